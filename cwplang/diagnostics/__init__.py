@@ -1,0 +1,7 @@
+"""Where in a model something stands, and what is wrong with it."""
+
+from cwplang.diagnostics.codes import Code
+from cwplang.diagnostics.diagnostic import Diagnostic, Note, Problem, Severity, closest, listed, plural
+from cwplang.diagnostics.source import Source, Span
+
+__all__ = ["Code", "Diagnostic", "Note", "Problem", "Severity", "Source", "Span", "closest", "listed", "plural"]

@@ -1,0 +1,71 @@
+"""One error or warning, as the terminal, the JSON and the editor all receive it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from cwplang.diagnostics.codes import Code
+from cwplang.diagnostics.source import Span
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Note(NamedTuple):
+    """Another place that has a part in the problem."""
+
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    code: Code
+    span: Span | None
+    message: str
+    """The cause."""
+    help: str
+    """The way out."""
+    notes: tuple[Note, ...] = ()
+    fix: str | None = None
+    """Text to put in the span's place, where there is one obvious repair."""
+    where: str = ""
+    """The loop round or table row."""
+    severity: Severity = Severity.ERROR
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity is Severity.ERROR
+
+
+class Problem(Exception):
+    """Gives up on one statement. Whoever walks the statements records the diagnostic and goes on to the next."""
+
+    def __init__(
+        self, code: Code, span: Span | None, message: str, help: str, notes: Iterable[Note] = (), fix: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.diagnostic = Diagnostic(code, span, message, help, tuple(notes), fix)
+
+
+def closest(word: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that `word` is most likely a slip for."""
+    from difflib import get_close_matches
+
+    folded = {candidate.casefold(): candidate for candidate in candidates}
+    return next((folded[match] for match in get_close_matches(word.casefold()[:100], folded, 1, 0.7)), None)
+
+
+def listed(items: Iterable[object], last: str = "and", most: int = 8) -> str:
+    """`a, b and c`, with a count in place of the tail of a long list."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def plural(count: float, noun: str, nouns: str = "") -> str:
+    return f"{count:,.10g} {noun if count == 1 else nouns or noun + 's'}"

@@ -1,0 +1,10 @@
+"""Sizes past which input is refused, before the memory is spent."""
+
+MODEL_BYTES = 8 * 2**20
+TABLE_BYTES = 512 * 2**20
+NESTING = 100
+DIGITS = 5_000
+LOOP_ROUNDS = 1_000_000
+DECISIONS = 100_000
+BOUNDS = 1_000_000
+CELLS = 4_000_000

@@ -1,0 +1,1 @@
+"""What a model is once its text is gone: plain, exact and immutable data."""

@@ -1,0 +1,175 @@
+"""Syntax errors in the analyst's words. No message shows a terminal's name."""
+
+import unicodedata
+
+from cwplang import limits
+from cwplang.diagnostics import Code, Note, Problem, closest, listed
+from cwplang.model.names import RESERVED
+from cwplang.syntax.grammar import keywords, spellings, statement_keywords
+from cwplang.syntax.token import Token
+from cwplang.syntax.tree import ANY_NAME
+
+# What people type from habit, and what it is here. Two-character habits are looked for first.
+HABITS = {
+    "=>": ">=", "=<": "<=", "<>": "!=", "&&": "and", "||": "or", "**": "^", "//": "#", "+-": "+/-", "->": "implies",
+    "&": "and", "!": "not", "–": "-", "—": "-", "÷": "/", "·": "*", "∈": "in", "∩": "and", "∪": "or", "∣": "|",
+}  # fmt: skip
+QUOTES = "'`“”‘’„«»"
+
+FORMS = {
+    "states": "states dry, wet, soaking",
+    "variable": "variable oil: dry, wet   or   variable rain, strike",
+    "let": "let cost = 80",
+    "decision": "decision drill = [-70, 50, 200]",
+    "decisions": 'decisions from "payoffs.csv"',
+    "assume": "assume not (dry and closed)",
+    "stakes": "stakes range",
+    "prefer": "prefer drill to sell @ 0.4",
+    "uniform": "uniform oil within 20% @ 0.5",
+    "carnap": "carnap oil lambda = 4 { P(dry) = 0.5 }",
+    "observe": "observe dry: 22, wet: 12",
+    "bet": "bet 1000 on rain ~ 300",
+    "tradeoff": "tradeoff 0 to 10 ~ 10 to 25",
+    "utility": "utility(x) = 1 - exp(-x / 500)",
+    "weighting": "weighting prelec(0.65)",
+    "expert": "expert alice weight 2 { P(wet) >= 0.3 }",
+    "for": "for q in 1..3 { ... }",
+    "include": 'include "common.cwp"',
+    "independent": "independent t1, t2 given ill",
+    "audit": "audit disease { after flu: P(flu) = 0.36 }",
+    "after": "after flu, cold: P(flu) = 0.3",
+    "rank": "rank   or   rank given positive",
+    "bounds": "bounds P(wet), E(drill) at 0.05",
+    "mbr": "mbr P(wet)",
+    "infer": "infer P(wet) >= 0.2",
+    "explain": "explain drill",
+    "value": "value of seismic",
+    "sweep": "sweep cost in 50..100 step 10",
+}
+
+
+def unclosed(opener: Token, closer: str, stopped_by: Token | None = None) -> Problem:
+    notes = []
+    if stopped_by and stopped_by.text in (")", "]") and stopped_by.text != closer:
+        notes = [Note(stopped_by.span, f"this `{stopped_by.text}` does not match it")]
+    return Problem(Code.UNCLOSED, opener.span, f"this `{opener.text}` is never closed", f"add the `{closer}`", notes)
+
+
+def unopened(closer: Token) -> Problem:
+    return Problem(Code.SYNTAX, closer.span, f"this `{closer.text}` closes nothing", "remove it", fix="")
+
+
+def too_deep(opener: Token) -> Problem:
+    message = f"brackets are nested past the limit of {limits.NESTING} deep"
+    return Problem(Code.LIMIT, opener.span, message, "name the inner parts with `let`")
+
+
+def stray(token: Token) -> Problem:
+    """A character that is no part of the language, alone or inside a name."""
+    at = next((i for i in range(len(token.text)) if not token.text[: i + 1].isidentifier()), 0)
+    character = token.text[at]
+    span = token.span._replace(start=token.span.start + at, end=token.span.start + at + 1)
+    if character == '"':
+        return Problem(Code.UNCLOSED, span, "this quote is never closed", 'add the `"` on the same line')
+    shown = f"`{character}`" if character.isprintable() else f"the hidden character U+{ord(character):04X}"
+    message = f"{shown} has no meaning here"
+    if character in HABITS:
+        return Problem(Code.SYNTAX, span, message, f"did you mean `{HABITS[character]}`?", fix=HABITS[character])
+    if character in QUOTES:
+        return Problem(Code.SYNTAX, span, message, 'quote a name with straight double quotes: "dry well"')
+    if character == "%":
+        return Problem(Code.SYNTAX, span, message, "a percent sign follows its number directly: 30%")
+    if unicodedata.category(character) == "Sc":
+        return Problem(Code.SYNTAX, span, message, "write amounts without a currency sign", fix="")
+    return Problem(Code.SYNTAX, span, message, "remove it or, if it is part of a name, put the name in double quotes")
+
+
+def unexpected(tokens: list[Token], at: int, accepted: set[str]) -> Problem:
+    """The parser could not take `tokens[at]`, and could have taken any of `accepted`."""
+    token = tokens[at]
+    if problem := _misspelt_keyword(tokens, at) or _habit(tokens, at):
+        return problem
+    if token.type == "STRAY":
+        return stray(token)
+    if token.text in (")", "]") and not _inside_brackets(tokens[:at]):
+        return unopened(token)
+
+    wanted = _describe(accepted)
+    if token.type == "$END":
+        message = f"the statement stops short: expected {wanted} after `{tokens[at - 1].text[:40]}`"
+    else:
+        message = f"expected {wanted}, not `{token.text[:40]}`"
+    return Problem(Code.SYNTAX, token.span, message, _advice(tokens, at, accepted))
+
+
+def apparent_declarations(tokens: list[Token]) -> frozenset[str]:
+    """The names that a statement which could not be parsed was probably meant to declare."""
+    words = [token.text.strip('"') for token in tokens if token.type == "STRING" or token.text.isidentifier()]
+    keyword = closest(words[0], statement_keywords()) if words else None
+    if keyword in ("include", "decisions", "for", "expert") and words[0] == keyword or words[:2] == ["states", "from"]:
+        return frozenset([ANY_NAME])
+    if keyword in ("states", "variable"):
+        return frozenset([ANY_NAME])
+    if keyword in ("let", "decision", "decisions"):
+        return frozenset(words[1:2])
+    return frozenset(words[:1] if len(tokens) > 1 and tokens[1].text == "=" else ())
+
+
+def _misspelt_keyword(tokens: list[Token], at: int) -> Problem | None:
+    first = tokens[0]
+    if at == 1 and first.type == "NAME" and (keyword := closest(first.text, statement_keywords())):
+        message = f"no statement starts with `{first.text}`"
+        return Problem(Code.SYNTAX, first.span, message, f"did you mean `{keyword}`?", fix=keyword)
+    if at == 1 and first.text == "decisions":
+        return Problem(Code.SYNTAX, first.span, "`decisions` reads a table", "did you mean `decision`?", fix="decision")
+    return None
+
+
+def _habit(tokens: list[Token], at: int) -> Problem | None:
+    for first, second in (tokens[max(at - 1, 0) : at + 1] * 2)[:2], (tokens[at : at + 2] * 2)[:2]:
+        typed = first.text + second.text
+        if first.span.end == second.span.start and len(typed) == 2 and typed in HABITS:
+            message, meant = f"`{typed}` has no meaning here", HABITS[typed]
+            return Problem(Code.SYNTAX, first.span.through(second.span), message, f"did you mean `{meant}`?", fix=meant)
+    token = tokens[at]
+    if token.text == "," and at and tokens[at - 1].type == tokens[at + 1].type == "NUMBER":
+        before, after = tokens[at - 1], tokens[at + 1]
+        if before.span.end == token.span.start and token.span.end == after.span.start:
+            advice = f"write a decimal as {before.text}.{after.text}, and thousands as 1_000"
+            return Problem(Code.SYNTAX, before.span.through(after.span), "a number can't hold a comma", advice)
+    if token.type == "NAME" and (word := token.text.lower()) in RESERVED:
+        return Problem(Code.SYNTAX, token.span, "keywords are in lower case", f"did you mean `{word}`?", fix=word)
+    return None
+
+
+def _inside_brackets(tokens: list[Token]) -> bool:
+    return sum((token.text in ("(", "[")) - (token.text in (")", "]")) for token in tokens) > 0
+
+
+def _describe(accepted: set[str]) -> str:
+    if "NUMBER" in accepted:
+        return "a number, a name or an expression"
+    wanted = ["a name"] if "NAME" in accepted else ["a file name in double quotes"] if "STRING" in accepted else []
+    if "STAR" in accepted:
+        wanted.append("an operator")
+        accepted = accepted & {"RPAR", "RSQB", "LBRACE", "THEN", "ELSE", "TO", "ON", "TILDE", "LAMBDA", "$END"}
+    wanted += sorted(f"`{spellings()[kind]}`" for kind in accepted if kind in spellings())
+    return listed(wanted + ["the end of the line"] * ("$END" in accepted), "or", most=12)
+
+
+def _advice(tokens: list[Token], at: int, accepted: set[str]) -> str:
+    token = tokens[at]
+    if token.text in RESERVED and "NAME" in accepted and not (at and tokens[at - 1].text in RESERVED):
+        return f'`{token.text}` is reserved; to use it as a name, quote it: "{token.text}"'
+    if token.text == "|":
+        return "`|` goes inside P(...) or E(...); after a query write `given`, and for either event write `or`"
+    if token.text == "{" and at == 0:
+        return "put the `{` at the end of the line above"
+    wanted_words = [spellings()[kind] for kind in accepted if spellings().get(kind) in keywords()]
+    if token.type == "NAME" and (word := closest(token.text, wanted_words)):
+        return f"did you mean `{word}`?"
+    if token.type in ("NAME", "LPAR") and at and tokens[at - 1].type == "NUMBER":
+        return "to multiply, write `*`; a name that starts with a digit needs double quotes"
+    if token.type == "NAME" and at and tokens[at - 1].type == "NAME":
+        return 'join them with an operator or a comma; a name with a space needs quotes: "dry well"'
+    return f"the form is: {FORMS.get(tokens[0].text, 'P(wet | not closed) in [0.2, 0.4] @ 0.8')}"

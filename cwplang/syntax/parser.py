@@ -1,0 +1,152 @@
+"""Cuts a file into statements and parses each alone, so that one slip costs one statement and one message."""
+
+from typing import Any, NamedTuple
+
+from lark.exceptions import UnexpectedToken
+from lark.parsers.lalr_interactive_parser import InteractiveParser
+
+from cwplang import limits
+from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span
+from cwplang.syntax import mistakes, tree
+from cwplang.model.names import RESERVED
+from cwplang.syntax.grammar import grammar, keywords
+from cwplang.syntax.token import Token
+
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
+OPERAND_STARTS = {"NAME", "STRING", "NUMBER", "NUMBERS", "LPAR", "LSQB", "MINUS"}
+
+
+class Parsed(NamedTuple):
+    statements: tuple[tree.Statement, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def tokenize(source: Source) -> list[Token]:
+    """Every token, comments and line ends included. A character that fits nothing is a STRAY, so this never fails."""
+    lexed: Any = grammar().parse_interactive(source.text, start="trivia").lexer_thread.lex(None)
+    return [Token(each.type, each.value, Span(source, each.start_pos, each.end_pos)) for each in lexed]
+
+
+def parse(source: Source) -> Parsed:
+    reader = _Reader([token for token in tokenize(source) if token.type != "COMMENT"])
+    statements = reader.statements(opener=None, depth=0)
+    return Parsed(
+        statements, tuple(sorted(reader.diagnostics, key=lambda found: found.span.start if found.span else 0))
+    )
+
+
+class _Reader:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
+        self.at = 0
+        self.diagnostics: list[Diagnostic] = []
+
+    def statements(self, opener: Token | None, depth: int) -> tuple[tree.Statement, ...]:
+        """Reads to the end of the file, or up to the brace that closes `opener`."""
+        found = []
+        while self.at < len(self.tokens):
+            token = self.tokens[self.at]
+            if token.type == "NEWLINE" or token.text == ";":
+                self.at += 1
+            elif token.text != "}":
+                found.append(self.statement(depth))
+            elif opener:
+                return tuple(found)
+            else:
+                self.diagnostics.append(mistakes.unopened(token).diagnostic)
+                self.at += 1
+        if opener:
+            self.diagnostics.append(mistakes.unclosed(opener, "}").diagnostic)
+        return tuple(found)
+
+    def statement(self, depth: int) -> tree.Statement:
+        start = self.at
+        tokens: list[Token] = []
+        try:
+            self.gather(tokens, depth)
+            return _parse_statement(tokens)
+        except Problem as problem:
+            self.diagnostics.append(problem.diagnostic)
+            span = self.tokens[start].span.through(self.tokens[self.at - 1].span)
+            return tree.Broken(span, mistakes.apparent_declarations(tokens))
+
+    def gather(self, tokens: list[Token], depth: int) -> None:
+        """Moves past one statement, collecting its tokens. Line ends inside brackets are dropped."""
+        start = self.at
+        open_brackets: list[int] = []
+        while self.at < len(self.tokens):
+            token = self.tokens[self.at]
+            text = token.text
+            if text in ("}", ";") or (open_brackets and text == "{") or (token.type == "NEWLINE" and not open_brackets):
+                break
+            self.at += 1
+            if token.type != "NEWLINE":
+                tokens.append(token)
+            if text in CLOSERS and depth + len(open_brackets) >= limits.NESTING:
+                self.at = len(self.tokens)
+                raise mistakes.too_deep(token)
+            if text == "{":
+                body = self.statements(token, depth + 1)
+                tokens += [Token("BODY", "", token.span, body), Token("RBRACE", "}", self.tokens[self.at - 1].span)]
+                if self.at < len(self.tokens):
+                    tokens[-1] = self.tokens[self.at]
+                    self.at += 1
+            elif text in CLOSERS:
+                open_brackets.append(self.at - 1)
+            elif text in (")", "]") and open_brackets:
+                if CLOSERS[self.tokens[open_brackets[-1]].text] != text:
+                    break
+                open_brackets.pop()
+        if open_brackets:
+            opener = self.tokens[open_brackets[-1]]
+            stopped_by = self.tokens[min(self.at, len(self.tokens) - 1)]
+            self.skip_unclosed(start, open_brackets[0])
+            tokens[:] = self.tokens[start : self.at]
+            raise mistakes.unclosed(opener, CLOSERS[opener.text], stopped_by)
+
+    def skip_unclosed(self, start: int, bracket: int) -> None:
+        """An unclosed bracket would swallow the file. Resume at the next line that looks like a statement of its own."""
+        column = self.tokens[start].span.column
+        braces = 0
+        for at in range(bracket + 1, len(self.tokens)):
+            token = self.tokens[at]
+            braces += (token.text == "{") - (token.text == "}")
+            starts_line = self.tokens[at - 1].type == "NEWLINE" and token.text[0].isalpha()
+            if braces < 0 or (braces == (token.text == "{") and starts_line and token.span.column <= column):
+                self.at = at
+                return
+        self.at = len(self.tokens)
+
+
+def _parse_statement(tokens: list[Token]) -> tree.Statement:
+    parser = grammar().parse_interactive(start="statement")
+    state: Any = parser.parser_state
+    words = keywords()
+    last = tokens[-1].span
+    tokens = [*tokens, Token("$END", "", Span(last.source, last.end, last.end))]
+    for at, token in enumerate(tokens):
+        if token.text in words and not _is_keyword(parser, tokens, at):
+            token = token._replace(type="NAME")
+        elif token.type == "NAME" and not token.text.isidentifier():
+            raise mistakes.stray(token)
+        try:
+            statement: tree.Statement = state.feed_token(token, token.type == "$END")
+        except UnexpectedToken:
+            raise mistakes.unexpected(tokens, at, parser.accepts()) from None
+    return statement
+
+
+def _is_keyword(parser: InteractiveParser, tokens: list[Token], at: int) -> bool:
+    token = tokens[at]
+    if token.text in RESERVED:
+        return at == 0 or tokens[at - 1].text != "."
+    choices = parser.choices()
+    if token.type not in choices:
+        return False
+    if at == 0 or "NAME" not in choices:
+        return True
+    # Either would do, as in `infer prefer a to b` and `assume prefer or not b`: the next token decides.
+    following = tokens[at + 1]
+    if token.text == "lambda":
+        return following.text == "="
+    return following.type in OPERAND_STARTS or following.text in keywords() - RESERVED
