@@ -1,0 +1,52 @@
+"""A model as one query sees it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from flint import fmpq
+
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound, Condition
+from cwplang.model.origin import Origin
+from cwplang.model.quantity import Quantity
+from cwplang.model.variable import Variable
+
+
+class Decision(NamedTuple):
+    name: str
+    payoff: Quantity
+    """In money."""
+    utility: Quantity
+    """What queries compare."""
+    origin: Origin
+    rules: tuple[str, ...] = ()
+    """For a strategy made by `pick`, what it does in each case."""
+
+
+class Update(NamedTuple):
+    """A `carnap` block, before and after the cases observed so far."""
+
+    variable: Variable
+    given: Condition
+    strength: fmpq
+    """λ"""
+    counts: tuple[fmpq, ...]
+    skipped: fmpq
+    prior: Beliefs
+    posterior: Beliefs
+    """The block alone, as `prior` is."""
+    bounds: tuple[Bound, ...]
+    """What it adds to the model."""
+    origin: Origin
+    expert: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    beliefs: Beliefs
+    decisions: tuple[Decision, ...] = ()
+    updates: tuple[Update, ...] = ()
+
+    @property
+    def decision_variables(self) -> set[int]:
+        return {variable for decision in self.decisions for variable in decision.utility.variables}

@@ -1,0 +1,17 @@
+"""Where a part of the model came from."""
+
+from typing import NamedTuple
+
+from cwplang.diagnostics import Span
+
+
+class Origin(NamedTuple):
+    span: Span
+    where: str = ""
+    """The values of the enclosing loops, or the table row."""
+    order: int = 0
+    """How many statements ran before this one, across loops and included files."""
+
+    @property
+    def place(self) -> str:
+        return f"line {self.span.line}" + (f" ({self.where})" if self.where else "")

@@ -1,0 +1,38 @@
+"""Bounds written back as judgments, rounded outward so that the text never claims more than the number."""
+
+from collections.abc import Iterable
+
+from flint import fmpq
+
+from cwplang.model.bound import Bound, Side
+from cwplang.model.rational import ONE, read_decimal, write_decimal
+
+
+def outward(number: fmpq, side: Side, near: fmpq | None = None) -> str:
+    """Six digits, or as many more as keep the rounding under a hundredth of the way from the number to `near`."""
+    for digits in range(6, 30):
+        text = write_decimal(number, digits, side.outward)
+        if near is None or near == number or 100 * abs(read_decimal(text) - number) <= abs(near - number):
+            break
+    return text
+
+
+def weight(confidence: fmpq | None) -> str:
+    return "" if confidence is None or confidence == ONE else f" @ {write_decimal(confidence, rounding='down')}"
+
+
+def judgments(bounds: Iterable[Bound], revised: dict[Bound, Bound]) -> list[str]:
+    """One statement's bounds, after revision. A term's lower and upper bound share a line."""
+    lines: list[str] = []
+    waiting: tuple[Bound, str] | None = None
+    for bound in bounds:
+        number = outward(revised.get(bound, bound).number, bound.side, bound.number)
+        prefix = "assume " * (bound.confidence is None) + bound.term.text
+        if waiting and waiting[0].term is bound.term and waiting[0].side is not bound.side:
+            ends = (waiting[1], number) if bound.side is Side.UPPER else (number, waiting[1])
+            lines[-1] = f"{prefix} in [{ends[0]}, {ends[1]}]{weight(bound.confidence)}"
+            waiting = None
+        else:
+            lines.append(f"{prefix} {bound.side.operator} {number}{weight(bound.confidence)}")
+            waiting = bound, number
+    return lines

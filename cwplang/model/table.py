@@ -1,0 +1,178 @@
+"""Functions of a few variables. Each array has an axis for each variable in its scope, and no other."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, reduce
+from math import prod
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from cwplang import limits
+from cwplang.model.rational import ONE, ZERO
+
+Scope = tuple[int, ...]
+"""Variable ids, ascending."""
+Mask = NDArray[np.bool_]
+Codes = NDArray[np.integer[Any]]
+
+_MOST_AXES = 60
+"""NumPy stops at 64, which variables of one value could reach within the cell limit."""
+
+
+class TooManyCells(Exception):
+    def __init__(self, sizes: dict[int, int]) -> None:
+        self.scope = tuple(sorted(sizes))
+        self.cells = prod(sizes.values())
+
+
+def check_size(sizes: dict[int, int]) -> None:
+    if len(sizes) > _MOST_AXES or prod(sizes.values()) > limits.CELLS:
+        raise TooManyCells(sizes)
+
+
+def sizes_of(parts: Iterable["Event | Table"]) -> dict[int, int]:
+    """How many values each variable in the parts has."""
+    return {variable: size for part in parts for variable, size in zip(part.scope, part.shape)}
+
+
+def join(*parts: "Event | Table") -> Scope:
+    """The scope that holds all the parts. Every table that is larger than its sources is sized here first."""
+    if all(part.scope == parts[0].scope for part in parts):
+        return parts[0].scope
+    sizes = sizes_of(parts)
+    check_size(sizes)
+    return tuple(sorted(sizes))
+
+
+def spread(array: NDArray[Any], scope: Scope, onto: Scope) -> NDArray[Any]:
+    """A view that broadcasts over a wider scope."""
+    if scope == onto:
+        return array
+    sizes = dict(zip(scope, array.shape))
+    return array.reshape([sizes.get(variable, 1) for variable in onto])
+
+
+class Event:
+    """A set of states."""
+
+    def __init__(self, scope: Scope, mask: Mask) -> None:
+        self.scope = scope
+        self.mask: Mask = np.asarray(mask)
+        self.shape = self.mask.shape
+
+    @staticmethod
+    def merge(operation: np.ufunc, events: Sequence["Event"]) -> "Event":
+        scope = join(*events)
+        return Event(scope, reduce(operation, (spread(event.mask, event.scope, scope) for event in events)))
+
+    def __and__(self, other: "Event") -> "Event":
+        if self is ALWAYS or other is ALWAYS:
+            return other if self is ALWAYS else self
+        return Event.merge(np.logical_and, (self, other))
+
+    def __or__(self, other: "Event") -> "Event":
+        return Event.merge(np.logical_or, (self, other))
+
+    def __xor__(self, other: "Event") -> "Event":
+        return Event.merge(np.logical_xor, (self, other))
+
+    def __invert__(self) -> "Event":
+        return Event(self.scope, ~self.mask)
+
+    @property
+    def table(self) -> "Table":
+        return Table(self.scope, self.mask.view(np.uint8), (ZERO, ONE))
+
+    @cached_property
+    def essence(self) -> "Event":
+        """The same event without the variables that make no difference to it."""
+        scope, mask = self.scope, self.mask
+        for axis in reversed(range(len(scope))):
+            first = mask.take([0], axis)
+            if (mask == first).all():
+                scope, mask = scope[:axis] + scope[axis + 1 :], first.squeeze(axis)
+        return self if scope == self.scope else Event(scope, mask)
+
+    @cached_property
+    def key(self) -> tuple[Scope, bytes]:
+        """Equal for equal events, however they were written."""
+        return self.essence.scope, np.packbits(self.essence.mask, axis=None).tobytes()
+
+
+ALWAYS = Event((), np.array(True))
+NEVER = Event((), np.array(False))
+
+
+class Table:
+    """An exact number for each cell, held as a code into `values`.
+
+    Tables have far fewer distinct numbers than cells (an event has two), so rational arithmetic runs over `values` and
+    NumPy does the rest. A value that no cell uses may linger, and the same value may stand twice.
+    """
+
+    def __init__(self, scope: Scope, codes: Codes, values: Sequence[Any]) -> None:
+        self.scope = scope
+        self.codes: Codes = np.asarray(codes)
+        self.values = values
+        self.shape = self.codes.shape
+
+    @staticmethod
+    def constant(value: fmpq) -> "Table":
+        return Table((), np.array(0, np.uint8), (value,))
+
+    def map(self, function: Callable[[Any], Any]) -> "Table":
+        return Table(self.scope, self.codes, [function(value) for value in self.values])
+
+    def where(self, test: Callable[[Any], bool]) -> Event:
+        return Event(self.scope, np.array([test(value) for value in self.values], bool)[self.codes])
+
+    def combine(self, other: "Table", operation: Callable[[Any, Any], Any]) -> "Table":
+        if not other.scope:
+            constant = other.values[int(other.codes)]
+            return self.map(lambda value: operation(value, constant))
+        scope, width = join(self, other), len(other.values)
+        pairs = spread(self.codes, self.scope, scope).astype(np.int64) * width + spread(other.codes, other.scope, scope)
+        if len(self.values) * width <= max(pairs.size, 16):
+            present = np.bincount(pairs.ravel()) > 0
+            used, codes = present.nonzero()[0], (present.cumsum() - 1)[pairs]
+        else:
+            used, codes = np.unique(pairs, return_inverse=True)
+        values = [operation(self.values[pair // width], other.values[pair % width]) for pair in used.tolist()]
+        return Table(scope, codes.reshape(pairs.shape), values)._without_repeats()
+
+    def least_over(self, variable: int) -> "Table":
+        """Minimises one variable away. None is a cell that can't happen."""
+        order = sorted(range(len(self.values)), key=lambda code: (self.values[code] is None, self.values[code] or ZERO))
+        axis = self.scope.index(variable)
+        codes = np.argsort(order)[self.codes].min(axis)
+        return Table(self.scope[:axis] + self.scope[axis + 1 :], codes, [self.values[code] for code in order])
+
+    def values_in(self, event: Event = ALWAYS) -> list[Any]:
+        """The values taken in an event."""
+        codes = self.codes
+        if event is not ALWAYS:
+            scope = join(self, event)
+            codes, mask = spread(codes, self.scope, scope), spread(event.mask, event.scope, scope)
+            if codes.shape != mask.shape:
+                codes, mask = np.broadcast_arrays(codes, mask)
+            codes = codes[mask]
+        if len(self.values) == 2:
+            ones = np.count_nonzero(codes)
+            return [value for value, count in zip(self.values, (codes.size - ones, ones)) if count]
+        return [self.values[code] for code in np.bincount(codes.ravel()).nonzero()[0].tolist()]
+
+    def compacted(self) -> "Table":
+        """The same table without the values that no cell uses."""
+        present = np.bincount(self.codes.ravel()) > 0
+        codes = (present.cumsum() - 1).astype(np.min_scalar_type(len(present)))[self.codes]
+        return Table(self.scope, codes, [self.values[code] for code in present.nonzero()[0].tolist()])
+
+    def _without_repeats(self) -> "Table":
+        # Hashing a rational is slow, and hashing its two integers is not.
+        first: dict[object, int] = {}
+        keys = (value if value is None else (int(value.p), int(value.q)) for value in self.values)
+        renumbered = [first.setdefault(key, len(first)) for key in keys]
+        values = list(dict(zip(renumbered, self.values)).values())
+        return Table(self.scope, np.array(renumbered, np.min_scalar_type(len(values)))[self.codes], values)
