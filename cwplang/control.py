@@ -1,0 +1,103 @@
+"""Stopping, watching and sharing out long work."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+_TICK = 0.1
+
+
+class Cancelled(Exception):
+    pass
+
+
+class Control:
+    """Shared by the work, which reports here and checks in, and whoever may want it stopped, from any thread."""
+
+    def __init__(self, jobs: int | None = None, on_tick: Callable[["Control"], None] | None = None) -> None:
+        self.jobs = jobs or min(os.cpu_count() or 1, 8)
+        self.on_tick = on_tick
+        self.task = ""
+        self.done = self.total = 0
+        self._cancelled = False
+        self._interrupts: set[Callable[[], object]] = set()
+
+    def begin(self, task: str, total: int = 0) -> None:
+        self.task, self.done, self.total = task, 0, total
+
+    def expect(self, total: int) -> None:
+        self.begin(self.task, total)
+
+    def advance(self) -> None:
+        self.done += 1
+
+    def checkpoint(self) -> None:
+        if self._cancelled:
+            raise Cancelled
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        for interrupt in list(self._interrupts):
+            interrupt()
+
+    @contextmanager
+    def interruptible(self, interrupt: Callable[[], object]) -> Iterator[None]:
+        """For a call into a solver, which can't reach a checkpoint but stops when `interrupt` is called."""
+        self._interrupts.add(interrupt)
+        try:
+            self.checkpoint()
+            yield
+        finally:
+            self._interrupts.discard(interrupt)
+        self.checkpoint()
+
+    def run(self, work: Callable[[], Answer]) -> Answer:
+        """Works in another thread: Python handles Ctrl-C only in this one, and never while it is inside a solver."""
+        self._cancelled = False
+        return self._in_threads(lambda _: work(), [None], 1, watch=True)[0]
+
+    def map(self, function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
+        """`function` of each item, on up to `jobs` threads. The solver runs outside the interpreter's lock."""
+        if min(self.jobs, len(items)) <= 1:
+            return [function(item) for item in items]
+        return self._in_threads(function, items, min(self.jobs, len(items)), watch=False)
+
+    def _in_threads(
+        self, function: Callable[[Item], Answer], items: Sequence[Item], count: int, watch: bool
+    ) -> list[Answer]:
+        waiting = enumerate(items)
+        answers: dict[int, Answer] = {}
+        failures: list[BaseException] = []
+
+        def work(finished: threading.Event) -> None:
+            try:
+                for index, item in waiting:
+                    if not failures:
+                        answers[index] = function(item)
+            except BaseException as failure:
+                failures.append(failure)
+            finally:
+                finished.set()
+
+        ends = [threading.Event() for _ in range(count)]
+        try:
+            for finished in ends:
+                threading.Thread(target=work, args=(finished,), daemon=True).start()
+            for finished in ends:
+                while not finished.wait(_TICK):
+                    if watch and self.on_tick:
+                        self.on_tick(self)
+        except KeyboardInterrupt:
+            # A solver clears its own flag as it starts, so one request may be lost.
+            self.cancel()
+            while not all(finished.wait(_TICK) for finished in ends):
+                self.cancel()
+            raise
+        if failures:
+            raise failures[0]
+        return [answers[index] for index in range(len(items))]

@@ -1,0 +1,99 @@
+"""The cone that every query's programs share: a distribution, the bets, and a loss for each expert.
+
+    g·π + t >= 0    for each judgment's bet g, with t the loss of whoever made it
+    g·π     >= 0    for each fact
+    L = Σ weight · t
+
+Nothing here fixes the total mass, so a query normalises as it needs: `P(F) = 1` gives the loss given F.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from cwplang.control import Control
+from cwplang.lp.form import Form
+from cwplang.lp.layout import Layout
+from cwplang.lp.problem import Problem, Row, Sense
+from cwplang.lp.program import Program
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound, Term
+from cwplang.model.rational import ONE, ZERO
+from cwplang.model.table import Event
+
+import os
+
+_EAGER_BETS = int(os.environ.get("EAGER", 3))
+"""Up to so many bets for each column go to the solver from the start."""
+
+
+class Bet(NamedTuple):
+    bound: Bound
+    form: Form
+    """g"""
+    factor: fmpq
+    """g over the bound's own X."""
+    row: int
+
+
+def bet_factor(beliefs: Beliefs, bound: Bound) -> fmpq:
+    """What scales a bound's X to its bet: 0 if the bound says nothing. A fact is scaled as if its confidence were 1."""
+    reach = beliefs.possibility.reach(bound)
+    if reach is None or reach[0] >= 0:
+        return ZERO
+    return (ONE if bound.confidence is None else bound.confidence) / beliefs.stakes.scale(*reach)
+
+
+class Cone:
+    def __init__(self, beliefs: Beliefs, terms: Iterable[Term], control: Control) -> None:
+        """`terms` are those whose expectations will be asked for."""
+        self.beliefs = beliefs
+        self.layout = layout = Layout(beliefs, terms)
+        self.expect, self.mass = layout.expect, layout.mass
+        self._control = control
+        self._latest: Program | None = None
+
+        live = [(bound, factor) for bound in beliefs.bounds if (factor := bet_factor(beliefs, bound))]
+        speakers = dict.fromkeys([None, *(bound.expert for bound, _ in live if bound.confidence is not None)])
+        self.loss_columns = {expert: column for column, expert in enumerate(speakers, layout.width)}
+        self.width = layout.width + len(speakers)
+        """The first column that a query may use for its own ends."""
+
+        # Every expert's loss covers the bounds outside any expert, so one who adds none here has just that loss.
+        common = self.loss_columns[None]
+        shares = {column: beliefs.shares[expert] for expert, column in self.loss_columns.items() if expert is not None}
+        self.loss = Form(dict(shares)).add(Form.column(common), ONE - sum(shares.values(), ZERO))
+        self.rows = layout.rows + [Row(Form({column: ONE, common: -ONE}), name="shared") for column in shares]
+
+        is_lazy = len(live) > _EAGER_BETS * self.width
+        self.bets = []
+        for bound, factor in live:
+            control.checkpoint()
+            form = layout.expect(bound.x.scaled(factor), bound.given)
+            self.bets.append(Bet(bound, form, factor, len(self.rows)))
+            if bound.confidence is not None:
+                form = Form(form.entries | {self.loss_columns[bound.expert]: ONE}, form.pieces)
+            self.rows.append(Row(form, is_lazy=is_lazy))
+        self._level_row = len(self.rows)
+        self.rows.append(Row(-self.loss, Sense.OFF, name="level"))
+        self.height = len(self.rows)
+        """The first row that is a query's own."""
+
+    def given(self, event: Event) -> Row:
+        return Row(self.mass(event), Sense.EQUAL, ONE, name="given")
+
+    def program(self, rows: Sequence[Row], columns: int = 0) -> Program:
+        """The cone with a query's own rows, and so many columns of its own."""
+        allowed, lazy = np.ones(self.width + columns, bool), np.zeros(self.width + columns, bool)
+        allowed[: len(self.layout.impossible)] = ~self.layout.impossible
+        for clique in self.layout.cliques:
+            lazy[clique.start : clique.stop] = clique.is_wide
+        self._latest = Program(Problem([*self.rows, *rows], allowed, lazy), self._control, self._latest)
+        return self._latest
+
+    def cap(self, program: Program, level: fmpq) -> None:
+        """Keeps only the distributions whose loss is at most `level`."""
+        program.allow(self.loss_columns.values(), bool(level))
+        program.require(self._level_row, Sense.AT_LEAST if level else Sense.OFF, -level)

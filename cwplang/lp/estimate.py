@@ -1,0 +1,76 @@
+"""Long exact vectors of which only a few entries are ever worked out: floats settle the signs of the rest."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from cwplang.lp import tolerances
+from cwplang.lp.factors import Vector, common_denominator
+from cwplang.lp.form import Form
+from cwplang.lp.matrix import Product
+from cwplang.lp.problem import Problem
+from cwplang.model.rational import ZERO, Floats, approximate
+from cwplang.model.table import Mask
+
+
+class Estimate:
+    def __init__(self, floats: Product, work_out: Callable[[list[int]], list[fmpq]]) -> None:
+        self.value = floats.value
+        self.error = tolerances.RESIDUAL * floats.size
+        self._work_out = work_out
+        self._known: Vector = {}
+
+    def exact(self, indices: list[int]) -> list[fmpq]:
+        if missing := [index for index in indices if index not in self._known]:
+            self._known.update(zip(missing, self._work_out(missing)))
+        return [self._known[index] for index in indices]
+
+    def signs(self, among: Mask) -> NDArray[np.int8]:
+        """The true sign of each entry in `among`, and 0 elsewhere."""
+        signs = (among & (self.value > self.error)).astype(np.int8) - (among & (self.value < -self.error))
+        unsure = (among & (signs == 0) & (self.error != 0)).nonzero()[0].tolist()
+        signs[unsure] = [(value.p > 0) - (value.p < 0) for value in self.exact(unsure)]
+        return signs
+
+
+def in_floats(vector: Mapping[int, fmpq], length: int) -> Floats:
+    floats = np.zeros(length)
+    floats[list(vector)] = approximate(list(vector.values()))
+    return floats
+
+
+def row_values(problem: Problem, point: Vector, *, less_targets: bool) -> Estimate:
+    """`A point`, or each row's slack."""
+    value, size = problem.matrix.times(in_floats(point, problem.matrix.width))
+    if less_targets:
+        value, size = value - problem.float_targets, size + np.abs(problem.float_targets)
+
+    def work_out(rows: list[int]) -> list[fmpq]:
+        whole, scale = _whole(point)
+        values = [problem.forms[row].dot(whole) / scale for row in rows]
+        return [value - problem.targets[row] for value, row in zip(values, rows)] if less_targets else values
+
+    return Estimate(Product(value, size), work_out)
+
+
+def reduced_costs(problem: Problem, cost: Form, float_cost: Product, prices: Vector) -> Estimate:
+    """`cost - prices A`"""
+    value, size = problem.matrix.transposed_times(in_floats(prices, problem.matrix.height))
+
+    def work_out(columns: list[int]) -> list[fmpq]:
+        whole, scale = _whole(prices)
+        totals = dict.fromkeys(columns, ZERO)
+        for form, weight in [(cost, scale), *((problem.forms[row], -price) for row, price in whole.items())]:
+            for column, coefficient in form.terms(totals):
+                totals[column] += weight * coefficient
+        return [total / scale for total in totals.values()]
+
+    return Estimate(Product(float_cost.value - value, float_cost.size + size), work_out)
+
+
+def _whole(vector: Vector) -> tuple[Vector, fmpq]:
+    """The vector scaled to integers, and the scale. Adding up long fractions would spend its time on gcds."""
+    scale = fmpq(common_denominator(vector.values()))
+    return {index: value * scale for index, value in vector.items()}, scale

@@ -1,0 +1,147 @@
+"""The exact finish: the primal simplex method in rationals, from any basis. From GLOP's it seldom needs to pivot."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from flint import fmpq
+
+from cwplang.control import Control
+from cwplang.lp.estimate import Estimate, reduced_costs, row_values
+from cwplang.lp.factors import Factors, Vector
+from cwplang.lp.form import Form
+from cwplang.lp.matrix import spelled_out
+from cwplang.lp.problem import Problem, Sense, Unverified
+from cwplang.lp.relaxation import Basis
+from cwplang.model.rational import ONE, ZERO
+from cwplang.model.table import Mask
+
+SECONDS = 300
+_STALL = 20
+"""After so many pivots that go nowhere, Bland's rule takes over from Dantzig's: it can't cycle."""
+
+
+@dataclass(frozen=True)
+class Vertex:
+    """An optimal basis, and the proof."""
+
+    point: Vector
+    prices: Vector
+    reduced: Estimate
+    factors: Factors
+
+
+def finish(problem: Problem, cost: Form, start: Basis, control: Control) -> Vertex | None:
+    """The optimum, or None if it is proved that the problem has no solution.
+
+    Variables are numbered columns first, then each row's slack. While some are out of bounds, the cost is their total
+    distance from their bounds; if nothing lowers that, its prices are a Farkas certificate.
+    """
+    width, deadline, stalled = problem.matrix.width, time.monotonic() + SECONDS, 0
+    columns = [column for column in start.columns if problem.allowed[column]]
+    rows = [row for row in start.rows if problem.senses[row]]
+    while time.monotonic() < deadline:
+        control.checkpoint()
+        factors = factorise(problem, rows, columns)
+        rows, columns = factors.rows.copy(), factors.columns.copy()
+        point = factors.solve({row: problem.targets[row] for row in rows})
+        slack = row_values(problem, point, less_targets=True)
+        loose = problem.senses != Sense.OFF
+        loose[rows] = False
+        signs = slack.signs(loose)
+        missed = {row: fmpq(-int(signs[row])) for row in _out_of_bounds(problem, signs).nonzero()[0].tolist()}
+        negative = Form({column: -ONE for column, value in point.items() if value < 0})
+
+        objective = negative if missed or negative.entries else cost
+        basic_cost = _restricted(objective, dict.fromkeys(columns))
+        for row, price in missed.items():
+            for column, value in _restricted(problem.forms[row], dict.fromkeys(columns)).items():
+                basic_cost[column] = basic_cost.get(column, ZERO) - price * value
+        prices = factors.solve_transposed(basic_cost)
+        reduced = reduced_costs(problem, objective, spelled_out(objective, width), prices | missed)
+
+        entering = _entering(problem, factors, prices, reduced, bland=stalled >= _STALL)
+        if entering is None:
+            return Vertex(point, prices, reduced, factors) if objective is cost else None
+        step = direction(problem, factors, {entering: ONE})
+        distance, leaving = _leaving(problem, point, step, slack, loose, entering)
+        stalled = 0 if distance else stalled + 1
+        if entering < width:
+            columns.append(entering)
+        else:
+            rows.remove(entering - width)
+        if leaving < width:
+            columns.remove(leaving)
+        else:
+            rows.append(leaving - width)
+    raise Unverified(f"exact arithmetic did not finish in {SECONDS} seconds")
+
+
+def factorise(problem: Problem, rows: list[int], columns: list[int]) -> Factors:
+    wanted = dict.fromkeys(columns)
+    return Factors({row: _restricted(problem.forms[row], wanted) for row in rows})
+
+
+def direction(problem: Problem, factors: Factors, moves: Vector) -> Vector:
+    """How the columns move when nonbasic variables move by these amounts, and the other tight rows stay tight."""
+    width = problem.matrix.width
+    step = {variable: amount for variable, amount in moves.items() if variable < width}
+    targets = {row: moves.get(width + row, ZERO) - problem.forms[row].dot(step) for row in factors.rows}
+    return step | factors.solve(targets)
+
+
+def _restricted(form: Form, columns: dict[int, None]) -> Vector:
+    if not form.pieces:
+        return dict(form.terms(columns))
+    totals: Vector = defaultdict(fmpq)
+    for column, value in form.terms(columns):
+        totals[column] += value
+    return {column: value for column, value in totals.items() if value}
+
+
+def _out_of_bounds(problem: Problem, signs: "np.ndarray[tuple[int, ...], np.dtype[np.int8]]") -> Mask:
+    return np.asarray((signs < 0) | ((signs > 0) & (problem.senses == Sense.EQUAL)))
+
+
+def _entering(problem: Problem, factors: Factors, prices: Vector, reduced: Estimate, bland: bool) -> int | None:
+    width = problem.matrix.width
+    nonbasic = problem.allowed.copy()
+    nonbasic[factors.columns] = False
+    slacks = [row for row, price in prices.items() if price < 0 and problem.senses[row] == Sense.AT_LEAST]
+    cheap = (nonbasic & (reduced.value < -reduced.error)).nonzero()[0]
+    if bland or not (len(cheap) or slacks):
+        cheap = (reduced.signs(nonbasic) < 0).nonzero()[0]
+    if bland:
+        return min([*cheap[:1].tolist(), *(width + row for row in slacks)], default=None)
+    candidates = [(prices[row], width + row) for row in slacks]
+    if len(cheap):
+        column = int(cheap[np.nan_to_num(reduced.value[cheap]).argmin()])
+        candidates.append((reduced.exact([column])[0], column))
+    return min(candidates)[1] if candidates else None
+
+
+def _leaving(
+    problem: Problem, point: Vector, step: Vector, slack: Estimate, loose: Mask, entering: int
+) -> tuple[fmpq, int]:
+    """The first basic variable to reach its bound, from either side, and how far away that is."""
+    stops = [
+        (-point.get(column, ZERO) / move, column)
+        for column, move in step.items()
+        if column != entering and (move < 0) != (point.get(column, ZERO) < 0)
+    ]
+    change = row_values(problem, step, less_targets=False)
+    at, moving = slack.signs(loose), change.signs(loose)
+    pinned = (at == 0) & ((moving < 0) | ((moving > 0) & (problem.senses == Sense.EQUAL)))
+    rows = ((at * moving < 0) | pinned).nonzero()[0]
+    if len(rows):
+        with np.errstate(all="ignore"):
+            gap, speed = np.abs(slack.value[rows]), np.abs(change.value[rows])
+            soonest = (gap - slack.error[rows]) / (speed + change.error[rows])
+            latest = (gap + slack.error[rows]) / np.maximum(speed - change.error[rows], 0)
+        near = rows[~(soonest > np.where(np.isnan(latest), np.inf, latest).min())].tolist()
+        for row, gap_left, rate in zip(near, slack.exact(near), change.exact(near)):
+            stops.append((-gap_left / rate, problem.matrix.width + row))
+    if not stops:
+        raise Unverified("a program that should have an optimum is unbounded")
+    return min(stops)

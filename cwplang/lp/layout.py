@@ -1,0 +1,143 @@
+"""Columns for an unnormalised distribution, and expectations as forms over them.
+
+Column 0 is the total mass. Each clique of a junction tree has a column per cell; one joint table is a tree of one clique.
+"""
+
+from collections.abc import Iterable
+from math import prod
+
+import numpy as np
+from flint import fmpq
+
+from cwplang.lp.clique import Clique
+from cwplang.lp.form import Form
+from cwplang.lp.problem import Row, Sense
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Term
+from cwplang.model.junction import JunctionTree
+from cwplang.model.quantity import Quantity
+from cwplang.model.rational import ONE, ZERO
+from cwplang.model.table import ALWAYS, Event, Scope, Table, join, spread
+
+_WIDE_CELLS = 1024
+_WIDE_RATIO = 4
+"""A clique is wide if it has more than so many cells, and so many for each bound."""
+_LONGEST_WRITTEN = 256
+"""In a wide clique, a table that would fill more columns than this stays a piece."""
+_SHORTEST_NAMED = 9
+"""A condition of so many cells gets a column for its mass, which leaves `P(s | F) >= p` with two entries."""
+
+
+def scopes_of(term: Term) -> Iterable[Scope]:
+    """Each of a term's tables must share a clique with its condition."""
+    given = term.given.scope
+    yield given
+    for table in term.quantity.tables:
+        yield tuple(sorted({*table.scope, *given})) if given else table.scope
+
+
+class Layout:
+    def __init__(self, beliefs: Beliefs, terms: Iterable[Term]) -> None:
+        scopes = {scope for term in (*terms, *(bound.term for bound in beliefs.bounds)) for scope in scopes_of(term)}
+        parts = beliefs.possibility.parts
+        touched = {parts[variable] for scope in scopes for variable in scope if variable in parts}
+        assumed = [e for e, _ in beliefs.possibility.assumptions if e.scope and parts[e.scope[0]] in touched]
+        scopes.update(event.scope for event in assumed)
+        sizes = {variable: len(beliefs.variables[variable].values) for scope in scopes for variable in scope}
+
+        self.tree = JunctionTree(scopes, sizes)
+        self.width = 1
+        self.cliques: list[Clique] = []
+        for scope in self.tree.cliques:
+            is_wide = prod(sizes[v] for v in scope) > max(_WIDE_CELLS, _WIDE_RATIO * len(beliefs.bounds))
+            self.cliques.append(Clique(scope, sizes, self.width, is_wide))
+            self.width = self.cliques[-1].stop
+
+        self.impossible = np.zeros(self.width, bool)
+        for event in assumed:
+            clique = self._home(event.scope)
+            cells = self.impossible[clique.start : clique.stop].reshape(clique.shape)
+            cells |= ~spread(event.mask, event.scope, clique.scope)
+
+        self.rows = [row for index in range(len(self.cliques)) for row in self._agreement(index)]
+        self._masses: dict[object, int] = {ALWAYS.key: 0}
+        for bound in beliefs.bounds:
+            self._name_mass(bound.given)
+
+    def covers(self, terms: Iterable[Term]) -> bool:
+        return all(map(self.tree.covers, {scope for term in terms for scope in scopes_of(term)}))
+
+    def mass(self, event: Event) -> Form:
+        if (column := self._masses.get(event.key)) is not None:
+            return Form.column(column)
+        return self._weigh(self._home(event.scope), event.table, ALWAYS) if event.scope else Form()
+
+    def expect(self, quantity: Quantity, given: Event = ALWAYS, *, plainly: bool = False) -> Form:
+        """The sum, over the states in `given`, of quantity times mass. `plainly` leaves each value in its own cells."""
+        form, constant, tables = Form(), quantity.constant, quantity.tables
+        if len(tables) == 1:
+            constant, tables = ZERO, (quantity.joined(),)
+        for table in tables:
+            if not plainly and given.key in self._masses and (usual := _usual_value(table, given)):
+                table, constant = table.map(usual.__rsub__), constant + usual
+            part = self._weigh(self._home(table.scope + given.scope), table, given)
+            form = form.add(part) if len(tables) > 1 else part
+        return form.add(self.mass(given), constant) if constant else form
+
+    def _home(self, scope: Scope) -> Clique:
+        return self.cliques[self.tree.home(scope)]
+
+    def _weigh(self, clique: Clique, table: Table, given: Event) -> Form:
+        values, codes, scope = table.values, table.codes, table.scope
+        counts = np.fromiter(map(bool, values), bool, len(values))[codes]
+        if given is not ALWAYS:
+            scope = join(table, given)
+            counts = spread(counts, table.scope, scope) & spread(given.mask, given.scope, scope)
+            if codes.shape != counts.shape:
+                codes = np.broadcast_to(spread(codes, table.scope, scope), counts.shape)
+        cells = counts.ravel().nonzero()[0]
+        copies = clique.cells // counts.size
+        if clique.is_wide and len(cells) * copies > _LONGEST_WRITTEN:
+            return Form(pieces=[(clique, table.combine(given.table, fmpq.__mul__))])
+        codes = codes[counts]
+        columns = clique.expand(cells, scope).ravel().tolist()
+        return Form(
+            dict(zip(columns, map(values.__getitem__, (codes.repeat(copies) if copies > 1 else codes).tolist())))
+        )
+
+    def _agreement(self, index: int) -> Iterable[Row]:
+        """A clique agrees with its parent on the variables they share. A root's cells add up to the total mass."""
+        clique, parent = self.cliques[index], self.tree.parents[index]
+        if parent is None:
+            yield Row(self._marginals(clique, ())[0] - Form.column(0), Sense.EQUAL, name="total")
+        else:
+            shared = self.tree.separator(index, parent)
+            for below, above in zip(self._marginals(clique, shared), self._marginals(self.cliques[parent], shared)):
+                yield Row(below.add(above, -ONE), Sense.EQUAL, name="agree")
+
+    def _marginals(self, clique: Clique, scope: Scope) -> list[Form]:
+        cells = np.arange(clique.cells_in(scope))
+        if clique.is_wide and clique.cells > _LONGEST_WRITTEN * len(cells):
+            numbered = cells.reshape([clique.cells_in((variable,)) for variable in scope])
+            return [Form(pieces=[(clique, Event(scope, numbered == cell).table)]) for cell in cells]
+        return [Form(dict.fromkeys(columns, ONE)) for columns in clique.expand(cells, scope).tolist()]
+
+    def _name_mass(self, event: Event) -> None:
+        if event.key not in self._masses and event.scope:
+            clique = self._home(event.scope)
+            if np.count_nonzero(event.mask) * (clique.cells // event.mask.size) >= _SHORTEST_NAMED:
+                self.rows.append(Row(self.mass(event) - Form.column(self.width), Sense.EQUAL, name="mass"))
+                self._masses[event.key] = self.width
+                self.width += 1
+
+
+def _usual_value(table: Table, given: Event) -> fmpq | None:
+    """The value that most cells of an event's bet have, if it is worth moving onto the condition's mass.
+
+    It is not if it dwarfs the other value, which would then be a small difference of large floats.
+    """
+    if len(table.values) != 2:
+        return None
+    codes = table.codes[given.mask] if given.scope == table.scope else table.codes
+    rare, usual = table.values if 2 * np.count_nonzero(codes) > codes.size else table.values[::-1]
+    return usual if abs(usual) <= 100 * abs(rare) else None

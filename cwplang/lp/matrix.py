@@ -1,0 +1,110 @@
+"""Forms in floats. Each product comes with the sum of its terms' magnitudes, which is what bounds its rounding."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from cwplang.lp.clique import Clique, Indices
+from cwplang.lp.form import Form
+from cwplang.lp.wide import WideBlock
+from cwplang.model.rational import Floats, approximate
+from cwplang.model.table import Table
+
+_DENSE = 8
+"""A dense product is quicker than a sparse one until there are about so many cells for each entry."""
+
+
+class Product(NamedTuple):
+    value: Floats
+    size: Floats
+
+
+Line = tuple[list[int], list[float]]
+"""The positions and values of one row's or column's entries."""
+
+
+class Matrix:
+    def __init__(self, forms: Sequence[Form], width: int) -> None:
+        self.height, self.width = len(forms), width
+        lengths = np.array([len(form.entries) for form in forms], np.int64)
+        self._starts = np.concatenate([[0], lengths.cumsum()])
+        self._rows = np.arange(self.height).repeat(lengths)
+        self._columns = np.fromiter(chain.from_iterable(form.entries for form in forms), np.int64, len(self._rows))
+        self._values = approximate([value for form in forms for value in form.entries.values()])
+
+        self._dense: Product | None = None
+        if self.height * width <= _DENSE * len(self._rows):
+            dense = np.zeros((self.height, width))
+            dense[self._rows, self._columns] = self._values
+            self._dense = Product(dense, np.abs(dense))
+
+        pieces: dict[Clique, list[tuple[int, Table]]] = defaultdict(list)
+        for row, form in enumerate(forms):
+            for clique, table in form.pieces:
+                pieces[clique].append((row, table))
+        self._wide = [WideBlock(clique, owned) for clique, owned in pieces.items()]
+        self.entries = len(self._rows) + sum(block.clique.cells for block in self._wide)
+
+    def times(self, x: Floats) -> Product:
+        if self._dense:
+            value, size = self._dense.value @ x, self._dense.size @ np.abs(x)
+        else:
+            value, size = _gather(self._rows, self._values * x[self._columns], self.height)
+        for block in self._wide:
+            columns = block.clique.own(x.nonzero()[0])
+            cells = block.at(columns)
+            value += np.bincount(block.rows, cells @ x[columns], self.height)
+            size += np.bincount(block.rows, np.abs(cells) @ np.abs(x[columns]), self.height)
+        return Product(value, size)
+
+    def transposed_times(self, y: Floats) -> Product:
+        if self._dense:
+            value, size = y @ self._dense.value, np.abs(y) @ self._dense.size
+        else:
+            value, size = _gather(self._columns, self._values * y[self._rows], self.width)
+        for block in self._wide:
+            own = slice(block.clique.start, block.clique.stop)
+            block.add_weighted(y[block.rows], value[own], size[own])
+        return Product(value, size)
+
+    def block(self, rows: Indices, columns: Indices, *, by_column: bool = False) -> list[Line]:
+        """Part of the matrix for the solver, with 0 for a number that no float holds."""
+        lengths = self._starts[rows + 1] - self._starts[rows]
+        entries = np.arange(lengths.sum()) + (self._starts[rows] - lengths.cumsum() + lengths).repeat(lengths)
+        position = np.full(self.width, -1)
+        position[columns] = np.arange(len(columns))
+        down, across = np.arange(len(rows)).repeat(lengths), position[self._columns[entries]]
+        kept = across >= 0
+        down, across, values = down[kept], across[kept], self._values[entries[kept]]
+        if self._wide:
+            dense = np.zeros((self.height, len(columns)))
+            for block in self._wide:
+                own = block.clique.own(columns)
+                np.add.at(dense, (block.rows[:, None], position[own]), block.at(own))
+            dense = dense[rows]
+            dense[down, across] += values
+            down, across = dense.nonzero()
+            values = dense[down, across]
+        if by_column:
+            order = across.argsort(kind="stable")
+            down, across, values = across[order], down[order], values[order]
+        values[np.isnan(values)] = 0
+        cuts = down.searchsorted(np.arange(len(columns if by_column else rows) + 1)).tolist()
+        positions, numbers = across.tolist(), values.tolist()
+        return [(positions[start:stop], numbers[start:stop]) for start, stop in zip(cuts, cuts[1:])]
+
+
+def spelled_out(form: Form, width: int) -> Product:
+    """One form's coefficient in every column."""
+    if form.pieces:
+        return Matrix([form], width).transposed_times(np.ones(1))
+    value = np.zeros(width)
+    value[list(form.entries)] = approximate(list(form.entries.values()))
+    return Product(value, np.abs(value))
+
+
+def _gather(places: Indices, terms: Floats, length: int) -> Product:
+    return Product(np.bincount(places, terms, length) + 0.0, np.bincount(places, np.abs(terms), length) + 0.0)

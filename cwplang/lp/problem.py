@@ -1,0 +1,63 @@
+"""The constraints of a linear program, exactly and in floats."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from enum import IntEnum
+from typing import NamedTuple, Self
+
+import numpy as np
+from flint import fmpq
+
+from cwplang.lp.form import Form
+from cwplang.lp.matrix import Matrix
+from cwplang.model.rational import ZERO, approximate
+from cwplang.model.table import Mask
+
+
+class Unverified(Exception):
+    """No answer could be proved."""
+
+
+class Sense(IntEnum):
+    OFF = 0
+    AT_LEAST = 1
+    EQUAL = 2
+
+
+class Row(NamedTuple):
+    form: Form
+    sense: Sense = Sense.AT_LEAST
+    target: fmpq = ZERO
+    is_lazy: bool = False
+    """Kept from the solver until a solution breaks it."""
+    name: str = ""
+
+
+class Problem:
+    """The coefficients are fixed. Each row's sense and target, and which columns may be positive, can change."""
+
+    def __init__(self, rows: Sequence[Row], allowed: Mask, lazy_columns: Mask) -> None:
+        self.rows = rows
+        self.forms = [row.form for row in rows]
+        self.matrix = Matrix(self.forms, len(allowed))
+        self.senses = np.array([row.sense for row in rows], np.int8)
+        self.targets = [row.target for row in rows]
+        self.float_targets = approximate(self.targets)
+        self.allowed = allowed
+        self.lazy_rows = np.array([row.is_lazy for row in rows], bool)
+        self.lazy_columns = lazy_columns
+
+    def require(self, row: int, sense: Sense, target: fmpq | None = None) -> None:
+        self.senses[row] = sense
+        if target is not None:
+            self.targets[row] = target
+            self.float_targets[row] = approximate([target])[0]
+
+    def allow(self, columns: Iterable[int], allowed: bool) -> None:
+        self.allowed[list(columns)] = allowed
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.senses, twin.targets = self.senses.copy(), self.targets.copy()
+        twin.float_targets, twin.allowed = self.float_targets.copy(), self.allowed.copy()
+        return twin

@@ -1,0 +1,122 @@
+"""A linear program whose every answer is proved: in floats where they suffice, and otherwise in rationals."""
+
+from functools import cached_property
+
+import numpy as np
+from flint import fmpq
+
+from cwplang.control import Control
+from cwplang.lp import exact, tolerances, verify
+from cwplang.lp.estimate import in_floats
+from cwplang.lp.factors import Vector
+from cwplang.lp.form import Form
+from cwplang.lp.glop import Guess
+from cwplang.lp.matrix import Product, spelled_out
+from cwplang.lp.problem import Problem, Unverified
+from cwplang.lp.relaxation import Basis, Relaxation
+from cwplang.model.rational import ZERO, Floats, from_float
+
+ALWAYS_EXACT = 400
+"""A program of so few entries is finished exactly every time, which takes about as long as checking it in floats."""
+
+
+class Optimum:
+    """`value` is right to `tolerances.ACCURACY` of itself. In particular its sign is right, and 0 means exactly 0."""
+
+    def __init__(self, value: fmpq, proof: Guess | exact.Vertex, width: int) -> None:
+        self.value = value
+        self._proof = proof
+        self._width = width
+
+    @property
+    def is_exact(self) -> bool:
+        return not self.value or isinstance(self._proof, exact.Vertex)
+
+    @property
+    def vertex(self) -> exact.Vertex | None:
+        return self._proof if isinstance(self._proof, exact.Vertex) else None
+
+    @cached_property
+    def floats(self) -> Floats:
+        return self._proof.point if isinstance(self._proof, Guess) else in_floats(self._proof.point, self._width)
+
+    @cached_property
+    def prices(self) -> Vector:
+        """The rows with a price other than 0."""
+        if isinstance(self._proof, exact.Vertex):
+            return self._proof.prices
+        return {row: from_float(self._proof.prices[row]) for row in self._proof.prices.nonzero()[0].tolist()}
+
+    def of(self, form: Form) -> fmpq:
+        """A form's value at the optimal point."""
+        if isinstance(self._proof, exact.Vertex):
+            return form.dot(self._proof.point)
+        value = spelled_out(form, self._width).value @ self._proof.point
+        if np.isnan(value):
+            return form.dot({column: from_float(self.floats[column]) for column in self.floats.nonzero()[0].tolist()})
+        return from_float(value)
+
+
+class Program:
+    def __init__(self, problem: Problem, control: Control, start: "Program | None" = None) -> None:
+        self.problem = problem
+        self.require = problem.require
+        self.allow = problem.allow
+        self._control = control
+        self._relaxation: Relaxation = Relaxation(problem, control, start._relaxation if start else None)
+
+    def fork(self) -> "Program":
+        """A copy that can be changed and solved apart from this one, in another thread too."""
+        return Program(self.problem.copy(), self._control, self)
+
+    def load(self, rows: list[int]) -> None:
+        """Shows the solver these lazy rows next time, because without them the cost would have no floor."""
+        self._relaxation.load(rows)
+
+    def minimum(self, cost: Form, *, exactly: bool = False) -> Optimum:
+        """The optimum of a program that is known to have one."""
+        if optimum := self.solve(cost, exactly=exactly):
+            return optimum
+        raise Unverified("a program that should have an optimum has no solution")
+
+    def solve(self, cost: Form, *, exactly: bool = False) -> Optimum | None:
+        """The optimum, or None if there is provably no solution."""
+        if optimum := self.attempt(cost, exactly=exactly):
+            return optimum
+        start = self._relaxation.least_infeasible_basis(self.problem.float_targets)
+        return self._finish(cost, start)
+
+    def attempt(self, cost: Form, *, exactly: bool = False) -> Optimum | None:
+        """The optimum, or None if GLOP finds none, which proves nothing. For callers with a quicker proof of their own."""
+        problem = self.problem
+        floats = spelled_out(cost, problem.matrix.width)
+        guess = self._relaxation.solve(floats, problem.float_targets)
+        if guess is None:
+            return None
+        if not exactly and problem.matrix.entries > ALWAYS_EXACT:
+            for noise in (0.0, tolerances.NOISE):
+                tidy = verify.tidied(problem, guess, noise)
+                if verify.is_optimal(problem, floats, tidy):
+                    return Optimum(from_float(floats.value @ tidy.point), tidy, problem.matrix.width)
+            if verify.costs_nothing(floats, tidy.point):
+                if inside := self._well_inside(floats, tidy.point):
+                    return inside
+                if not self._relaxation.solve(floats, problem.float_targets):
+                    return None
+        return self._finish(cost, self._relaxation.basis())
+
+    def _well_inside(self, cost: Product, point: Floats) -> Optimum | None:
+        """Proves an optimum of 0 with a free point that meets the rows with room to spare."""
+        problem, targets = self.problem, self.problem.float_targets
+        for _ in range(3):
+            targets = np.maximum(targets, verify.tightened_targets(problem, point))
+            guess = self._relaxation.solve(cost, targets, attempts=1)
+            if not guess or not verify.costs_nothing(cost, point := verify.tidied(problem, guess).point):
+                break
+            if verify.is_well_inside(problem, point):
+                return Optimum(ZERO, Guess(point, np.zeros_like(guess.prices)), len(point))
+        return None
+
+    def _finish(self, cost: Form, start: Basis) -> Optimum | None:
+        vertex = exact.finish(self.problem, cost, start, self._control)
+        return vertex and Optimum(cost.dot(vertex.point), vertex, self.problem.matrix.width)

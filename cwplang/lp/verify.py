@@ -1,0 +1,60 @@
+"""What floats can prove about GLOP's answer. The tests are written so that NaN fails them."""
+
+import numpy as np
+
+from cwplang.lp import tolerances
+from cwplang.lp.glop import Guess
+from cwplang.lp.matrix import Product
+from cwplang.lp.problem import Problem, Sense
+from cwplang.model.rational import Floats
+
+
+def tidied(problem: Problem, guess: Guess, noise: float = 0.0) -> Guess:
+    """The guess with the signs that an optimum must have, and without entries `noise` times below the largest."""
+    point, prices = guess
+    point = np.where(problem.allowed & (point > noise * point.max()), point, 0.0)
+    size = np.where(problem.senses == Sense.EQUAL, np.abs(prices), prices * problem.senses)
+    return Guess(point, np.where(size > noise * size.max(), prices, 0.0))
+
+
+def is_optimal(problem: Problem, cost: Product, guess: Guess) -> bool:
+    """Whether the point and prices are feasible, and pin the optimum down to ACCURACY of itself."""
+    point, prices = guess
+    slack, row_size = _slack(problem, point)
+    if not _is_feasible(problem, slack, row_size, -tolerances.RESIDUAL):
+        return False
+    priced = problem.matrix.transposed_times(prices)
+    reduced, column_size = cost.value - priced.value, cost.size + priced.size
+    if not (reduced >= -tolerances.RESIDUAL * column_size)[problem.allowed].all():
+        return False
+    # The duality gap, term by term so that nothing cancels, and what a column that may price in could still gain.
+    error = np.abs(prices) @ (np.abs(slack) + tolerances.ROUNDING * row_size)
+    error += point @ (np.abs(reduced) + tolerances.ROUNDING * column_size)
+    error += point.max() * (tolerances.ROUNDING * column_size - reduced)[problem.allowed].max(initial=0)
+    return bool(error < tolerances.ACCURACY * abs(cost.value @ point))
+
+
+def costs_nothing(cost: Product, point: Floats) -> bool:
+    """Whether no cost is negative and the point has none. If it is feasible too, the optimum is exactly 0."""
+    return bool((cost.value == cost.size).all() and cost.size @ point == 0)
+
+
+def is_well_inside(problem: Problem, point: Floats) -> bool:
+    """Whether every inequality holds by a margin that rounding can't explain, or has no terms at all."""
+    return _is_feasible(problem, *_slack(problem, point), tolerances.ACCURACY)
+
+
+def tightened_targets(problem: Problem, point: Floats) -> Floats:
+    """Targets that only points well inside the inequalities meet, if they are of this one's size."""
+    _, size = _slack(problem, point)
+    return problem.float_targets + tolerances.MARGIN * np.where(problem.senses == Sense.AT_LEAST, size, 0.0)
+
+
+def _slack(problem: Problem, point: Floats) -> Product:
+    value, size = problem.matrix.times(point)
+    return Product(value - problem.float_targets, size + np.abs(problem.float_targets))
+
+
+def _is_feasible(problem: Problem, slack: Floats, size: Floats, margin: float) -> bool:
+    met = np.where(problem.senses == Sense.EQUAL, np.abs(slack) <= tolerances.RESIDUAL * size, slack >= margin * size)
+    return bool(met[problem.senses != Sense.OFF].all())
