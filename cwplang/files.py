@@ -1,0 +1,68 @@
+"""Reading the files that a model is made of."""
+
+import os
+import stat
+from pathlib import Path
+from typing import BinaryIO
+
+from cwplang import limits
+from cwplang.diagnostics import Code, Problem, Source, Span, closest
+
+
+def read_model(path: Path, named_at: Span | None = None) -> Source:
+    try:
+        if named_at:
+            require_plain_file(path, named_at)
+        with path.open("rb") as stream:
+            return decode(stream, str(path), named_at)
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error, named_at) from None
+
+
+def decode(stream: BinaryIO, name: str, named_at: Span | None = None) -> Source:
+    data = stream.read(limits.MODEL_BYTES + 1)
+    if len(data) > limits.MODEL_BYTES:
+        message = f"{name} is past the limit of {limits.MODEL_BYTES >> 20} MB for a model file"
+        raise Problem(Code.LIMIT, named_at, message, "move the numbers into a table, and read it with `from`")
+    try:
+        return Source(name, data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        message = f"{name} is not UTF-8 text: line {line} has a byte that UTF-8 does not allow"
+        raise Problem(Code.UNREADABLE_FILE, named_at, message, "save it again with the encoding UTF-8") from None
+
+
+def require_plain_file(path: Path, named_at: Span) -> None:
+    """A model can name only ordinary files: a device or a pipe could keep it waiting for ever."""
+    mode = path.stat().st_mode
+    if not stat.S_ISREG(mode):
+        message = f"{path} is {'a folder' if stat.S_ISDIR(mode) else 'a device or a pipe'}, not a file"
+        raise Problem(Code.UNREADABLE_FILE, named_at, message, "name a file")
+
+
+def unreadable(path: Path, error: OSError | ValueError, named_at: Span | None) -> Problem:
+    advice = "check the path and its permissions"
+    if isinstance(error, FileNotFoundError):
+        meant = closest(path.name, os.listdir(path.parent)) if os.access(path.parent, os.R_OK) else None
+        advice = "a path is relative to the file that names it" if named_at else "check the path"
+        advice = f"did you mean {path.with_name(meant)}?" if meant else advice
+    reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    return Problem(Code.UNREADABLE_FILE, named_at, f"can't read {path}: {reason.lower()}", advice)
+
+
+class FileLoader:
+    """Reads what a model names, once each."""
+
+    def __init__(self) -> None:
+        self._models: dict[str, Source] = {}
+
+    def locate(self, path: str, named_at: Span) -> Path:
+        """Text that came from no file, such as standard input, has a name without a folder: the current one."""
+        return Path(os.path.normpath(Path(named_at.source.name).parent / path))
+
+    def model(self, path: str, named_at: Span) -> Source:
+        located = self.locate(path, named_at)
+        key = os.path.realpath(located) if "\0" not in path else path
+        if key not in self._models:
+            self._models[key] = read_model(located, named_at)
+        return self._models[key]

@@ -1,0 +1,1 @@
+"""A module for each query, with its typed result. Queries see models and programs, never syntax."""

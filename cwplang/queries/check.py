@@ -1,0 +1,101 @@
+"""`check`: can the judgments all hold, and if not, which of them clash?"""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from flint import fmpq
+
+from cwplang.control import Control
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound
+from cwplang.queries import conflicts
+from cwplang.queries.engine import Engine, Examination
+from cwplang.queries.layer import Layer
+from cwplang.queries.result import Ref, Result, Verdict, real
+
+MOST_CONFLICTS = 20
+
+
+class Stake(NamedTuple):
+    ref: Ref
+    stake: float
+    is_fact: bool
+
+
+class Conflict(NamedTuple):
+    lines: tuple[int, ...]
+    bounds: tuple[Ref, ...]
+    kind: conflicts.Kind
+    gap: float | None
+    verdict: Verdict
+    assumptions: tuple[Ref, ...]
+    lopsided: bool
+    """Whether `stakes range` would share the revision out more evenly."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Result):
+    query = "check"
+    incoherence: float
+    verdict: Verdict
+    dutch_book: tuple[Stake, ...]
+    conflicts: tuple[Conflict, ...]
+    judgments: int
+    """How many bounds were checked."""
+
+
+def check(engine: Engine, beliefs: Beliefs) -> CheckResult:
+    failing = [each for each in map(engine.examine, beliefs.groups.values()) if each.losing]
+    sure = [each.losing for each in failing if each.losing and each.losing.is_first]
+    worst = max(sure, key=lambda layer: layer.least.value, default=None)
+    found = islice(_conflicts(failing, engine.control), MOST_CONFLICTS)
+    return CheckResult(
+        incoherence=real(worst.least.value) if worst else 0.0,
+        verdict=Verdict.SURE_LOSS if worst else Verdict.PARTIAL_LOSS if failing else Verdict.COHERENT,
+        dutch_book=stakes(worst) if worst else (),
+        conflicts=tuple(_describe(*each, engine.control) for each in found),
+        judgments=len(beliefs.bounds),
+    )
+
+
+def stakes(layer: Layer) -> tuple[Stake, ...]:
+    """The prices of the bets' rows are the opponent's best stakes."""
+    prices = layer.least.prices
+    staked = (bet for bet in layer.cone.bets if bet.row in prices)
+    return tuple(Stake(Ref.to(bet.bound), real(prices[bet.row]), bet.bound.confidence is None) for bet in staked)
+
+
+def _conflicts(failing: list[Examination], control: Control) -> Iterator[tuple[Beliefs, list[Bound], Verdict]]:
+    """Sure losses, the worst first whatever its group, and then partial losses."""
+
+    def sure_losses(layer: Layer) -> Iterator[tuple[fmpq, list[Bound], Beliefs]]:
+        return ((loss, bounds, layer.cone.beliefs) for loss, bounds in conflicts.sure_losses(layer, control))
+
+    layers = [each.losing for each in failing if each.losing and each.losing.is_first]
+    worst = heapq.nlargest(MOST_CONFLICTS, layers, key=lambda layer: layer.least.value)
+    listed: set[Bound] = set()
+    for _, bounds, group in heapq.merge(*map(sure_losses, worst), key=lambda found: -found[0]):
+        listed.update(bounds)
+        yield group, bounds, Verdict.SURE_LOSS
+    for each in failing:
+        rest = each.group.holding(bound for bound in each.group.bounds if bound not in listed)
+        for bounds in conflicts.partial_losses(rest, control):
+            yield each.group, bounds, Verdict.PARTIAL_LOSS
+
+
+def _describe(group: Beliefs, bounds: list[Bound], verdict: Verdict, control: Control) -> Conflict:
+    refs = sorted(map(Ref.to, bounds), key=lambda ref: ref.line)
+    kind, gap = conflicts.classify(bounds, group.possibility)
+    assumed = conflicts.assumptions_behind(group, bounds, control)
+    return Conflict(
+        lines=tuple(sorted({ref.line for ref in refs})),
+        bounds=tuple(refs),
+        kind=kind,
+        gap=None if gap is None else real(gap),
+        verdict=verdict,
+        assumptions=tuple(Ref.at(origin, origin.span.text) for origin in assumed),
+        lopsided=conflicts.has_lopsided_stakes(bounds, group),
+    )

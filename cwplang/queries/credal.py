@@ -1,0 +1,80 @@
+"""The distributions at a level, and the range of an expectation over them."""
+
+from collections.abc import Sequence
+
+from flint import fmpq
+
+from cwplang.lp import tolerances
+from cwplang.lp.cone import Cone
+from cwplang.lp.form import Form
+from cwplang.lp.problem import Row
+from cwplang.lp.program import Optimum, Program
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Term
+from cwplang.model.table import Event
+from cwplang.queries.engine import Engine
+
+
+def are_close(left: fmpq, right: fmpq) -> bool:
+    """Whether two verified float optima may be equal, so that only exact arithmetic can order them."""
+    return abs(left - right) * round(1 / tolerances.MARGIN) <= max(abs(left), abs(right))
+
+
+class CredalSet:
+    """With `level` None, at the least level that has any distribution."""
+
+    def __init__(self, cone: Cone, given: Event, level: fmpq | None) -> None:
+        self.cone, self.given = cone, given
+        self._program = cone.program([cone.given(given)])
+        self.witness = least = self._program.minimum(cone.loss)
+        self.is_thin = bool(least.value) and (level is None or are_close(level, least.value))
+        """At the least level the set is a face, which rounding would empty or widen: every solve is exact."""
+        if self.is_thin:
+            self.witness = least = self._program.minimum(cone.loss, exactly=True)
+        self.least_level = least.value
+        self.level = least.value if level is None else level
+        self.is_empty = self.level < self.least_level
+        cone.cap(self._program, self.level)
+
+    def program(self, rows: Sequence[Row] = (), columns: int = 0) -> Program:
+        """A program over the set. The caller's own rows start at `first_row`."""
+        program = self.cone.program([self.cone.given(self.given), *rows], columns)
+        self.cone.cap(program, self.level)
+        return program
+
+    @property
+    def first_row(self) -> int:
+        return self.cone.height + 1
+
+    def lowest(self, form: Form, *, exactly: bool = False) -> Optimum:
+        return self._program.minimum(form, exactly=exactly or self.is_thin)
+
+    def range(self, term: Term, *, exactly: bool = False) -> tuple[fmpq, fmpq]:
+        form = self.cone.expect(term.quantity, self.given, plainly=True)
+        lower, upper = self.lowest(form, exactly=exactly).value, -self.lowest(-form, exactly=exactly).value
+        return (lower, upper) if lower <= upper else (upper, lower)
+
+
+class CredalSets:
+    """The sets for a run of terms. Terms that see the same bounds and condition share one warm program."""
+
+    def __init__(self, engine: Engine, level: fmpq | None = None) -> None:
+        self._engine, self._level = engine, level
+        self._sets: dict[object, CredalSet] = {}
+
+    def about(self, beliefs: Beliefs, term: Term) -> CredalSet:
+        cone = self._engine.cone(beliefs, [term])
+        key = cone, term.given.key
+        if key not in self._sets:
+            if len(self._sets) > 16:
+                del self._sets[next(iter(self._sets))]
+            self._sets[key] = CredalSet(cone, term.given, self._level)
+        return self._sets[key]
+
+
+def exact_ranges(engine: Engine, beliefs: Beliefs, terms: Sequence[Term]) -> list[tuple[fmpq, fmpq]]:
+    """Each term's range in the reconciled model, for a model that is to be built on it."""
+    sets = CredalSets(engine)
+    return [
+        sets.about(engine.reconciled(beliefs, term.variables).beliefs, term).range(term, exactly=True) for term in terms
+    ]

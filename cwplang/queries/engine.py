@@ -1,0 +1,109 @@
+"""What queries share: each group's verdict and reconciliation, worked out once."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from cwplang.control import Control
+from cwplang.lp.cone import Cone
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound, Term
+from cwplang.queries.layer import Layer, layers_from, next_layer
+from cwplang.queries.leximin import Leximin
+from cwplang.queries.result import Contradiction, Verdict
+
+_CONES_KEPT = 6
+_GROUPS_KEPT = 4096
+
+
+class Examination:
+    """One group, examined."""
+
+    def __init__(self, cone: Cone, control: Control) -> None:
+        self.group = cone.beliefs
+        self._control = control
+        *_, last = layers_from(Layer(cone), control)
+        self.losing = last if last.least.value else None
+        """The first layer with a loss."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return (
+            Verdict.COHERENT if not self.losing else Verdict.SURE_LOSS if self.losing.is_first else Verdict.PARTIAL_LOSS
+        )
+
+    @cached_property
+    def revised(self) -> dict[Bound, Bound]:
+        """Each bound that gives, and what it becomes."""
+        found = {}
+        layer = self.losing
+        while layer:
+            if layer.least.value:
+                leximin = Leximin(layer)
+                for bound, shortfall in leximin.shortfalls().items():
+                    found[bound] = replace(bound, number=bound.number + bound.side.sign * shortfall)
+                untested = leximin.untested()
+            else:
+                untested = layer.untested
+            layer = next_layer(self.group.holding(untested), self._control) if untested else None
+        return found
+
+
+class View(NamedTuple):
+    """The bounds that one answer uses."""
+
+    beliefs: Beliefs
+    contradictions: tuple[Contradiction, ...]
+    revised: frozenset[Bound]
+
+
+class Engine:
+    def __init__(self, control: Control) -> None:
+        self.control = control
+        self._cones: list[tuple[Hashable, Cone]] = []
+        self._examinations: dict[Hashable, Examination] = {}
+
+    def cone(self, beliefs: Beliefs, terms: Sequence[Term] = ()) -> Cone:
+        key = _key(beliefs)
+        for other, cone in self._cones:
+            if other == key and cone.layout.covers(terms):
+                return cone
+        cone = Cone(beliefs, terms, self.control)
+        self._cones = [(key, cone), *self._cones[: _CONES_KEPT - 1]]
+        return cone
+
+    def examine(self, group: Beliefs) -> Examination:
+        key = _key(group)
+        if key not in self._examinations:
+            if len(self._examinations) >= _GROUPS_KEPT:
+                self._examinations.clear()
+            self._examinations[key] = Examination(self.cone(group), self.control)
+        return self._examinations[key]
+
+    def reconciled(self, beliefs: Beliefs, variables: Iterable[int]) -> View:
+        """The groups about these variables, each as revised."""
+        return self._view(beliefs, variables, {Verdict.SURE_LOSS, Verdict.PARTIAL_LOSS})
+
+    def stated(self, beliefs: Beliefs, variables: Iterable[int]) -> View:
+        """The groups about these variables as stated, but for those with a partial loss, which no level would expose."""
+        return self._view(beliefs, variables, {Verdict.PARTIAL_LOSS})
+
+    def _view(self, beliefs: Beliefs, variables: Iterable[int], revise: set[Verdict]) -> View:
+        bounds: list[Bound] = []
+        contradictions = []
+        revised: dict[Bound, Bound] = {}
+        for group in beliefs.groups_about(variables):
+            bounds += group.bounds
+            examination = self.examine(group)
+            if examination.losing:
+                lines = tuple(sorted({bound.origin.span.line for bound in examination.losing.staked}))
+                contradictions.append(Contradiction(examination.verdict, lines, examination.verdict in revise))
+                if examination.verdict in revise:
+                    revised |= examination.revised
+        used = [revised.get(bound, bound) for bound in bounds] if revised else bounds
+        return View(beliefs.holding(used), tuple(contradictions), frozenset(revised.values()))
+
+
+def _key(beliefs: Beliefs) -> Hashable:
+    return beliefs.bounds, beliefs.possibility, beliefs.stakes, tuple(map(str, beliefs.experts.items()))

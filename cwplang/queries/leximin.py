@@ -1,0 +1,109 @@
+"""Revising a layer that has a loss, so that no bound gives more than it must.
+
+Each round minimises the largest loss among the bounds not yet settled, then keeps only that round's optimal face: rows
+with a price become equalities, and columns with a reduced cost are barred. It is all exact, since each round builds on
+the last.
+"""
+
+import random
+
+import numpy as np
+from flint import fmpq
+
+from cwplang.lp import exact
+from cwplang.lp.estimate import row_values
+from cwplang.lp.factors import Vector
+from cwplang.lp.form import Form
+from cwplang.lp.problem import Row, Sense
+from cwplang.lp.program import Optimum
+from cwplang.model.bound import Bound
+from cwplang.model.rational import ZERO
+from cwplang.queries.layer import Layer
+
+_MOST_FREE = 20_000
+"""On a face with more dimensions, looking for constant bets costs more than the rounds that it saves."""
+
+
+class Leximin:
+    def __init__(self, layer: Layer) -> None:
+        cone = layer.cone
+        self._layer = layer
+        self._bets = bets = [bet for bet in cone.bets if bet.bound.confidence is not None]
+        largest = Form.column(cone.width)
+        # Each bet has a row that caps its loss at `largest` until it is settled, and one that then holds it there.
+        self._capping, self._holding = cone.height + 1, cone.height + 1 + len(bets)
+        rows = [Row(bet.form + largest, Sense.OFF, is_lazy=True) for bet in bets]
+        rows += [Row(bet.form, Sense.OFF, is_lazy=True) for bet in bets]
+        self._program = program = cone.program([layer.norm, *rows], columns=1)
+        self._unsettled = set(range(len(bets)))
+        self._losses: dict[int, fmpq] = {}
+        self._drift: Vector | None = None
+
+        self._optimum = program.minimum(cone.loss, exactly=True)
+        self._keep_face(self._optimum)
+        for index in self._unsettled:
+            program.require(self._capping + index, Sense.AT_LEAST)
+        while self._unsettled:
+            self._optimum = program.minimum(largest, exactly=True)
+            if not self._optimum.value:
+                program.allow([cone.width], False)
+                break
+            self._keep_face(self._optimum)
+
+    def shortfalls(self) -> dict[Bound, fmpq]:
+        """For each bound that gives, the tightest r, below 0, such that `E(X | F) >= r` throughout the final face."""
+        least_mass: dict[object, fmpq] = {}
+        found = {}
+        for index, loss in sorted(self._losses.items()):
+            bet, key = self._bets[index], self._bets[index].bound.given.key
+            if key not in least_mass:
+                mass = self._layer.masses[key]
+                is_constant = self._drift is not None and not mass.dot(self._drift)
+                least_mass[key] = (self._optimum if is_constant else self._program.minimum(mass, exactly=True)).of(mass)
+            found[bet.bound] = -loss / bet.factor / least_mass[key]
+        return found
+
+    def untested(self) -> list[Bound]:
+        return self._layer.untested_in(self._program, self._optimum, exactly=True)
+
+    def _keep_face(self, optimum: Optimum) -> None:
+        vertex, problem = optimum.vertex, self._program.problem
+        assert vertex
+        nonbasic = problem.allowed.copy()
+        nonbasic[vertex.factors.columns] = False
+        is_costly = vertex.reduced.signs(nonbasic) > 0
+        problem.allow(is_costly.nonzero()[0], False)
+        free = (nonbasic & ~is_costly).nonzero()[0].tolist()
+        for row in vertex.factors.rows:
+            if row not in vertex.prices:
+                free += [problem.matrix.width + row] * int(problem.senses[row] == Sense.AT_LEAST)
+            elif self._capping <= row < self._holding:
+                self._settle(row - self._capping, optimum.value)
+                problem.require(row - self._capping + self._holding, Sense.EQUAL, -optimum.value)
+            else:
+                problem.require(row, Sense.EQUAL)
+        if len(free) <= _MOST_FREE:
+            self._settle_constant_bets(vertex, free)
+
+    def _settle_constant_bets(self, vertex: exact.Vertex, free: list[int]) -> None:
+        """Settles at once every bet that is the same all over the face, which would otherwise take a round each.
+
+        They are those that a generic direction along the face leaves unchanged. With 128-bit steps, a bet that is not
+        constant passes for one with a chance of 2⁻¹²⁸.
+        """
+        problem, steps = self._program.problem, random.Random(0)
+        self._drift = exact.direction(problem, vertex.factors, {each: fmpq(steps.getrandbits(128)) for each in free})
+        candidates = np.zeros(problem.matrix.height, bool)
+        candidates[[self._holding + index for index in self._unsettled]] = True
+        constant = candidates & (row_values(problem, self._drift, less_targets=False).signs(candidates) == 0)
+        gains = row_values(problem, vertex.point, less_targets=False)
+        losing = (gains.signs(constant) < 0).nonzero()[0].tolist()
+        losses = dict(zip(losing, gains.exact(losing)))
+        for row in constant.nonzero()[0].tolist():
+            self._settle(row - self._holding, -losses.get(row, ZERO))
+
+    def _settle(self, index: int, loss: fmpq) -> None:
+        self._unsettled.remove(index)
+        self._program.require(self._capping + index, Sense.OFF)
+        if loss:
+            self._losses[index] = loss

@@ -1,0 +1,124 @@
+"""`mbr`: Nau's marginal Bayes risk of a term, corner by corner.
+
+The least loss at each value x of the term is convex and piecewise linear. Between two points of it, minimising along the
+chord's slope either finds a point below the chord, or proves that there is none.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from flint import fmpq
+
+from cwplang.lp import tolerances
+from cwplang.lp.cone import Cone
+from cwplang.lp.problem import Row, Sense
+from cwplang.model import pasting
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Side, Term
+from cwplang.model.rational import ONE, ZERO, from_float, read_decimal, write_decimal
+from cwplang.queries.credal import are_close
+from cwplang.queries.engine import Engine
+from cwplang.queries.result import Result, real
+
+
+class Facet(NamedTuple):
+    side: Side
+    bound: float
+    confidence: float
+    judgment: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class MbrResult(Result):
+    query = "mbr"
+    term: str
+    points: tuple[tuple[float, float], ...]
+    facets: tuple[Facet, ...]
+    peak: float
+    least_loss: float
+    """1 - peak, with its own six digits."""
+    top: tuple[float, float]
+    """Where the peak is reached."""
+
+
+class _Point(NamedTuple):
+    x: fmpq
+    loss: fmpq
+    is_exact: bool = True
+
+
+def mbr(engine: Engine, beliefs: Beliefs, term: Term) -> MbrResult:
+    view = engine.stated(beliefs, term.variables)
+    tracer = _Tracer(engine.cone(view.beliefs, [term]), term)
+    corners = tracer.corners(exactly=False)
+    if any(are_close(a.x, b.x) and not (a.is_exact and b.is_exact) for a, b in pairwise(corners)):
+        corners = tracer.corners(exactly=True)
+    least = min(corner.loss for corner in corners)
+    top = [real(corner.x) for corner in corners if corner.loss == least]
+    return MbrResult(
+        term=term.text,
+        points=tuple((real(corner.x), real(ONE - corner.loss)) for corner in corners),
+        facets=tuple(_facet(a, b, term, beliefs) for a, b in pairwise(corners) if a.loss != b.loss),
+        peak=real(ONE - least),
+        least_loss=real(least),
+        top=(top[0], top[-1]),
+        contradictions=view.contradictions,
+    )
+
+
+class _Tracer:
+    def __init__(self, cone: Cone, term: Term) -> None:
+        self._loss, self._x = cone.loss, cone.expect(term.quantity, term.given, plainly=True)
+        self._program = program = cone.program([cone.given(term.given), Row(self._x, Sense.OFF)])
+        self._ends = []
+        for direction in (ONE, -ONE):
+            x = direction * program.minimum(self._x * direction, exactly=True).value
+            program.require(cone.height + 1, Sense.EQUAL, x)
+            self._ends.append(_Point(x, program.minimum(cone.loss, exactly=True).value))
+            program.require(cone.height + 1, Sense.OFF)
+
+    def corners(self, *, exactly: bool) -> list[_Point]:
+        found, waiting = self._ends[:1], self._ends[1:] if self._ends[0] != self._ends[1] else []
+        while waiting:
+            if between := self._below_chord(found[-1], waiting[-1], exactly):
+                waiting.append(between)
+                continue
+            # An optimum along a straight stretch need not be at its end.
+            if len(found) > 1 and not _is_below(found[-1], found[-2], waiting[-1]):
+                found.pop()
+            found.append(waiting.pop())
+        return found
+
+    def _below_chord(self, left: _Point, right: _Point, exactly: bool) -> _Point | None:
+        if not left.loss and not right.loss:
+            return None
+        slope = (right.loss - left.loss) / (right.x - left.x)
+        optimum = self._program.minimum(self._loss - self._x * slope, exactly=exactly or not slope)
+        point = _Point(optimum.of(self._x), optimum.of(self._loss), optimum.vertex is not None)
+        return point if left.x < point.x < right.x and _is_below(point, left, right) else None
+
+
+def _is_below(point: _Point, left: _Point, right: _Point) -> bool:
+    slope = (right.loss - left.loss) / (right.x - left.x)
+    chord = left.loss + slope * (point.x - left.x)
+    is_exact = point.is_exact and left.is_exact and right.is_exact
+    noise = ZERO if is_exact else from_float(10 * tolerances.RESIDUAL) * (chord + abs(slope * point.x))
+    return chord - point.loss > noise
+
+
+def _facet(left: _Point, right: _Point, term: Term, beliefs: Beliefs) -> Facet:
+    """The bound whose own line runs through two corners: it is 0 at the bound, and its slope is confidence / scale."""
+    extremes = beliefs.possibility.extremes(term.quantity, term.given)
+    assert extremes
+    slope = (right.loss - left.loss) / (right.x - left.x)
+    side, foot = (Side.LOWER, right) if slope < 0 else (Side.UPPER, left)
+    bound = foot.x - foot.loss / slope
+    reach = sorted(side.sign * (end - bound) for end in extremes)
+    confidence = min(abs(slope) * beliefs.stakes.scale(*reach), ONE)
+    shown, sure = bound, confidence
+    if not (left.is_exact and right.is_exact):
+        # Rounding a float's 0.44999999999999996 outward would print 0.449999.
+        shown, sure = read_decimal(write_decimal(bound, 10)), read_decimal(write_decimal(confidence, 10))
+    number = pasting.outward(shown, side, extremes[side is Side.UPPER])
+    return Facet(side, real(bound), real(confidence), f"{term.text} {side.operator} {number}{pasting.weight(sure)}")

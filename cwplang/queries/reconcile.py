@@ -1,0 +1,84 @@
+"""`reconcile`: the least change that makes the judgments hold together."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cwplang.model import pasting
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound, Condition, Side
+from cwplang.model.origin import Origin
+from cwplang.model.table import ALWAYS, Event
+from cwplang.model.variable import Variable
+from cwplang.queries.credal import CredalSets
+from cwplang.queries.engine import Engine
+from cwplang.queries.result import Interval, Ref, Result, interval, real
+
+
+class Revision(NamedTuple):
+    ref: Ref
+    term: str
+    side: Side
+    stated: float
+    revised: float
+
+
+class Replacement(NamedTuple):
+    """What to write in place of one statement."""
+
+    ref: Ref
+    judgments: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReconcileResult(Result):
+    query = "reconcile"
+    incoherence: float
+    distribution: dict[str, dict[str, Interval]]
+    revisions: tuple[Revision, ...]
+    replacements: tuple[Replacement, ...]
+
+
+def reconcile(engine: Engine, beliefs: Beliefs) -> ReconcileResult:
+    examinations = [engine.examine(group) for group in beliefs.groups.values()]
+    losses = [each.losing.least.value for each in examinations if each.losing and each.losing.is_first]
+    revised = revised_bounds(engine, beliefs)
+    engine.control.expect(sum(len(variable.values) for variable in beliefs.variables))
+    sets = CredalSets(engine)
+    return ReconcileResult(
+        incoherence=real(max(losses)) if losses else 0.0,
+        distribution={variable.name: marginal(engine, sets, beliefs, variable) for variable in beliefs.variables},
+        revisions=tuple(
+            Revision(Ref.to(bound), bound.term.text, bound.side, real(bound.number), real(revised[bound].number))
+            for bound in beliefs.bounds
+            if bound in revised
+        ),
+        replacements=replacements(beliefs, revised),
+    )
+
+
+def revised_bounds(engine: Engine, beliefs: Beliefs) -> dict[Bound, Bound]:
+    return {old: new for group in beliefs.groups.values() for old, new in engine.examine(group).revised.items()}
+
+
+def replacements(beliefs: Beliefs, revised: dict[Bound, Bound]) -> tuple[Replacement, ...]:
+    statements: dict[Origin, list[Bound]] = {bound.origin: [] for bound in beliefs.bounds if bound in revised}
+    for bound in beliefs.bounds:
+        if bound.origin in statements:
+            statements[bound.origin].append(bound)
+    return tuple(
+        Replacement(Ref.at(origin, origin.span.text, bounds[0].expert), tuple(pasting.judgments(bounds, revised)))
+        for origin, bounds in statements.items()
+    )
+
+
+def marginal(
+    engine: Engine, sets: CredalSets, beliefs: Beliefs, variable: Variable, given: Event = ALWAYS
+) -> dict[str, Interval]:
+    """The range of each value's probability in the reconciled model."""
+    view = engine.reconciled(beliefs, [variable.id, *given.scope])
+    ranges = {}
+    for index, value in enumerate(variable.values):
+        term = variable.chance(index).under(Condition("", given))
+        ranges[value] = interval(*sets.about(view.beliefs, term).range(term))
+        engine.control.advance()
+    return ranges

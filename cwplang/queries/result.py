@@ -1,0 +1,75 @@
+"""What all results share. A field's name is its JSON key, unless it starts with an underscore or is a span."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import ClassVar, NamedTuple
+
+from flint import fmpq
+
+from cwplang.diagnostics import Span
+from cwplang.lp.problem import Unverified
+from cwplang.model.bound import Bound
+from cwplang.model.origin import Origin
+
+
+class Verdict(StrEnum):
+    COHERENT = "coherent"
+    PARTIAL_LOSS = "partial_loss"
+    SURE_LOSS = "sure_loss"
+
+
+class Interval(NamedTuple):
+    lower: float
+    upper: float
+
+
+class Ref(NamedTuple):
+    """Names a bound, or an assumption."""
+
+    file: str
+    line: int
+    text: str
+    expert: str | None
+    where: str | None
+    span: Span
+
+    @staticmethod
+    def to(bound: Bound) -> "Ref":
+        return Ref.at(bound.origin, bound.text, bound.expert)
+
+    @staticmethod
+    def at(origin: Origin, text: str, expert: str | None = None) -> "Ref":
+        return Ref(origin.span.source.name, origin.span.line, text, expert, origin.where or None, origin.span)
+
+
+class Contradiction(NamedTuple):
+    """A group, used by an answer, whose judgments can't all hold."""
+
+    verdict: Verdict
+    lines: tuple[int, ...]
+    """Those of its worst clash."""
+    reconciled: bool
+    """Whether the answer used the group as revised, or as stated."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    query: ClassVar[str]
+    span: Span | None = field(default=None, repr=False)
+    where: str | None = None
+    contradictions: tuple[Contradiction, ...] = ()
+
+    @property
+    def line(self) -> int | None:
+        return self.span.line if self.span else None
+
+
+def real(value: fmpq) -> float:
+    """A number for a result. One that a float would turn into 0 or infinity is refused."""
+    if value and abs(value.p.bit_length() - value.q.bit_length()) > 1000:
+        raise Unverified("an answer lies outside 1e-300 to 1e300; rescale the model's numbers")
+    return float(value)
+
+
+def interval(lower: fmpq, upper: fmpq) -> Interval:
+    return Interval(real(lower), real(upper))

@@ -1,0 +1,95 @@
+"""`show`: the model as it was understood."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from cwplang.model.beliefs import Stakes
+from cwplang.model.bound import Side
+from cwplang.model.model import Model
+from cwplang.model.table import spread
+from cwplang.queries.result import Interval, Ref, Result, interval, real
+
+MOST_PAYOFFS = 1_000_000
+"""A larger payoff table is left out, and only each decision's range is given."""
+
+
+class ShownBound(NamedTuple):
+    ref: Ref
+    term: str
+    side: Side
+    number: float
+    confidence: float | None
+    """None for a fact."""
+    before: str | None
+    """What was said, if a correction or an update has changed it."""
+
+
+class ShownDecision(NamedTuple):
+    name: str
+    range: Interval
+    payoffs: tuple[float, ...] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShowResult(Result):
+    query = "show"
+    variables: dict[str, tuple[str, ...]]
+    assumptions: tuple[Ref, ...]
+    stakes: Stakes
+    experts: dict[str, float]
+    bounds: tuple[ShownBound, ...]
+    states: tuple[str, ...] | None
+    """The possible values of the variables that payoffs depend on."""
+    decisions: tuple[ShownDecision, ...]
+
+
+def show(model: Model) -> ShowResult:
+    beliefs = model.beliefs
+    states, payoffs = _payoff_table(model)
+    ranges = [beliefs.possibility.extremes(decision.payoff) for decision in model.decisions]
+    return ShowResult(
+        variables={variable.name: variable.values for variable in beliefs.variables},
+        assumptions=tuple(Ref.at(origin, origin.span.text) for _, origin in beliefs.possibility.assumptions),
+        stakes=beliefs.stakes,
+        experts={name: real(share) for name, share in beliefs.shares.items()},
+        bounds=tuple(
+            ShownBound(
+                Ref.to(bound),
+                bound.term.text,
+                bound.side,
+                real(bound.number),
+                None if bound.confidence is None else real(bound.confidence),
+                bound.before or None,
+            )
+            for bound in beliefs.bounds
+        ),
+        states=states,
+        decisions=tuple(
+            ShownDecision(decision.name, interval(*ends), row)
+            for decision, ends, row in zip(model.decisions, ranges, payoffs)
+            if ends
+        ),
+    )
+
+
+def _payoff_table(model: Model) -> tuple[tuple[str, ...] | None, list[tuple[float, ...] | None]]:
+    scope = tuple(sorted({variable for decision in model.decisions for variable in decision.payoff.variables}))
+    variables = [model.beliefs.variables[variable] for variable in scope]
+    shape = tuple(len(variable.values) for variable in variables)
+    if not 0 < prod(shape) * len(model.decisions) <= MOST_PAYOFFS or len(scope) > 20:
+        return None, [None] * len(model.decisions)
+    allowed = model.beliefs.possibility.within(scope)
+    possible = np.broadcast_to(spread(allowed.mask, allowed.scope, scope), shape)
+    states = tuple(
+        ", ".join(v.describe(at) if v.is_flag or len(scope) > 1 else v.values[at] for v, at in zip(variables, cell))
+        or "always"
+        for cell in np.argwhere(possible).tolist()
+    )
+    rows: list[tuple[float, ...] | None] = []
+    for table in (decision.payoff.joined() for decision in model.decisions):
+        codes = np.broadcast_to(spread(table.codes, table.scope, scope), shape)[possible]
+        rows.append(tuple(real(table.values[code]) for code in codes.tolist()))
+    return states, rows

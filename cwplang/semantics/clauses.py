@@ -1,0 +1,48 @@
+"""The `given`, `at`, `@`, `by` and `regardless of` that follow a judgment or a query."""
+
+from collections.abc import Sequence
+
+from flint import fmpq
+
+from cwplang.diagnostics import Code, Note, Problem, listed
+from cwplang.model.bound import Condition
+from cwplang.semantics.claims import out_of_unit_range
+from cwplang.semantics.evaluator import Evaluator
+from cwplang.syntax import tree
+
+
+class Clauses:
+    def __init__(
+        self, evaluator: Evaluator, clauses: Sequence[tree.Clause], allowed: Sequence[str], owner: str
+    ) -> None:
+        self._evaluator = evaluator
+        self.nodes: dict[str, tree.Clause] = {}
+        for clause in clauses:
+            if clause.keyword not in allowed:
+                advice = f"it takes {listed(f'`{each}`' for each in allowed)}" if allowed else "remove this"
+                if clause.keyword == "at" and "@" in allowed:
+                    advice = "a confidence follows `@`"
+                raise Problem(Code.MISPLACED, clause.span, f"{owner} takes no `{clause.keyword}`", advice)
+            if earlier := self.nodes.get(clause.keyword):
+                notes = [Note(earlier.span, "the first is here")]
+                raise Problem(Code.MISPLACED, clause.span, f"this is a second `{clause.keyword}`", "keep one", notes)
+            self.nodes[clause.keyword] = clause
+        self.given: Condition = evaluator.conjunction(self.arguments("given"))
+        evaluator.require_defined()
+
+    def arguments(self, keyword: str) -> tuple[tree.Expression, ...]:
+        return self.nodes[keyword].arguments if keyword in self.nodes else ()
+
+    def confidence(self) -> fmpq | None:
+        for node in self.arguments("@"):
+            if not 0 <= (number := self._evaluator.number(node)) <= 1:
+                raise out_of_unit_range(Code.CONFIDENCE_RANGE, "a confidence", number, node.span)
+            return number
+        return None
+
+    def level(self) -> fmpq | None:
+        for node in self.arguments("at"):
+            if (number := self._evaluator.number(node)) < 0:
+                raise Problem(Code.OUT_OF_RANGE, node.span, "a level is a loss, and can't be negative", "use 0 or more")
+            return number
+        return None

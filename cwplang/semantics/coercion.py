@@ -1,0 +1,162 @@
+"""Using a value as a number, an event or a quantity, or saying why it can't be."""
+
+from typing import NamedTuple
+
+from flint import fmpq
+
+from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
+from cwplang.model.names import spelled
+from cwplang.model.quantity import Quantity
+from cwplang.model.table import Event
+from cwplang.model.variable import Variable
+from cwplang.semantics.context import Context
+from cwplang.semantics.names import Silenced
+from cwplang.semantics.values import Choice, Items, Linear, Outcome, Payoff, Ratio, Value, Word, kind
+from cwplang.syntax.tree import ANY_NAME
+
+
+class Operand(NamedTuple):
+    value: Value
+    span: Span
+
+    @property
+    def shown(self) -> str:
+        text = self.span.text
+        return f"`{text if len(text) <= 40 else text[:37] + '...'}`"
+
+
+def number_in(value: Value) -> fmpq | None:
+    """The number that a value is, if it is one."""
+    if type(value) is fmpq:
+        return value
+    match value:
+        case Quantity(tables=()):
+            return value.constant
+        case Payoff(_, quantity):
+            return number_in(quantity)
+        case Outcome(variable, position) if variable.numbers:
+            return variable.numbers[position]
+        case Event(scope=()):
+            return fmpq(int(value.mask))
+    return None
+
+
+def as_number(operand: Operand) -> fmpq:
+    number = number_in(operand.value)
+    if number is None:
+        raise wrong_kind(operand, "a number", "write a number here, or the name of one")
+    return number
+
+
+def as_event(context: Context, operand: Operand) -> Event:
+    match value := operand.value:
+        case Event():
+            return value
+        case Outcome(variable, position):
+            return variable.equals(position)
+        case Variable(is_flag=True):
+            return value.equals(value.index["true"])
+        case Variable():
+            raise wrong_kind(operand, "an event", f"say which value: `{value.describe(0)}`")
+        case Word(text):
+            return as_event(context, _named(context, text, operand.span))
+        case Payoff(name):
+            message = f"{spelled(name)} is a decision, and a decision is chosen: it has no probability"
+            advice = (
+                f"declare one variable for each option, as in P(works_if_{name}), and use it in that option's payoff"
+            )
+            raise Problem(Code.DECISION_AS_CONDITION, operand.span, message, advice)
+        case Linear() | Ratio():
+            raise wrong_kind(operand, "an event", "put `and`, `or` and `not` inside the P(...)")
+    raise wrong_kind(operand, "an event", "compare it with something, as in `x > 0`")
+
+
+def as_quantity(context: Context, operand: Operand) -> Quantity:
+    value = operand.value
+    if (number := number_in(value)) is not None:
+        return Quantity(number)
+    match value:
+        case Quantity():
+            return value
+        case Payoff(_, quantity):
+            return quantity
+        case Variable(numbers=numbers) if numbers:
+            return Quantity.of(value.table(numbers))
+        case Variable(is_flag=False):
+            advice = f"give each value a number, as in [{spelled(value.values[0])}: 10, else: 0]"
+            raise wrong_kind(operand, "a quantity", f"its values are not numbers; {advice}")
+        case Event() | Outcome() | Variable():
+            return Quantity.of(as_event(context, operand))
+        case Items():
+            return _per_value(context, value, operand.span)
+        case Word(text):
+            return as_quantity(context, _named(context, text, operand.span))
+        case Choice():
+            raise wrong_kind(operand, "a quantity", "name one strategy, as in survey[sell, drill]")
+    raise wrong_kind(operand, "a quantity", "P(...) and E(...) belong in judgments and queries, not inside a payoff")
+
+
+def as_interval(operand: Operand, spans: list[Span] | None = None) -> tuple[Operand, Operand]:
+    if not isinstance(operand.value, Items) or len(operand.value.items) != 2:
+        raise wrong_kind(
+            operand, "an interval", "write its two ends, as in [0.2, 0.4]; decimals take a point, not a comma"
+        )
+    low, high = map(Operand, operand.value.items, spans or [operand.span] * 2)
+    ends = number_in(low.value), number_in(high.value)
+    if ends[0] is not None and ends[1] is not None and ends[0] > ends[1]:
+        fix = f"[{high.span.text}, {low.span.text}]" if spans else None
+        advice = f"did you mean {fix}?" if fix else "put the lower end first"
+        raise Problem(Code.REVERSED_INTERVAL, operand.span, "this interval is the wrong way round", advice, fix=fix)
+    return low, high
+
+
+def position_of(variable: Variable, text: str, span: Span) -> int:
+    """Which of a variable's values some text names."""
+    if text in variable.index:
+        return variable.index[text]
+    message = f"{spelled(variable.name)} has no value {spelled(text) if not text[:1].isdigit() else text}"
+    if meant := closest(text, variable.values[:20_000]):
+        raise Problem(Code.UNKNOWN_NAME, span, message, f"did you mean {spelled(meant)}?", fix=spelled(meant))
+    raise Problem(Code.UNKNOWN_NAME, span, message, f"its values are {listed(variable.values)}")
+
+
+def only_variable(context: Context, span: Span, what: str, advice: str) -> Variable:
+    if len(context.variables) == 1 and ANY_NAME not in context.names.broken:
+        return context.variables[0]
+    if ANY_NAME in context.names.broken:
+        raise Silenced
+    if not context.variables:
+        raise Problem(
+            Code.WRONG_KIND, span, f"{what}, and none is declared", "declare the states above: states a, b, c"
+        )
+    names = listed(spelled(variable.name) for variable in context.variables)
+    raise Problem(Code.WRONG_KIND, span, f"{what}, but there are several: {names}", advice)
+
+
+def wrong_kind(operand: Operand, wanted: str, advice: str) -> Problem:
+    return Problem(Code.WRONG_KIND, operand.span, f"{operand.shown} is {kind(operand.value)}, not {wanted}", advice)
+
+
+def _named(context: Context, text: str, span: Span) -> Operand:
+    """What a word means as a name. As it may come from a table, its letter case need not match."""
+    names = context.names
+    if not names.knows(text):
+        alike = [name for name in (*names.definitions, *names.outcomes) if name.casefold() == text.casefold()]
+        text = alike[0] if len(alike) == 1 else text
+    value = names.resolve(text, span).value
+    if isinstance(value, Word):
+        raise names.unknown(text, span)
+    return Operand(value, span)
+
+
+def _per_value(context: Context, items: Items, span: Span) -> Quantity:
+    what = "a plain list gives a number for each value of the only variable"
+    variable = only_variable(context, span, what, "say which event each number is for: [dry: -70, wet: 50, else: 200]")
+    if len(items.items) != len(variable.values):
+        has = f"{spelled(variable.name)} has {plural(len(variable.values), 'value')}"
+        advice = f"give one number each for {listed(variable.values)}"
+        if len(items.items) > len(variable.values):
+            advice += "; a comma always separates numbers, so write 1_200 and 0.5"
+        raise Problem(Code.LIST_LENGTH, span, f"this list has {plural(len(items.items), 'number')}, but {has}", advice)
+    numbers = [item if type(item) is fmpq else as_number(Operand(item, span)) for item in items.items]
+    return Quantity.of(variable.table(numbers))

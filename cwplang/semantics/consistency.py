@@ -1,0 +1,94 @@
+"""Errors that take several statements: assumptions that leave nothing, and bounds that they make meaningless.
+
+More assumptions only make these worse. So they are looked for once for each query, against all the assumptions so far,
+and only on finding one is it traced back to the statement that brought it about.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+
+from cwplang.diagnostics import Code, Note, Problem, listed
+from cwplang.model.bound import Side
+from cwplang.model.origin import Origin
+from cwplang.model.possibility import Possibility
+from cwplang.model.rational import write_decimal
+from cwplang.model.table import ALWAYS
+from cwplang.semantics.context import Context, Doubt
+
+Test = Callable[[Possibility], bool]
+
+_MOST_TRIED = 60
+_MOST_REPORTED = 20
+
+
+def clear_doubts(context: Context) -> None:
+    doubts_cleared, assumptions_cleared = context.cleared
+    if assumptions_cleared < len(context.assumptions):
+        doubts_cleared = 0
+        while not context.possibility.meets(ALWAYS):
+            _report_no_state(context)
+    reported: set[Origin] = set()
+    failed = set()
+    for doubt in context.doubts[doubts_cleared:]:
+        context.inputs.checkpoint()
+        if _fails(doubt, context.possibility):
+            failed.add(doubt)
+            if doubt.bound.origin not in reported and len(reported) < _MOST_REPORTED:
+                reported.add(doubt.bound.origin)
+                _report(context, doubt)
+    if failed:
+        context.doubts = [doubt for doubt in context.doubts if doubt not in failed]
+    context.cleared = len(context.doubts), len(context.assumptions)
+
+
+def to_blame(context: Context, fails: Test) -> list[Origin]:
+    """The fewest and earliest assumptions under which a test fails, given that it fails under all of them."""
+    assumptions = context.assumptions
+    count = bisect_left(range(len(assumptions)), True, key=lambda some: fails(Possibility(tuple(assumptions[:some]))))
+    needed = assumptions[:count]
+    for assumption in needed[:-1] if count <= _MOST_TRIED else ():
+        if fails(Possibility(tuple(fewer := [other for other in needed if other is not assumption]))):
+            needed = fewer
+    return [assumption.origin for assumption in needed[-_MOST_TRIED:]]
+
+
+def places(origins: list[Origin]) -> str:
+    lines = list(dict.fromkeys(origin.span.line for origin in origins))
+    return f"line{'s' * (len(lines) > 1)} {listed(lines)}"
+
+
+def _fails(doubt: Doubt, possibility: Possibility) -> bool:
+    reach = possibility.reach(doubt.bound)
+    return doubt.needs_condition if reach is None else reach[1] < 0
+
+
+def _report_no_state(context: Context) -> None:
+    *others, last = to_blame(context, lambda possibility: not possibility.meets(ALWAYS))
+    message = f"together with {places(others)}, this leaves" if others else "this leaves"
+    notes = [Note(origin.span, "assumed here") for origin in others]
+    problem = Problem(Code.ASSUMPTIONS_CLASH, last.span, f"{message} no possible state", "remove or weaken one", notes)
+    context.report(problem.diagnostic, last)
+    context.withdraw(last)
+
+
+def _report(context: Context, doubt: Doubt) -> None:
+    bound = doubt.bound
+    assumed = to_blame(context, lambda possibility: _fails(doubt, possibility))
+    *others, last = sorted([*assumed, bound.origin], key=lambda origin: origin.order)
+    notes = [Note(origin.span, "judged here" if origin is bound.origin else "assumed here") for origin in others]
+    because = f"with {places(others)}, " if others else ""
+    if (extremes := context.possibility.extremes(bound.term.quantity, bound.given)) is None:
+        code, message = (
+            Code.IMPOSSIBLE_CONDITION,
+            f"no possible state meets the condition `{bound.term.condition.text}`",
+        )
+        advice = "change the condition" + ", or weaken the assumption" * bool(assumed)
+    else:
+        code, message = Code.UNSATISFIABLE_BOUND, f"nothing can satisfy `{bound.text}`"
+        limit = (
+            f"at most {write_decimal(extremes[1])}"
+            if bound.side is Side.LOWER
+            else f"at least {write_decimal(extremes[0])}"
+        )
+        advice = f"{bound.term.text} is {limit}; change the number" + ", or weaken the assumption" * bool(assumed)
+    context.report(Problem(code, last.span, because + message, advice, notes).diagnostic, last)

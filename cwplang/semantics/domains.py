@@ -1,0 +1,83 @@
+"""What a loop, a sum or a numeric variable runs over."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from cwplang import limits
+from cwplang.diagnostics import Code, Problem
+from cwplang.model.rational import ONE
+from cwplang.model.variable import Variable
+from cwplang.semantics.coercion import as_event, wrong_kind
+from cwplang.semantics.names import Definition
+from cwplang.semantics.values import Items, Outcome, Value, Word, label
+from cwplang.semantics.writing import spoken
+from cwplang.syntax import tree
+
+if TYPE_CHECKING:
+    from cwplang.semantics.evaluator import Evaluator
+
+
+def numbers_in(evaluator: Evaluator, node: tree.Range, most: int, what: str) -> list[fmpq]:
+    first, last = evaluator.number(node.first), evaluator.number(node.last)
+    step = evaluator.number(node.step) if node.step else ONE
+    if node.step and not step:
+        raise Problem(Code.OUT_OF_RANGE, node.step.span, "a step of 0 never ends", "give a step above 0")
+    count = ((last - first) / step).floor() + 1
+    if count > most:
+        raise Problem(Code.LIMIT, node.span, f"this range passes the limit of {most:,} {what}", "use a larger step")
+    return [first + step * index for index in range(max(int(count), 0))]
+
+
+def values_in(evaluator: Evaluator, node: tree.Range | tree.Expression) -> Sequence[Value]:
+    """A loop's values, which are counted against the limit on rounds."""
+    values: Sequence[Value]
+    if isinstance(node, tree.Range):
+        values = numbers_in(evaluator, node, limits.LOOP_ROUNDS, "loop rounds")
+    elif isinstance(node, tree.Items):
+        values = [_item(evaluator, item) for item in node.items]
+    else:
+        operand = evaluator.defined(node)
+        if isinstance(operand.value, Variable):
+            values = [Outcome(operand.value, position) for position in range(len(operand.value.values))]
+        elif isinstance(operand.value, Items):
+            values = operand.value.items
+        else:
+            raise wrong_kind(operand, "something to run over", "give a range such as 1..5, a list or a variable")
+    evaluator.context.spend_rounds(len(values), node.span)
+    return values
+
+
+def rounds(evaluator: Evaluator, name: tree.Name, domain: tree.Range | tree.Expression) -> Generator[None, None, None]:
+    """Yields inside each round, with the loop's variable bound."""
+    context = evaluator.context
+    for value in values_in(evaluator, domain):
+        context.inputs.checkpoint()
+        local = {name.text: Definition(value, name.span, spoken(value), is_rounded=evaluator.rounder.has_rounded)}
+        with context.inside(local, rounds=(*context.rounds, f"{name.text} = {label(value) or '...'}")):
+            yield
+
+
+def passes(evaluator: Evaluator, node: tree.Expression | None) -> bool:
+    """Whether a loop's `if` holds. It is decided as the model is read, so it can't depend on the state."""
+    if node is None:
+        return True
+    event = as_event(evaluator.context, evaluator.defined(node))
+    if event.scope:
+        message = (
+            f"a loop's `if` can't depend on {evaluator.context.variables[event.scope[0]].name}, which is uncertain"
+        )
+        raise Problem(Code.WRONG_KIND, node.span, message, "use `if ... then ... else` inside the loop")
+    return bool(event.mask)
+
+
+def _item(evaluator: Evaluator, node: tree.Expression) -> Value:
+    """In `for site in [north, south]`, a name that means nothing yet is just a word."""
+    if isinstance(node, tree.Name):
+        names, name = evaluator.context.names, evaluator.name(node)
+        if name not in names.local and name not in names.definitions and len(names.outcomes.get(name, ())) != 1:
+            return Word(name)
+    return evaluator.defined(node).value

@@ -1,0 +1,78 @@
+"""`regardless of` and `independent`: bounds that also hold given each value of other variables."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from math import prod
+
+import numpy as np
+
+from cwplang.diagnostics import Code, Problem, Span
+from cwplang.model.bound import Bound, Condition
+from cwplang.model.names import spelled
+from cwplang.model.table import Event
+from cwplang.model.variable import Variable
+from cwplang.semantics.context import Context, Doubt, Independence
+from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.strategies import possible_cells
+from cwplang.syntax import tree
+
+
+def regardless(context: Context, bounds: Sequence[Bound], others: Sequence[Variable], span: Span) -> list[Bound]:
+    context.spend_bounds(len(bounds) * prod(len(variable.values) for variable in others), span)
+    conditions = [_cell(others, cell) for cell in possible_cells(context, others)]
+    copies = []
+    for term, run in groupby(bounds, lambda bound: bound.term):
+        sides = list(run)
+        for condition in conditions:
+            context.inputs.checkpoint()
+            narrower = term.under(condition)
+            if context.possibility.meets(narrower.given):
+                copies += [replace(bound, term=narrower) for bound in sides]
+    return copies
+
+
+def declare(context: Context, node: tree.Independent) -> None:
+    evaluator = Evaluator(context)
+    variables, given = (tuple(map(evaluator.variable, names)) for names in (node.variables, node.given))
+    for at, (name, variable) in enumerate(zip((*node.variables, *node.given), (*variables, *given))):
+        if variable in (*variables, *given)[:at]:
+            raise Problem(Code.WRONG_ARGUMENTS, name.span, f"{spelled(variable.name)} is named twice", "name each once")
+    if len(variables) < 2:
+        raise Problem(
+            Code.WRONG_ARGUMENTS, node.span, "independence takes two or more variables", "name the others too"
+        )
+    context.independence.append(Independence(variables, given, context.origin(node.span), context.expert))
+
+
+def consequences(context: Context, bounds: Sequence[Bound]) -> Iterator[Bound]:
+    """What the `independent` statements add to these bounds."""
+    for statement in context.independence:
+        for _, run in groupby(covered(statement, bounds), lambda bound: bound.term):
+            sides = tuple(run)
+            if (statement, sides) not in context.derived:
+                others = [variable for variable in statement.variables if variable.id not in sides[0].variables]
+                copies = regardless(context, sides, others, statement.origin.span)
+                context.doubts += [Doubt(copy, needs_condition=False) for copy in copies]
+                context.derived[statement, sides] = tuple(copies)
+            yield from context.derived[statement, sides]
+
+
+def covered(statement: Independence, bounds: Sequence[Bound]) -> Iterator[Bound]:
+    """The bounds about one of the variables alone, whose condition is one value of each given variable."""
+    own = {variable.id for variable in statement.variables}
+    given = tuple(sorted(variable.id for variable in statement.given if len(variable.values) > 1))
+    for bound in bounds:
+        about = bound.term.quantity.variables
+        if len(about) == 1 and about <= own and statement.expert in (None, bound.expert):
+            condition = bound.given.essence
+            if condition.scope == given and np.count_nonzero(condition.mask) == 1:
+                yield bound
+
+
+def _cell(variables: Sequence[Variable], cell: tuple[int, ...]) -> Condition:
+    text = ", ".join(variable.describe(at) for variable, at in zip(variables, cell))
+    ordered = sorted(zip(variables, cell), key=lambda pair: pair[0].id)
+    mask = np.zeros([len(variable.values) for variable, _ in ordered], bool)
+    mask[tuple(at for _, at in ordered)] = True
+    return Condition(text, Event(tuple(variable.id for variable, _ in ordered), mask))

@@ -1,0 +1,31 @@
+"""What elaboration needs from outside. It reads no file and solves no program itself."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from flint import fmpq
+
+from cwplang.diagnostics import Source, Span
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Term
+
+
+class Loader(Protocol):
+    """Paths are relative to the file that `named_at` lies in. Failures are Problems that point at `named_at`."""
+
+    def model(self, path: str, named_at: Span) -> Source:
+        """The same file gives the same Source each time, by whatever path."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    loader: Loader
+    settle: Callable[[Beliefs, Sequence[Term]], list[tuple[fmpq, fmpq]]]
+    """The exact range of each term in the reconciled model."""
+    checkpoint: Callable[[], None]
+    """Raises if the work has been cancelled."""
+    overrides: Mapping[str, fmpq] = field(default_factory=dict)
+    """New values for top-level `let` numbers."""
+    values: Mapping[str, fmpq | Sequence[fmpq]] = field(default_factory=dict)
+    """Names bound before the first statement. A top-level `let` of one is only its default."""

@@ -1,0 +1,85 @@
+"""Judgments and assumptions, lowered to bounds."""
+
+from cwplang.diagnostics import Code, Problem
+from cwplang.model.bound import Bound, Condition, Side
+from cwplang.model.possibility import Assumption
+from cwplang.model.rational import ONE, ZERO
+from cwplang.semantics import claims, independence
+from cwplang.semantics.claims import Claim
+from cwplang.semantics.clauses import Clauses
+from cwplang.semantics.coercion import as_event
+from cwplang.semantics.context import Context, Doubt, Place
+from cwplang.semantics.evaluator import Evaluator
+from cwplang.syntax import tree
+
+
+def judge(context: Context, node: tree.Judgment, fact: tree.Assume | None = None) -> None:
+    evaluator = Evaluator(context)
+    allowed = ("given", "regardless") if fact else ("given", "@", "regardless")
+    clauses = Clauses(evaluator, node.clauses, allowed, "an assumption" if fact else "a judgment")
+    stated = clauses.confidence()
+    confidence = None if fact else ONE if stated is None else stated
+    origin = context.origin((fact or node).span)
+
+    bounds = []
+    for claim in lowered(evaluator, node, clauses.given):
+        bound = Bound(
+            claim.term, claim.side, claim.number, confidence, origin, context.expert, claim.is_plain, claim.before
+        )
+        bounds.append(bound)
+        if claim.is_strict and (reach := context.possibility.reach(bound)) and reach[0] == 0:
+            message = "this says nothing: a bet can't tell `>` from `>=`, or `<` from `<=`"
+            context.warn(Code.EMPTY_STRICT_BOUND, origin, message, "say by how much, as in P(a) >= 0.001")
+    context.spend_bounds(len(bounds), origin.span)
+    others = list(dict.fromkeys(map(evaluator.variable, clauses.arguments("regardless"))))
+    copies = independence.regardless(context, bounds, others, origin.span) if others else []
+    context.bounds += [*bounds, *copies]
+    if context.place is not Place.UTILITY:
+        context.doubts += [*map(Doubt, bounds), *(Doubt(copy, needs_condition=False) for copy in copies)]
+
+
+def assume(context: Context, node: tree.Assume) -> None:
+    claim = node.judgment.claim
+    if not isinstance(claim, tree.Expression) or claims.mentions_term(claim) or context.place is Place.UTILITY:
+        judge(context, node.judgment, node)
+        return
+    if context.place is not Place.TOP:
+        message = f"what is possible is the same for everyone, so it can't be assumed inside {context.place.value}"
+        raise Problem(Code.MISPLACED, node.span, message, "move it out of the block")
+    evaluator = Evaluator(context)
+    given = Clauses(evaluator, node.judgment.clauses, ("given",), "an assumption").given.event
+    event = as_event(context, evaluator.defined(claim, given))
+    context.assumptions.append(Assumption(~given | event, context.origin(node.span)))
+
+
+def lowered(evaluator: Evaluator, node: tree.Judgment, given: Condition) -> list[Claim]:
+    match node.claim:
+        case tree.Uniform() as uniform:
+            return _uniform(evaluator, uniform, given)
+        case tree.Prefer(span, better, worse):
+            sides = tuple(_call("E", _call("U", side)) for side in (better, worse))
+            return claims.compared(evaluator, tree.Comparison(span, sides, (">=",)), given)
+        case claim:
+            return claims.compared(evaluator, claim, given)
+
+
+def _call(function: str, argument: tree.Expression) -> tree.Call:
+    return tree.Call(argument.span, tree.Name(argument.span, function), (argument,), ())
+
+
+def _uniform(evaluator: Evaluator, node: tree.Uniform, given: Condition) -> list[Claim]:
+    variable = evaluator.variable(node.variable)
+    spread = evaluator.number(node.within) if node.within else ZERO
+    count = len(variable.values)
+    if node.within and spread < 0:
+        raise Problem(Code.OUT_OF_RANGE, node.within.span, "`within` can't be negative", "write it as in `within 20%`")
+    if node.within and spread > max(count - 1, 1):
+        fix = f"{node.within.span.text}%"
+        message = f"`within {node.within.span.text}` allows every distribution"
+        raise Problem(Code.PROBABILITY_RANGE, node.within.span, message, f"did you mean {fix}?", fix=fix)
+    evaluator.context.require_room(2 * count, node.span)
+    ends = {Side.LOWER: max(ONE - spread, ZERO) / count, Side.UPPER: min((ONE + spread) / count, ONE)}
+    if evaluator.rounder.has_rounded:
+        ends = {side: claims.widened(end, side) for side, end in ends.items()}
+    terms = (variable.chance(index).under(given) for index in range(count))
+    return [Claim(term, side, end) for term in terms for side, end in ends.items()]

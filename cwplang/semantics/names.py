@@ -1,0 +1,111 @@
+"""What each name means."""
+
+from copy import copy
+from typing import NamedTuple
+
+from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
+from cwplang.model.names import spelled
+from cwplang.model.table import Event
+from cwplang.model.variable import Variable
+from cwplang.semantics.values import Outcome, Value, kind
+from cwplang.syntax.tree import ANY_NAME
+
+
+class Silenced(Exception):
+    """Gives up on a statement that leans on one whose error has been reported already."""
+
+
+class Hole(NamedTuple):
+    """Where all the events hold, an expression has no value. That is an error only if it can happen, and is used."""
+
+    events: tuple[Event, ...]
+    span: Span
+    code: Code
+    message: str
+    help: str
+    used_at: Span | None = None
+
+
+class Definition(NamedTuple):
+    value: Value
+    span: Span | None
+    text: str = ""
+    """For a name that lasts only as long as a block: what to write in its place."""
+    holes: tuple[Hole, ...] = ()
+    is_rounded: bool = False
+    """Whether it went through an irrational function."""
+
+
+class Names:
+    def __init__(self) -> None:
+        self.definitions: dict[str, Definition] = {}
+        self.outcomes: dict[str, tuple[Outcome, ...]] = {}
+        self.local: dict[str, Definition] = {}
+        """Loop variables, and the `let`s of blocks. They hide every other meaning."""
+        self.broken: set[str] = set()
+        """The names, without indices, whose declarations failed."""
+
+    def copy(self) -> "Names":
+        twin = copy(self)
+        twin.definitions, twin.outcomes, twin.broken = self.definitions.copy(), self.outcomes.copy(), self.broken.copy()
+        return twin
+
+    def define(self, name: str, definition: Definition) -> None:
+        if earlier := self.definitions.get(name):
+            raise declared_twice(name, definition.span, earlier)
+        self.definitions[name] = definition
+
+    def add_outcomes(self, variable: Variable) -> None:
+        if not variable.is_flag and not variable.numbers:
+            for position, value in enumerate(variable.values):
+                self.outcomes[value] = (*self.outcomes.get(value, ()), Outcome(variable, position))
+
+    def knows(self, name: str) -> bool:
+        return name in self.local or name in self.definitions or name in self.outcomes
+
+    def resolve(self, name: str, span: Span) -> Definition:
+        if name in self.local:
+            return self.local[name]
+        definition, outcomes = self.definitions.get(name), self.outcomes.get(name, ())
+        if len(outcomes) + (definition is not None) > 1:
+            raise _ambiguous(name, span, definition, outcomes)
+        if outcomes:
+            return Definition(outcomes[0], None)
+        if definition is None:
+            raise self.unknown(name, span)
+        return definition
+
+    def declared(self, name: str, span: Span) -> Definition:
+        """For where a variable's value could not be meant."""
+        return self.local.get(name) or self.definitions.get(name) or self.resolve(name, span)
+
+    def unknown(self, name: str, span: Span) -> Exception:
+        if ANY_NAME in self.broken or name.partition("[")[0] in self.broken:
+            return Silenced()
+        message = f"nothing is called {spelled(name)}"
+        if meant := closest(name, [*self.local, *self.definitions, *self.outcomes][:20_000]):
+            return Problem(Code.UNKNOWN_NAME, span, message, f"did you mean {spelled(meant)}?", fix=spelled(meant))
+        return Problem(
+            Code.UNKNOWN_NAME, span, message, "declare it above with `states`, `variable`, `let` or `decision`"
+        )
+
+
+def declared_twice(name: str, span: Span | None, earlier: Definition) -> Problem:
+    notes = [Note(earlier.span, "first declared here")] if earlier.span else []
+    advice = "choose another name"
+    if earlier.span == span:
+        advice = f"in a loop, give the name an index, as in {name}[i]"
+    elif isinstance(earlier.value, Variable):
+        advice = "choose another name; a variable may be declared again only with the same values, in the same order"
+    return Problem(Code.DECLARED_TWICE, span, f"{spelled(name)} is already {kind(earlier.value)}", advice, notes)
+
+
+def _ambiguous(name: str, span: Span, definition: Definition | None, outcomes: tuple[Outcome, ...]) -> Problem:
+    meanings = [f"a value of {spelled(outcome.variable.name)}" for outcome in outcomes]
+    ways = [f"`{outcome.variable.describe(outcome.position)}`" for outcome in outcomes]
+    notes = []
+    if definition and definition.span:
+        meanings.append(f"{kind(definition.value)} (line {definition.span.line})")
+        notes.append(Note(definition.span, "rename this one to use it"))
+    message = f"{spelled(name)} could be {listed(meanings, 'or')}"
+    return Problem(Code.AMBIGUOUS_NAME, span, message, f"write {listed(ways, 'or')}", notes)

@@ -1,0 +1,20 @@
+"""The model as it stands, frozen for a query."""
+
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.model import Model
+from cwplang.model.rational import ONE
+from cwplang.semantics import carnap, independence
+from cwplang.semantics.consistency import clear_doubts
+from cwplang.semantics.context import Context
+
+
+def snapshot(context: Context, *, for_query: bool = True) -> Model:
+    clear_doubts(context)
+    weights = {name: weight or ONE for name, weight in context.experts.items()}
+    beliefs = Beliefs(tuple(context.variables), context.possibility, (), weights, context.stakes)
+    updates = tuple(carnap.updates(context, beliefs, strictly=for_query))
+    bounds = [*context.bounds, *(bound for update in updates for bound in update.bounds)]
+    bounds += list(independence.consequences(context, bounds))
+    clear_doubts(context)
+    bounds.sort(key=lambda bound: bound.origin.order)
+    return Model(beliefs.holding(bounds), tuple(context.decisions), updates)

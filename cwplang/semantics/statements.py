@@ -1,0 +1,105 @@
+"""Runs statements in order. One that fails is reported and skipped, and what it would have declared causes no more errors."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from cwplang import limits
+from cwplang.diagnostics import Code, Note, Problem, Span, listed
+from cwplang.model.names import spelled
+from cwplang.model.table import TooManyCells
+from cwplang.model.variable import Variable
+from cwplang.semantics import carnap, declarations, independence, judgments, questions, structure
+from cwplang.semantics.context import Context, Place
+from cwplang.semantics.names import Silenced
+from cwplang.syntax import tree
+
+MOST_ERRORS = 100
+
+
+class Halt(Exception):
+    """Nothing is gained by going on."""
+
+
+def run(context: Context, statements: Iterable[tree.Statement]) -> None:
+    for statement in statements:
+        context.order += 1
+        context.inputs.checkpoint()
+        if isinstance(statement, tree.Question):
+            if context.skips_queries:
+                continue
+            context.has_query = True
+        if not guarded(context, statement.span, partial(_run_one, context, statement)):
+            context.names.broken.update(tree.declared_names(statement))
+            if isinstance(statement, tree.Variables):
+                context.names.broken.add(tree.ANY_NAME)
+
+
+def guarded(context: Context, span: Span | None, work: Callable[[], object]) -> bool:
+    """Whether the work succeeded. If not, its error is on record."""
+    try:
+        work()
+    except Silenced:
+        return False
+    except Problem as caught:
+        problem = caught
+    except TooManyCells as caught:
+        problem = too_many_cells(caught, context.variables, span)
+    except RecursionError:
+        problem = Problem(Code.LIMIT, span, "this is nested too deeply", "name the inner parts with `let`")
+    else:
+        return True
+    context.report(problem.diagnostic)
+    is_spent = context.rounds_spent > limits.LOOP_ROUNDS or (problem.diagnostic.code is Code.LIMIT and context.depth)
+    if is_spent or context.error_count >= MOST_ERRORS:
+        raise Halt
+    return False
+
+
+def too_many_cells(
+    error: TooManyCells, variables: Iterable[Variable], span: Span | None, links: Iterable[Span] = ()
+) -> Problem:
+    names = listed((spelled(variable.name) for variable in variables if variable.id in error.scope), most=30)
+    cells = f"{error.cells:,}" if error.cells < 10**15 else "over 10^15"
+    message = f"this needs one joint table of {cells} cells, past the limit of {limits.CELLS:,}, over {names}"
+    notes = [Note(link, "links some of them") for link in links]
+    if notes:
+        message += f"; they are linked by line {listed(sorted({note.span.line for note in notes}), most=30)}"
+    advice = "mention fewer variables at once: sums of many are fine, but comparisons and products join them"
+    return Problem(Code.LIMIT, span, message, advice, notes[:3])
+
+
+def _run_one(context: Context, statement: tree.Statement) -> None:
+    handler, places = _STATEMENTS[type(statement)]
+    if context.place not in places:
+        keyword = statement.span.source.text[statement.span.start :][:20].split()[0].partition("(")[0]
+        advice = "close the block above it" if places else "it belongs inside an `audit` block"
+        raise Problem(Code.MISPLACED, statement.span, f"`{keyword}` can't stand in {context.place.value}", advice)
+    handler(context, statement)
+
+
+def _broken(_: Context, __: tree.Broken) -> None:
+    raise Silenced
+
+
+_ANYWHERE = tuple(Place)
+_TOP = (Place.TOP,)
+_TOP_OR_EXPERT = (Place.TOP, Place.EXPERT)
+
+_STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]] = {
+    tree.Broken: (_broken, _ANYWHERE),
+    tree.Variables: (declarations.variables, _TOP_OR_EXPERT),
+    tree.Let: (declarations.let, _ANYWHERE),
+    tree.Decision: (declarations.decision, _TOP),
+    tree.Stakes: (declarations.stakes, _TOP),
+    tree.Judgment: (judgments.judge, _ANYWHERE),
+    tree.Assume: (judgments.assume, (Place.TOP, Place.CARNAP, Place.UTILITY)),
+    tree.Independent: (independence.declare, _TOP_OR_EXPERT),
+    tree.Carnap: (partial(carnap.declare, run=run), _TOP_OR_EXPERT),
+    tree.Observe: (carnap.observe, _TOP),
+    tree.Expert: (partial(structure.expert, run=run), _TOP),
+    tree.Loop: (partial(structure.loop, run=run), _ANYWHERE),
+    tree.Include: (partial(structure.include, run=run), _ANYWHERE),
+    tree.Query: (questions.query, _TOP),
+    tree.Infer: (questions.infer, _TOP),
+}

@@ -1,0 +1,177 @@
+"""The one place that knows the order of the passes: parse, elaborate, check the assumptions, answer."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from flint import fmpq
+
+from cwplang.control import Control
+from cwplang.diagnostics import Code, Diagnostic, Note, Problem, Source, Span
+from cwplang.files import FileLoader
+from cwplang.lp.problem import Unverified
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Term
+from cwplang.model.model import Model
+from cwplang.model.plan import Step
+from cwplang.model.table import TooManyCells
+from cwplang.queries import assumptions
+from cwplang.queries.answer import answer
+from cwplang.queries.conflicts import assumptions_behind
+from cwplang.queries.credal import exact_ranges
+from cwplang.queries.engine import Engine
+from cwplang.queries.result import Result
+from cwplang.semantics.consistency import places
+from cwplang.semantics.elaborate import Elaboration, Plan
+from cwplang.semantics.inputs import Inputs, Loader
+from cwplang.semantics.statements import too_many_cells
+from cwplang.syntax import tree
+from cwplang.syntax.parser import parse
+
+
+class Run(NamedTuple):
+    results: tuple[Result, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(diagnostic.is_error for diagnostic in diagnostics)
+
+
+class Session:
+    """Holds no model, only the caches that make a second look at one quick."""
+
+    def __init__(
+        self,
+        *,
+        loader: Loader | None = None,
+        overrides: Mapping[str, fmpq] | None = None,
+        values: Mapping[str, fmpq | Sequence[fmpq]] | None = None,
+        control: Control | None = None,
+    ) -> None:
+        self.control = control or Control()
+        self.engine = Engine(self.control)
+        inputs = Inputs(loader or FileLoader(), self._settle, self.control.checkpoint, overrides or {}, values or {})
+        self.empty = Elaboration.start(inputs)
+        """A model with no statements, to extend."""
+
+    def run(self, source: Source, queries: Sequence[Source] = ()) -> Run:
+        """Answers a whole file. `queries`, if there are any, replace its own."""
+        plan = self.compile(source, queries)
+        if has_errors(plan.diagnostics):
+            return Run((), plan.diagnostics)
+        results, failures = self.answer(plan.steps)
+        return Run(results, plan.diagnostics + failures)
+
+    def compile(self, source: Source, queries: Sequence[Source] = ()) -> Plan:
+        """Checks a whole file, and answers nothing."""
+        self.control.begin("reading the model")
+        statements, diagnostics = parse(source)
+        if not statements and not diagnostics:
+            problem = Problem(Code.EMPTY_MODEL, None, f"{source.name} has no statements", "start with: states a, b, c")
+            return Plan((), (problem.diagnostic,), None)
+        elaboration, plan = self.extend(self.empty, statements, diagnostics, skip_queries=bool(queries))
+        plans = [plan]
+        for query in queries:
+            if not has_errors(plans[0].diagnostics):
+                elaboration, plan = self.extend(elaboration, *parse(query))
+                plans.append(plan)
+        if not any(has_errors(each.diagnostics) for each in plans):
+            plans.append(elaboration.conclude())
+        steps = tuple(step for each in plans for step in each.steps)
+        return Plan(steps, tuple(found for each in plans for found in each.diagnostics), plan.model)
+
+    def extend(
+        self,
+        elaboration: Elaboration,
+        statements: Sequence[tree.Statement],
+        syntax_errors: Sequence[Diagnostic] = (),
+        *,
+        skip_queries: bool = False,
+    ) -> tuple[Elaboration, Plan]:
+        """Checks further statements. The caller keeps the new elaboration only if the plan has no errors."""
+        extended, plan = elaboration.extend(statements, skip_queries=skip_queries)
+        diagnostics = list(plan.diagnostics)
+        if plan.model and not syntax_errors and not has_errors(diagnostics):
+            with self._reporting(diagnostics, plan.model, statements[-1].span if statements else None):
+                self._check_facts(plan.model, plan.steps)
+        return extended, plan._replace(diagnostics=_interleaved(syntax_errors, diagnostics))
+
+    def answer(self, steps: Iterable[Step]) -> Run:
+        """A query that can't be answered gets a diagnostic, and the others still run."""
+        results: list[Result] = []
+        diagnostics: list[Diagnostic] = []
+        for step in steps:
+            self.control.begin(type(step.request).__name__.lower() + (f" (line {step.span.line})" if step.span else ""))
+            with self._reporting(diagnostics, step.model, step.span, step.where):
+                results.append(answer(self.engine, step))
+        return Run(tuple(results), tuple(diagnostics))
+
+    @contextmanager
+    def _reporting(self, into: list[Diagnostic], model: Model, span: Span | None, where: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Problem as caught:
+            problem = caught
+        except Unverified as caught:
+            problem = _unverified(caught, span)
+        except TooManyCells as caught:
+            links = [
+                bound.origin.span for bound in model.beliefs.bounds if len(bound.variables & set(caught.scope)) > 1
+            ]
+            links += [o.span for e, o in model.beliefs.possibility.assumptions if len({*e.scope} & {*caught.scope}) > 1]
+            links = list(dict.fromkeys(links))
+            problem = too_many_cells(caught, model.beliefs.variables, span or next(iter(links[-1:]), None), links)
+        else:
+            return
+        into.append(replace(problem.diagnostic, where=problem.diagnostic.where or where))
+
+    def _check_facts(self, final: Model, steps: Sequence[Step]) -> None:
+        checked: set[object] = set()
+        for model, step in [*((step.model, step) for step in steps), (final, None)]:
+            facts = model.beliefs.facts
+            if facts.bounds and (facts.bounds, facts.possibility) not in checked:
+                checked.add((facts.bounds, facts.possibility))
+                self._require_consistent(facts)
+            for condition in step.conditions if step and facts.bounds else ():
+                if against := assumptions.facts_against(self.engine, facts, condition.event):
+                    origins = [bound.origin for bound in against]
+                    message = f"by {places(origins)}, the condition `{condition.text}` has probability 0"
+                    notes = [Note(origin.span, "assumed here") for origin in dict.fromkeys(origins)]
+                    advice = "change the condition, or drop `assume` to make the fact a judgment that can give"
+                    raise Problem(Code.IMPOSSIBLE_CONDITION, step and step.span, message, advice, notes)
+
+    def _require_consistent(self, facts: Beliefs) -> None:
+        for clash in assumptions.clashing_facts(self.engine, facts):
+            logical = assumptions_behind(facts.holding(()), clash, self.control)
+            *others, last = sorted({*logical, *(bound.origin for bound in clash)}, key=lambda origin: origin.order)
+            message = f"this assumption contradicts {places(others) if others else 'itself'}"
+            advice = "change one, or drop its `assume` to make it a judgment that can give"
+            problem = Problem(
+                Code.ASSUMPTIONS_CLASH, last.span, message, advice, [Note(o.span, "assumed here") for o in others]
+            )
+            problem.diagnostic = replace(problem.diagnostic, where=last.where)
+            raise problem
+
+    def _settle(self, beliefs: Beliefs, terms: Sequence[Term]) -> list[tuple[fmpq, fmpq]]:
+        self._require_consistent(beliefs.facts)
+        try:
+            return exact_ranges(self.engine, beliefs, terms)
+        except Unverified as caught:
+            raise _unverified(caught, None) from None
+
+
+def _unverified(error: Unverified, span: Span | None) -> Problem:
+    advice = "no number is better than a wrong one; try fewer judgments, or less extreme numbers"
+    return Problem(Code.UNVERIFIED, span, f"the answer could not be verified: {error}", advice)
+
+
+def _interleaved(syntax_errors: Sequence[Diagnostic], others: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """Both lists in the order of the file. One from an included file stays where it is among the others."""
+    waiting, merged = list(reversed(syntax_errors)), []
+    for other in others:
+        while waiting and (a := waiting[-1].span) and (b := other.span) and a.source is b.source and a.start <= b.start:
+            merged.append(waiting.pop())
+        merged.append(other)
+    return (*merged, *reversed(waiting))
