@@ -1,7 +1,8 @@
-"""Reading the files that a model is made of."""
+"""Reading the files that a model is made of, and writing files safely."""
 
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -48,6 +49,28 @@ def unreadable(path: Path, error: OSError | ValueError, named_at: Span | None) -
         advice = f"did you mean {path.with_name(meant)}?" if meant else advice
     reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return Problem(Code.UNREADABLE_FILE, named_at, f"can't read {path}: {reason.lower()}", advice)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """The file is left either as it was or whole. It keeps its permissions, and a link to it stays a link."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        path.write_bytes(data)
+        return
+    scratch = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        with scratch.open("xb") as stream:
+            if target.exists():
+                scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
 
 
 class FileLoader:

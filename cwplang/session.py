@@ -1,6 +1,6 @@
 """The one place that knows the order of the passes: parse, elaborate, check the assumptions, answer."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from cwplang.lp.problem import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.model import Model
-from cwplang.model.plan import Step
+from cwplang.model.plan import Check, Rank, Step
 from cwplang.model.table import TooManyCells
 from cwplang.queries import assumptions
 from cwplang.queries.answer import answer
@@ -107,6 +107,24 @@ class Session:
             with self._reporting(diagnostics, step.model, step.span, step.where):
                 results.append(answer(self.engine, step))
         return Run(tuple(results), tuple(diagnostics))
+
+    def export(
+        self, source: Source, queries: Sequence[Source], file_format: str, save: Callable[[str, str], None]
+    ) -> tuple[Diagnostic, ...]:
+        """Saves the programs behind each `check` and `rank`; for a file with neither, those of the whole model."""
+        from cwplang.queries.programs import programs
+
+        steps, found, model = self.compile(source, queries)
+        diagnostics = list(found)
+        if model and not has_errors(diagnostics):
+            chosen = [step for step in steps if isinstance(step.request, Check | Rank)]
+            chosen = chosen or [Step(Check(), model, None), *[Step(Rank(), model, None)] * bool(model.decisions)]
+            self.control.begin("writing programs")
+            with self._reporting(diagnostics, model, None):
+                for name, text in programs(self.engine, chosen, file_format):
+                    self.control.checkpoint()
+                    save(name, text)
+        return tuple(diagnostics)
 
     @contextmanager
     def _reporting(self, into: list[Diagnostic], model: Model, span: Span | None, where: str = "") -> Iterator[None]:

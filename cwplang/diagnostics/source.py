@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 
 class Source:
-    """The text of one file or one REPL entry. `first_line` is the number that its first line is reported under."""
+    """The text of a file, or of something typed at a prompt. Its first line is reported as `first_line`."""
 
-    def __init__(self, name: str, text: str, first_line: int = 1) -> None:
+    def __init__(self, name: str, text: str, first_line: int = 1, *, is_typed: bool = False) -> None:
+        self.is_typed = is_typed
         self.name = name
         self.text = text
         self.first_line = first_line

@@ -7,6 +7,7 @@
 Nothing here fixes the total mass, so a query normalises as it needs: `P(F) = 1` gives the loss given F.
 """
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -22,8 +23,6 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Term
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
-
-import os
 
 _EAGER_BETS = int(os.environ.get("EAGER", 3))
 """Up to so many bets for each column go to the solver from the start."""

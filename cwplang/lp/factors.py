@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import reduce
 
-from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
+from flint import fmpq, fmpz, fmpz_mat, nmod_mat
 
 from cwplang.model.rational import ZERO
 
@@ -73,12 +73,12 @@ class Factors:
                 heapq.heappop(queue)
             return queue[0][1] if queue else None
 
-        while (row := shortest(row_queue, rows)) is not None and (
-            column := shortest(column_queue, columns)
-        ) is not None:
+        while (short_row := shortest(row_queue, rows)) is not None:
+            short_column = shortest(column_queue, columns)
+            assert short_column is not None
             candidates = [
-                (row, min(rows[row], key=lambda other: len(columns[other]))),
-                (min(columns[column], key=lambda other: len(rows[other])), column),
+                (short_row, min(rows[short_row], key=lambda other: len(columns[other]))),
+                (min(columns[short_column], key=lambda other: len(rows[other])), short_column),
             ]
             fill, row, column = min(((len(rows[r]) - 1) * (len(columns[c]) - 1), r, c) for r, c in candidates)
             if fill > max(16, len(rows) // 2):
@@ -133,5 +133,5 @@ def _solve(matrix: fmpz_mat, targets: list[fmpq]) -> list[fmpq]:
     if not any(targets):
         return targets
     scale = common_denominator(targets)
-    solved: fmpq_mat = matrix.solve(fmpz_mat(len(targets), 1, [(target * scale).p for target in targets]))
+    solved = matrix.solve(fmpz_mat(len(targets), 1, [(target * scale).p for target in targets]))
     return [value / scale for value in solved.entries()]

@@ -119,4 +119,4 @@ class Program:
 
     def _finish(self, cost: Form, start: Basis) -> Optimum | None:
         vertex = exact.finish(self.problem, cost, start, self._control)
-        return vertex and Optimum(cost.dot(vertex.point), vertex, self.problem.matrix.width)
+        return Optimum(cost.dot(vertex.point), vertex, self.problem.matrix.width) if vertex else None

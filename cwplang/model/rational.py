@@ -1,9 +1,10 @@
 """Exact numbers: reading them, writing them, and crossing to and from floats."""
 
 import math
+import re
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Literal
+from functools import lru_cache, reduce
+from typing import Any, Literal, SupportsFloat
 
 import numpy as np
 from flint import fmpq, fmpz
@@ -13,7 +14,7 @@ from cwplang import limits
 
 ZERO, ONE = fmpq(0), fmpq(1)
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Rounding = Literal["nearest", "down", "up"]
 
 MOST_BITS = math.ceil(limits.DIGITS * math.log2(10))
@@ -35,7 +36,21 @@ def read_decimal(spelling: str) -> fmpq:
     return value
 
 
-def from_float(value: float) -> fmpq:
+def read_number(text: str) -> fmpq | None:
+    """A number or a fraction typed outside a model, or None if the text is neither."""
+    parts = [part.strip() for part in text.replace("−", "-").split("/")]
+    digits = r"[0-9]+(_[0-9]+)*"
+    if len(parts) > 2 or not all(
+        re.fullmatch(rf"[-+]?({digits}(\.{digits})?|\.{digits})([eE][-+]?[0-9]+)?%?", p) for p in parts
+    ):
+        return None
+    try:
+        return reduce(fmpq.__truediv__, map(read_decimal, parts))
+    except (OverflowError, ZeroDivisionError):
+        return None
+
+
+def from_float(value: SupportsFloat) -> fmpq:
     return fmpq(*float(value).as_integer_ratio())
 
 
@@ -71,10 +86,10 @@ def write_decimal(value: fmpq, digits: int = 6, rounding: Rounding = "nearest") 
         digits += min(-magnitude(ONE - value) - 1, 20)
     first = magnitude(value)
     last = first - digits + 1
-    if 0 < last and first < 18:
+    if last > 0 and first < 18:
         last = 0
     scaled = value / fmpq(10) ** last
-    whole = scaled.floor() if rounding == "down" else scaled.ceil() if rounding == "up" else scaled.round()
+    whole = scaled.floor() if rounding == "down" else scaled.ceil() if rounding == "up" else round(scaled)
     sign, text = "-" * (whole < 0), str(abs(whole))
     first = last + len(text) - 1
     if not -5 < first < 18:

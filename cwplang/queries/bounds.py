@@ -80,8 +80,8 @@ class _Finder:
             upper = -_inferable(self._engine, beliefs, term._replace(quantity=-term.quantity), confidence)
             return TermBounds(term.text, real(lower), real(upper), None)
         credal = self._sets.about(beliefs, term)
-        ends = (None, None) if credal.is_empty else interval(*credal.range(term))
-        return TermBounds(term.text, *ends, real(credal.level), real(credal.least_level))
+        low, high = (None, None) if credal.is_empty else interval(*credal.range(term))
+        return TermBounds(term.text, low, high, real(credal.level), real(credal.least_level))
 
 
 def _are_alike(left: object, right: object) -> bool:

@@ -81,7 +81,7 @@ def assumptions_behind(group: Beliefs, conflict: list[Bound], control: Control) 
     parts = {group.group_of[variable] for bound in conflict for variable in bound.variables}
     logical = [each for each in group.possibility.assumptions if parts & {group.group_of[v] for v in each.event.scope}]
     facts = group.facts.bounds
-    needed = list(dict.fromkeys(each.origin for each in (*logical, *facts)))
+    needed = list(dict.fromkeys([*(each.origin for each in logical), *(fact.origin for fact in facts)]))
 
     def clashes(origins: list[Origin]) -> bool:
         possibility = Possibility(tuple(each for each in logical if each.origin in origins))

@@ -64,7 +64,7 @@ class Contest:
         """The entrants that another beats, beyond doubt, at a point."""
         value, size = self.matrix.times(point[: self.cone.width])
         doubt = tolerances.MARGIN * size
-        return value - doubt > (value + doubt).min()
+        return np.asarray(value - doubt > (value + doubt).min())
 
     def _regrets(self, utilities: Sequence[Quantity]) -> list[Form]:
         cone, given = self.cone, self.given

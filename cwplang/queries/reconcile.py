@@ -27,6 +27,8 @@ class Replacement(NamedTuple):
 
     ref: Ref
     judgments: tuple[str, ...]
+    is_derived: bool
+    """Whether they are in terms of the statement's effect: after a correction, or after Carnap's rule."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +68,11 @@ def replacements(beliefs: Beliefs, revised: dict[Bound, Bound]) -> tuple[Replace
         if bound.origin in statements:
             statements[bound.origin].append(bound)
     return tuple(
-        Replacement(Ref.at(origin, origin.span.text, bounds[0].expert), tuple(pasting.judgments(bounds, revised)))
+        Replacement(
+            Ref.at(origin, origin.span.text, bounds[0].expert),
+            tuple(pasting.judgments(bounds, revised)),
+            is_derived=any(bound.before for bound in bounds),
+        )
         for origin, bounds in statements.items()
     )
 

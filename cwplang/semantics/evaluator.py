@@ -16,7 +16,6 @@ from cwplang.model.table import ALWAYS, NEVER, Event
 from cwplang.model.variable import Variable
 from cwplang.semantics import calls, linear
 from cwplang.semantics.coercion import Operand, as_event, as_interval, as_number, as_quantity, position_of, wrong_kind
-from cwplang.semantics.context import Context
 from cwplang.semantics.names import Definition, Hole, Silenced
 from cwplang.semantics.operations import Operations
 from cwplang.semantics.strategies import for_each_strategy
@@ -136,7 +135,7 @@ class Evaluator(Operations):
             raise wrong_kind(operand, "a number or a name", "an index is worked out when the model is read")
         return text
 
-    def written(self, node: tree.Expression) -> str:
+    def written(self, node: tree.Claim) -> str:
         """A node's text, with what only means something inside its blocks worked out."""
         return written(self, node) if self.context.names.local else node.span.text
 
@@ -261,7 +260,8 @@ class Evaluator(Operations):
             if event.scope:
                 operands.append(self.only_in([event], rest.then))
             self.narrow(mark, lambda: [~each for each in events])
-            events += [event] * bool(event.scope)
+            if event.scope:
+                events.append(event)
             rest = rest.then if not event.scope and event.mask else rest.otherwise
         operands.append(self.only_in([~each for each in events], rest))
         if not events:

@@ -1,5 +1,6 @@
 """Queries, checked and turned into steps of the plan."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
@@ -157,7 +158,7 @@ def _posterior(asking: Asking, _: tree.Query) -> plan.Request:
     return plan.Posterior()
 
 
-_REQUESTS = {
+_REQUESTS: dict[str, Callable[[Asking, tree.Query], plan.Request]] = {
     "check": lambda *_: plan.Check(),
     "reconcile": lambda *_: plan.Reconcile(),
     "show": lambda *_: plan.Show(),

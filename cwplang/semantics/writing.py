@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from cwplang.semantics.evaluator import Evaluator
 
 
-def written(evaluator: Evaluator, node: tree.Expression) -> str:
+def written(evaluator: Evaluator, node: tree.Claim) -> str:
     source, text, at = node.span.source, "", node.span.start
     for span, replacement in _substitutions(evaluator, node, frozenset()):
         text, at = text + Span(source, at, span.start).text + replacement, span.end

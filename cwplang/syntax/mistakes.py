@@ -106,7 +106,10 @@ def apparent_declarations(tokens: list[Token]) -> frozenset[str]:
     """The names that a statement which could not be parsed was probably meant to declare."""
     words = [token.text.strip('"') for token in tokens if token.type == "STRING" or token.text.isidentifier()]
     keyword = closest(words[0], statement_keywords()) if words else None
-    if keyword in ("include", "decisions", "for", "expert") and words[0] == keyword or words[:2] == ["states", "from"]:
+    if (keyword in ("include", "decisions", "for", "expert") and words[0] == keyword) or words[:2] == [
+        "states",
+        "from",
+    ]:
         return frozenset([ANY_NAME])
     if keyword in ("states", "variable"):
         return frozenset([ANY_NAME])

@@ -6,9 +6,9 @@ from lark.exceptions import UnexpectedToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from cwplang import limits
-from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span
-from cwplang.syntax import mistakes, tree
+from cwplang.diagnostics import Diagnostic, Problem, Source, Span
 from cwplang.model.names import RESERVED
+from cwplang.syntax import mistakes, tree
 from cwplang.syntax.grammar import grammar, keywords
 from cwplang.syntax.token import Token
 

@@ -197,6 +197,8 @@ class Tradeoff(NamedTuple):
     outcomes: tuple[Expression, ...]
 
 
+Claim = Expression | Prefer | Uniform | Bet | Tradeoff
+
 # Statements
 
 
@@ -222,7 +224,7 @@ class Decision(NamedTuple):
 
 class Judgment(NamedTuple):
     span: Span
-    claim: Expression | Prefer | Uniform | Bet | Tradeoff
+    claim: Claim
     clauses: tuple[Clause, ...]
 
 

@@ -1,0 +1,3 @@
+from cwplang.cli.main import main
+
+main()

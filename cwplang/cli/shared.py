@@ -1,0 +1,96 @@
+"""What the subcommands that take a model have in common."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from cwplang import files
+from cwplang.cli.progress import Progress
+from cwplang.cli.status import Status, status_of
+from cwplang.control import Control
+from cwplang.diagnostics import Diagnostic, Problem, Source
+
+if TYPE_CHECKING:
+    from flint import fmpq
+
+    from cwplang.session import Run, Session
+
+Answer = TypeVar("Answer")
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the model; - reads standard input")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        type=_setting,
+        metavar="NAME=NUMBER",
+        help="override a top-level `let` number",
+    )
+    parser.add_argument(
+        "-q",
+        "--query",
+        action="append",
+        default=[],
+        metavar="QUERY",
+        help="ask this in place of the file's own queries",
+    )
+    parser.add_argument("--jobs", type=_count, metavar="N", help="threads to solve on; the answers don't depend on it")
+
+
+def read_source(name: str) -> Source:
+    return files.decode(sys.stdin.buffer, "<stdin>") if name == "-" else files.read_model(Path(name))
+
+
+def queries_of(options: argparse.Namespace) -> list[Source]:
+    return [Source("<query>", text, is_typed=True) for text in options.query]
+
+
+def with_session(options: argparse.Namespace, work: Callable[[Session], Answer]) -> Answer:
+    """Does the work with progress on standard error, and so that Ctrl-C stops it."""
+    from cwplang.session import Session
+
+    with Progress(sys.stderr) as progress:
+        control = Control(getattr(options, "jobs", None), progress.show)
+        session = Session(overrides=dict(getattr(options, "set", ())), control=control)
+        return control.run(lambda: work(session))
+
+
+def run_model(options: argparse.Namespace) -> Run:
+    from cwplang.session import Run
+
+    try:
+        source = read_source(options.file)
+    except Problem as problem:
+        return Run((), (problem.diagnostic,))
+    return with_session(options, lambda session: session.run(source, queries_of(options)))
+
+
+def report(diagnostics: Sequence[Diagnostic]) -> Status:
+    if diagnostics:
+        from cwplang.render.terminal import Terminal
+
+        Terminal(sys.stderr).diagnostics(diagnostics)
+    return status_of(diagnostics)
+
+
+def _setting(text: str) -> tuple[str, fmpq]:
+    from cwplang.model.rational import read_number
+
+    name, _, number = text.rpartition("=")
+    value = read_number(number)
+    if not name.strip() or value is None:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=NUMBER, as in cost=80, p=30% or share=1/3")
+    return name.strip().strip('"'), value
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,3}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 9999")
+    return int(text)

@@ -1,0 +1,82 @@
+"""A program as an LP or MPS file. Names are made of plain letters and digits, so none of a user's text is syntax."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, product
+
+import numpy as np
+
+from cwplang.lp.cone import Cone
+from cwplang.lp.matrix import Line, Matrix
+from cwplang.lp.problem import Problem, Sense, Unverified
+
+
+def plain_names(names: Iterable[str]) -> list[str]:
+    """Distinct, whatever the letter case, and safe as a row's or a file's name."""
+    seen: Counter[str] = Counter()
+    plain = []
+    for name in names:
+        stem = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:80]
+        seen[stem.lower()] += 1
+        plain.append(stem if seen[stem.lower()] == 1 and stem else f"{stem}__{seen[stem.lower()]}")
+    return plain
+
+
+class Exporter:
+    """Writes a program that minimises a cone's loss. The caller names its own rows and columns."""
+
+    def __init__(self, cone: Cone, problem: Problem, own_rows: Mapping[int, str], own_columns: Sequence[str]) -> None:
+        self._problem = problem
+        row_names = {index: row.name for index, row in enumerate(problem.rows)} | dict(own_rows)
+        row_names |= {bet.row: f"line{bet.bound.origin.span.line}_{bet.bound.side}" for bet in cone.bets}
+        self._row_names = plain_names(row_names.values())
+        names, columns = plain_names([*_column_names(cone), *own_columns]), problem.allowed.nonzero()[0]
+        self._column_names = [names[column] for column in columns.tolist()]
+        (self._cost,) = Matrix([cone.loss], problem.matrix.width).block(np.arange(1), columns)
+        self._lines = problem.matrix.block(np.arange(problem.matrix.height), columns)
+        if np.isnan(problem.matrix.times(problem.allowed * 1.0).size).any():
+            raise Unverified("a coefficient is too large or too small for a float")
+
+    def text(self, file_format: str) -> str:
+        """With the rows' senses as they are now. OR-Tools' own writers keep only six digits of each coefficient."""
+        rows = self._problem.senses.nonzero()[0].tolist()
+        return "".join(f"{line}\n" for line in (self._lp if file_format == "lp" else self._mps)(rows))
+
+    def _lp(self, rows: list[int]) -> Iterator[str]:
+        yield "Minimize"
+        yield from self._sum("objective", self._cost)
+        yield "Subject To"
+        for row in rows:
+            *lines, last = self._sum(self._row_names[row], self._lines[row])
+            sign = "=" if self._problem.senses[row] == Sense.EQUAL else ">="
+            yield from [*lines, f"{last} {sign} {float(self._problem.float_targets[row])!r}"]
+        yield "End"
+
+    def _sum(self, name: str, line: Line) -> list[str]:
+        terms = [f"{value:+} {self._column_names[at]}" for at, value in zip(*line)] or [f"0 {self._column_names[0]}"]
+        return [f" {name}:", *("   " + " ".join(terms[at : at + 3]) for at in range(0, len(terms), 3))]
+
+    def _mps(self, rows: list[int]) -> Iterator[str]:
+        yield from ("NAME cwp", "ROWS", " N objective")
+        entries: list[list[str]] = [[] for _ in self._column_names]
+        for name, line in [("objective", self._cost), *((self._row_names[row], self._lines[row]) for row in rows)]:
+            for at, value in zip(*line):
+                entries[at].append(f" {self._column_names[at]} {name} {value!r}")
+        yield from (
+            f" {'E' if self._problem.senses[row] == Sense.EQUAL else 'G'} {self._row_names[row]}" for row in rows
+        )
+        yield from ("COLUMNS", *chain.from_iterable(entries), "RHS")
+        targets = self._problem.float_targets.tolist()
+        yield from (f" RHS {self._row_names[row]} {targets[row]!r}" for row in rows if targets[row])
+        yield "ENDATA"
+
+
+def _column_names(cone: Cone) -> list[str]:
+    names = ["total"]
+    for clique in cone.layout.cliques:
+        variables = [cone.beliefs.variables[variable] for variable in clique.scope]
+        values = [[f"{variable.name} {value}" for value in variable.values] for variable in variables]
+        names += [f"p {' '.join(cell)}" for cell in product(*values)]
+    names += ["mass"] * (cone.layout.width - len(names))
+    return names + [f"loss {expert or ''}" for expert in cone.loss_columns]

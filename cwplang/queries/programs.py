@@ -1,0 +1,43 @@
+"""The programs behind `check` and `rank`, as files for another solver. Each one's optimum is a number in the answer."""
+
+from collections.abc import Iterator, Sequence
+
+from cwplang.lp.export import Exporter, plain_names
+from cwplang.lp.problem import Sense
+from cwplang.model import plan
+from cwplang.model.bound import Condition
+from cwplang.model.model import Model
+from cwplang.queries.distances import Distances
+from cwplang.queries.engine import Engine
+from cwplang.queries.layer import Layer, layers_from
+
+
+def programs(engine: Engine, steps: Sequence[plan.Step], file_format: str) -> Iterator[tuple[str, str]]:
+    """Each program's file name and text."""
+    kinds = (type(step.request).__name__ + (f" line{step.span.line}" if step.span else "") for step in steps)
+    for stem, step in zip(plain_names(kind.lower() for kind in kinds), steps):
+        if isinstance(step.request, plan.Rank):
+            made = _rank(engine, step.model, step.request.given)
+        else:
+            made = _check(engine, step.model)
+        for name, exporter in made:
+            yield f"{stem}-{name}.{file_format}", exporter.text(file_format)
+
+
+def _check(engine: Engine, model: Model) -> Iterator[tuple[str, Exporter]]:
+    for number, group in enumerate(model.beliefs.groups.values(), 1):
+        for depth, layer in enumerate(layers_from(Layer(engine.cone(group)), engine.control), 1):
+            problem = layer.cone.program([layer.norm]).problem
+            yield f"group{number}" + f"-layer{depth}" * (depth > 1), Exporter(layer.cone, problem, {}, [])
+
+
+def _rank(engine: Engine, model: Model, given: Condition) -> Iterator[tuple[str, Exporter]]:
+    view = engine.stated(model.beliefs, model.decision_variables.union(given.event.scope))
+    distances = Distances(engine, view.beliefs, [decision.utility for decision in model.decisions], given.event)
+    rivals = [model.decisions[first] for first in distances.contest.first]
+    rows = {row: f"line{each.origin.span.line} {each.name}" for row, each in enumerate(rivals, distances.first_row)}
+    exporter = Exporter(distances.cone, distances.program.problem, rows, ["least regret"])
+    for name, entrant in zip(plain_names(decision.name for decision in model.decisions), distances.contest.entrant):
+        distances.program.require(distances.first_row + entrant, Sense.EQUAL)
+        yield name, exporter
+        distances.program.require(distances.first_row + entrant, Sense.AT_LEAST)

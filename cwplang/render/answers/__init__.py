@@ -1,0 +1,31 @@
+"""Each query's result in words that a client can read, the conclusion first."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cwplang.queries.result import Result
+from cwplang.render.answers import coherence, inference, learning, ranking, showing
+from cwplang.render.prose import Answer, contradiction_notice
+
+_DESCRIBERS: dict[str, Callable[[Any], Answer]] = {
+    "check": coherence.check,
+    "reconcile": coherence.reconcile,
+    "rank": ranking.rank,
+    "bounds": inference.bounds,
+    "mbr": inference.mbr,
+    "infer": inference.infer,
+    "posterior": learning.posterior,
+    "show": showing.show,
+}
+
+
+def describe(result: Result) -> Answer:
+    headline, blocks = _DESCRIBERS[result.query](result)
+    return Answer(headline, [*contradiction_notice(result.contradictions), *blocks])
+
+
+def title(result: Result) -> str:
+    """Which query this answers, as in `rank (line 15)`."""
+    place = [f"line {result.line}"] if result.span and not result.span.source.is_typed else []
+    place += [result.where] if result.where else []
+    return result.query + (f" ({', '.join(place)})" if place else "")

@@ -1,0 +1,101 @@
+"""`check` and `reconcile`."""
+
+from cwplang.diagnostics import listed, plural
+from cwplang.queries.check import MOST_CONFLICTS, CheckResult, Conflict
+from cwplang.queries.conflicts import Kind
+from cwplang.queries.reconcile import ReconcileResult
+from cwplang.queries.result import Verdict
+from cwplang.render.numbers import between, ends, loss, number
+from cwplang.render.prose import MOST_ROWS, Answer, Block, Listing, Paragraph, Rows, aside, lines, table, who
+
+_MOST_BOUNDS = 30
+
+
+def check(result: CheckResult) -> Answer:
+    if result.verdict is Verdict.COHERENT:
+        return Answer(
+            "Coherent: your judgments can all hold at once." if result.judgments else "Coherent: nothing is judged yet."
+        )
+    count = len(result.conflicts)
+    if count == 1:
+        clash = f"the judgments on {lines(result.conflicts[0].lines)} can't all hold"
+    else:
+        clash = f"there are {'at least ' * (count == MOST_CONFLICTS)}{count} separate conflicts"
+    if result.verdict is Verdict.SURE_LOSS:
+        headline = f"Contradictory: {clash}. The incoherence is {loss(result.incoherence)}."
+    else:
+        headline = f"Contradictory under a condition: {clash}, unless that condition never happens."
+
+    blocks = [
+        block for at, each in enumerate(result.conflicts, 1) for block in _conflict(each, at if count > 1 else None)
+    ]
+    if result.dutch_book:
+        book = f"whatever happens, you lose at least {loss(result.incoherence)} of a stake of 1"
+        blocks.append(
+            Paragraph(f"A Dutch book: if someone takes the bets behind these bounds at these stakes, {book}.")
+        )
+        rows: Rows = (
+            [bet.ref, bet.ref.text + " (a fact)" * bet.is_fact, number(bet.stake), who(bet.ref)]
+            for bet in result.dutch_book
+        )
+        blocks += table(["line", "bound", "stake", "from"], rows, _MOST_BOUNDS)
+    blocks.append(aside("Other queries still answer. `reconcile` gives the least change that ends the contradiction."))
+    return Answer(headline, blocks)
+
+
+def _conflict(conflict: Conflict, count: int | None) -> list[Block]:
+    gap = number(conflict.gap or 0)
+    what = {
+        Kind.SUBADDITIVE: f"the parts add up to {gap} more than their whole (subadditive)",
+        Kind.SUPERADDITIVE: f"the parts add up to {gap} less than their whole (superadditive)",
+        Kind.OTHER: "without any one of these bounds, the others could hold",
+    }[conflict.kind]
+    if len(conflict.bounds) == 1:
+        what = "this bound goes against what is assumed"
+    if conflict.verdict is Verdict.PARTIAL_LOSS:
+        what = f"these clash whenever their condition holds; {what}"
+    blocks: list[Block] = [Paragraph(f"Conflict{f' {count}' if count else ''}: {what}.")]
+    rows: Rows = [[ref, ref.text, who(ref)] for ref in (*conflict.bounds, *conflict.assumptions)]
+    blocks += table(["line", "bound", "from"], rows, _MOST_BOUNDS)
+    if conflict.lopsided:
+        blocks.append(
+            aside(
+                "One of these bounds is over a hundred times stiffer than another, so the other will do nearly all the "
+                "giving. `stakes range` puts them on one scale."
+            )
+        )
+    return blocks
+
+
+def reconcile(result: ReconcileResult) -> Answer:
+    blocks: list[Block] = []
+    if result.revisions:
+        where = lines(sorted(revision.ref.line for revision in result.revisions))
+        headline = f"{plural(len(result.revisions), 'bound')} must give, on {where}."
+        rows: Rows = (
+            [each.ref, f"{each.term} {each.side.operator}", *ends(each.stated, each.revised), who(each.ref)]
+            for each in result.revisions
+        )
+        blocks += table(["line", "bound", "stated", "revised", "from"], rows)
+        blocks.append(Paragraph("Ready to paste, rounded outward:"))
+        blocks.append(Listing(_pasted(result)))
+        blocks.append(Paragraph("The probabilities after that. Where a revision squeezed a range, it is a compromise:"))
+    else:
+        headline = "Nothing needs to give: your judgments are coherent as they stand."
+    rows = (
+        [variable, value, between(*interval)]
+        for variable, values in result.distribution.items()
+        for value, interval in values.items()
+    )
+    return Answer(headline, blocks + table(["variable", "value", "probability"], rows))
+
+
+def _pasted(result: ReconcileResult) -> list[str]:
+    pasted = []
+    for ref, judgments, is_derived in result.replacements[:MOST_ROWS]:
+        context = listed(part for part in (ref.where, "after its correction or cases" * is_derived) if part)
+        pasted.append(
+            f"# in place of line {ref.line}" + f" ({context})" * bool(context) + f", by {ref.expert}" * bool(ref.expert)
+        )
+        pasted += judgments
+    return pasted

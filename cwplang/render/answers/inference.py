@@ -1,0 +1,86 @@
+"""`bounds`, `mbr` and `infer`."""
+
+from cwplang.queries.bounds import BoundsResult, TermBounds
+from cwplang.queries.infer import InferResult
+from cwplang.queries.mbr import MbrResult
+from cwplang.render.answers.ranking import CONFIDENCE
+from cwplang.render.numbers import apart, between, ends, loss, number
+from cwplang.render.prose import MOST_ROWS, Answer, Block, Curve, Listing, Paragraph, aside, caution, table
+
+_MOST_FACETS = 40
+
+
+def bounds(result: BoundsResult) -> Answer:
+    how = f" at level {number(result.at)}" if result.at is not None else ""
+    how += f", with confidence {number(result.confidence)}" if result.confidence is not None else ""
+    blocks: list[Block] = []
+    if len(result.bounds) == 1:
+        headline = f"{_sentence(result.bounds[0])}{how}."
+        if envelope := result.bounds[0].envelope:
+            headline += f" The experts' own answers span {between(*envelope)}."
+    else:
+        headline = f"{_sentence(result.bounds[0])}{how}. The table has all {len(result.bounds):,} terms."
+        rows = (
+            [each.term, *_ends(each), "compromise" * each.compromise, between(*each.envelope) if each.envelope else ""]
+            for each in result.bounds
+        )
+        blocks += table(["term", "lower", "upper", "", "experts span"], rows)
+
+    if any(each.compromise for each in result.bounds):
+        blocks.append(caution("A compromise is a range that disagreement has squeezed. Don't read it as precision."))
+    empty = [each.least_level or 0 for each in result.bounds if each.lower is None]
+    if empty:
+        blocks.append(
+            caution(f"No distribution has so small a loss. The least level with an answer is {number(max(empty), 6)}.")
+        )
+    for each in result.bounds[:MOST_ROWS]:
+        if each.level and result.at is None:
+            reason = f"Your judgments hold the condition of {each.term} impossible"
+            blocks.append(
+                caution(f"{reason}, so this is its range at the least level that allows it, {loss(each.level)}.")
+            )
+    if any(each.lower is not None and each.upper is not None and each.lower > each.upper for each in result.bounds):
+        blocks.append(caution("A lower bound above its upper bound: from a contradiction, both can be inferred."))
+    return Answer(headline, blocks + [aside(CONFIDENCE)] * (result.confidence is not None))
+
+
+def _ends(found: TermBounds) -> tuple[str, str]:
+    return ("-", "-") if found.lower is None or found.upper is None else ends(found.lower, found.upper)
+
+
+def _sentence(found: TermBounds) -> str:
+    low, high = _ends(found)
+    if found.lower is None:
+        return f"{found.term} has no range"
+    text = f"{found.term} is {low}" if low == high else f"{found.term} lies between {low} and {high}"
+    return text + " (a compromise)" * found.compromise
+
+
+def mbr(result: MbrResult) -> Answer:
+    top = between(*result.top)
+    if result.least_loss:
+        headline = (
+            f"{result.term} fits your judgments best at {top}, though even there they lose {loss(result.least_loss)}."
+        )
+    else:
+        headline = f"{result.term} fits all your judgments at {top}."
+    blocks: list[Block] = [Curve(result.points)] if len(result.points) > 1 else []
+    if not result.facets:
+        return Answer(headline, [*blocks, aside("No judgment narrows it.")])
+    if result.least_loss:
+        shown = apart(facet.bound for facet in result.facets)
+        rows = ([facet.side, shown[facet.bound], number(facet.confidence)] for facet in result.facets)
+        blocks += table(["facet", "bound", "confidence"], rows, _MOST_FACETS)
+    else:
+        blocks.append(Paragraph("All that your judgments say about it, ready to paste:"))
+        blocks.append(Listing([facet.judgment for facet in result.facets[:MOST_ROWS]]))
+        if len(result.facets) > MOST_ROWS:
+            blocks.append(aside(f"The JSON result lists all {len(result.facets):,} facets."))
+    height = "The curve is 1 less the loss that each value costs you; each sloping stretch is one bound."
+    return Answer(headline, [*blocks, aside(f"{height} {CONFIDENCE}")])
+
+
+def infer(result: InferResult) -> Answer:
+    if not result.confidence:
+        return Answer(f"{result.judgment} does not follow from your judgments.")
+    return Answer(f"{result.judgment} follows with confidence {number(result.confidence)}.", [aside(CONFIDENCE)])

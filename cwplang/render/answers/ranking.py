@@ -1,0 +1,85 @@
+"""`rank`."""
+
+from cwplang.diagnostics import listed, plural
+from cwplang.queries.rank import Ranked, RankResult, Status
+from cwplang.render.numbers import apart, loss, number
+from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, table
+
+_MEANINGS = {
+    Status.PREFERRED: "preferred: best under every distribution that you allow.",
+    Status.PREFERABLE: "preferable: best under some distribution that you allow.",
+    Status.QUALIFIED: (
+        "qualified: best only if your judgments give way. The distance says how far: the share of your stake that you "
+        "would expect to lose on them."
+    ),
+}
+CONFIDENCE = "A confidence is the share of your stake that you would risk on it, not the chance that it is right."
+_MOST_DOMINATED = 10
+_MOST_SPELT_OUT = 5
+
+
+def rank(result: RankResult) -> Answer:
+    placed = [each for each in result.decisions if each.distance is not None]
+    shown = apart((each.distance or 0 for each in placed), loss)
+    longest = max(each.distance or 0 for each in placed)
+    rows: list[list[Cell]] = [
+        [
+            str(each.rank),
+            each.name,
+            shown[each.distance or 0],
+            each.status,
+            Bar(each.distance / longest) if each.distance else "",
+        ]
+        for each in placed
+    ]
+    dominated = [each for each in result.decisions if each.distance is None]
+    named = [each for each in dominated if not each.rules][:_MOST_DOMINATED]
+    rows += [["-", each.name, "-", each.status, ""] for each in named]
+    blocks = table(["#", "decision", "distance", "status", ""], rows)
+
+    blocks += [
+        Paragraph(f"{each.name} is: {'; '.join(each.rules)}.") for each in placed[:_MOST_SPELT_OUT] if each.rules
+    ]
+    blocks += [Paragraph(f"{each.name} is never best{beaten_by(each.mixture)}.") for each in named]
+    if folded := len(dominated) - len(named):
+        noun = ("other strategy", "other strategies") if dominated[-1].rules else ("other decision", "")
+        blocks.append(Paragraph(f"{plural(folded, *noun)} {'is' if folded == 1 else 'are'} dominated: never best."))
+    return Answer(_headline(result, shown), blocks + _legend(placed))
+
+
+def beaten_by(mixture: dict[str, float] | None) -> str:
+    if not mixture:
+        return ", whatever the probabilities and the utility"
+    parts = [f"{number(weight, 3)} {name}" for name, weight in sorted(mixture.items(), key=lambda item: -item[1])]
+    mix = next(iter(mixture)) if len(mixture) == 1 else "the mix " + " + ".join(parts[:6] + ["..."] * (len(parts) > 6))
+    return f": {mix} does better, whatever the probabilities"
+
+
+def _headline(result: RankResult, shown: dict[float, str]) -> str:
+    first, best = result.decisions[0], result.best
+    given = f"Given {result.given}, " if result.given else ""
+    if len(result.decisions) == 1:
+        return f"{given}{first.name} is the only decision."
+    preferred = [each for each in result.decisions if each.status is Status.PREFERRED]
+    if preferred:
+        verb = "is" if len(preferred) == 1 else "tie, and are"
+        names, confidence = listed(each.name for each in preferred), min(each.confidence or 0 for each in preferred)
+        return (
+            f"{given}{names} {verb} best under every distribution that you allow, with confidence {number(confidence)}."
+        )
+    if not first.distance:
+        if len(best) == 1:
+            return f"{given}{first.name} is the only decision that your judgments allow to be best."
+        return f"{given}{listed(best, 'or')}: your judgments allow {'either' if len(best) == 2 else 'any of them'}."
+    verb = "comes" if len(best) == 1 else "come"
+    return f"{given}{listed(best)} {verb} closest, at {shown[first.distance]}: no decision is best unless a judgment gives."
+
+
+def _legend(placed: list[Ranked]) -> list[Block]:
+    statuses = {each.status for each in placed}
+    notes = [meaning for status, meaning in _MEANINGS.items() if status in statuses]
+    if Status.PREFERRED in statuses:
+        notes.insert(1, CONFIDENCE)
+    if any(a.distance == b.distance and a.rank != b.rank for a, b in zip(placed, placed[1:])):
+        notes.append("Equal distances are ordered by their distance once the judgments are reconciled.")
+    return [aside("\n".join(notes))]

@@ -1,0 +1,41 @@
+"""`show`."""
+
+from cwplang.diagnostics import listed, plural
+from cwplang.queries.show import ShowResult
+from cwplang.render.numbers import between, number
+from cwplang.render.prose import Answer, Block, Paragraph, Rows, table, who
+
+_MOST_COLUMNS = 6
+
+
+def show(result: ShowResult) -> Answer:
+    counts = [(len(result.variables), "variable"), (len(result.bounds), "bound"), (len(result.decisions), "decision")]
+    headline = f"The model has {listed(plural(*count) for count in counts)}, with stakes scaled by {result.stakes}."
+    blocks = table(
+        ["variable", "values"], ([name, listed(values, most=20)] for name, values in result.variables.items())
+    )
+    blocks += table(["line", "assumption"], ([ref, ref.text] for ref in result.assumptions))
+    blocks += table(["expert", "weight"], ([name, number(share)] for name, share in result.experts.items()))
+    rows: Rows = (
+        [
+            each.ref,
+            each.ref.text,
+            "fact" if each.confidence is None else number(each.confidence),
+            each.before or "",
+            who(each.ref),
+        ]
+        for each in result.bounds
+    )
+    blocks += table(["line", "bound", "confidence", "said as", "from"], rows)
+    return Answer(headline, blocks + _payoffs(result))
+
+
+def _payoffs(result: ShowResult) -> list[Block]:
+    states, names = result.states, [decision.name for decision in result.decisions]
+    if states and min(len(states), len(names)) <= _MOST_COLUMNS:
+        payoffs = [[number(payoff, 6) for payoff in decision.payoffs or ()] for decision in result.decisions]
+        if len(names) <= _MOST_COLUMNS and sum(map(len, names)) < sum(map(len, states)):
+            return table(["payoff", *names], ([state, *row] for state, row in zip(states, zip(*payoffs))))
+        return table(["payoff", *states], ([name, *row] for name, row in zip(names, payoffs)))
+    ranges = table(["decision", "pays"], ([decision.name, between(*decision.range)] for decision in result.decisions))
+    return [Paragraph("The payoff table is too large to print here; these are its ranges."), *ranges] if ranges else []

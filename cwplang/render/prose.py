@@ -1,0 +1,104 @@
+"""An answer as words and tables, before it is laid out for a terminal or a page. Every string here is plain text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from cwplang.diagnostics import listed
+from cwplang.queries.result import Contradiction, Ref, Verdict
+
+MOST_ROWS = 200
+
+
+class Tone(Enum):
+    PLAIN = "plain"
+    ASIDE = "aside"
+    """How to read the answer."""
+    CAUTION = "caution"
+
+
+class Paragraph(NamedTuple):
+    text: str
+    tone: Tone = Tone.PLAIN
+
+
+class Bar(NamedTuple):
+    share: float
+    """Of the longest bar."""
+
+
+Cell = str | Bar | Ref
+"""A Ref shows as its line."""
+Rows = Iterable[Sequence[Cell]]
+
+
+class Table(NamedTuple):
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+class Listing(NamedTuple):
+    """Lines of the language, to paste. They are never wrapped."""
+
+    lines: Sequence[str]
+
+
+class Curve(NamedTuple):
+    points: Sequence[tuple[float, float]]
+
+
+Block = Paragraph | Table | Listing | Curve
+
+
+class Answer(NamedTuple):
+    headline: str
+    """The conclusion, in a sentence that stands alone."""
+    blocks: Sequence[Block] = ()
+
+
+def aside(text: str) -> Paragraph:
+    return Paragraph(text, Tone.ASIDE)
+
+
+def caution(text: str) -> Paragraph:
+    return Paragraph(text, Tone.CAUTION)
+
+
+def table(headings: Sequence[str], rows: Rows, most: int = MOST_ROWS) -> list[Block]:
+    """A table without its empty columns, cut short if it is very long."""
+    listed_rows = list(rows)
+    shown, rest = listed_rows[:most], len(listed_rows) - most
+    used = [at for at in range(len(headings)) if any(row[at] != "" for row in shown)]
+    blocks: list[Block] = [Table([headings[at] for at in used], [[row[at] for at in used] for row in shown])] * bool(
+        shown
+    )
+    return blocks + [aside(f"{rest:,} more are left out here; the JSON result lists them all.")] * (rest > 0)
+
+
+def lines(numbers: Iterable[int]) -> str:
+    distinct = list(dict.fromkeys(numbers))
+    return f"line{'s' * (len(distinct) > 1)} {listed(distinct)}"
+
+
+def who(ref: Ref) -> str:
+    """Whose bound it is, and from which round or row."""
+    return "; ".join(part for part in (ref.expert, ref.where) if part)
+
+
+def printable(text: str) -> str:
+    """Shows the control characters that a quoted name may hold, so that none reaches a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda c: ascii(c[0])[1:-1], text)
+
+
+def contradiction_notice(contradictions: Sequence[Contradiction]) -> list[Block]:
+    if not contradictions:
+        return []
+    where = lines(sorted(line for each in contradictions for line in each.lines))
+    if all(each.reconciled for each in contradictions):
+        used = "It uses them as `reconcile` revises them"
+    elif any(each.verdict is Verdict.PARTIAL_LOSS for each in contradictions):
+        used = "It uses them as stated, except that those which clash only under a condition are revised"
+    else:
+        used = "It uses them as stated, so no distribution is free of loss"
+    return [caution(f"This answer rests on judgments that contradict each other ({where}). {used}. `check` shows why.")]

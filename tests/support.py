@@ -1,0 +1,39 @@
+"""Running models, in this process or through the command."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from cwplang.diagnostics import Source
+from cwplang.render.document import document
+from cwplang.session import Session
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = sorted((ROOT / "examples").glob("*.cwp"))
+CWP = [sys.executable, "-m", "cwplang"]
+
+
+def run(text, name="model.cwp", **options):
+    """The JSON document for a model."""
+    return document(*Session(**options).run(Source(name, text)))
+
+
+def results(text, **options):
+    """The results of a model that must have no errors."""
+    found = run(text, **options)
+    assert [each for each in found["diagnostics"] if each["severity"] == "error"] == []
+    return found["results"]
+
+
+def result(text, **options):
+    """The last query's."""
+    return results(text, **options)[-1]
+
+
+def diagnostics(text, **options):
+    return run(text, **options)["diagnostics"]
+
+
+def cwp(*arguments, **options):
+    """The finished command."""
+    return subprocess.run([*CWP, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options)
