@@ -24,17 +24,27 @@ class Control:
         self.on_tick = on_tick
         self.task = ""
         self.done = self.total = 0
-        self._cancelled = False
+        self._is_muted = self._cancelled = False
         self._interrupts: set[Callable[[], object]] = set()
 
     def begin(self, task: str, total: int = 0) -> None:
         self.task, self.done, self.total = task, 0, total
 
     def expect(self, total: int) -> None:
-        self.begin(self.task, total)
+        if not self._is_muted:
+            self.begin(self.task, total)
 
     def advance(self) -> None:
-        self.done += 1
+        self.done += not self._is_muted
+
+    @contextmanager
+    def one_of(self, total: int) -> Iterator[None]:
+        """Counts what is done inside as one of so many parts, whatever it counts itself."""
+        done, self.total, self._is_muted = self.done, total, True
+        try:
+            yield
+        finally:
+            self.done, self.total, self._is_muted = done + 1, total, False
 
     def checkpoint(self) -> None:
         if self._cancelled:
@@ -55,6 +65,23 @@ class Control:
         finally:
             self._interrupts.discard(interrupt)
         self.checkpoint()
+
+    def abandonable(self, work: Callable[[], Answer]) -> Answer:
+        """For a call that can't be interrupted. If the work is cancelled, the call runs out by itself, unheard."""
+        from concurrent.futures import Future, wait
+
+        outcome: Future[Answer] = Future()
+
+        def call() -> None:
+            try:
+                outcome.set_result(work())
+            except BaseException as failure:
+                outcome.set_exception(failure)
+
+        threading.Thread(target=call, daemon=True).start()
+        while not wait([outcome], _TICK).done:
+            self.checkpoint()
+        return outcome.result()
 
     def run(self, work: Callable[[], Answer]) -> Answer:
         """Works in another thread: Python handles Ctrl-C only in this one, and never while it is inside a solver."""

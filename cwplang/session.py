@@ -12,14 +12,15 @@ from cwplang.diagnostics import Code, Diagnostic, Note, Problem, Source, Span
 from cwplang.files import FileLoader
 from cwplang.lp.problem import Unverified
 from cwplang.model.beliefs import Beliefs
-from cwplang.model.bound import Term
 from cwplang.model.model import Model
 from cwplang.model.plan import Check, Rank, Step
+from cwplang.model.quantity import Quantity
 from cwplang.model.table import TooManyCells
+from cwplang.model.utility import Judged
 from cwplang.queries import assumptions
 from cwplang.queries.answer import answer
 from cwplang.queries.conflicts import assumptions_behind
-from cwplang.queries.credal import exact_ranges
+from cwplang.queries.credal import exact_ratios
 from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result
 from cwplang.semantics.consistency import places
@@ -105,7 +106,7 @@ class Session:
         for step in steps:
             self.control.begin(type(step.request).__name__.lower() + (f" (line {step.span.line})" if step.span else ""))
             with self._reporting(diagnostics, step.model, step.span, step.where):
-                results.append(answer(self.engine, step))
+                results.append(answer(self.engine, step, self._check_step))
         return Run(tuple(results), tuple(diagnostics))
 
     def export(
@@ -118,7 +119,11 @@ class Session:
         diagnostics = list(found)
         if model and not has_errors(diagnostics):
             chosen = [step for step in steps if isinstance(step.request, Check | Rank)]
-            chosen = chosen or [Step(Check(), model, None), *[Step(Rank(), model, None)] * bool(model.decisions)]
+            if not chosen:
+                steps, found, _ = self.compile(
+                    source, [Source("<query>", "check" + "; rank" * bool(model.decisions), is_typed=True)]
+                )
+                chosen, diagnostics = list(steps) * (not has_errors(found)), list(found)
             self.control.begin("writing programs")
             with self._reporting(diagnostics, model, None):
                 for name, text in programs(self.engine, chosen, file_format):
@@ -145,20 +150,27 @@ class Session:
             return
         into.append(replace(problem.diagnostic, where=problem.diagnostic.where or where))
 
+    def _check_step(self, step: Step) -> None:
+        self._check_facts(step.model, [step])
+
     def _check_facts(self, final: Model, steps: Sequence[Step]) -> None:
         checked: set[object] = set()
-        for model, step in [*((step.model, step) for step in steps), (final, None)]:
+        for step in (*steps, Step(Check(), final, None)):
+            model = step.model
+            if isinstance(model.utility, Judged) and model.utility not in checked:
+                checked.add(model.utility)
+                self._require_consistent(model.utility.beliefs.facts)
             facts = model.beliefs.facts
             if facts.bounds and (facts.bounds, facts.possibility) not in checked:
                 checked.add((facts.bounds, facts.possibility))
                 self._require_consistent(facts)
-            for condition in step.conditions if step and facts.bounds else ():
+            for condition in step.conditions if facts.bounds else ():
                 if against := assumptions.facts_against(self.engine, facts, condition.event):
                     origins = [bound.origin for bound in against]
                     message = f"by {places(origins)}, the condition `{condition.text}` has probability 0"
                     notes = [Note(origin.span, "assumed here") for origin in dict.fromkeys(origins)]
                     advice = "change the condition, or drop `assume` to make the fact a judgment that can give"
-                    raise Problem(Code.IMPOSSIBLE_CONDITION, step and step.span, message, advice, notes)
+                    raise Problem(Code.IMPOSSIBLE_CONDITION, step.span, message, advice, notes)
 
     def _require_consistent(self, facts: Beliefs) -> None:
         for clash in assumptions.clashing_facts(self.engine, facts):
@@ -169,13 +181,12 @@ class Session:
             problem = Problem(
                 Code.ASSUMPTIONS_CLASH, last.span, message, advice, [Note(o.span, "assumed here") for o in others]
             )
-            problem.diagnostic = replace(problem.diagnostic, where=last.where)
-            raise problem
+            raise Problem.about(problem.diagnostic, last.where)
 
-    def _settle(self, beliefs: Beliefs, terms: Sequence[Term]) -> list[tuple[fmpq, fmpq]]:
+    def _settle(self, beliefs: Beliefs, parts: Sequence[Quantity], whole: Quantity) -> list[tuple[fmpq, fmpq] | None]:
         self._require_consistent(beliefs.facts)
         try:
-            return exact_ranges(self.engine, beliefs, terms)
+            return exact_ratios(self.engine, beliefs, parts, whole)
         except Unverified as caught:
             raise _unverified(caught, None) from None
 

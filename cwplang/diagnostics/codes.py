@@ -55,3 +55,6 @@ class Code(StrEnum):
     COMMA_FOR_AND = "comma-for-and"
     NO_JUDGMENTS = "no-judgments"
     NO_EFFECT = "no-effect"
+
+    # Notes
+    WEIGHTING_FIT = "weighting-fit"

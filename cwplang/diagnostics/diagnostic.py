@@ -1,7 +1,7 @@
 """One error or warning, as the terminal, the JSON and the editor all receive it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from cwplang.diagnostics.source import Span
 class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
+    NOTE = "note"
 
 
 class Note(NamedTuple):
@@ -49,6 +50,13 @@ class Problem(Exception):
     ) -> None:
         super().__init__(message)
         self.diagnostic = Diagnostic(code, span, message, help, tuple(notes), fix)
+
+    @staticmethod
+    def about(diagnostic: Diagnostic, where: str = "") -> "Problem":
+        """Raises a finished diagnostic again, perhaps with more on where it arose."""
+        problem = Problem(diagnostic.code, diagnostic.span, diagnostic.message, diagnostic.help)
+        problem.diagnostic = replace(diagnostic, where=", ".join(part for part in (where, diagnostic.where) if part))
+        return problem
 
 
 def closest(word: str, candidates: Iterable[str]) -> str | None:

@@ -8,7 +8,7 @@ Nothing here fixes the total mass, so a query normalises as it needs: `P(F) = 1`
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,11 +60,9 @@ class Cone:
         self.width = layout.width + len(speakers)
         """The first column that a query may use for its own ends."""
 
-        # Every expert's loss covers the bounds outside any expert, so one who adds none here has just that loss.
-        common = self.loss_columns[None]
-        shares = {column: beliefs.shares[expert] for expert, column in self.loss_columns.items() if expert is not None}
-        self.loss = Form(dict(shares)).add(Form.column(common), ONE - sum(shares.values(), ZERO))
-        self.rows = layout.rows + [Row(Form({column: ONE, common: -ONE}), name="shared") for column in shares]
+        self.loss = self.pooled_loss(beliefs.shares)
+        common, *own = self.loss_columns.values()
+        self.rows = layout.rows + [Row(Form({column: ONE, common: -ONE}), name="shared") for column in own]
 
         is_lazy = len(live) > _EAGER_BETS * self.width
         self.bets = []
@@ -79,6 +77,11 @@ class Cone:
         self.rows.append(Row(-self.loss, Sense.OFF, name="level"))
         self.height = len(self.rows)
         """The first row that is a query's own."""
+
+    def pooled_loss(self, shares: Mapping[str, fmpq]) -> Form:
+        """Every expert's loss covers the bounds outside any expert, so one who adds none here has just that loss."""
+        own = {self.loss_columns[expert]: share for expert, share in shares.items() if expert in self.loss_columns}
+        return Form(own).add(Form.column(self.loss_columns[None]), ONE - sum(own.values(), ZERO))
 
     def given(self, event: Event) -> Row:
         return Row(self.mass(event), Sense.EQUAL, ONE, name="given")

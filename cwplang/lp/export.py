@@ -35,7 +35,7 @@ class Exporter:
         self._column_names = [names[column] for column in columns.tolist()]
         (self._cost,) = Matrix([cone.loss], problem.matrix.width).block(np.arange(1), columns)
         self._lines = problem.matrix.block(np.arange(problem.matrix.height), columns)
-        if np.isnan(problem.matrix.times(problem.allowed * 1.0).size).any():
+        if np.isnan(problem.matrix.times(problem.allowed.astype(float)).size).any():
             raise Unverified("a coefficient is too large or too small for a float")
 
     def text(self, file_format: str) -> str:

@@ -107,4 +107,4 @@ def spelled_out(form: Form, width: int) -> Product:
 
 
 def _gather(places: Indices, terms: Floats, length: int) -> Product:
-    return Product(np.bincount(places, terms, length) + 0.0, np.bincount(places, np.abs(terms), length) + 0.0)
+    return Product(*(np.asarray(np.bincount(places, each, length), float) for each in (terms, np.abs(terms))))

@@ -47,9 +47,10 @@ class Problem:
         self.lazy_rows = np.array([row.is_lazy for row in rows], bool)
         self.lazy_columns = lazy_columns
 
-    def require(self, row: int, sense: Sense, target: fmpq | None = None) -> None:
+    def require(self, row: int | slice | list[int], sense: Sense, target: fmpq | None = None) -> None:
+        """Changes the sense of some rows, or the sense and target of one."""
         self.senses[row] = sense
-        if target is not None:
+        if target is not None and isinstance(row, int):
             self.targets[row] = target
             self.float_targets[row] = approximate([target])[0]
 

@@ -34,7 +34,8 @@ class WideBlock:
         """Each table's value in each of these columns."""
         digits = np.array(np.unravel_index(columns - self.clique.start, self.clique.shape), float)
         cells = (self._strides @ digits).astype(np.int64)
-        return np.take(self._values, self._first_value + self._codes[self._first_code + cells])
+        values: Floats = self._values[self._first_value + self._codes[self._first_code + cells]]
+        return values
 
     def add_weighted(self, weights: Floats, value: Floats, size: Floats) -> None:
         """Adds the weighted sum of the tables, and of their magnitudes, in every column."""

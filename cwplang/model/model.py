@@ -9,6 +9,7 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
+from cwplang.model.utility import Curve, Judged
 from cwplang.model.variable import Variable
 
 
@@ -17,7 +18,7 @@ class Decision(NamedTuple):
     payoff: Quantity
     """In money."""
     utility: Quantity
-    """What queries compare."""
+    """What queries compare. It is the payoff until a query that compares decisions applies a curve."""
     origin: Origin
     rules: tuple[str, ...] = ()
     """For a strategy made by `pick`, what it does in each case."""
@@ -46,6 +47,8 @@ class Model:
     beliefs: Beliefs
     decisions: tuple[Decision, ...] = ()
     updates: tuple[Update, ...] = ()
+    utility: Curve | Judged | None = None
+    """None is U(x) = x."""
 
     @property
     def decision_variables(self) -> set[int]:

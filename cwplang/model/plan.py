@@ -1,20 +1,39 @@
 """What a model file asks: each query, checked, with the model that it sees."""
 
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from flint import fmpq
 
 from cwplang.diagnostics import Span
+from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Term
 from cwplang.model.model import Model
+from cwplang.model.origin import Origin
+from cwplang.model.quantity import Quantity
+from cwplang.model.table import Event
+from cwplang.model.utility import Judged
+from cwplang.model.variable import Variable
+from cwplang.model.weighting import Weighting
+
+CRITERIA = ("maximin", "maximax", "hurwicz", "interval", "maximal", "admissible", "regret")
+
+
+class Asked(NamedTuple):
+    """A term, and the beliefs that it is about: the model's, or those of its judged utility."""
+
+    term: Term
+    beliefs: Beliefs
+    weighting: Weighting | None = None
+    """For `W(...)`."""
 
 
 class Check(NamedTuple):
-    pass
+    utility: Judged | None = None
 
 
 class Reconcile(NamedTuple):
-    pass
+    utility: Judged | None = None
 
 
 class Rank(NamedTuple):
@@ -22,18 +41,19 @@ class Rank(NamedTuple):
 
 
 class Bounds(NamedTuple):
-    terms: tuple[Term, ...]
+    terms: tuple[Asked, ...]
     level: fmpq | None = None
     confidence: fmpq | None = None
 
 
 class Mbr(NamedTuple):
-    term: Term
+    asked: Asked
 
 
 class Infer(NamedTuple):
     text: str
     bounds: tuple[Bound, ...]
+    beliefs: Beliefs
 
 
 class Posterior(NamedTuple):
@@ -44,7 +64,68 @@ class Show(NamedTuple):
     pass
 
 
-Request = Check | Reconcile | Rank | Bounds | Mbr | Infer | Posterior | Show
+class Explain(NamedTuple):
+    decision: int
+    given: Condition
+
+
+class Choose(NamedTuple):
+    criteria: tuple[str, ...]
+    optimism: fmpq
+    given: Condition
+    level: fmpq | None
+
+
+class Ask(NamedTuple):
+    terms: tuple[Term, ...]
+    level: fmpq | None
+
+
+class Sight(NamedTuple):
+    """One thing that could be seen, and the payoffs worth choosing among after seeing it."""
+
+    event: Event
+    options: tuple[Quantity, ...]
+
+
+class Value(NamedTuple):
+    seen: tuple[str, ...]
+    """No names: the whole state."""
+    sights: tuple[Sight, ...]
+    ceiling: Quantity | None
+    """The best payoff in each state, if that fits in one table."""
+    given: Condition
+    level: fmpq | None
+
+
+class Sweep(NamedTuple):
+    values: Mapping[str, tuple[fmpq, ...]]
+    again: "Callable[[Mapping[str, fmpq]], Step] | None" = None
+    """The `rank` that this query stands for when the numbers have other values. It raises Problem."""
+
+
+class Panel(NamedTuple):
+    pass
+
+
+class Reply(NamedTuple):
+    """An audited expert's probability of a value, after some cases. Values are positions in the variable."""
+
+    cases: tuple[int, ...]
+    value: int
+    probability: fmpq
+    origin: Origin
+
+
+class Audit(NamedTuple):
+    variable: Variable
+    replies: tuple[Reply, ...]
+
+
+Request = (
+    Check | Reconcile | Rank | Bounds | Mbr | Infer | Posterior | Show
+    | Explain | Choose | Ask | Value | Sweep | Panel | Audit
+)  # fmt: skip
 
 
 class Step(NamedTuple):

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache, reduce
-from typing import Any, Literal, SupportsFloat
+from typing import Literal, SupportsFloat
 
 import numpy as np
 from flint import fmpq, fmpz
@@ -14,7 +14,7 @@ from cwplang import limits
 
 ZERO, ONE = fmpq(0), fmpq(1)
 
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray[np.float64]
 Rounding = Literal["nearest", "down", "up"]
 
 MOST_BITS = math.ceil(limits.DIGITS * math.log2(10))

@@ -1,42 +1,81 @@
 """From a step of the plan to its result."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import assert_never
 
 from cwplang.model import plan
-from cwplang.queries.bounds import bounds
-from cwplang.queries.check import check
 from cwplang.queries.engine import Engine
-from cwplang.queries.infer import infer
-from cwplang.queries.mbr import mbr
-from cwplang.queries.posterior import posterior
-from cwplang.queries.rank import rank
-from cwplang.queries.reconcile import reconcile
 from cwplang.queries.result import Result
-from cwplang.queries.show import show
 
 
-def answer(engine: Engine, step: plan.Step) -> Result:
-    return replace(_dispatch(engine, step), span=step.span, where=step.where or None)
+def answer(engine: Engine, step: plan.Step, check_step: Callable[[plan.Step], None]) -> Result:
+    """`check_step` looks over the assumptions of any further models that the query makes."""
+    return replace(_dispatch(engine, step, check_step), span=step.span, where=step.where or None, _step=step)
 
 
-def _dispatch(engine: Engine, step: plan.Step) -> Result:
+def _dispatch(engine: Engine, step: plan.Step, check_step: Callable[[plan.Step], None]) -> Result:
+    # A run loads only the queries that it asks: on a small model, loading is most of the time.
     model, request = step.model, step.request
     match request:
         case plan.Check():
-            return check(engine, model.beliefs)
+            from cwplang.queries.check import check
+
+            return check(engine, model.beliefs, request.utility)
         case plan.Reconcile():
-            return reconcile(engine, model.beliefs)
-        case plan.Rank(given):
-            return rank(engine, model, given)
+            from cwplang.queries.reconcile import reconcile
+
+            return reconcile(engine, model.beliefs, request.utility)
+        case plan.Rank():
+            from cwplang.queries.rank import rank
+
+            return rank(engine, model, request.given)
         case plan.Bounds():
-            return bounds(engine, model.beliefs, request)
-        case plan.Mbr(term):
-            return mbr(engine, model.beliefs, term)
+            from cwplang.queries.bounds import bounds
+
+            return bounds(engine, request)
+        case plan.Mbr():
+            from cwplang.queries.mbr import mbr
+
+            return mbr(engine, request.asked.beliefs, request.asked.term)
         case plan.Infer():
-            return infer(engine, model.beliefs, request)
+            from cwplang.queries.infer import infer
+
+            return infer(engine, request)
         case plan.Posterior():
+            from cwplang.queries.posterior import posterior
+
             return posterior(engine, model)
         case plan.Show():
+            from cwplang.queries.show import show
+
             return show(model)
+        case plan.Explain():
+            from cwplang.queries.explain import explain
+
+            return explain(engine, model, request)
+        case plan.Choose():
+            from cwplang.queries.choose import choose
+
+            return choose(engine, model, request)
+        case plan.Ask():
+            from cwplang.queries.ask import ask
+
+            return ask(engine, model, request)
+        case plan.Value():
+            from cwplang.queries.value import value
+
+            return value(engine, model, request)
+        case plan.Sweep():
+            from cwplang.queries.sweep import sweep
+
+            return sweep(engine, request, check_step)
+        case plan.Panel():
+            from cwplang.queries.panel import panel
+
+            return panel(engine, model)
+        case plan.Audit():
+            from cwplang.queries.audit import audit
+
+            return audit(request)
     assert_never(request)

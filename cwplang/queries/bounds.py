@@ -9,7 +9,7 @@ from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
 from cwplang.model.beliefs import Beliefs, Stakes
 from cwplang.model.bound import Term
-from cwplang.model.plan import Bounds
+from cwplang.model.plan import Asked, Bounds
 from cwplang.model.rational import ONE, from_float
 from cwplang.queries.credal import CredalSets, are_close
 from cwplang.queries.engine import Engine, View
@@ -36,24 +36,35 @@ class BoundsResult(Result):
     confidence: float | None
 
 
-def bounds(engine: Engine, beliefs: Beliefs, request: Bounds) -> BoundsResult:
+def bounds(engine: Engine, request: Bounds) -> BoundsResult:
     engine.control.expect(len(request.terms))
     finder = _Finder(engine, request)
-    views = [finder.view(beliefs, term) for term in request.terms]
-    answers = [finder.answer(view, term) for view, term in zip(views, request.terms)]
+    views = [finder.view(asked.beliefs, asked.term) for asked in request.terms]
+    answers = [finder.answer(view, asked.term) for view, asked in zip(views, request.terms)]
     spans: list[list[float]] = [[] for _ in answers]
-    for expert in beliefs.experts:
-        alone = beliefs.pooling({expert: ONE})
-        for ends, term in zip(spans, request.terms):
-            own = finder.range(finder.view(alone, term).beliefs, term)
-            ends += [end for end in (own.lower, own.upper) if end is not None]
+    for pool in dict.fromkeys(asked.beliefs for asked in request.terms):
+        for alone in (pool.pooling({expert: ONE}) for expert in pool.experts):
+            for ends, (term, beliefs, _) in zip(spans, request.terms):
+                if beliefs is pool:
+                    own = finder.range(finder.view(alone, term).beliefs, term)
+                    ends += [end for end in (own.lower, own.upper) if end is not None]
     return BoundsResult(
-        bounds=tuple(
-            a._replace(envelope=Interval(min(ends), max(ends))) if ends else a for a, ends in zip(answers, spans)
-        ),
+        bounds=tuple(map(_finished, answers, spans, request.terms)),
         at=None if request.level is None else real(request.level),
         confidence=None if request.confidence is None else real(request.confidence),
         contradictions=tuple(dict.fromkeys(each for view in views for each in view.contradictions)),
+    )
+
+
+def _finished(found: TermBounds, span: list[float], asked: Asked) -> TermBounds:
+    """With the experts' envelope, and for `W(...)` as weights."""
+
+    def felt(value: float) -> float:
+        return real(asked.weighting.weight(from_float(value))) if asked.weighting else value
+
+    lower, upper = (None if end is None else felt(end) for end in (found.lower, found.upper))
+    return found._replace(
+        lower=lower, upper=upper, envelope=Interval(felt(min(span)), felt(max(span))) if span else None
     )
 
 

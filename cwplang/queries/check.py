@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,10 +11,12 @@ from flint import fmpq
 from cwplang.control import Control
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
+from cwplang.model.utility import Judged
 from cwplang.queries import conflicts
 from cwplang.queries.engine import Engine, Examination
+from cwplang.queries.judged import Band, Breach, band, breaches
 from cwplang.queries.layer import Layer
-from cwplang.queries.result import Ref, Result, Verdict, real
+from cwplang.queries.result import Interval, Ref, Result, Verdict, real
 
 MOST_CONFLICTS = 20
 
@@ -45,18 +47,26 @@ class CheckResult(Result):
     conflicts: tuple[Conflict, ...]
     judgments: int
     """How many bounds were checked."""
+    flat: tuple[Interval, ...] | None = None
+    """This and the rest are for `check utility`."""
+    breaches: tuple[Breach, ...] | None = None
+    band: tuple[Band, ...] | None = None
 
 
-def check(engine: Engine, beliefs: Beliefs) -> CheckResult:
+def check(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -> CheckResult:
+    if utility:
+        found = breaches(engine, utility)
+        flat = tuple(breach.stretch for breach in found)
+        return replace(check(engine, utility.beliefs), flat=flat, breaches=found, band=band(engine, utility))
     failing = [each for each in map(engine.examine, beliefs.groups.values()) if each.losing]
     sure = [each.losing for each in failing if each.losing and each.losing.is_first]
     worst = max(sure, key=lambda layer: layer.least.value, default=None)
-    found = islice(_conflicts(failing, engine.control), MOST_CONFLICTS)
+    clashes = islice(_conflicts(failing, engine.control), MOST_CONFLICTS)
     return CheckResult(
         incoherence=real(worst.least.value) if worst else 0.0,
         verdict=Verdict.SURE_LOSS if worst else Verdict.PARTIAL_LOSS if failing else Verdict.COHERENT,
         dutch_book=stakes(worst) if worst else (),
-        conflicts=tuple(_describe(*each, engine.control) for each in found),
+        conflicts=tuple(_describe(*each, engine.control) for each in clashes),
         judgments=len(beliefs.bounds),
     )
 

@@ -33,6 +33,8 @@ class Contest:
         self.cone, self.given = cone, given
         self.scale = ONE
         """What the regrets have been multiplied by, to bring them near 1."""
+        self.payoffs: list[Form] = []
+        """Each decision's expectation."""
         self.regrets: list[Form] = []
         """One for each set of decisions that pay the same in every state: an entrant."""
         self.entrant: list[int] = []
@@ -60,11 +62,15 @@ class Contest:
     def matrix(self) -> Matrix:
         return Matrix(self.regrets, self.cone.width)
 
+    def regrets_at(self, point: Floats) -> tuple[Floats, Floats]:
+        """A floor and a ceiling for each entrant's regret at a point."""
+        value, size = self.matrix.times(point[: self.cone.width])
+        return value - tolerances.MARGIN * size, value + tolerances.MARGIN * size
+
     def beaten_at(self, point: Floats) -> Mask:
         """The entrants that another beats, beyond doubt, at a point."""
-        value, size = self.matrix.times(point[: self.cone.width])
-        doubt = tolerances.MARGIN * size
-        return np.asarray(value - doubt > (value + doubt).min())
+        low, high = self.regrets_at(point)
+        return np.asarray(low > high.min())
 
     def _regrets(self, utilities: Sequence[Quantity]) -> list[Form]:
         cone, given = self.cone, self.given
@@ -72,6 +78,7 @@ class Contest:
         anchor = next((utility.tables[:1] for utility in utilities if utility.tables), ())
         unit = cone.expect(Quantity(ONE, tuple(table.map(lambda _: ZERO) for table in anchor)), given, plainly=True)
         forms = [cone.expect(Quantity(ZERO, u.tables), given, plainly=True).add(unit, u.constant) for u in utilities]
+        self.payoffs = forms
         if unit.pieces or any(form.pieces for form in forms):
             ceiling = max(ends[1] for u in utilities if (ends := cone.beliefs.possibility.extremes(u, given)))
             return [cone.expect((-utility).shifted(ceiling), given, plainly=True) for utility in utilities]

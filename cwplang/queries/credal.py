@@ -1,16 +1,19 @@
 """The distributions at a level, and the range of an expectation over them."""
 
 from collections.abc import Sequence
+from copy import copy
 
 from flint import fmpq
 
 from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
-from cwplang.lp.problem import Row
+from cwplang.lp.problem import Row, Sense
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
+from cwplang.model.quantity import Quantity
+from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
 from cwplang.queries.engine import Engine
 
@@ -42,6 +45,12 @@ class CredalSet:
         self.cone.cap(program, self.level)
         return program
 
+    def fork(self) -> "CredalSet":
+        """The same set, with a program of its own for another thread."""
+        twin = copy(self)
+        twin._program = self._program.fork()
+        return twin
+
     @property
     def first_row(self) -> int:
         return self.cone.height + 1
@@ -72,9 +81,16 @@ class CredalSets:
         return self._sets[key]
 
 
-def exact_ranges(engine: Engine, beliefs: Beliefs, terms: Sequence[Term]) -> list[tuple[fmpq, fmpq]]:
-    """Each term's range in the reconciled model, for a model that is to be built on it."""
-    sets = CredalSets(engine)
-    return [
-        sets.about(engine.reconciled(beliefs, term.variables).beliefs, term).range(term, exactly=True) for term in terms
-    ]
+def exact_ratios(
+    engine: Engine, beliefs: Beliefs, parts: Sequence[Quantity], whole: Quantity
+) -> list[tuple[fmpq, fmpq] | None]:
+    """The range of each `E(part) / E(whole)` in the reconciled model, for a model that is to be built on it."""
+    terms = [Term("", quantity) for quantity in (*parts, whole)]
+    cone = engine.cone(engine.reconciled(beliefs, range(len(beliefs.variables))).beliefs, terms)
+    program = cone.program([Row(cone.expect(whole, plainly=True), Sense.EQUAL, ONE)])
+    cone.cap(program, ZERO)
+    ranges: list[tuple[fmpq, fmpq] | None] = []
+    for form in (cone.expect(part, plainly=True) for part in parts):
+        least = program.solve(form, exactly=True)
+        ranges.append((least.value, -program.minimum(-form, exactly=True).value) if least else None)
+    return ranges

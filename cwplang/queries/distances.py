@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from cwplang.lp.problem import Sense
+from cwplang.lp.face import Face
+from cwplang.lp.problem import Row, Sense
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.quantity import Quantity
@@ -15,7 +16,7 @@ from cwplang.model.rational import ZERO
 from cwplang.model.table import Event, Mask
 from cwplang.queries.contest import Contest, terms_of
 from cwplang.queries.credal import are_close
-from cwplang.queries.engine import Engine
+from cwplang.queries.engine import Engine, lanes
 
 
 class Distance(NamedTuple):
@@ -29,12 +30,15 @@ class Distance(NamedTuple):
 class Distances:
     """Answers by entrant. See `Contest`."""
 
-    def __init__(self, engine: Engine, beliefs: Beliefs, utilities: Sequence[Quantity], given: Event) -> None:
-        self._engine, self._utilities = engine, utilities
+    def __init__(
+        self, engine: Engine, beliefs: Beliefs, utilities: Sequence[Quantity], given: Event, norm: Row | None = None
+    ) -> None:
+        """`norm` holds another mass at 1 than that of `given`, in the cone that the engine has just made."""
+        self._engine = engine
         self.cone = cone = engine.cone(beliefs, terms_of(utilities, given))
         self.contest = Contest(cone, utilities, given)
         self.first_row = cone.height + 1
-        self.program = cone.program([cone.given(given), *self.contest.rows()], columns=1)
+        self.program = cone.program([norm or cone.given(given), *self.contest.rows()], columns=1)
         self.beaten: Mask = np.zeros(len(self.contest.regrets), bool)
         """The entrants seen to be beaten at some distribution without loss."""
 
@@ -49,10 +53,8 @@ class Distances:
     def of(self, entrants: Sequence[int]) -> dict[int, Distance]:
         """Any two of these distances that are equal as given are equal exactly."""
         self._engine.control.expect(len(entrants))
-        # The lanes don't depend on the number of threads, so neither do the warm starts, nor the last digits.
-        count = 1 if len(entrants) < 24 else 2 if len(entrants) < 400 else 8
-        lanes = self._engine.control.map(self._run_lane, [entrants[start::count] for start in range(count)])
-        found = {entrant: distance for lane in lanes for entrant, distance in lane.items()}
+        runs = self._engine.control.map(self._run_lane, lanes(entrants))
+        found = {entrant: distance for run in runs for entrant, distance in run.items()}
 
         ordered = sorted((each.value, entrant) for entrant, each in found.items() if each.value)
         pairs = [(a, b) for a, b in zip(ordered, ordered[1:]) if are_close(a[0], b[0])]
@@ -62,6 +64,18 @@ class Distances:
                 Distance(optimum.value) if optimum else Distance(None, mixture=self._lane().mixture(entrant))
             )
         return found
+
+    def front_runners(self) -> Sequence[int]:
+        """Entrants that include all the closest. Where one distribution alone has the least loss, that is few."""
+        cone, everyone = self.cone, range(len(self.contest.regrets))
+        program = cone.program([cone.given(self.contest.given)])
+        if not program.minimum(cone.loss).value:
+            return everyone
+        least = program.minimum(cone.loss, exactly=True)
+        drift = least.vertex and Face(program.problem, least.vertex).drift
+        if not isinstance(drift, dict) or any(regret.dot(drift) for regret in self.contest.regrets):
+            return everyone
+        return [int(entrant) for entrant in (~self.contest.beaten_at(least.floats)).nonzero()[0]]
 
     def _lane(self) -> "_Lane":
         return _Lane(self)

@@ -8,7 +8,6 @@ from flint import fmpq
 from cwplang.lp.cone import Cone, bet_factor
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
-from cwplang.model.beliefs import Beliefs
 from cwplang.model.plan import Infer
 from cwplang.model.rational import ONE
 from cwplang.queries.engine import Engine
@@ -22,7 +21,8 @@ class InferResult(Result):
     confidence: float
 
 
-def infer(engine: Engine, beliefs: Beliefs, request: Infer) -> InferResult:
+def infer(engine: Engine, request: Infer) -> InferResult:
+    beliefs = request.beliefs
     view = engine.stated(beliefs, {variable for bound in request.bounds for variable in bound.variables})
     cone = engine.cone(view.beliefs, [bound.term for bound in request.bounds])
     bets = [cone.expect(bound.x.scaled(bet_factor(beliefs, bound)), bound.given) for bound in request.bounds]

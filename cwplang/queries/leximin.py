@@ -5,13 +5,12 @@ with a price become equalities, and columns with a reduced cost are barred. It i
 the last.
 """
 
-import random
-
 import numpy as np
 from flint import fmpq
 
 from cwplang.lp import exact
 from cwplang.lp.estimate import row_values
+from cwplang.lp.face import Face
 from cwplang.lp.factors import Vector
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
@@ -19,9 +18,6 @@ from cwplang.lp.program import Optimum
 from cwplang.model.bound import Bound
 from cwplang.model.rational import ZERO
 from cwplang.queries.layer import Layer
-
-_MOST_FREE = 20_000
-"""On a face with more dimensions, looking for constant bets costs more than the rounds that it saves."""
 
 
 class Leximin:
@@ -69,30 +65,21 @@ class Leximin:
     def _keep_face(self, optimum: Optimum) -> None:
         vertex, problem = optimum.vertex, self._program.problem
         assert vertex
-        nonbasic = problem.allowed.copy()
-        nonbasic[vertex.factors.columns] = False
-        is_costly = vertex.reduced.signs(nonbasic) > 0
-        problem.allow(is_costly.nonzero()[0], False)
-        free = (nonbasic & ~is_costly).nonzero()[0].tolist()
-        for row in vertex.factors.rows:
-            if row not in vertex.prices:
-                free += [problem.matrix.width + row] * int(problem.senses[row] == Sense.AT_LEAST)
-            elif self._capping <= row < self._holding:
+        face = Face(problem, vertex)
+        drift = face.drift
+        problem.allow(face.costly_columns, False)
+        for row in vertex.prices:
+            if self._capping <= row < self._holding:
                 self._settle(row - self._capping, optimum.value)
                 problem.require(row - self._capping + self._holding, Sense.EQUAL, -optimum.value)
             else:
                 problem.require(row, Sense.EQUAL)
-        if len(free) <= _MOST_FREE:
-            self._settle_constant_bets(vertex, free)
+        if drift is not None:
+            self._settle_constant_bets(vertex, drift)
 
-    def _settle_constant_bets(self, vertex: exact.Vertex, free: list[int]) -> None:
-        """Settles at once every bet that is the same all over the face, which would otherwise take a round each.
-
-        They are those that a generic direction along the face leaves unchanged. With 128-bit steps, a bet that is not
-        constant passes for one with a chance of 2⁻¹²⁸.
-        """
-        problem, steps = self._program.problem, random.Random(0)
-        self._drift = exact.direction(problem, vertex.factors, {each: fmpq(steps.getrandbits(128)) for each in free})
+    def _settle_constant_bets(self, vertex: exact.Vertex, drift: Vector) -> None:
+        """Settles at once every bet that is the same all over the face, which would otherwise take a round each."""
+        problem, self._drift = self._program.problem, drift
         candidates = np.zeros(problem.matrix.height, bool)
         candidates[[self._holding + index for index in self._unsettled]] = True
         constant = candidates & (row_values(problem, self._drift, less_targets=False).signs(candidates) == 0)

@@ -45,15 +45,13 @@ class MbrResult(Result):
 class _Point(NamedTuple):
     x: fmpq
     loss: fmpq
-    is_exact: bool = True
+    found_along: fmpq | None = None
+    """For a point known only in floats, a slope along which it is the optimum."""
 
 
 def mbr(engine: Engine, beliefs: Beliefs, term: Term) -> MbrResult:
     view = engine.stated(beliefs, term.variables)
-    tracer = _Tracer(engine.cone(view.beliefs, [term]), term)
-    corners = tracer.corners(exactly=False)
-    if any(are_close(a.x, b.x) and not (a.is_exact and b.is_exact) for a, b in pairwise(corners)):
-        corners = tracer.corners(exactly=True)
+    corners = _Tracer(engine.cone(view.beliefs, [term]), term).corners()
     least = min(corner.loss for corner in corners)
     top = [real(corner.x) for corner in corners if corner.loss == least]
     return MbrResult(
@@ -78,33 +76,65 @@ class _Tracer:
             self._ends.append(_Point(x, program.minimum(cone.loss, exactly=True).value))
             program.require(cone.height + 1, Sense.OFF)
 
-    def corners(self, *, exactly: bool) -> list[_Point]:
-        found, waiting = self._ends[:1], self._ends[1:] if self._ends[0] != self._ends[1] else []
-        while waiting:
-            if between := self._below_chord(found[-1], waiting[-1], exactly):
-                waiting.append(between)
-                continue
-            # An optimum along a straight stretch need not be at its end.
-            if len(found) > 1 and not _is_below(found[-1], found[-2], waiting[-1]):
-                found.pop()
-            found.append(waiting.pop())
-        return found
+    def corners(self) -> list[_Point]:
+        points = self._trace(*self._ends) if self._ends[0] != self._ends[1] else self._ends[:1]
+        # Floats give a corner's place, but not a difference between two corners that is nearly nothing.
+        while doubtful := {
+            at + side for at, pair in enumerate(pairwise(points)) if _is_doubtful(*pair) for side in (0, 1)
+        }:
+            points = [
+                self._lowest(p.found_along, True) if at in doubtful and p.found_along else p
+                for at, p in enumerate(points)
+            ]
+            points = _without_straight_runs(sorted(points, key=lambda point: point.x))
+        return points
 
-    def _below_chord(self, left: _Point, right: _Point, exactly: bool) -> _Point | None:
-        if not left.loss and not right.loss:
-            return None
-        slope = (right.loss - left.loss) / (right.x - left.x)
-        optimum = self._program.minimum(self._loss - self._x * slope, exactly=exactly or not slope)
-        point = _Point(optimum.of(self._x), optimum.of(self._loss), optimum.vertex is not None)
-        return point if left.x < point.x < right.x and _is_below(point, left, right) else None
+    def _trace(self, left: _Point, right: _Point) -> list[_Point]:
+        found, waiting = [left], [right]
+        while waiting:
+            left, right = found[-1], waiting[-1]
+            if left.loss or right.loss:
+                slope = (right.loss - left.loss) / (right.x - left.x)
+                point = self._lowest(slope, exactly=not slope)
+                if left.x < point.x < right.x and _is_below(point, left, right):
+                    waiting.append(point)
+                    continue
+            found.append(waiting.pop())
+        return _without_straight_runs(found)
+
+    def _lowest(self, slope: fmpq, exactly: bool) -> _Point:
+        optimum = self._program.minimum(self._loss - self._x * slope, exactly=exactly)
+        return _Point(optimum.of(self._x), optimum.of(self._loss), None if optimum.vertex else slope)
+
+
+def _without_straight_runs(points: list[_Point]) -> list[_Point]:
+    """An optimum along a straight stretch need not be at its end."""
+    kept: list[_Point] = []
+    for point in points:
+        if kept and point.x == kept[-1].x:
+            continue
+        while len(kept) > 1 and not _is_below(kept[-1], kept[-2], point):
+            kept.pop()
+        kept.append(point)
+    return kept
 
 
 def _is_below(point: _Point, left: _Point, right: _Point) -> bool:
     slope = (right.loss - left.loss) / (right.x - left.x)
     chord = left.loss + slope * (point.x - left.x)
-    is_exact = point.is_exact and left.is_exact and right.is_exact
-    noise = ZERO if is_exact else from_float(10 * tolerances.RESIDUAL) * (chord + abs(slope * point.x))
+    is_rough = point.found_along or left.found_along or right.found_along
+    noise = from_float(tolerances.RESIDUAL) * (chord + abs(slope * point.x)) if is_rough else ZERO
     return chord - point.loss > noise
+
+
+def _is_doubtful(left: _Point, right: _Point) -> bool:
+    """Whether rounding could show in the stretch's slope, or in the bound at which its line reaches 0."""
+    if not (left.found_along or right.found_along):
+        return False
+    if not left.loss and not right.loss:
+        return are_close(left.x, right.x)
+    pairs = (left.x, right.x), (left.loss, right.loss), (left.x * right.loss, right.x * left.loss)
+    return any(are_close(*pair) for pair in pairs)
 
 
 def _facet(left: _Point, right: _Point, term: Term, beliefs: Beliefs) -> Facet:
@@ -117,7 +147,7 @@ def _facet(left: _Point, right: _Point, term: Term, beliefs: Beliefs) -> Facet:
     reach = sorted(side.sign * (end - bound) for end in extremes)
     confidence = min(abs(slope) * beliefs.stakes.scale(*reach), ONE)
     shown, sure = bound, confidence
-    if not (left.is_exact and right.is_exact):
+    if left.found_along or right.found_along:
         # Rounding a float's 0.44999999999999996 outward would print 0.449999.
         shown, sure = read_decimal(write_decimal(bound, 10)), read_decimal(write_decimal(confidence, 10))
     number = pasting.outward(shown, side, extremes[side is Side.UPPER])

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from cwplang.diagnostics import Code, Problem
 from cwplang.lp.export import Exporter, plain_names
 from cwplang.lp.problem import Sense
 from cwplang.model import plan
+from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
+from cwplang.model.utility import Judged
 from cwplang.queries.distances import Distances
 from cwplang.queries.engine import Engine
 from cwplang.queries.layer import Layer, layers_from
@@ -19,19 +22,24 @@ def programs(engine: Engine, steps: Sequence[plan.Step], file_format: str) -> It
         if isinstance(step.request, plan.Rank):
             made = _rank(engine, step.model, step.request.given)
         else:
-            made = _check(engine, step.model)
+            made = _check(
+                engine, ((isinstance(step.request, plan.Check) and step.request.utility) or step.model).beliefs
+            )
         for name, exporter in made:
             yield f"{stem}-{name}.{file_format}", exporter.text(file_format)
 
 
-def _check(engine: Engine, model: Model) -> Iterator[tuple[str, Exporter]]:
-    for number, group in enumerate(model.beliefs.groups.values(), 1):
+def _check(engine: Engine, beliefs: Beliefs) -> Iterator[tuple[str, Exporter]]:
+    for number, group in enumerate(beliefs.groups.values(), 1):
         for depth, layer in enumerate(layers_from(Layer(engine.cone(group)), engine.control), 1):
             problem = layer.cone.program([layer.norm]).problem
             yield f"group{number}" + f"-layer{depth}" * (depth > 1), Exporter(layer.cone, problem, {}, [])
 
 
 def _rank(engine: Engine, model: Model, given: Condition) -> Iterator[tuple[str, Exporter]]:
+    if isinstance(model.utility, Judged):
+        message = "with a judged utility, `rank` is not a linear program"
+        raise Problem(Code.NOT_LINEAR, model.utility.span, message, "write only the others, with `-q check`")
     view = engine.stated(model.beliefs, model.decision_variables.union(given.event.scope))
     distances = Distances(engine, view.beliefs, [decision.utility for decision in model.decisions], given.event)
     rivals = [model.decisions[first] for first in distances.contest.first]

@@ -12,10 +12,14 @@ from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ZERO
+from cwplang.model.utility import Judged
 from cwplang.queries.distances import Distance, Distances
 from cwplang.queries.engine import Engine
 from cwplang.queries.infer import least_confidence
-from cwplang.queries.result import Result, Verdict, real
+from cwplang.queries.result import Contradiction, Interval, Result, Verdict, real
+
+Key = tuple[fmpq, fmpq]
+"""A distance, and the distance in the reconciled model if that is needed to break a tie."""
 
 
 class Status(StrEnum):
@@ -23,6 +27,8 @@ class Status(StrEnum):
     PREFERABLE = "preferable"
     QUALIFIED = "qualified"
     DOMINATED = "dominated"
+    UNDECIDED = "undecided"
+    """With a judged utility: the search ran out of time."""
 
 
 class Ranked(NamedTuple):
@@ -33,6 +39,8 @@ class Ranked(NamedTuple):
     confidence: float | None = None
     mixture: dict[str, float] | None = None
     rules: tuple[str, ...] = ()
+    range: Interval | None = None
+    """For an undecided one, what is proved about its distance. It has no upper end if it was never seen to be best."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +49,8 @@ class RankResult(Result):
     given: str | None
     incoherence: float
     decisions: tuple[Ranked, ...]
+    is_joint: bool = False
+    """Whether a judged utility was stretched along with the probabilities."""
 
     @property
     def best(self) -> list[str]:
@@ -48,45 +58,74 @@ class RankResult(Result):
 
 
 def rank(engine: Engine, model: Model, given: Condition, *, with_confidence: bool = True) -> RankResult:
-    variables = model.decision_variables.union(given.event.scope)
-    utilities = [decision.utility for decision in model.decisions]
-    view = engine.stated(model.beliefs, variables)
-    distances = Distances(engine, view.beliefs, utilities, given.event)
-    entrant_of = distances.contest.entrant
+    if isinstance(model.utility, Judged):
+        from cwplang.queries.joint_rank import joint_rank
+
+        return joint_rank(engine, model, model.utility, given)
+    race = _Race(engine, model, given)
+    distances, entrant_of = race.distances, race.distances.contest.entrant
     found = distances.of(range(len(distances.contest.regrets)))
-
-    order = {entrant: (each.value, ZERO) for entrant, each in found.items() if each.value is not None}
-    runs = [list(run) for _, run in groupby(sorted(order, key=order.__getitem__), order.__getitem__)]
-    tied = [entrant for run in runs if len(run) > 1 for entrant in run]
-    if tied and any(each.verdict is Verdict.SURE_LOSS for each in view.contradictions):
-        again = Distances(engine, engine.reconciled(model.beliefs, variables).beliefs, utilities, given.event)
-        twin = {entrant: again.contest.entrant[distances.contest.first[entrant]] for entrant in tied}
-        settled = again.of(sorted(set(twin.values())))
-        order |= {entrant: (order[entrant][0], settled[twin[entrant]].value or ZERO) for entrant in tied}
-
+    order = race.order(found)
     candidates = [k for k in order if with_confidence and not order[k][0] and not distances.beaten[k]]
-    confidences = {entrant: _confidence(distances, utilities, entrant, found) for entrant in candidates}
-    ranks = places([order.get(entrant) for entrant in entrant_of])
+    confidences = {entrant: _confidence(distances, race.utilities, entrant, found) for entrant in candidates}
     ranked = [
         _ranked(model, index, found[entrant_of[index]], place, confidences.get(entrant_of[index]))
-        for index, place in ranks.items()
+        for index, place in places([order.get(entrant) for entrant in entrant_of]).items()
     ]
     return RankResult(
         given=given.text or None,
         # Under every distribution some decision is best.
         incoherence=real(min(order.values())[0]),
         decisions=tuple(ranked),
-        contradictions=view.contradictions,
+        contradictions=race.contradictions,
     )
 
 
-def places(keys: Sequence[tuple[fmpq, ...] | None]) -> dict[int, int | None]:
+def best(engine: Engine, model: Model) -> tuple[str, ...]:
+    """The decisions of rank 1, without ranking those that are plainly not."""
+    if isinstance(model.utility, Judged):
+        return tuple(rank(engine, model, Condition()).best)
+    race = _Race(engine, model, Condition())
+    order = race.order(race.distances.of(race.distances.front_runners()))
+    pairs = zip(model.decisions, race.distances.contest.entrant)
+    return tuple(decision.name for decision, entrant in pairs if order.get(entrant) == min(order.values()))
+
+
+def places(keys: Sequence[Key | None]) -> dict[int, int | None]:
     """Each index, the least key first, with its place. Equal keys share a place and keep their order; None has none."""
     placed = sorted((key, index) for index, key in enumerate(keys) if key is not None)
     found: dict[int, int | None] = {}
     for _, run in groupby(placed, lambda each: each[0]):
         found.update(dict.fromkeys([index for _, index in run], len(found) + 1))
     return found | dict.fromkeys(index for index, key in enumerate(keys) if key is None)
+
+
+def to_untie(order: dict[int, Key], contradictions: Sequence[Contradiction]) -> list[int]:
+    """Under sure loss, those whose distance is another's too."""
+    if not any(each.verdict is Verdict.SURE_LOSS for each in contradictions):
+        return []
+    runs = [list(run) for _, run in groupby(sorted(order, key=order.__getitem__), order.__getitem__)]
+    return [each for run in runs if len(run) > 1 for each in run]
+
+
+class _Race:
+    def __init__(self, engine: Engine, model: Model, given: Condition) -> None:
+        self._engine, self._beliefs, self._given = engine, model.beliefs, given.event
+        self._variables = model.decision_variables.union(given.event.scope)
+        self.utilities = [decision.utility for decision in model.decisions]
+        view = engine.stated(model.beliefs, self._variables)
+        self.contradictions = view.contradictions
+        self.distances = Distances(engine, view.beliefs, self.utilities, given.event)
+
+    def order(self, found: dict[int, Distance]) -> dict[int, Key]:
+        order = {entrant: (each.value, ZERO) for entrant, each in found.items() if each.value is not None}
+        if tied := to_untie(order, self.contradictions):
+            reconciled = self._engine.reconciled(self._beliefs, self._variables).beliefs
+            again = Distances(self._engine, reconciled, self.utilities, self._given)
+            twin = {entrant: again.contest.entrant[self.distances.contest.first[entrant]] for entrant in tied}
+            settled = again.of(sorted(set(twin.values())))
+            order |= {entrant: (order[entrant][0], settled[twin[entrant]].value or ZERO) for entrant in tied}
+        return order
 
 
 def _confidence(distances: Distances, utilities: Sequence[Quantity], entrant: int, found: dict[int, Distance]) -> fmpq:

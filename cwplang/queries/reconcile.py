@@ -1,6 +1,6 @@
 """`reconcile`: the least change that makes the judgments hold together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cwplang.model import pasting
@@ -8,9 +8,11 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Side
 from cwplang.model.origin import Origin
 from cwplang.model.table import ALWAYS, Event
+from cwplang.model.utility import Judged
 from cwplang.model.variable import Variable
 from cwplang.queries.credal import CredalSets
 from cwplang.queries.engine import Engine
+from cwplang.queries.judged import Band, band
 from cwplang.queries.result import Interval, Ref, Result, interval, real
 
 
@@ -38,9 +40,13 @@ class ReconcileResult(Result):
     distribution: dict[str, dict[str, Interval]]
     revisions: tuple[Revision, ...]
     replacements: tuple[Replacement, ...]
+    band: tuple[Band, ...] | None = None
+    """For `reconcile utility`."""
 
 
-def reconcile(engine: Engine, beliefs: Beliefs) -> ReconcileResult:
+def reconcile(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -> ReconcileResult:
+    if utility:
+        return replace(reconcile(engine, utility.beliefs), band=band(engine, utility))
     examinations = [engine.examine(group) for group in beliefs.groups.values()]
     losses = [each.losing.least.value for each in examinations if each.losing and each.losing.is_first]
     revised = revised_bounds(engine, beliefs)

@@ -10,6 +10,7 @@ from cwplang.diagnostics import Span
 from cwplang.lp.problem import Unverified
 from cwplang.model.bound import Bound
 from cwplang.model.origin import Origin
+from cwplang.model.plan import Step
 
 
 class Verdict(StrEnum):
@@ -58,6 +59,12 @@ class Result:
     span: Span | None = field(default=None, repr=False)
     where: str | None = None
     contradictions: tuple[Contradiction, ...] = ()
+    _step: Step | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def step(self) -> Step | None:
+        """What was asked, and of which model: some figures draw more than the answer holds."""
+        return self._step
 
     @property
     def line(self) -> int | None:

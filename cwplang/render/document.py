@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
+from math import inf
 from typing import Any
 
 from cwplang.diagnostics import Diagnostic, Span
@@ -57,4 +58,4 @@ def _data(value: Any) -> Any:
         return [_data(item) for item in value]
     if isinstance(value, dict):
         return {str(key): _data(item) for key, item in value.items()}
-    return str(value) if isinstance(value, str) else value
+    return str(value) if isinstance(value, str) else None if value == inf else value

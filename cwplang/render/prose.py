@@ -81,6 +81,11 @@ def lines(numbers: Iterable[int]) -> str:
     return f"line{'s' * (len(distinct) > 1)} {listed(distinct)}"
 
 
+def sentence(given: str | None, text: str) -> str:
+    """A conclusion under its condition. It may start with a name, whose letter case is not ours to change."""
+    return f"Given {given}: {text}" if given else text
+
+
 def who(ref: Ref) -> str:
     """Whose bound it is, and from which round or row."""
     return "; ".join(part for part in (ref.expert, ref.where) if part)

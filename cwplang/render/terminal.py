@@ -76,8 +76,8 @@ class Terminal:
             printable(part.replace("\t", " "))
             for part in (
                 line[max(start - room, 0) : start],
-                line[start:][: span.end - span.start][:room],
-                line[start:][span.end - span.start :][:room],
+                line[start:][: span.end - span.start][: room + 1],
+                line[start:][span.end - span.start :][: room + 1],
             )
         )
         if cell_len(before + marked) > room - 3 and len(before) > room // 4:

@@ -12,7 +12,7 @@ from cwplang.diagnostics import Code, Problem, closest, listed, plural
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, NEVER, Event
-from cwplang.semantics import domains, linear
+from cwplang.semantics import domains, linear, utilities
 from cwplang.semantics.coercion import Operand, as_event
 from cwplang.semantics.strategies import for_each_strategy, pick
 from cwplang.semantics.values import About, Linear, Value
@@ -43,8 +43,8 @@ def call(evaluator: Evaluator, node: tree.Call) -> Value:
     match name, node.arguments[0]:
         case "P" | "E" | "W", _:
             return _term(evaluator, node)
-        case "U", argument:
-            return evaluator.operand(argument).value
+        case "U", _:
+            return utilities.call(evaluator, node)
         case "pick", _:
             return _pick(evaluator, node)
         case "missing", tree.Field(span, _, column) as field:

@@ -7,6 +7,7 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem, Span, closest
 from cwplang.model.bound import Condition, Side, Term
+from cwplang.model.possibility import Possibility
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, write_decimal
 from cwplang.semantics import linear
@@ -155,9 +156,8 @@ def _require_in_order(members: list[_Member], signs: tuple[str, ...], span: Span
 
 def _require_nonnegative(evaluator: Evaluator, ratio: Ratio, given: Condition) -> None:
     below = ratio.below.term.under(given)
-    extremes = evaluator.context.possibility.extremes(below.quantity, below.given)
-    if ratio.below.about is About.UTILITY:
-        extremes = min(values := below.quantity.joined().values_in()), max(values)
+    possibility = Possibility() if ratio.below.about is About.UTILITY else evaluator.context.possibility
+    extremes = possibility.extremes(below.quantity, below.given)
     if extremes and (extremes[0] < 0 or not extremes[1]):
         message = "this denominator can be negative" if extremes[0] < 0 else "this denominator is always 0"
         advice = "multiply out by hand, as in E(x) >= 2 * E(y), so that the direction is the one you mean"

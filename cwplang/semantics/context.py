@@ -17,10 +17,12 @@ from cwplang.model.beliefs import Stakes
 from cwplang.model.bound import Bound, Condition
 from cwplang.model.model import Decision
 from cwplang.model.origin import Origin
-from cwplang.model.plan import Step
+from cwplang.model.plan import Reply, Step
 from cwplang.model.possibility import Assumption, Possibility
 from cwplang.model.table import Event
+from cwplang.model.utility import Curve, Judged
 from cwplang.model.variable import Variable
+from cwplang.model.weighting import Weighting
 from cwplang.semantics.names import Definition, Names
 from cwplang.syntax import tree
 
@@ -35,6 +37,7 @@ class Place(Enum):
     EXPERT = "an `expert` block"
     CARNAP = "a `carnap` block"
     UTILITY = "a `utility` block"
+    AUDIT = "an `audit` block"
 
 
 class Case(NamedTuple):
@@ -84,10 +87,16 @@ class Context:
     blocks: list[CarnapBlock] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
     independence: list[Independence] = field(default_factory=list)
+    utility: Curve | Judged | None = None
+    utility_used: Span | None = None
+    """The first statement that another utility would have lowered differently."""
+    weighting: Weighting | None = None
 
     steps: list[Step] = field(default_factory=list)
     has_query: bool = False
     skips_queries: bool = False
+    resweeping: tuple[Span, str] | None = None
+    """When the statements are run again for a `sweep`: that query, and its loop round."""
     error_count: int = 0
     reports: list[tuple[int, Diagnostic]] = field(default_factory=list)
     """Each with the order of its statement, since some are found late."""
@@ -105,6 +114,10 @@ class Context:
     place: Place = Place.TOP
     expert: str | None = None
     rounds: tuple[str, ...] = ()
+    outcomes: list[fmpq] = field(default_factory=list)
+    """Those named in the `utility` block."""
+    audited: Variable | None = None
+    replies: dict[tuple[tuple[int, ...], int], Reply] = field(default_factory=dict)
     depth: int = 0
     """How many blocks are open."""
     including: tuple[str, ...] = ()

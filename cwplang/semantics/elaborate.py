@@ -2,8 +2,10 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from flint import fmpq
@@ -13,7 +15,7 @@ from cwplang.model import plan
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
-from cwplang.semantics import carnap, independence, questions, statements
+from cwplang.semantics import carnap, independence, questions, statements, utilities
 from cwplang.semantics.context import Context
 from cwplang.semantics.inputs import Inputs
 from cwplang.semantics.names import Definition
@@ -54,7 +56,9 @@ class Elaboration:
         with _deep_recursion(), suppress(statements.Halt):
             for statement in more:
                 context.history.append(statement)
+                asked = len(context.steps)
                 statements.run(context, [statement])
+                context.steps[asked:] = [_with_rerun(context, step) for step in context.steps[asked:]]
             span = more[-1].span if more else None
             statements.guarded(context, span, lambda: models.append(snapshot(context, for_query=False)))
         return Elaboration(context), _plan(context, models)
@@ -70,6 +74,43 @@ class Elaboration:
                 if with_default_queries and not context.has_query:
                     statements.guarded(context, None, lambda: _ask_by_default(context))
         return _plan(context, [])
+
+
+def _with_rerun(context: Context, step: plan.Step) -> plan.Step:
+    """Gives a `sweep` the means to run the statements above it again, as if its numbers came from `--set`."""
+    if not isinstance(step.request, plan.Sweep) or not step.span:
+        return step
+    inputs, history, names, target = (
+        context.inputs,
+        tuple(context.history),
+        step.request.values,
+        (step.span, step.where),
+    )
+    unaffected = 0
+    if not inputs.values.keys() & names.keys():
+        bases = {name.partition("[")[0] for name in names} | {tree.ANY_NAME}
+        unaffected = next((at for at, each in enumerate(history) if bases.intersection(tree.declared_names(each))), 0)
+
+    @cache
+    def beginning() -> Elaboration:
+        return Elaboration.start(inputs).extend(history[:unaffected], skip_queries=True)[0]
+
+    def again(numbers: Mapping[str, fmpq]) -> plan.Step:
+        values = {name: numbers.get(name, value) for name, value in inputs.values.items()}
+        changed = replace(inputs, overrides={**inputs.overrides, **numbers}, values=values)
+        fresh = beginning().context.copy() if unaffected else Elaboration.start(changed).context
+        fresh.inputs, fresh.resweeping = changed, target
+        found = Elaboration(fresh).extend(history[unaffected:], skip_queries=True)[1]
+        for diagnostic in found.diagnostics:
+            if diagnostic.is_error:
+                raise Problem.about(diagnostic)
+        if not found.steps:
+            raise Problem(
+                Code.MISPLACED, step.span, "with these numbers, the loop never reaches this query", "move it out"
+            )
+        return found.steps[0]
+
+    return step._replace(request=step.request._replace(again=again))
 
 
 def _plan(context: Context, models: list[Model]) -> Plan:
@@ -91,6 +132,7 @@ def _ask_by_default(context: Context) -> None:
         context.steps.append(plan.Step(plan.Posterior(), model, None))
     if model.decisions:
         questions.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
+        model = utilities.for_comparing(context, model, model.decisions[0].origin.span, may_stay_judged=True)
         context.steps.append(plan.Step(plan.Rank(), model, None))
 
 

@@ -16,6 +16,7 @@ from cwplang.model.table import ALWAYS, NEVER, Event
 from cwplang.model.variable import Variable
 from cwplang.semantics import calls, linear
 from cwplang.semantics.coercion import Operand, as_event, as_interval, as_number, as_quantity, position_of, wrong_kind
+from cwplang.semantics.context import Context
 from cwplang.semantics.names import Definition, Hole, Silenced
 from cwplang.semantics.operations import Operations
 from cwplang.semantics.strategies import for_each_strategy
@@ -26,6 +27,14 @@ from cwplang.syntax import tree
 
 class Evaluator(Operations):
     """One for each statement. It must end with `require_defined`, or keep the holes with the value."""
+
+    def __init__(self, context: Context, *, is_in_query: bool = False) -> None:
+        super().__init__(context)
+        self.is_in_query = is_in_query
+        self.is_about_utility = False
+        """Whether U(...) of a judged utility is a term, and not a number that has to be unique."""
+        self.given = ALWAYS
+        """The condition of the term or the statement being worked out."""
 
     def value(self, node: tree.Expression) -> Value:
         try:
@@ -39,9 +48,16 @@ class Evaluator(Operations):
 
     def defined(self, node: tree.Expression, given: Event = ALWAYS) -> Operand:
         """An operand that has a value in every possible state of `given`."""
-        operand = self.only_in([given], node)
+        operand = self.under(given, node)
         self.require_defined()
         return operand
+
+    def under(self, given: Event, node: tree.Expression) -> Operand:
+        outer, self.given = self.given, self.given & given
+        try:
+            return self.only_in([given], node)
+        finally:
+            self.given = outer
 
     def number(self, node: tree.Expression) -> fmpq:
         return as_number(self.defined(node))
@@ -50,7 +66,7 @@ class Evaluator(Operations):
         return as_event(self.context, self.operand(node))
 
     def quantity(self, node: tree.Expression, given: Event = ALWAYS) -> Quantity:
-        return as_quantity(self.context, self.only_in([given], node))
+        return as_quantity(self.context, self.under(given, node))
 
     def conjunction(self, nodes: Sequence[tree.Expression]) -> Condition:
         """Events separated by commas."""

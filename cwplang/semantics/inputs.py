@@ -8,7 +8,7 @@ from flint import fmpq
 
 from cwplang.diagnostics import Source, Span
 from cwplang.model.beliefs import Beliefs
-from cwplang.model.bound import Term
+from cwplang.model.quantity import Quantity
 
 
 class Loader(Protocol):
@@ -21,8 +21,8 @@ class Loader(Protocol):
 @dataclass(frozen=True)
 class Inputs:
     loader: Loader
-    settle: Callable[[Beliefs, Sequence[Term]], list[tuple[fmpq, fmpq]]]
-    """The exact range of each term in the reconciled model."""
+    settle: Callable[[Beliefs, Sequence[Quantity], Quantity], list[tuple[fmpq, fmpq] | None]]
+    """In the reconciled model, the exact range of each expectation over that of the last quantity; None if that is 0."""
     checkpoint: Callable[[], None]
     """Raises if the work has been cancelled."""
     overrides: Mapping[str, fmpq] = field(default_factory=dict)

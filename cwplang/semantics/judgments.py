@@ -1,28 +1,36 @@
 """Judgments and assumptions, lowered to bounds."""
 
 from cwplang.diagnostics import Code, Problem
-from cwplang.model.bound import Bound, Condition, Side
+from cwplang.model.bound import CONDITION_SLOT, Bound, Condition, Side
 from cwplang.model.possibility import Assumption
 from cwplang.model.rational import ONE, ZERO
-from cwplang.semantics import claims, independence
+from cwplang.semantics import claims, corrections, independence
 from cwplang.semantics.claims import Claim
 from cwplang.semantics.clauses import Clauses
 from cwplang.semantics.coercion import as_event
 from cwplang.semantics.context import Context, Doubt, Place
 from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.values import About
 from cwplang.syntax import tree
 
 
 def judge(context: Context, node: tree.Judgment, fact: tree.Assume | None = None) -> None:
-    evaluator = Evaluator(context)
-    allowed = ("given", "regardless") if fact else ("given", "@", "regardless")
-    clauses = Clauses(evaluator, node.clauses, allowed, "an assumption" if fact else "a judgment")
+    evaluator, origin = Evaluator(context), context.origin((fact or node).span)
+    allowed = [*["@"] * (not fact), *["given", "regardless"] * (context.place is not Place.UTILITY)]
+    clauses = Clauses(evaluator, node.clauses, allowed, "an assumption" if fact else "this judgment")
     stated = clauses.confidence()
     confidence = None if fact else ONE if stated is None else stated
-    origin = context.origin((fact or node).span)
 
     bounds = []
     for claim in lowered(evaluator, node, clauses.given):
+        if (claim.about is About.UTILITY) != (context.place is Place.UTILITY):
+            message = "U is judged inside a `utility on [low, high] { ... }` block, and nothing else is"
+            raise Problem(
+                Code.MISPLACED,
+                node.span,
+                message,
+                f"move it {'into' if claim.about is About.UTILITY else 'out of'} the block",
+            )
         bound = Bound(
             claim.term, claim.side, claim.number, confidence, origin, context.expert, claim.is_plain, claim.before
         )
@@ -34,8 +42,7 @@ def judge(context: Context, node: tree.Judgment, fact: tree.Assume | None = None
     others = list(dict.fromkeys(map(evaluator.variable, clauses.arguments("regardless"))))
     copies = independence.regardless(context, bounds, others, origin.span) if others else []
     context.bounds += [*bounds, *copies]
-    if context.place is not Place.UTILITY:
-        context.doubts += [*map(Doubt, bounds), *(Doubt(copy, needs_condition=False) for copy in copies)]
+    context.doubts += [*map(Doubt, bounds), *(Doubt(copy, needs_condition=False) for copy in copies)]
 
 
 def assume(context: Context, node: tree.Assume) -> None:
@@ -53,18 +60,45 @@ def assume(context: Context, node: tree.Assume) -> None:
 
 
 def lowered(evaluator: Evaluator, node: tree.Judgment, given: Condition) -> list[Claim]:
-    match node.claim:
-        case tree.Uniform() as uniform:
-            return _uniform(evaluator, uniform, given)
-        case tree.Prefer(span, better, worse):
-            sides = tuple(_call("E", _call("U", side)) for side in (better, worse))
-            return claims.compared(evaluator, tree.Comparison(span, sides, (">=",)), given)
-        case claim:
-            return claims.compared(evaluator, claim, given)
+    found = _as_stated(evaluator, node.claim, given)
+    return corrections.corrected(evaluator.context, found) if found[0].about is About.WEIGHT else found
+
+
+def _as_stated(evaluator: Evaluator, claim: tree.Claim, given: Condition) -> list[Claim]:
+    if isinstance(claim, tree.Uniform):
+        return _uniform(evaluator, claim, given)
+    if isinstance(claim, tree.Bet):
+        return corrections.bet(evaluator, claim, given)
+    if isinstance(claim, tree.Prefer):
+        return _prefer(evaluator, claim, given)
+    if isinstance(claim, tree.Tradeoff):
+        return _tradeoff(evaluator, claim)
+    evaluator.is_about_utility = not claims.mentions_term(claim)
+    return claims.compared(evaluator, claim, given)
 
 
 def _call(function: str, argument: tree.Expression) -> tree.Call:
     return tree.Call(argument.span, tree.Name(argument.span, function), (argument,), ())
+
+
+def _prefer(evaluator: Evaluator, node: tree.Prefer, given: Condition) -> list[Claim]:
+    sides = node.better, node.worse
+    comparison = tree.Comparison(node.span, tuple(_call("E", _call("U", side)) for side in sides), (">=",))
+    (claim,) = claims.compared(evaluator, comparison, given)
+    shape = "E(U({}){})" if evaluator.context.utility else "E({}{})"
+    pattern = " - ".join(shape.format(evaluator.written(side), CONDITION_SLOT) for side in sides)
+    return [claim._replace(term=claim.term._replace(pattern=pattern))]
+
+
+def _tradeoff(evaluator: Evaluator, node: tree.Tradeoff) -> list[Claim]:
+    """`a to b ~ c to d` is `U(b) - U(a) = U(d) - U(c)`."""
+    if evaluator.context.place is not Place.UTILITY:
+        advice = "put it inside `utility on [low, high] { ... }`"
+        raise Problem(Code.MISPLACED, node.span, "a tradeoff is a judgment about utility", advice)
+    a, b, c, d = (_call("U", outcome) for outcome in node.outcomes)
+    sides = tuple(tree.Arithmetic(low.span.through(high.span), (high, low), ("-",)) for low, high in ((a, b), (c, d)))
+    evaluator.is_about_utility = True
+    return claims.compared(evaluator, tree.Comparison(node.span, sides, ("=",)), Condition())
 
 
 def _uniform(evaluator: Evaluator, node: tree.Uniform, given: Condition) -> list[Claim]:
@@ -81,5 +115,5 @@ def _uniform(evaluator: Evaluator, node: tree.Uniform, given: Condition) -> list
     ends = {Side.LOWER: max(ONE - spread, ZERO) / count, Side.UPPER: min((ONE + spread) / count, ONE)}
     if evaluator.rounder.has_rounded:
         ends = {side: claims.widened(end, side) for side, end in ends.items()}
-    terms = (variable.chance(index).under(given) for index in range(count))
+    terms = (evaluator.context.names.chance(variable, index).under(given) for index in range(count))
     return [Claim(term, side, end) for term in terms for side, end in ends.items()]

@@ -4,6 +4,7 @@ from copy import copy
 from typing import NamedTuple
 
 from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
+from cwplang.model.bound import Term
 from cwplang.model.names import spelled
 from cwplang.model.table import Event
 from cwplang.model.variable import Variable
@@ -62,6 +63,15 @@ class Names:
 
     def knows(self, name: str) -> bool:
         return name in self.local or name in self.definitions or name in self.outcomes
+
+    def describe(self, variable: Variable, position: int) -> str:
+        """The event that a variable has a value: by the value's name alone, if that means nothing else."""
+        value = variable.values[position]
+        is_plain = len(self.outcomes.get(value, ())) == 1 and value not in self.definitions and value not in self.local
+        return spelled(value) if is_plain and not variable.is_flag else variable.describe(position)
+
+    def chance(self, variable: Variable, position: int) -> Term:
+        return Term.probability(self.describe(variable, position), variable.equals(position))
 
     def resolve(self, name: str, span: Span) -> Definition:
         if name in self.local:

@@ -1,124 +1,22 @@
 """Queries, checked and turned into steps of the plan."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
-from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
+from flint import fmpq
+
+from cwplang.diagnostics import Code, Problem, Span, closest, listed
 from cwplang.model import plan
 from cwplang.model.bound import Bound, Condition, Term
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
-from cwplang.model.rational import ONE
-from cwplang.semantics import judgments
-from cwplang.semantics.clauses import Clauses
-from cwplang.semantics.coercion import wrong_kind
-from cwplang.semantics.consistency import places, to_blame
+from cwplang.model.rational import ONE, approximate
+from cwplang.semantics import domains, information, judgments
+from cwplang.semantics.asking import Asking
+from cwplang.semantics.claims import out_of_unit_range
+from cwplang.semantics.coercion import Operand, as_number, wrong_kind
 from cwplang.semantics.context import Context
-from cwplang.semantics.evaluator import Evaluator
-from cwplang.semantics.names import Silenced
-from cwplang.semantics.snapshot import snapshot
-from cwplang.semantics.values import Linear, Ratio
+from cwplang.semantics.values import About, Choice, Payoff
 from cwplang.syntax import tree
-
-CLAUSES = {
-    "check": (), "reconcile": (), "posterior": (), "show": (), "panel": (),
-    "rank": ("given",), "mbr": ("given",), "explain": ("given",), "sweep": ("given",), "infer": ("given",),
-    "bounds": ("given", "at", "@"), "choose": ("given", "at"), "value": ("given", "at"), "ask": ("at",),
-}  # fmt: skip
-
-
-class Asking:
-    """One query on its way to being a step."""
-
-    def __init__(self, context: Context, keyword: str, clauses: tuple[tree.Clause, ...], span: Span) -> None:
-        self.context, self.keyword, self.span = context, keyword, span
-        self.evaluator = Evaluator(context)
-        self.model = snapshot(context)
-        self.clauses = Clauses(self.evaluator, clauses, (*CLAUSES[keyword], "by"), f"`{keyword}`")
-        self._conditions: list[Condition] = []
-        self.given = self.possible(self.clauses.given, span)
-        if experts := self.clauses.arguments("by"):
-            self.model = self._pooling(experts)
-
-    def add(self, request: plan.Request) -> None:
-        self.context.steps.append(
-            plan.Step(request, self.model, self.span, self.context.where, tuple(self._conditions))
-        )
-
-    def possible(self, condition: Condition, span: Span) -> Condition:
-        if not self.context.possibility.meets(condition.event):
-            assumed = to_blame(self.context, lambda possibility: not possibility.meets(condition.event))
-            message = (
-                f"with {places(assumed)}, " * bool(assumed)
-                + f"no possible state meets the condition `{condition.text}`"
-            )
-            notes = [Note(origin.span, "assumed here") for origin in assumed]
-            raise Problem(Code.IMPOSSIBLE_CONDITION, span, message, "change the condition", notes)
-        self._conditions += [condition] * bool(condition.event.scope)
-        return condition
-
-    def term(self, node: tree.Expression) -> Term:
-        operand = self.evaluator.defined(node, self.given.event)
-        if isinstance(operand.value, Ratio):
-            advice = "for a ratio such as P(a and b) / P(b), ask for P(a | b)"
-            raise Problem(Code.NOT_LINEAR, node.span, "a ratio of terms can be judged, but not asked for", advice)
-        if not isinstance(operand.value, Linear):
-            raise wrong_kind(operand, "a term", "write P(...) around an event, or E(...) around a quantity")
-        term = operand.value.term.under(self.given)
-        self.possible(term.condition, node.span)
-        return term
-
-    def every_value(self) -> tuple[Term, ...]:
-        """The terms of a bare `bounds`."""
-        self.require(bool(self.context.variables), "no variable is declared above", "declare one: states a, b, c")
-        return tuple(
-            variable.chance(position).under(self.given)
-            for variable in self.context.variables
-            for position in ([variable.index["true"]] if variable.is_flag else range(len(variable.values)))
-        )
-
-    def require(self, holds: bool, lack: str, advice: str) -> None:
-        if not holds:
-            if self.context.names.broken:
-                raise Silenced
-            raise Problem(Code.NOTHING_TO_ANSWER, self.span, f"`{self.keyword}` has nothing to answer: {lack}", advice)
-
-    def compare_decisions(self) -> None:
-        self.require(bool(self.model.decisions), "no decision is declared above", "declare some: decision sell = 100")
-        warn_if_unjudged(self.context, self.model, self.given, self.span)
-
-    def _pooling(self, nodes: tuple[tree.Expression, ...]) -> Model:
-        beliefs, chosen = self.model.beliefs, set()
-        for node in nodes:
-            assert isinstance(node, tree.Label)
-            chosen.add(name := self.evaluator.word(node))
-            if name not in beliefs.experts:
-                if self.context.names.broken & {name, tree.ANY_NAME}:
-                    raise Silenced
-                meant = closest(name, beliefs.experts)
-                known = (
-                    f"the experts are {listed(beliefs.experts)}"
-                    if beliefs.experts
-                    else "no `expert` block stands above"
-                )
-                advice, fix = (f"did you mean {spelled(meant)}?", spelled(meant)) if meant else (known, None)
-                raise Problem(Code.UNKNOWN_NAME, node.span, f"no expert is called {spelled(name)}", advice, fix=fix)
-        pooled = beliefs.pooling({name: weight for name, weight in beliefs.experts.items() if name in chosen})
-        updates = tuple(update for update in self.model.updates if update.expert is None or update.expert in chosen)
-        return replace(self.model, beliefs=pooled, updates=updates)
-
-
-def warn_if_unjudged(context: Context, model: Model, given: Condition, span: Span) -> None:
-    variables = model.decision_variables
-    if (
-        variables
-        and not model.beliefs.groups_about(variables.union(given.event.scope))
-        and not context.error_count
-        and not context.names.broken
-    ):
-        names = listed(spelled(context.variables[variable].name) for variable in sorted(variables))
-        message = "no judgment bears on the decisions, so only their payoffs can tell them apart"
-        context.warn(Code.NO_JUDGMENTS, context.origin(span), message, f"judge {names} above the query")
 
 
 def query(context: Context, node: tree.Query) -> None:
@@ -129,16 +27,53 @@ def query(context: Context, node: tree.Query) -> None:
 def infer(context: Context, node: tree.Infer) -> None:
     asking = Asking(context, "infer", node.judgment.clauses, node.span)
     claims = judgments.lowered(asking.evaluator, node.judgment, asking.given)
-    origin = context.origin(node.span)
+    beliefs = asking.judged_utility().beliefs if claims[0].about is About.UTILITY else asking.model.beliefs
     for claim in claims:
         asking.possible(claim.term.condition, node.judgment.span)
-    bounds = tuple(Bound(claim.term, claim.side, claim.number, ONE, origin) for claim in claims)
+    bounds = tuple(Bound(claim.term, claim.side, claim.number, ONE, context.origin(node.span)) for claim in claims)
     text = asking.evaluator.written(node.judgment.claim) + f" given {asking.given.text}" * bool(asking.given.text)
-    asking.add(plan.Infer(text, bounds))
+    asking.add(plan.Infer(text, bounds, beliefs))
 
 
-def _rank(asking: Asking, _: tree.Query) -> plan.Request:
-    asking.compare_decisions()
+def sweep(context: Context, node: tree.Sweep) -> None:
+    asking = Asking(context, "sweep", node.clauses, node.span)
+    request = _rank(asking)
+    if context.resweeping:
+        asking.add(request)
+        return
+    if len(node.bindings) > 2:
+        raise Problem(
+            Code.WRONG_ARGUMENTS, node.bindings[2].span, "`sweep` varies one or two numbers", "ask again for this one"
+        )
+    values: dict[str, tuple[fmpq, ...]] = {}
+    for _, label, domain in node.bindings:
+        name = asking.evaluator.name(label)
+        current = Operand(context.names.declared(name, label.span).value, label.span)
+        if not isinstance(current.value, fmpq) or name in context.names.local:
+            raise wrong_kind(current, "a number from a top-level `let`", "name the number with `let`, and sweep that")
+        if name in values:
+            raise Problem(Code.WRONG_ARGUMENTS, label.span, f"{spelled(name)} is swept twice", "name each number once")
+        values[name] = tuple(
+            as_number(Operand(each, domain.span)) for each in domains.values_in(asking.evaluator, domain)
+        )
+        if not values[name]:
+            raise Problem(Code.REVERSED_INTERVAL, domain.span, "this range is empty", "put the lower end first")
+    first, *second = map(len, values.values())
+    context.spend_rounds(first * sum(second), node.span)
+    asking.add(plan.Sweep(values))
+
+
+def warn_if_unjudged(context: Context, model: Model, given: Condition, span: Span) -> None:
+    variables, is_sound = model.decision_variables, not context.error_count and not context.names.broken
+    if variables and is_sound and not model.beliefs.groups_about(variables.union(given.event.scope)):
+        names = listed(spelled(context.variables[variable].name) for variable in sorted(variables))
+        message = "no judgment bears on the decisions, so only their payoffs can tell them apart"
+        context.warn(Code.NO_JUDGMENTS, context.origin(span), message, f"judge {names} above the query")
+
+
+def _rank(asking: Asking) -> plan.Request:
+    asking.compare_decisions(may_stay_judged=True)
+    warn_if_unjudged(asking.context, asking.model, asking.given, asking.span)
     return plan.Rank(asking.given)
 
 
@@ -150,7 +85,10 @@ def _bounds(asking: Asking, node: tree.Query) -> plan.Request:
             raise Problem(Code.MISPLACED, span, "`bounds` takes a level or a confidence, not both", "ask twice")
         if not confidence:
             raise Problem(Code.CONFIDENCE_RANGE, span, "anything follows with confidence 0", "use a confidence above 0")
-    return plan.Bounds(tuple(map(asking.term, node.arguments)) or asking.every_value(), level, confidence)
+    terms = [asking.asked(each, About.UTILITY, About.WEIGHT) for each in node.arguments]
+    return plan.Bounds(
+        tuple(terms or (plan.Asked(term, asking.model.beliefs) for term in asking.every_value())), level, confidence
+    )
 
 
 def _posterior(asking: Asking, _: tree.Query) -> plan.Request:
@@ -158,12 +96,83 @@ def _posterior(asking: Asking, _: tree.Query) -> plan.Request:
     return plan.Posterior()
 
 
+def _explain(asking: Asking, node: tree.Query) -> plan.Request:
+    asking.compare_decisions()
+    (label,) = node.arguments
+    assert isinstance(label, tree.Name)
+    operand = Operand(asking.context.names.declared(asking.evaluator.word(label), label.span).value, label.span)
+    names = [decision.name for decision in asking.model.decisions]
+    if not isinstance(operand.value, Payoff):
+        like = [name for name in names if isinstance(operand.value, Choice) and name.startswith(f"{label.text}[")]
+        raise wrong_kind(operand, "a decision", f"name one, such as {spelled((like or names)[0])}")
+    return plan.Explain(names.index(operand.value.name), asking.given)
+
+
+def _choose(asking: Asking, node: tree.Query) -> plan.Request:
+    asking.compare_decisions()
+    criteria, optimism = [], fmpq(1, 2)
+    for each in node.arguments:
+        word = each.function if isinstance(each, tree.Call) else each
+        name = word.span.text
+        if name not in plan.CRITERIA:
+            meant = closest(name, plan.CRITERIA)
+            advice = f"did you mean {meant}?" if meant else f"the criteria are {listed(plan.CRITERIA)}"
+            raise Problem(Code.UNKNOWN_NAME, word.span, f"{name} is not a criterion", advice, fix=meant)
+        if name in criteria:
+            raise Problem(Code.WRONG_ARGUMENTS, each.span, f"{name} is named twice", "ask again on another line")
+        if isinstance(each, tree.Call):
+            if name != "hurwicz" or len(each.arguments) > 1 or each.conditions:
+                raise Problem(
+                    Code.WRONG_ARGUMENTS, each.span, "only hurwicz takes a number", "write it as in hurwicz(0.3)"
+                )
+            if not 0 <= (optimism := asking.evaluator.number(each.arguments[0])) <= 1:
+                raise out_of_unit_range(Code.OUT_OF_RANGE, "optimism", optimism, each.arguments[0].span)
+        criteria.append(name)
+    return plan.Choose(tuple(criteria) or plan.CRITERIA, optimism, asking.given, asking.clauses.level())
+
+
+def _ask(asking: Asking, node: tree.Query) -> plan.Request:
+    asking.compare_decisions()
+    terms = [asking.asked(each).term for each in node.arguments]
+    if not terms:
+        stated = {*asking.context.bounds, *(bound for update in asking.model.updates for bound in update.bounds)}
+        judged = [bound.term for bound in asking.model.beliefs.bounds if bound.is_plain and bound in stated]
+        distinct: dict[object, Term] = {}
+        for term in (*asking.every_value(), *judged):
+            if asking.context.possibility.meets(term.given):
+                distinct.setdefault(_identity(term), term)
+        terms = list(distinct.values())
+    return plan.Ask(tuple(terms), asking.clauses.level())
+
+
+def _identity(term: Term) -> object:
+    """Equal for terms that are the same however they were written."""
+    if len(term.quantity.tables) != 1:
+        return term.text
+    table = term.quantity.joined()
+    return table.scope, approximate(table.values)[table.codes].tobytes(), term.given.key
+
+
+def _panel(asking: Asking, _: tree.Query) -> plan.Request:
+    asking.require(
+        bool(asking.model.beliefs.experts), "no `expert` block stands above", "add some: expert alice { ... }"
+    )
+    if asking.model.decisions:
+        asking.compare_decisions(may_stay_judged=True)
+    return plan.Panel()
+
+
 _REQUESTS: dict[str, Callable[[Asking, tree.Query], plan.Request]] = {
-    "check": lambda *_: plan.Check(),
-    "reconcile": lambda *_: plan.Reconcile(),
+    "check": lambda asking, node: plan.Check(asking.judged_utility() if node.about_utility else None),
+    "reconcile": lambda asking, node: plan.Reconcile(asking.judged_utility() if node.about_utility else None),
     "show": lambda *_: plan.Show(),
-    "mbr": lambda asking, node: plan.Mbr(asking.term(node.arguments[0])),
-    "rank": _rank,
+    "rank": lambda asking, _: _rank(asking),
+    "mbr": lambda asking, node: plan.Mbr(asking.asked(node.arguments[0], About.UTILITY)),
     "bounds": _bounds,
     "posterior": _posterior,
+    "explain": _explain,
+    "choose": _choose,
+    "ask": _ask,
+    "value": information.request,
+    "panel": _panel,
 }

@@ -17,4 +17,4 @@ def snapshot(context: Context, *, for_query: bool = True) -> Model:
     bounds += list(independence.consequences(context, bounds))
     clear_doubts(context)
     bounds.sort(key=lambda bound: bound.origin.order)
-    return Model(beliefs.holding(bounds), tuple(context.decisions), updates)
+    return Model(beliefs.holding(bounds), tuple(context.decisions), updates, context.utility)

@@ -1,5 +1,6 @@
 """Runs statements in order. One that fails is reported and skipped, and what it would have declared causes no more errors."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -9,7 +10,17 @@ from cwplang.diagnostics import Code, Note, Problem, Span, listed
 from cwplang.model.names import spelled
 from cwplang.model.table import TooManyCells
 from cwplang.model.variable import Variable
-from cwplang.semantics import carnap, declarations, independence, judgments, questions, structure
+from cwplang.semantics import (
+    attitudes,
+    auditing,
+    carnap,
+    declarations,
+    independence,
+    judgments,
+    questions,
+    structure,
+    tables,
+)
 from cwplang.semantics.context import Context, Place
 from cwplang.semantics.names import Silenced
 from cwplang.syntax import tree
@@ -26,7 +37,7 @@ def run(context: Context, statements: Iterable[tree.Statement]) -> None:
         context.order += 1
         context.inputs.checkpoint()
         if isinstance(statement, tree.Question):
-            if context.skips_queries:
+            if context.skips_queries and context.resweeping != (statement.span, context.where):
                 continue
             context.has_query = True
         if not guarded(context, statement.span, partial(_run_one, context, statement)):
@@ -72,10 +83,19 @@ def too_many_cells(
 def _run_one(context: Context, statement: tree.Statement) -> None:
     handler, places = _STATEMENTS[type(statement)]
     if context.place not in places:
-        keyword = statement.span.source.text[statement.span.start :][:20].split()[0].partition("(")[0]
-        advice = "close the block above it" if places else "it belongs inside an `audit` block"
-        raise Problem(Code.MISPLACED, statement.span, f"`{keyword}` can't stand in {context.place.value}", advice)
+        keyword = re.split(r"\W", statement.span.source.text[statement.span.start : statement.span.start + 20])[0]
+        advice = f"put it in {places[0].value}" if context.place is Place.TOP else "move it out of the block"
+        raise Problem(
+            Code.MISPLACED,
+            statement.span,
+            f"`{keyword}` can't stand {'at' if context.place is Place.TOP else 'in'} {context.place.value}",
+            advice,
+        )
     handler(context, statement)
+
+
+def _judgment(context: Context, node: tree.Judgment) -> None:
+    (auditing.reply if context.place is Place.AUDIT else judgments.judge)(context, node)
 
 
 def _broken(_: Context, __: tree.Broken) -> None:
@@ -92,7 +112,8 @@ _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]
     tree.Let: (declarations.let, _ANYWHERE),
     tree.Decision: (declarations.decision, _TOP),
     tree.Stakes: (declarations.stakes, _TOP),
-    tree.Judgment: (judgments.judge, _ANYWHERE),
+    tree.FromTable: (tables.from_table, _TOP),
+    tree.Judgment: (_judgment, _ANYWHERE),
     tree.Assume: (judgments.assume, (Place.TOP, Place.CARNAP, Place.UTILITY)),
     tree.Independent: (independence.declare, _TOP_OR_EXPERT),
     tree.Carnap: (partial(carnap.declare, run=run), _TOP_OR_EXPERT),
@@ -102,4 +123,11 @@ _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]
     tree.Include: (partial(structure.include, run=run), _ANYWHERE),
     tree.Query: (questions.query, _TOP),
     tree.Infer: (questions.infer, _TOP),
+    tree.Sweep: (questions.sweep, _TOP),
+    tree.Audit: (partial(auditing.audit, run=run), _TOP),
+    tree.After: (auditing.reply, (Place.AUDIT,)),
+    tree.UtilityFormula: (attitudes.formula, _TOP),
+    tree.UtilityPoints: (attitudes.points, _TOP),
+    tree.UtilityJudged: (partial(attitudes.judged, run=run), _TOP),
+    tree.Weighting: (attitudes.weighting, _TOP_OR_EXPERT),
 }

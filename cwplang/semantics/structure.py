@@ -5,7 +5,7 @@ from contextlib import closing
 from cwplang.diagnostics import Code, Problem
 from cwplang.model.names import spelled
 from cwplang.model.rational import write_decimal
-from cwplang.semantics import domains
+from cwplang.semantics import domains, tables
 from cwplang.semantics.context import Context, Place, RunBlock
 from cwplang.semantics.evaluator import Evaluator
 from cwplang.syntax import tree
@@ -25,13 +25,16 @@ def expert(context: Context, node: tree.Expert, run: RunBlock) -> None:
             message = f"{spelled(name)} already has the weight {write_decimal(earlier)}"
             raise Problem(Code.DECLARED_TWICE, node.weight.span, message, "give the weight once")
         context.experts[name] = weight
-    with context.inside(place=Place.EXPERT, expert=name):
+    with context.inside(place=Place.EXPERT, expert=name, weighting=context.weighting):
         run(context, node.block.statements)
 
 
 def loop(context: Context, node: tree.Loop, run: RunBlock) -> None:
-    assert not isinstance(node.domain, tree.File)
-    with closing(domains.rounds(Evaluator(context), node.name, node.domain)) as rounds:
+    if isinstance(node.domain, tree.File):
+        rounds = tables.rounds(context, node.name, node.domain)
+    else:
+        rounds = domains.rounds(Evaluator(context), node.name, node.domain)
+    with closing(rounds):
         for _ in rounds:
             if domains.passes(Evaluator(context), node.filter):
                 run(context, node.block.statements)

@@ -68,7 +68,7 @@ class Linear(NamedTuple):
 
     @property
     def is_probability(self) -> bool:
-        return len(self.parts) == 1 and self.parts[0][1] in ("P", "W") and self.parts[0][0] == ONE and not self.constant
+        return len(self.parts) == 1 and self.parts[0][1] != "E" and self.parts[0][0] == ONE and not self.constant
 
     @property
     def term(self) -> Term:

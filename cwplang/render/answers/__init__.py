@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cwplang.queries.result import Result
-from cwplang.render.answers import coherence, inference, learning, ranking, showing
+from cwplang.render.answers import advice, coherence, experts, inference, learning, ranking, showing
 from cwplang.render.prose import Answer, contradiction_notice
 
 _DESCRIBERS: dict[str, Callable[[Any], Answer]] = {
@@ -16,6 +16,13 @@ _DESCRIBERS: dict[str, Callable[[Any], Answer]] = {
     "infer": inference.infer,
     "posterior": learning.posterior,
     "show": showing.show,
+    "explain": advice.explain,
+    "choose": advice.choose,
+    "ask": advice.ask,
+    "value": advice.value,
+    "sweep": advice.sweep,
+    "panel": experts.panel,
+    "audit": experts.audit,
 }
 
 

@@ -1,8 +1,11 @@
 """`check` and `reconcile`."""
 
+from collections.abc import Sequence
+
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.check import MOST_CONFLICTS, CheckResult, Conflict
 from cwplang.queries.conflicts import Kind
+from cwplang.queries.judged import Band
 from cwplang.queries.reconcile import ReconcileResult
 from cwplang.queries.result import Verdict
 from cwplang.render.numbers import between, ends, loss, number
@@ -12,6 +15,26 @@ _MOST_BOUNDS = 30
 
 
 def check(result: CheckResult) -> Answer:
+    headline, blocks = _coherence(result)
+    breaches: list[Block] = []
+    for breach in result.breaches or ():
+        breaches.append(Paragraph(f"These leave no rise from {between(*breach.stretch)}:"))
+        breaches += table(["line", "bound"], [(ref, ref.text) for ref in breach.bounds], _MOST_BOUNDS)
+    if result.breaches:
+        stretches = listed(f"from {between(*breach.stretch)}" for breach in result.breaches)
+        forced = lines(sorted(line for breach in result.breaches for line in breach.lines))
+        flat = f"A breach of tradeoff consistency: by {forced}, the utility is flat {stretches}."
+        headline = flat if result.verdict is Verdict.COHERENT else f"{headline} {flat}"
+    return Answer(headline, [*breaches, *blocks, *_band(result.band)])
+
+
+def _band(band: Sequence[Band] | None) -> list[Block]:
+    return table(
+        ["outcome", "utility"], ([number(each.outcome, 6), between(each.lower, each.upper)] for each in band or ())
+    )
+
+
+def _coherence(result: CheckResult) -> Answer:
     if result.verdict is Verdict.COHERENT:
         return Answer(
             "Coherent: your judgments can all hold at once." if result.judgments else "Coherent: nothing is judged yet."
@@ -79,7 +102,7 @@ def reconcile(result: ReconcileResult) -> Answer:
         blocks += table(["line", "bound", "stated", "revised", "from"], rows)
         blocks.append(Paragraph("Ready to paste, rounded outward:"))
         blocks.append(Listing(_pasted(result)))
-        blocks.append(Paragraph("The probabilities after that. Where a revision squeezed a range, it is a compromise:"))
+        blocks.append(Paragraph("What holds after that. Where a revision squeezed a range, it is a compromise:"))
     else:
         headline = "Nothing needs to give: your judgments are coherent as they stand."
     rows = (
@@ -87,7 +110,7 @@ def reconcile(result: ReconcileResult) -> Answer:
         for variable, values in result.distribution.items()
         for value, interval in values.items()
     )
-    return Answer(headline, blocks + table(["variable", "value", "probability"], rows))
+    return Answer(headline, blocks + (_band(result.band) or table(["variable", "value", "probability"], rows)))
 
 
 def _pasted(result: ReconcileResult) -> list[str]:

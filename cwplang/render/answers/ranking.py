@@ -1,9 +1,12 @@
 """`rank`."""
 
+from math import inf
+
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.rank import Ranked, RankResult, Status
+from cwplang.queries.result import Interval
 from cwplang.render.numbers import apart, loss, number
-from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, table
+from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, caution, sentence, table
 
 _MEANINGS = {
     Status.PREFERRED: "preferred: best under every distribution that you allow.",
@@ -21,7 +24,7 @@ _MOST_SPELT_OUT = 5
 def rank(result: RankResult) -> Answer:
     placed = [each for each in result.decisions if each.distance is not None]
     shown = apart((each.distance or 0 for each in placed), loss)
-    longest = max(each.distance or 0 for each in placed)
+    longest = max((each.distance or 0 for each in placed), default=0)
     rows: list[list[Cell]] = [
         [
             str(each.rank),
@@ -32,7 +35,9 @@ def rank(result: RankResult) -> Answer:
         ]
         for each in placed
     ]
-    dominated = [each for each in result.decisions if each.distance is None]
+    undecided = [each for each in result.decisions if each.status is Status.UNDECIDED]
+    rows += [["?", each.name, distance_text(None, each.range), each.status, ""] for each in undecided]
+    dominated = [each for each in result.decisions if each.status is Status.DOMINATED]
     named = [each for each in dominated if not each.rules][:_MOST_DOMINATED]
     rows += [["-", each.name, "-", each.status, ""] for each in named]
     blocks = table(["#", "decision", "distance", "status", ""], rows)
@@ -44,7 +49,18 @@ def rank(result: RankResult) -> Answer:
     if folded := len(dominated) - len(named):
         noun = ("other strategy", "other strategies") if dominated[-1].rules else ("other decision", "")
         blocks.append(Paragraph(f"{plural(folded, *noun)} {'is' if folded == 1 else 'are'} dominated: never best."))
-    return Answer(_headline(result, shown), blocks + _legend(placed))
+    if undecided:
+        blocks.append(caution("The search ran out of time for the undecided. Each distance lies in the range shown."))
+    headline = _headline(result, shown) if placed else "The search ran out of time before it could rank any decision."
+    return Answer(sentence(result.given, headline), blocks + _legend(result, placed))
+
+
+def distance_text(distance: float | None, proved: Interval | None) -> str:
+    if proved:
+        return (
+            f"{loss(proved.lower)} or more" if proved.upper == inf else f"{loss(proved.lower)} to {loss(proved.upper)}"
+        )
+    return "-" if distance is None else loss(distance)
 
 
 def beaten_by(mixture: dict[str, float] | None) -> str:
@@ -57,29 +73,28 @@ def beaten_by(mixture: dict[str, float] | None) -> str:
 
 def _headline(result: RankResult, shown: dict[float, str]) -> str:
     first, best = result.decisions[0], result.best
-    given = f"Given {result.given}, " if result.given else ""
     if len(result.decisions) == 1:
-        return f"{given}{first.name} is the only decision."
+        return f"{first.name} is the only decision."
     preferred = [each for each in result.decisions if each.status is Status.PREFERRED]
     if preferred:
         verb = "is" if len(preferred) == 1 else "tie, and are"
         names, confidence = listed(each.name for each in preferred), min(each.confidence or 0 for each in preferred)
-        return (
-            f"{given}{names} {verb} best under every distribution that you allow, with confidence {number(confidence)}."
-        )
+        return f"{names} {verb} best under every distribution that you allow, with confidence {number(confidence)}."
     if not first.distance:
         if len(best) == 1:
-            return f"{given}{first.name} is the only decision that your judgments allow to be best."
-        return f"{given}{listed(best, 'or')}: your judgments allow {'either' if len(best) == 2 else 'any of them'}."
+            return f"{first.name} is the only decision that your judgments allow to be best."
+        return f"{listed(best, 'or')}: your judgments allow {'either' if len(best) == 2 else 'any of them'}."
     verb = "comes" if len(best) == 1 else "come"
-    return f"{given}{listed(best)} {verb} closest, at {shown[first.distance]}: no decision is best unless a judgment gives."
+    return f"{listed(best)} {verb} closest, at {shown[first.distance]}: no decision is best unless a judgment gives."
 
 
-def _legend(placed: list[Ranked]) -> list[Block]:
+def _legend(result: RankResult, placed: list[Ranked]) -> list[Block]:
     statuses = {each.status for each in placed}
     notes = [meaning for status, meaning in _MEANINGS.items() if status in statuses]
     if Status.PREFERRED in statuses:
         notes.insert(1, CONFIDENCE)
     if any(a.distance == b.distance and a.rank != b.rank for a, b in zip(placed, placed[1:])):
         notes.append("Equal distances are ordered by their distance once the judgments are reconciled.")
-    return [aside("\n".join(notes))]
+    if result.is_joint:
+        notes.append("The probabilities and the utility give way together; each distance is right to 0.0001.")
+    return [aside("\n".join(notes))] if notes else []

@@ -1,0 +1,83 @@
+"""Reads the command line, runs a subcommand, and ends cleanly whatever happens to the output."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from cwplang import __version__
+from cwplang.cli import export, fmt, lint, lsp, repl, report, run
+from cwplang.cli.status import Status
+
+COMMANDS = {"run": run, "repl": repl, "report": report, "lint": lint, "fmt": fmt, "compile": export, "lsp": lsp}
+
+EXAMPLE = """\
+example:
+  $ cat umbrella.cwp
+  variable rain
+  P(rain) in [20%, 40%] @ 0.8
+  decision umbrella = -1
+  decision chance_it = if rain then -10 else 0
+  rank
+  $ cwp run umbrella.cwp
+  $ cwp run umbrella.cwp -q "mbr P(rain)"
+
+exit status: 0 answered (a contradiction is an answer), 1 errors in the model,
+2 wrong call, 3 an answer could not be verified"""
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="cwp",
+        description="Decide when the probabilities are vague, contradictory or disputed.",
+        epilog=EXAMPLE,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    top.add_argument("--version", action="version", version=f"cwp {__version__}")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in COMMANDS.items():
+        summary = (module.__doc__ or "").partition("\n")[0].partition(": ")[2]
+        command = commands.add_parser(name, help=summary.rstrip("."), description=summary)
+        module.configure(command)
+        command.set_defaults(execute=module.execute)
+    return top
+
+
+def execute(arguments: Sequence[str]) -> int:
+    try:
+        options = parser().parse_args(arguments or ["repl"])
+        status: int = options.execute(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _complain("interrupted", Status.INTERRUPTED)
+    except BrokenPipeError:
+        return Status.PIPE_CLOSED
+    except OSError as error:
+        return _complain(f"can't write {error.filename or 'the output'}: {error.strerror or error}", Status.WRONG_CALL)
+    except MemoryError:
+        return _complain("out of memory: the model is too large for this machine", Status.UNVERIFIED)
+    return status
+
+
+def main() -> NoReturn:
+    # The arrays here are small. Starting a pool of BLAS threads for them would only slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000, 20, 20)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    status = execute(sys.argv[1:])
+    with suppress(OSError):
+        sys.stderr.flush()
+    # Everything is written. Tearing down a large model object by object can take longer than answering it.
+    os._exit(status)
+
+
+def _complain(message: str, status: Status) -> Status:
+    with suppress(OSError):
+        print(f"cwp: {message}", file=sys.stderr)
+    return status

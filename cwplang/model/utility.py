@@ -1,0 +1,134 @@
+"""Utility of money: known, as a formula or as points, or judged."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from cwplang.diagnostics import Span
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.quantity import Quantity
+from cwplang.model.rational import ONE, ZERO, from_float, write_exactly
+from cwplang.model.variable import Variable
+
+
+class Curve(ABC):
+    span: Span
+    is_rounded = False
+
+    @abstractmethod
+    def at(self, amount: fmpq) -> fmpq | None:
+        """None where the utility is not defined."""
+
+    @abstractmethod
+    def money(self, utility: fmpq, low: fmpq, high: fmpq) -> fmpq | None:
+        """The amount, from `low` to `high`, that has this utility. None if that is not determined."""
+
+    def extended(self, amount: fmpq) -> fmpq | None:
+        """For a payoff from which a price has been taken."""
+        return self.at(amount)
+
+
+class Formula(Curve):
+    def __init__(self, function: Callable[[fmpq], tuple[fmpq | None, bool]], span: Span) -> None:
+        """`function` also says whether it had to round."""
+        self._function, self.span = function, span
+        self._known: dict[tuple[int, int], fmpq | None] = {}
+
+    def at(self, amount: fmpq) -> fmpq | None:
+        key = int(amount.p), int(amount.q)
+        if key not in self._known:
+            self._known[key], is_rounded = self._function(amount)
+            self.is_rounded |= is_rounded
+        return self._known[key]
+
+    def money(self, utility: fmpq, low: fmpq, high: fmpq) -> fmpq | None:
+        def excess(amount: fmpq) -> fmpq | None:
+            value = self.at(amount)
+            return None if value is None else utility - value
+
+        return last_nonnegative(excess, low, high)
+
+
+class Points(Curve):
+    """Straight between points. A point whose utility is None is known to be a corner, but not where."""
+
+    def __init__(self, amounts: Sequence[fmpq], utilities: Sequence[fmpq | None], span: Span) -> None:
+        self.amounts, self.utilities, self.span = amounts, utilities, span
+
+    def at(self, amount: fmpq) -> fmpq | None:
+        return self.extended(amount) if amount >= self.amounts[0] else None
+
+    def extended(self, amount: fmpq) -> fmpq | None:
+        right = bisect_left(self.amounts, amount)
+        if right == len(self.amounts):
+            return None
+        if self.amounts[right] == amount:
+            return self.utilities[right]
+        right = max(right, 1)
+        (x0, x1), (u0, u1) = self.amounts[right - 1 : right + 1], self.utilities[right - 1 : right + 1]
+        return None if u0 is None or u1 is None else u0 + (u1 - u0) * (amount - x0) / (x1 - x0)
+
+    def money(self, utility: fmpq, low: fmpq, high: fmpq) -> fmpq | None:
+        amounts = [low, *(amount for amount in self.amounts if low < amount < high), high]
+        known = [(at, value) for at, amount in enumerate(amounts) if (value := self.at(amount)) is not None]
+        right = min(bisect_left(known, utility, key=lambda each: each[1]), len(known) - 1)
+        (before, u0), (after, u1) = known[max(right - 1, 0)], known[right]
+        if not u0 < utility < u1:
+            return amounts[after]
+        return (
+            None
+            if after > before + 1
+            else amounts[before] + (amounts[after] - amounts[before]) * (utility - u0) / (u1 - u0)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """The rises between neighbouring outcomes sum to 1, so they are a distribution, over the values of one variable."""
+
+    outcomes: tuple[fmpq, ...]
+    beliefs: Beliefs
+    span: Span
+
+    @staticmethod
+    def rises(outcomes: Sequence[fmpq]) -> Variable:
+        names = [f"{write_exactly(low)} to {write_exactly(high)}" for low, high in zip(outcomes, outcomes[1:])]
+        return Variable(0, "rise", names)
+
+    def shares(self, amount: fmpq) -> list[fmpq]:
+        """How much of each rise lies below an amount."""
+        whole, count = bisect_right(self.outcomes, amount) - 1, len(self.outcomes) - 1
+        if not 0 <= whole < count:
+            return [ONE if whole > 0 else ZERO] * count
+        low, high = self.outcomes[whole : whole + 2]
+        return [*[ONE] * whole, (amount - low) / (high - low), *[ZERO] * (count - whole - 1)]
+
+    def quantity(self, amount: fmpq) -> Quantity:
+        """U(amount) is this quantity's expectation."""
+        return Quantity.of(self.beliefs.variables[0].table(self.shares(amount)))
+
+
+def last_nonnegative(falling: Callable[[fmpq], fmpq | None], low: fmpq, high: fmpq) -> fmpq | None:
+    """Where a falling function crosses 0, to about 15 digits, by false position with bisection as a safeguard.
+
+    None if the function stops being defined first.
+    """
+    above, below = falling(low), falling(high)
+    if above is None or above <= 0 or (below is not None and below >= 0):
+        return None if above is None else low if above <= 0 else high
+    for step in range(400):
+        share = float(above / (above - below)) if below is not None and step % 3 < 2 else 0.5
+        middle = ZERO if low < 0 < high else low + (high - low) * from_float(min(max(share, 1e-9), 1 - 1e-9))
+        value = falling(middle)
+        if value is not None and not value:
+            return middle
+        if value is not None and value > 0:
+            low, above = middle, value
+        else:
+            high, below = middle, value
+        if (high - low) * 10**15 <= abs(high):
+            break
+    return None if below is None else low

@@ -1,0 +1,131 @@
+"""The criteria that compare decisions with one another, without a program for each pair.
+
+Every optimum is a distribution of the set, and is kept. One at which j does as well as k shows that k is not always
+better; one at which j is best makes it admissible; and each gives a floor under every decision's worst regret.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from flint import fmpq
+
+from cwplang.control import Control
+from cwplang.lp import tolerances
+from cwplang.lp.clique import Indices
+from cwplang.lp.problem import Sense
+from cwplang.model.rational import ZERO, Floats
+from cwplang.queries.contest import Contest
+from cwplang.queries.credal import CredalSet, are_close
+
+_CELLS_KEPT = 500_000
+
+
+class Comparisons:
+    """Answers by entrant. See `Contest`."""
+
+    def __init__(self, credal: CredalSet, contest: Contest, points: Sequence[Floats], control: Control) -> None:
+        self._credal, self._contest, self._control = credal, contest, control
+        count = len(contest.regrets)
+        room = min(max(_CELLS_KEPT // count, 32), 512)
+        # Each entrant's regret at each point lies between these. New points take the places of the oldest.
+        self._low, self._high = np.zeros((2, count, room))
+        self._seen = 0
+        self._is_sole_best = np.zeros(count, bool)
+        self._regret_floor = np.zeros(count)
+        for point in points:
+            self._learn(point)
+
+    @cached_property
+    def maximal(self) -> list[int]:
+        """Whatever is always beaten is always beaten by a maximal entrant, so the promising ones go first."""
+        kept = slice(0, self._seen)
+        low, high = self._low[:, kept].mean(axis=1), self._high[:, kept].mean(axis=1)
+        is_out = np.zeros(len(low), bool)
+        self._control.expect(len(low))
+        for entrant in np.argsort(low, kind="stable").tolist():
+            rivals = ~is_out & ~(low >= high[entrant])
+            rivals[entrant] = False
+            is_out[entrant] = not self._is_sole_best[entrant] and self._is_always_beaten(entrant, rivals.nonzero()[0])
+            self._control.advance()
+        return [int(entrant) for entrant in (~is_out).nonzero()[0]]
+
+    @cached_property
+    def admissible(self) -> list[int]:
+        """An entrant is best somewhere if its regret can be brought down to the least of the others'."""
+        contest, candidates = self._contest, self.maximal
+        if len(candidates) == 1:
+            return candidates
+        rows, first_row = contest.rows(), self._credal.first_row
+        program = self._credal.program([rows[entrant] for entrant in candidates], columns=1)
+        found = []
+        self._control.expect(len(candidates))
+        for at, entrant in enumerate(candidates):
+            self._control.advance()
+            if not self._is_sole_best[entrant]:
+                program.require(first_row + at, Sense.OFF)
+                program.load([first_row + (0 if at else 1)])
+                gap = program.minimum(contest.regrets[entrant] - contest.least_regret, exactly=self._credal.is_thin)
+                program.require(first_row + at, Sense.AT_LEAST)
+                self._learn(gap.floats)
+                if gap.value > 0:
+                    continue
+            found.append(entrant)
+        return found
+
+    @cached_property
+    def least_regret(self) -> tuple[list[int], fmpq]:
+        """The entrants whose worst shortfall from another is least, and that shortfall."""
+        rivals, waiting = self.admissible, set(self.maximal)
+        worst: dict[int, dict[int, fmpq]] = {}
+        ceiling = np.inf
+        while waiting:
+            entrant = min(waiting, key=lambda each: (self._regret_floor[each], each))
+            if self._regret_floor[entrant] > ceiling:
+                break
+            waiting.remove(entrant)
+            shortfalls = {}
+            for rival in sorted(rivals, key=lambda each: (self._low[each] - self._high[entrant]).min()):
+                shortfalls[rival] = ZERO if rival == entrant else self._shortfall(entrant, rival, exactly=False)
+                if self._regret_floor[entrant] > ceiling:
+                    break
+            else:
+                worst[entrant] = shortfalls
+                ceiling = min(ceiling, float(max(shortfalls.values())) * (1 + tolerances.MARGIN))
+
+        regrets = {entrant: max(shortfalls.values()) for entrant, shortfalls in worst.items()}
+        finalists = sorted(entrant for entrant, regret in regrets.items() if are_close(regret, min(regrets.values())))
+        for entrant in finalists if len(finalists) > 1 else ():
+            near = [rival for rival, value in worst[entrant].items() if are_close(value, regrets[entrant])]
+            regrets[entrant] = max(self._shortfall(entrant, rival, exactly=True) for rival in near)
+        least = min(regrets[entrant] for entrant in finalists)
+        return [entrant for entrant in finalists if regrets[entrant] == least], least / self._contest.scale
+
+    def _is_always_beaten(self, entrant: int, rivals: Indices) -> bool:
+        kept = slice(0, self._seen)
+        while len(rivals):
+            leads = np.nan_to_num((self._high[entrant, kept] - self._low[rivals, kept]).min(axis=1), nan=np.inf)
+            rivals = rivals[np.argsort(-leads, kind="stable")[: np.count_nonzero(leads > 0)]]
+            if len(rivals):
+                regrets = self._contest.regrets
+                lead = self._credal.lowest(regrets[entrant] - regrets[rivals[0]])
+                if lead.value > 0:
+                    return True
+                self._learn(lead.floats)
+                rivals = rivals[1:]
+        return False
+
+    def _shortfall(self, entrant: int, rival: int, *, exactly: bool) -> fmpq:
+        optimum = self._credal.lowest(self._contest.regrets[rival] - self._contest.regrets[entrant], exactly=exactly)
+        self._learn(optimum.floats)
+        return -optimum.value
+
+    def _learn(self, point: Floats) -> None:
+        low, high = self._contest.regrets_at(point)
+        place = self._seen % self._low.shape[1]
+        self._low[:, place], self._high[:, place] = low, high
+        self._seen += 1
+        best = high.argmin()
+        if np.count_nonzero(~(low > high[best])) == 1:
+            self._is_sole_best[best] = True
+        self._regret_floor = np.fmax(self._regret_floor, low - high[best])

@@ -1,0 +1,92 @@
+"""`explain`: what keeps a decision from being the best, and how far it would have to move."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from cwplang.lp.cone import Bet, Cone
+from cwplang.lp.program import Optimum
+from cwplang.model.bound import Side
+from cwplang.model.model import Model
+from cwplang.model.plan import Explain
+from cwplang.queries.contest import terms_of
+from cwplang.queries.distances import Distances
+from cwplang.queries.engine import Engine
+from cwplang.queries.result import Ref, Result, real
+
+
+class Obstacle(NamedTuple):
+    ref: Ref
+    stake: float
+    term: str
+    side: Side
+    stated: float
+    needed: float | None
+    """The term's value under the witness; None if its condition has no probability there."""
+    is_fact: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplainResult(Result):
+    query = "explain"
+    decision: str
+    given: str | None
+    rules: tuple[str, ...]
+    distance: float | None
+    witness: dict[str, dict[str, float]] | None = None
+    against: tuple[Obstacle, ...] = ()
+    rivals: tuple[str, ...] = ()
+    """The decisions that it has to catch up with."""
+    mixture: dict[str, float] | None = None
+
+
+def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
+    beliefs, given, decision = model.beliefs, request.given, model.decisions[request.decision]
+    mentioned = model.decision_variables.union(given.event.scope)
+    view = engine.stated(beliefs, mentioned)
+    groups = {beliefs.group_of[variable] for variable in mentioned}
+    variables = [variable for variable in beliefs.variables if beliefs.group_of[variable.id] in groups]
+    utilities = [each.utility for each in model.decisions]
+    engine.cone(view.beliefs, [*terms_of(utilities, given.event), *(each.chance(0).under(given) for each in variables)])
+    distances = Distances(engine, view.beliefs, utilities, given.event)
+    cone, contest = distances.cone, distances.contest
+    entrant = contest.entrant[request.decision]
+
+    found = distances.of([entrant])[entrant]
+    result = ExplainResult(
+        decision=decision.name,
+        given=given.text or None,
+        rules=decision.rules,
+        distance=None,
+        contradictions=view.contradictions,
+    )
+    if found.value is None:
+        return replace(
+            result, mixture={model.decisions[k].name: real(weight) for k, weight in (found.mixture or {}).items()}
+        )
+    optimum = distances.closest(entrant, exactly=True)
+    assert optimum
+    prices = optimum.prices if optimum.value else {}
+    rivals = (row - distances.first_row for row in sorted(prices) if row >= distances.first_row)
+    witness = {
+        variable.name: {
+            value: real(optimum.of(cone.expect(variable.chance(at).quantity, given.event, plainly=True)))
+            for at, value in enumerate(variable.values)
+        }
+        for variable in variables
+    }
+    return replace(
+        result,
+        distance=real(optimum.value),
+        witness=witness,
+        against=tuple(_obstacle(cone, bet, optimum) for bet in cone.bets if bet.row in prices),
+        rivals=tuple(model.decisions[contest.first[rival]].name for rival in rivals if rival != entrant),
+    )
+
+
+def _obstacle(cone: Cone, bet: Bet, optimum: Optimum) -> Obstacle:
+    bound, mass = bet.bound, optimum.of(cone.mass(bet.bound.given))
+    needed = real(bound.number + bound.side.sign * optimum.of(bet.form) / bet.factor / mass) if mass else None
+    stake = real(optimum.prices[bet.row])
+    return Obstacle(
+        Ref.to(bound), stake, bound.term.text, bound.side, real(bound.number), needed, bound.confidence is None
+    )

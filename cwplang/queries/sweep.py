@@ -1,0 +1,61 @@
+"""`sweep`: the ranking again, for each value of one or two numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from cwplang.diagnostics import Problem
+from cwplang.model.plan import Rank, Step, Sweep
+from cwplang.model.rational import write_decimal
+from cwplang.queries.engine import Engine
+from cwplang.queries.rank import rank
+from cwplang.queries.result import Contradiction, Interval, Result, real
+
+
+class Cell(NamedTuple):
+    values: dict[str, float]
+    best: tuple[str, ...]
+    distances: dict[str, float | None]
+    incoherence: float
+    ranges: dict[str, Interval]
+    """For distances that a search could only bracket."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepResult(Result):
+    query = "sweep"
+    given: str | None
+    axes: dict[str, tuple[float, ...]]
+    cells: tuple[Cell, ...]
+
+
+def sweep(engine: Engine, request: Sweep, check: Callable[[Step], None]) -> SweepResult:
+    """`check` looks over each new model's assumptions."""
+    assert request.again
+    cells, given = [], ""
+    contradictions: dict[Contradiction, None] = {}
+    for combination in product(*request.values.values()):
+        numbers = dict(zip(request.values, combination))
+        try:
+            step = request.again(numbers)
+            check(step)
+        except Problem as problem:
+            where = ", ".join(f"{name} = {write_decimal(number)}" for name, number in numbers.items())
+            raise Problem.about(problem.diagnostic, where) from None
+        assert isinstance(step.request, Rank)
+        with engine.control.one_of(prod(map(len, request.values.values()))):
+            ranking = rank(Engine(engine.control), step.model, step.request.given, with_confidence=False)
+        by_name, given = {each.name: each for each in ranking.decisions}, step.request.given.text
+        distances = {decision.name: by_name[decision.name].distance for decision in step.model.decisions}
+        ranges = {name: each.range for name, each in by_name.items() if each.range}
+        values = {name: real(number) for name, number in numbers.items()}
+        cells.append(Cell(values, tuple(ranking.best), distances, ranking.incoherence, ranges))
+        contradictions.update(dict.fromkeys(ranking.contradictions))
+    return SweepResult(
+        given=given or None,
+        axes={name: tuple(map(real, values)) for name, values in request.values.items()},
+        cells=tuple(cells),
+        contradictions=tuple(contradictions),
+    )

@@ -1,0 +1,214 @@
+"""`explain`, `choose`, `ask`, `value` and `sweep`."""
+
+from itertools import groupby
+
+from cwplang.diagnostics import listed
+from cwplang.queries.ask import AskResult, Question
+from cwplang.queries.choose import ChooseResult
+from cwplang.queries.explain import ExplainResult
+from cwplang.queries.sweep import Cell, SweepResult
+from cwplang.queries.value import ValueResult
+from cwplang.render.answers.ranking import beaten_by, distance_text
+from cwplang.render.numbers import apart, between, ends, loss, number
+from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, caution, lines, sentence, table, who
+
+_CRITERIA = {
+    "maximin": "the best worst case",
+    "maximax": "the best best case",
+    "hurwicz": "the best blend of the two",
+    "interval": "its best case reaches every worst case",
+    "maximal": "no other is always better",
+    "admissible": "best under some distribution",
+    "regret": "the least worst shortfall",
+}
+_MOST_COLUMNS = 5
+
+
+def explain(result: ExplainResult) -> Answer:
+    name = result.decision
+    blocks: list[Block] = [Paragraph(f"{name} is: {'; '.join(result.rules)}.")] * bool(result.rules)
+    if result.distance is None:
+        return Answer(sentence(result.given, f"{name} is never best{beaten_by(result.mixture)}."), blocks)
+    judged = [each for each in result.against if not each.is_fact]
+    if not result.distance:
+        headline = f"{name} can be best without any of your judgments giving way."
+    else:
+        behind = f" to catch up with {listed(result.rivals)}" if result.rivals else " to be best"
+        must = lines(sorted(each.ref.line for each in judged))
+        headline = f"For {name}{behind}, {must} must give way: its distance is {loss(result.distance)}."
+    rows: Rows = (
+        [
+            each.ref,
+            each.ref.text,
+            "a fact" if each.is_fact else "-" if each.needed is None else ends(each.stated, each.needed)[1],
+            number(each.stake),
+            who(each.ref),
+        ]
+        for each in result.against
+    )
+    blocks += table(["line", "you said", "would be", "stake", "from"], rows)
+    if result.witness:
+        blocks.append(Paragraph(f"{name} is best under this distribution, which is as close to your judgments as any:"))
+        rows = ([name, value, number(p)] for name, values in result.witness.items() for value, p in values.items())
+        blocks += table(["variable", "value", "probability"], rows)
+    notes = [aside("The larger a bound's stake, the more of the distance is due to it.")] * bool(result.against)
+    return Answer(sentence(result.given, headline), blocks + notes)
+
+
+def choose(result: ChooseResult) -> Answer:
+    if result.level < result.least_level:
+        return _too_low(result.least_level)
+    picks = [set(names) for names in result.chosen.values()]
+    agreed = [each.name for each in result.expectations if all(each.name in names for names in picks)]
+    anywhere = [each.name for each in result.expectations if any(each.name in names for names in picks)]
+    if len(picks) == 1:
+        headline = f"By {next(iter(result.chosen))}, choose {listed(agreed, 'or')}."
+    elif agreed:
+        headline = f"{listed(agreed)} {'is' if len(agreed) == 1 else 'are'} chosen by every criterion."
+    else:
+        headline = f"The criteria disagree: they choose among {listed(anywhere)}."
+
+    def meaning(criterion: str) -> str:
+        extra = {"hurwicz": f", optimism {number(result.optimism)}", "regret": f", {number(result.worst_regret or 0)}"}
+        return _CRITERIA[criterion] + extra.get(criterion, "")
+
+    blocks = table(
+        ["criterion", "chooses", "meaning"], ([c, listed(names), meaning(c)] for c, names in result.chosen.items())
+    )
+    shown = sorted(result.expectations, key=lambda each: -(each.lower or 0))
+    text = apart(end for each in shown for end in (each.lower or 0, each.upper or 0))
+    rows = (
+        [
+            each.name,
+            text[each.lower or 0],
+            text[each.upper or 0],
+            between(*each.certain) if each.certain and result.has_utility else "",
+        ]
+        for each in shown
+    )
+    what = "utility" if result.has_utility else "payoff"
+    blocks += table(["decision", f"lowest expected {what}", "highest", "worth, in money"], rows)
+    return Answer(sentence(result.given, headline), _level_notice(result.level, result.at) + blocks)
+
+
+def ask(result: AskResult) -> Answer:
+    if not result.questions:
+        return (
+            _too_low(result.least_level)
+            if result.least_level
+            else Answer("Nothing is left to ask: every term is pinned down.")
+        )
+    first = result.questions[0]
+    useful = [each for each in result.questions if any(part != (each.lower, each.upper) for part in _rounded(each))]
+    if len(first.decisions) == 1:
+        headline = f"No answer would change the decision: {next(iter(first.decisions))} is best throughout."
+    elif not useful:
+        headline = f"No one answer would narrow the choice among {listed(first.decisions)}."
+    else:
+        headline = f"Ask about {first.term}: {_thresholds(first)}."
+    rows = (
+        [each.term, between(each.lower, each.upper), number(each.left, 3), _thresholds(each)]
+        for each in result.questions
+    )
+    notes = [aside("Left: how many decisions could still be best, on average, once the term is known exactly.")]
+    skipped = [caution(f"Some terms have no range below level {number(result.least_level or 0, 6)}.")] * bool(
+        result.least_level
+    )
+    return Answer(headline, [*table(["term", "range", "left", "can be best"], rows), *skipped, *notes])
+
+
+def _rounded(question: Question) -> list[tuple[float, float]]:
+    """Each decision's part, with an end that is the range's own but for rounding put on it."""
+    slack = 1e-7 * (question.upper - question.lower)
+    return [
+        (
+            question.lower if low - question.lower <= slack else low,
+            question.upper if question.upper - high <= slack else high,
+        )
+        for low, high in question.decisions.values()
+    ]
+
+
+def _thresholds(question: Question) -> str:
+    parts = sorted(zip(_rounded(question), question.decisions))
+    text = apart([question.lower, question.upper, *(end for part, _ in parts for end in part)])
+
+    def where(low: float, high: float) -> str:
+        if text[low] == text[high]:
+            return f"at {text[low]}"
+        if low == question.lower:
+            return "anywhere" if high == question.upper else f"below {text[high]}"
+        return f"above {text[low]}" if high == question.upper else f"from {text[low]} to {text[high]}"
+
+    return listed((f"{name} {where(*part)}" for part, name in parts), most=6)
+
+
+def value(result: ValueResult) -> Answer:
+    if result.lower is None or result.upper is None:
+        return _too_low(result.least_level)
+    seeing = f"Seeing {listed(result.of) or 'the state'} before deciding"
+    if not result.upper:
+        return Answer(sentence(result.given, f"{seeing} is worth nothing: it would never change the decision."))
+    low, high = ends(result.lower, result.upper)
+    advice = f"Pay up to {low} for it, and no more than {high}. In between, your judgments leave it open."
+    if low == high:
+        advice = f"Pay up to {low} for it."
+    elif not result.lower:
+        advice = f"Pay no more than {high} for it. Under some distribution that you allow it would change nothing."
+    headline = sentence(result.given, f"{seeing} is worth {between(result.lower, result.upper)}.")
+    return Answer(headline, [*_level_notice(result.level, result.at), Paragraph(advice)])
+
+
+def sweep(result: SweepResult) -> Answer:
+    names = list(result.axes)
+    text = {name: apart(values) for name, values in result.axes.items()}
+
+    def changes(cells: list[Cell], name: str) -> list[str]:
+        runs = [
+            (best, [text[name][cell.values[name]] for cell in run])
+            for best, run in groupby(cells, lambda cell: cell.best)
+        ]
+        return [f"{_best(best)} {f'at {at[0]}' if len(at) == 1 else f'from {at[0]} to {at[-1]}'}" for best, at in runs]
+
+    winners = list(dict.fromkeys(cell.best for cell in result.cells))
+    ever_best = list(dict.fromkeys(name for best in winners for name in best))
+    if len(winners) == 1:
+        headline = f"The best is {_best(winners[0])} at every value of {listed(names)} tried."
+    elif len(names) == 1:
+        headline = f"As {names[0]} changes, the best is {listed(changes(list(result.cells), names[0]), 'and then', 6)}."
+    else:
+        headline = f"The best changes with {listed(names)}: it is {listed(ever_best, 'or')}."
+
+    if len(names) == 1:
+        decisions = list(result.cells[0].distances)
+        decisions = decisions if len(decisions) <= _MOST_COLUMNS else ever_best[:_MOST_COLUMNS]
+        rows = (
+            [
+                text[names[0]][cell.values[names[0]]],
+                _best(cell.best),
+                *(distance_text(cell.distances.get(n), cell.ranges.get(n)) for n in decisions),
+            ]
+            for cell in result.cells
+        )
+        blocks = [*table([names[0], "best", *decisions], rows), aside("The other columns are distances, as in `rank`.")]
+    else:
+        width = len(result.axes[names[1]])
+        grid = [list(result.cells[at : at + width]) for at in range(0, len(result.cells), width)]
+        rows = ([text[names[0]][row[0].values[names[0]]], "; ".join(changes(row, names[1]))] for row in grid)
+        blocks = table([names[0], f"best, as {names[1]} changes"], rows)
+    return Answer(sentence(result.given, headline), blocks)
+
+
+def _best(names: tuple[str, ...]) -> str:
+    return listed(names, "or", 4) or "undecided"
+
+
+def _too_low(least_level: float) -> Answer:
+    return Answer(f"No distribution has so small a loss. The least level with an answer is {number(least_level, 6)}.")
+
+
+def _level_notice(level: float, asked: float | None) -> list[Block]:
+    if asked is not None:
+        return [Paragraph(f"Over the distributions that lose at most {number(level)} on your judgments.")]
+    reason = "Your judgments hold the condition impossible"
+    return [caution(f"{reason}, so this is at the least level that allows it, {loss(level)}.")] if level else []

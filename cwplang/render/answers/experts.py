@@ -1,0 +1,92 @@
+"""`panel` and `audit`."""
+
+from cwplang.diagnostics import listed, plural
+from cwplang.queries.audit import AuditResult, Condition
+from cwplang.queries.panel import PanelResult
+from cwplang.render.numbers import loss, number
+from cwplang.render.prose import Answer, Bar, Block, Paragraph, Rows, aside, table
+
+_MOST_PAIRS = 10
+_MOST_VIOLATIONS = 20
+_BREACHES = {
+    Condition.RELATEDNESS: "one more case of a value should raise its probability",
+    Condition.EXCHANGEABILITY: "the order of the cases should not matter",
+    Condition.CAUSALITY: "only the number of cases, and of this value's, should matter",
+}
+
+
+def panel(result: PanelResult) -> Answer:
+    names = [each.name for each in result.experts]
+    pairs = [
+        (gap, names[i], names[j])
+        for i, row in enumerate(result.disagreement)
+        for j, gap in enumerate(row)
+        if i < j and gap
+    ]
+    pairs.sort(key=lambda pair: -pair[0])
+    pivotal = [each.name for each in result.experts if each.best_without != result.best]
+    if pairs:
+        headline = f"{pairs[0][1]} and {pairs[0][2]} disagree most."
+    elif result.incoherence:
+        headline = (
+            "No two experts disagree, but the pool as a whole is contradictory."
+            if len(names) > 1
+            else f"{names[0]} contradicts herself."
+        )
+    else:
+        headline = "The experts agree: some distribution fits them all."
+    if result.best:
+        change = (
+            f"leaving out {listed(pivotal, 'or')} changes that"
+            if pivotal
+            else "leaving out any one expert does not change that"
+        )
+        headline += f" The pool's best is {listed(result.best, 'or')}; {change}."
+
+    rows: Rows = (
+        [
+            each.name,
+            number(each.weight, 3),
+            loss(each.incoherence),
+            loss(each.without),
+            listed(each.best_without, "or", 4),
+        ]
+        for each in result.experts
+    )
+    blocks = table(["expert", "weight", "alone", "pool without", "best without"], rows)
+    rows = ([f"{one} and {other}", loss(gap), Bar(gap / pairs[0][0])] for gap, one, other in pairs)
+    blocks += table(["pair", "disagreement", ""], rows, _MOST_PAIRS)
+    meaning = (
+        f"The numbers are incoherences: at 0, the judgments can all hold. The pool's is {loss(result.incoherence)}."
+    )
+    return Answer(headline, [*blocks, aside(meaning)])
+
+
+def audit(result: AuditResult) -> Answer:
+    if result.violations:
+        kinds = listed(dict.fromkeys(each.kind for each in result.violations))
+        headline = f"This updating is not Carnap's: it breaks {kinds}, in {plural(len(result.violations), 'place')}."
+    else:
+        headline = "These answers break none of Wakker's conditions."
+    blocks: list[Block] = []
+    for violation in result.violations[:_MOST_VIOLATIONS]:
+        blocks.append(Paragraph(f"{violation.kind.capitalize()}: {_BREACHES[violation.kind]}."))
+        blocks += table(["line", "answer"], [(ref, ref.text) for ref in violation.answers])
+    if len(result.violations) > _MOST_VIOLATIONS:
+        blocks.append(aside("The JSON result lists the rest."))
+
+    if result.lambda_ is not None:
+        strength = f"has λ = {number(result.lambda_)}: the prior is worth that many cases"
+    else:
+        strength = "ignores the cases" if result.never_learns else "has a λ that these answers don't determine"
+    miss = (
+        f"misses an answer by up to {number(result.residual, 2)}" if result.residual > 1e-9 else "matches every answer"
+    )
+    blocks.append(Paragraph(f"The closest Carnap rule {strength}. It {miss}."))
+    blocks += table(
+        [result.variable, "prior"],
+        ([name, "not determined" if p is None else number(p)] for name, p in result.prior.items()),
+    )
+    if len(result.prior) < 3:
+        blocks.append(aside("Causality was not tested: it needs a variable with three values or more."))
+    return Answer(headline, blocks)

@@ -1,0 +1,125 @@
+"""What every query does on its way to being a step: its clauses, its terms, and the model that it sees."""
+
+from dataclasses import replace
+
+from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
+from cwplang.model import plan
+from cwplang.model.bound import Condition, Term
+from cwplang.model.model import Model
+from cwplang.model.names import spelled
+from cwplang.model.quantity import Quantity
+from cwplang.model.utility import Judged
+from cwplang.semantics import utilities
+from cwplang.semantics.claims import mentions_term
+from cwplang.semantics.clauses import Clauses
+from cwplang.semantics.coercion import number_in, wrong_kind
+from cwplang.semantics.consistency import places, to_blame
+from cwplang.semantics.context import Context
+from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.names import Silenced
+from cwplang.semantics.snapshot import snapshot
+from cwplang.semantics.values import About, Linear, Ratio
+from cwplang.syntax import tree
+
+CLAUSES = {
+    "check": (), "reconcile": (), "posterior": (), "show": (), "panel": (), "audit": (),
+    "rank": ("given",), "mbr": ("given",), "explain": ("given",), "sweep": ("given",), "infer": ("given",),
+    "bounds": ("given", "at", "@"), "choose": ("given", "at"), "value": ("given", "at"), "ask": ("at",),
+}  # fmt: skip
+
+
+class Asking:
+    def __init__(self, context: Context, keyword: str, clauses: tuple[tree.Clause, ...], span: Span) -> None:
+        self.context, self.keyword, self.span = context, keyword, span
+        self.evaluator = Evaluator(context, is_in_query=True)
+        self.model = snapshot(context)
+        self.clauses = Clauses(self.evaluator, clauses, (*CLAUSES[keyword], "by"), f"`{keyword}`")
+        self._conditions: list[Condition] = []
+        self.given = self.possible(self.clauses.given, span)
+        if experts := self.clauses.arguments("by"):
+            self.model = self._pooling(experts)
+
+    def add(self, request: plan.Request) -> None:
+        self.context.steps.append(
+            plan.Step(request, self.model, self.span, self.context.where, tuple(self._conditions))
+        )
+
+    def possible(self, condition: Condition, span: Span) -> Condition:
+        if not self.context.possibility.meets(condition.event):
+            assumed = to_blame(self.context, lambda possibility: not possibility.meets(condition.event))
+            message = (
+                f"with {places(assumed)}, " * bool(assumed)
+                + f"no possible state meets the condition `{condition.text}`"
+            )
+            notes = [Note(origin.span, "assumed here") for origin in assumed]
+            raise Problem(Code.IMPOSSIBLE_CONDITION, span, message, "change the condition", notes)
+        self._conditions += [condition] * bool(condition.event.scope)
+        return condition
+
+    def asked(self, node: tree.Expression, *allowed: About) -> plan.Asked:
+        """A term of P and E, or of one of the other kinds allowed."""
+        self.evaluator.is_about_utility = not mentions_term(node)
+        operand = self.evaluator.defined(node, self.given.event)
+        form, number = operand.value, number_in(operand.value)
+        if isinstance(node, tree.Call) and node.function.text == "U" and number is not None:
+            return plan.Asked(Term(self.evaluator.written(node), Quantity(number)), self.model.beliefs)
+        if isinstance(form, Ratio):
+            advice = "for a ratio such as P(a and b) / P(b), ask for P(a | b)"
+            raise Problem(Code.NOT_LINEAR, node.span, "a ratio of terms can be judged, but not asked for", advice)
+        if not isinstance(form, Linear):
+            raise wrong_kind(operand, "a term", "write P(...) around an event, or E(...) around a quantity")
+        if form.about not in (About.PROBABILITY, *allowed):
+            message = f"`{self.keyword}` takes no {form.about.value}(...)"
+            raise Problem(Code.WRONG_KIND, node.span, message, "ask for it with `bounds`")
+        if form.about is About.UTILITY:
+            return plan.Asked(form.term, self.judged_utility().beliefs)
+        term = form.term.under(self.given)
+        self.possible(term.condition, node.span)
+        return plan.Asked(term, self.model.beliefs, self.context.weighting if form.about is About.WEIGHT else None)
+
+    def judged_utility(self) -> Judged:
+        utility = self.model.utility
+        self.require(
+            isinstance(utility, Judged), "no utility is judged above", "add a block: utility on [0, 100] { ... }"
+        )
+        assert isinstance(utility, Judged)
+        return utility
+
+    def every_value(self) -> tuple[Term, ...]:
+        """The terms of a bare `bounds`."""
+        self.require(bool(self.context.variables), "no variable is declared above", "declare one: states a, b, c")
+        return tuple(
+            self.context.names.chance(variable, position).under(self.given)
+            for variable in self.context.variables
+            for position in ([variable.index["true"]] if variable.is_flag else range(len(variable.values)))
+        )
+
+    def require(self, holds: bool, lack: str, advice: str) -> None:
+        if not holds:
+            if self.context.names.broken or self.context.error_count:
+                raise Silenced
+            raise Problem(Code.NOTHING_TO_ANSWER, self.span, f"`{self.keyword}` has nothing to answer: {lack}", advice)
+
+    def compare_decisions(self, *, may_stay_judged: bool = False) -> None:
+        self.require(bool(self.model.decisions), "no decision is declared above", "declare some: decision sell = 100")
+        self.model = utilities.for_comparing(self.context, self.model, self.span, may_stay_judged=may_stay_judged)
+
+    def _pooling(self, nodes: tuple[tree.Expression, ...]) -> Model:
+        beliefs, chosen = self.model.beliefs, set()
+        for node in nodes:
+            assert isinstance(node, tree.Label)
+            chosen.add(name := self.evaluator.word(node))
+            if name not in beliefs.experts:
+                if self.context.names.broken & {name, tree.ANY_NAME}:
+                    raise Silenced
+                meant = closest(name, beliefs.experts)
+                known = (
+                    f"the experts are {listed(beliefs.experts)}"
+                    if beliefs.experts
+                    else "no `expert` block stands above"
+                )
+                advice, fix = (f"did you mean {spelled(meant)}?", spelled(meant)) if meant else (known, None)
+                raise Problem(Code.UNKNOWN_NAME, node.span, f"no expert is called {spelled(name)}", advice, fix=fix)
+        pooled = beliefs.pooling({name: weight for name, weight in beliefs.experts.items() if name in chosen})
+        updates = tuple(update for update in self.model.updates if update.expert is None or update.expert in chosen)
+        return replace(self.model, beliefs=pooled, updates=updates)
