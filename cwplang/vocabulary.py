@@ -25,18 +25,12 @@ QUERIES = _words("check reconcile rank bounds mbr infer posterior show explain c
 STATEMENTS = DECLARATIONS | CLAIMS | QUERIES | _words("assume independent carnap observe after expert for")
 """The keywords that open a statement."""
 
-CLAUSES = {
-    "within": "uniform",
-    "lambda": "carnap",
-    "fit": "weighting",
-    "weight": "expert",
-    "of": "value",
-    "utility": "check reconcile",
-    "regardless": "",
-}
-"""The unreserved keywords that go on a statement, each with the statements that take it: none for any judgment."""
+CLAUSES = _words("within lambda fit weight regardless of")
+"""The unreserved keywords that go on with a statement. Most follow an operand, where no name could stand."""
+FOLLOWERS = {"value": "of", "regardless": "of", "check": "utility", "reconcile": "utility", "carnap": "lambda"}
+"""The others, by the keyword that they follow."""
 
-KEYWORDS = RESERVED | STATEMENTS | frozenset(CLAUSES)
+KEYWORDS = RESERVED | STATEMENTS | CLAUSES
 
 TERMS = _words("P E U W")
 FUNCTIONS = _words("min max abs exp log sqrt sum any all pick missing")
