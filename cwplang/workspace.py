@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span
+from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span, listed
 from cwplang.model.model import Model
 from cwplang.model.plan import Step
 from cwplang.semantics.claims import mentions_term
@@ -72,6 +72,8 @@ class Workspace:
     entries: tuple[Entry, ...] = ()
     model: Model | None = None
     past: tuple[Workspace, ...] = ()
+    lineage: object = field(default_factory=object)
+    """The same through edits, and another after a `load` or a `reset`: it tells which file an undo has led back to."""
 
     @staticmethod
     def start(session: Session, name: str = "<repl>") -> Workspace:
@@ -115,8 +117,12 @@ class Workspace:
     def drop(self, lines: Container[int]) -> Change:
         """Without the entries that have any of these lines. The later ones move up."""
         change = self._rearranged([each for each in self.entries if not any(line in lines for line in each.lines)])
-        advice = "this line needs what was to be dropped: drop it too, or replace it first"
-        return self._step_to(change._replace(diagnostics=_advising(change.diagnostics, advice)))
+        spans = [each.span for each in change.diagnostics if each.code is Code.UNKNOWN_NAME]
+        if needy := [entry.line for entry in self.entries if any(map(entry.holds, spans))]:
+            message = f"what was to be dropped is used on line{'s' * (len(needy) > 1)} {listed(needy)}"
+            problem = Problem(Code.UNKNOWN_NAME, spans[0], message, "drop what uses it first, or along with it")
+            return Change(self, (problem.diagnostic,))
+        return self._step_to(change)
 
     def load(self, source: Source) -> Change:
         """A file's text, comments and all, in place of everything here. Its `steps` are the file's queries."""
@@ -141,7 +147,10 @@ class Workspace:
 
     def text_for(self, path: Path) -> str:
         """What a file at `path` must hold to name the same files as this does. Raises a Problem if none can."""
-        return _relocated(Source(self.name, self.text), Path(), path.parent)
+        return "".join(
+            f"{_relocated(Source(self.name, text, line), Path(), path.parent) if any(_files(statements)) else text}\n"
+            for line, text, statements in self.entries
+        )
 
     def _step_to(self, change: Change) -> Change:
         if change.workspace.text == self.text:
@@ -221,11 +230,7 @@ class Workspace:
             index = later[0] + 1
         if not has_errors(change.diagnostics):
             return change._replace(replaced=(entry,))
-        itself = set(tree.declared_names(old))
-        advice = (
-            "a new declaration replaces the old one, so it can't use it, or anything made from it; give it another name"
-        )
-        return change._replace(diagnostics=_advising(change.diagnostics, advice, itself))
+        return Change(self, tuple(_explained(error, old) for error in change.diagnostics))
 
     def _rearranged(self, entries: list[Entry]) -> Change:
         """Checks the entries under the line numbers that the analyst knows them by, and only then renumbers them."""
@@ -242,7 +247,10 @@ class Workspace:
             entries = [entry for entry in entries if entry not in queries]
         workspace = replace(self, elaboration=elaboration, entries=tuple(entries), model=plan.model)
         if [entry.line for entry in entries] != [1, *(entry.lines.stop for entry in entries)][:-1]:
-            workspace = Workspace.start(self.session, self.name)._append(workspace.text[:-1]).workspace
+            blank = replace(self, elaboration=self.session.empty, entries=())
+            renumbered = blank._append(workspace.text[:-1])
+            assert not has_errors(renumbered.diagnostics)
+            workspace = renumbered.workspace
         return Change(workspace, stranded=tuple(stranded))
 
 
@@ -287,14 +295,14 @@ def _declares(entry: Entry, names: set[str]) -> bool:
     return bool(names) and not declared.isdisjoint({*names, tree.ANY_NAME})
 
 
-def _advising(diagnostics: Iterable[Diagnostic], advice: str, names: set[str] | None = None) -> tuple[Diagnostic, ...]:
-    """A name that an edit has taken away was not misspelt, so the usual advice would mislead."""
-    return tuple(
-        replace(each, help=advice, fix=None)
-        if each.code is Code.UNKNOWN_NAME and each.span and (names is None or _base(each.span.text) in names)
-        else each
-        for each in diagnostics
+def _explained(error: Diagnostic, old: tree.Statement) -> Diagnostic:
+    """A name that went with the declaration replaced was not misspelt, so the usual advice would mislead."""
+    if error.code is not Code.UNKNOWN_NAME or not error.span or _base(error.span.text) not in tree.declared_names(old):
+        return error
+    advice = (
+        "a new declaration replaces the old, so it can't use it, or any name declared after its first use; rename it"
     )
+    return replace(error, help=advice, fix=None)
 
 
 def _relocated(source: Source, old: Path, new: Path) -> str:

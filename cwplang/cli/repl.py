@@ -1,0 +1,22 @@
+"""`cwp repl`: build a model a statement at a time (the default)."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from cwplang.cli.progress import Progress
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a model to start from, and to save to")
+
+
+def execute(options: argparse.Namespace) -> int:
+    from cwplang.cli.status import Status, status_of
+    from cwplang.repl import loops
+
+    if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+        loops.converse(options.file, lambda: Progress(sys.stderr))
+        return Status.ANSWERED
+    shell = loops.read_through(sys.stdin.buffer if sys.stdin else (), options.file, lambda: Progress(sys.stderr))
+    return status_of(shell.errors) or (Status.WRONG_CALL if shell.has_refused else Status.ANSWERED)

@@ -1,0 +1,94 @@
+"""The model's standing in words: the line after each judgment, and the status bar."""
+
+from collections.abc import Iterable
+from math import prod
+from typing import NamedTuple
+
+from cwplang.diagnostics import listed, plural
+from cwplang.lp.problem import Unverified
+from cwplang.model.model import Model
+from cwplang.model.origin import Origin
+from cwplang.model.plan import Check, Step
+from cwplang.model.table import TooManyCells
+from cwplang.queries.result import real
+from cwplang.render.numbers import loss
+from cwplang.render.prose import lines
+from cwplang.repl.clashes import Standing, examine
+from cwplang.workspace import Workspace
+
+_MOST_STATES_COUNTED = 10**9
+
+
+class Feedback(NamedTuple):
+    standing: Standing = Standing()
+    sentence: str = "Coherent."
+    summary: str = "coherent"
+
+    @property
+    def is_coherent(self) -> bool:
+        return self.summary == "coherent"
+
+
+def assess(workspace: Workspace, before: Feedback, since: int | None = None) -> Feedback:
+    """`since` is the order of the last statement before the one that the analyst has just made, if she made one."""
+    if not (model := workspace.model):
+        return Feedback()
+
+    def is_new(origin: Origin) -> bool:
+        return since is not None and origin.order > since
+
+    fresh = frozenset(bound for bound in model.beliefs.bounds if is_new(bound.origin) and bound.confidence is not None)
+    try:
+        standing = examine(workspace.session.engine, model.beliefs, before.standing, fresh)
+        incoherence = loss(real(standing.incoherence))
+    except (Unverified, TooManyCells):
+        reasons = workspace.session.answer([Step(Check(), model, None)]).diagnostics
+        reason = reasons[0].message if reasons else "`check` may tell"
+        return Feedback(Standing(), f"Coherence is unknown: {reason}.", "coherence unknown")
+    if not standing.known:
+        return Feedback(standing, "Coherent." if before.is_coherent else "Coherent again.")
+
+    older = [origin for origin in standing.origins if not is_new(origin)]
+    verdict = "Contradictory" if standing.known[0].is_sure else "Contradictory under a condition"
+    if not older:
+        clash = "this clashes with itself"
+    elif len(older) < len(standing.origins):
+        clash = f"this clashes with {_places(older, workspace)}"
+    else:
+        is_one_line = len({(origin.span.source.name, origin.span.line) for origin in older}) == 1
+        clash = f"{_places(older, workspace)} {'clashes with itself' if is_one_line else 'clash'}"
+        verdict = f"Still {verdict.lower()}" if before.standing.known else verdict
+    if not standing.incoherence:
+        return Feedback(standing, f"{verdict}: {clash}.", "contradictory under a condition")
+    return Feedback(standing, f"{verdict}: {clash}. The incoherence is {incoherence}.", f"incoherence {incoherence}")
+
+
+def has_same_beliefs(old: Model | None, new: Model | None) -> bool:
+    def said(model: Model | None) -> object:
+        if not model or not (model.beliefs.bounds or model.beliefs.possibility.assumptions):
+            return None
+        beliefs = model.beliefs
+        return beliefs.bounds, len(beliefs.possibility.assumptions), beliefs.stakes, beliefs.experts
+
+    return said(old) == said(new)
+
+
+def counts(model: Model | None) -> str:
+    if not model or not (model.beliefs.variables or model.decisions):
+        return "no variables yet"
+    variables, experts = model.beliefs.variables, model.beliefs.experts
+    states = prod(len(variable.values) for variable in variables)
+    parts = [plural(len(variables), "variable")] * (len(variables) > 1)
+    if states < _MOST_STATES_COUNTED:
+        parts.append(plural(states, "state"))
+    parts += [plural(len(model.decisions), "decision"), plural(len(model.beliefs.bounds), "bound")]
+    return ", ".join(parts + [plural(len(experts), "expert")] * bool(experts))
+
+
+def _places(origins: Iterable[Origin], workspace: Workspace) -> str:
+    by_file: dict[str, list[int]] = {}
+    for origin in origins:
+        by_file.setdefault(origin.span.source.name, []).append(origin.span.line)
+    return listed(
+        lines(sorted(numbers)) + f" of {name}" * (name != workspace.name) for name, numbers in by_file.items()
+    )

@@ -1,0 +1,23 @@
+"""Reading the files that a model names, when they may be edited between one statement and the next."""
+
+import os
+from pathlib import Path
+
+from cwplang.diagnostics import Span
+from cwplang.files import FileLoader
+
+
+class Rereader(FileLoader):
+    def __init__(self) -> None:
+        super().__init__()
+        self.named: set[str] = set()
+        """The real path of each file that has been asked for since `forget`."""
+
+    def forget(self) -> None:
+        Rereader.__init__(self)
+
+    def locate(self, path: str, named_at: Span) -> Path:
+        located = super().locate(path, named_at)
+        if "\0" not in path:
+            self.named.add(os.path.realpath(located))
+        return located

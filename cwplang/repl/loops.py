@@ -1,0 +1,146 @@
+"""Reading input until it ends, from a person or from a pipe. No input, however bad, ends the conversation."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from cwplang import __version__
+from cwplang.diagnostics import Problem
+from cwplang.repl import commands, drafts, filing, reading
+from cwplang.repl.screen import Refusal
+from cwplang.repl.shell import Rejected, Shell, Watching
+
+
+def converse(file: Path | None, watching: Watching) -> None:
+    from cwplang.repl.prompt import Prompt, confirm
+
+    shell = Shell(watching, confirm)
+    shell.screen.note(f"cwp {__version__}. `:help` shows how to begin, and Ctrl-D leaves.", "dim")
+    if waiting := drafts.abandoned():
+        shell.screen.note(f"`:restore` brings back unsaved work from {waiting[0].description}", "yellow")
+    prompt = Prompt(shell)
+    backup = _Backup(shell)
+    if file:
+        _interruptibly(shell, partial(_attempt, shell, partial(_start_from, shell, file)))
+    with suppress(commands.Quit, EOFError):
+        while True:
+            with suppress(KeyboardInterrupt):
+                _interruptibly(shell, partial(enter, shell, prompt.read()))
+                backup.update()
+    backup.finish()
+
+
+def read_through(lines: Iterable[bytes], file: Path | None, watching: Watching) -> Shell:
+    shell = Shell(watching)
+    if not file or _attempt(shell, partial(filing.open_file, shell, file)):
+        sys.stdout.flush()
+        with suppress(commands.Quit):
+            for text in reading.inputs(_decoded(lines)):
+                enter(shell, text)
+    return shell
+
+
+def enter(shell: Shell, text: str) -> None:
+    """A pasted text stops at its first error: a `:save` further down must not write half a model."""
+    for part in reading.parts(text):
+        if not _attempt(shell, partial(_enter_part, shell, part)):
+            break
+    sys.stdout.flush()
+
+
+def _enter_part(shell: Shell, text: str) -> None:
+    if re.search("[\ud800-\udfff]", text):
+        shown = text.encode(errors="replace").decode()[:80]
+        raise Refusal(f"this is not UTF-8 text: {shown}", "send it again in the encoding UTF-8")
+    word = text.strip().removesuffix("()")
+    if word in ("help", "quit", "exit"):
+        raise Refusal("a command starts with a colon", f"write :{word}")
+    (commands.perform if reading.is_command(text) else Shell.say)(shell, text)
+
+
+def _attempt(shell: Shell, action: Callable[[], None]) -> bool:
+    """Whether it succeeded. If not, the reason has been shown."""
+    shell.loader.forget()
+    try:
+        action()
+    except Rejected:
+        return False
+    except Problem as problem:
+        with suppress(Rejected):
+            shell.report([problem.diagnostic])
+        return False
+    except Refusal as caught:
+        refusal = caught
+    except (commands.Quit, BrokenPipeError):
+        raise
+    except OSError as error:
+        refusal = Refusal(f"can't use {error.filename or 'a file'}: {error.strerror or error}", "nothing was lost")
+    except MemoryError:
+        refusal = Refusal("out of memory", "the model is as it was; try a smaller question")
+    except Exception as error:
+        advice = "the model is as it was; `:save` it, and please report this with the line that you entered"
+        refusal = Refusal(f"this is a bug in cwp: {type(error).__name__}: {error}", advice)
+    else:
+        return True
+    shell.has_refused = True
+    shell.error_screen.refusal(refusal)
+    return False
+
+
+def _interruptibly(shell: Shell, action: Callable[[], object]) -> None:
+    before = shell.state
+    try:
+        action()
+    except KeyboardInterrupt:
+        shell.state = before
+        shell.screen.gap()
+        shell.screen.note("Stopped. The model is as it was.", "yellow")
+
+
+def _start_from(shell: Shell, file: Path) -> None:
+    if file.exists():
+        filing.open_file(shell, file)
+    else:
+        shell.document.path = file
+        shell.screen.note(f"{file} does not exist yet; `:save` will create it.")
+
+
+def _decoded(lines: Iterable[bytes]) -> Iterator[str]:
+    for line in lines:
+        yield from re.split(r"\r", line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n"))
+
+
+class _Backup:
+    """Keeps the draft in step with the model, and says so once if it can't."""
+
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._is_failing = False
+
+    def update(self) -> None:
+        shell, was_failing = self._shell, self._is_failing
+        assert shell.keeper
+        try:
+            if shell.is_unsaved and shell.workspace.entries:
+                shell.keeper.keep(shell.workspace, shell.document.path, shell.document.digest)
+            else:
+                shell.keeper.discard()
+            self._is_failing = False
+        except (OSError, Problem) as error:
+            self._is_failing = True
+            if not was_failing:
+                shell.error_screen.note(f"No draft can be kept ({error}), so `:save` before you leave.", "yellow")
+
+    def finish(self) -> None:
+        shell = self._shell
+        assert shell.keeper
+        self.update()
+        if self._is_failing:
+            shell.screen.note("This model is not saved, and no draft of it could be kept:", "yellow")
+            shell.screen.example(shell.workspace.text.rstrip())
+        elif shell.is_unsaved and shell.workspace.entries:
+            shell.keeper.release()
+            shell.screen.note("Your unsaved work is kept: `:restore` brings it back next time.", "dim")
