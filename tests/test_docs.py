@@ -21,7 +21,6 @@ import os
 import shutil
 
 import pytest
-
 from pages import refreshed
 from support import ROOT
 

@@ -1,0 +1,124 @@
+"""`rank` over probabilities and a judged utility together, against a fine grid."""
+
+import io
+import random
+from itertools import product
+
+import numpy as np
+import pytest
+from random_models import seeds
+from support import result
+
+from cwplang.diagnostics import Source
+from cwplang.render.terminal import Terminal
+from cwplang.session import Session
+
+PRECISION = 1e-4
+
+
+def simplex(size, steps):
+    heads = np.array([head for head in product(range(steps + 1), repeat=size - 1) if sum(head) <= steps])
+    return np.column_stack([heads, steps - heads.sum(axis=1)]) / steps
+
+
+class Side:
+    """Interval judgments on the expectations of 0/1 quantities, and their loss at each point of a grid."""
+
+    def __init__(self, rng, terms, points):
+        self.lines, self.loss, self.slope = [], np.zeros(len(points)), 0
+        for text, (x, typical) in terms.items():
+            lower = min(max(round(typical + rng.uniform(-0.15, 0.1), 2), 0.15), 0.75)
+            upper, confidence = round(lower + rng.choice([0, 0.05, 0.1]), 2), rng.choice([0.3, 0.5, 1])
+            self.lines.append(f"{text} in [{lower}, {upper}] @ {confidence}")
+            below, above = (lower - points @ x) / lower, (points @ x - upper) / (1 - upper)
+            self.loss = np.maximum(self.loss, confidence * np.maximum(below, above))
+            self.slope = max(self.slope, confidence / lower, confidence / (1 - upper))
+
+
+@pytest.mark.parametrize("seed", seeds(12))
+def test_distances_lie_within_the_grids_error(seed):
+    rng = random.Random(seed)
+    states, outcomes, steps = [(2, [0, 30, 60, 100], (400, 100)), (3, [0, 40, 100], (100, 400))][seed % 2]
+    chances = simplex(states, steps[0])
+    floors = 0.001 * np.diff(outcomes) / 100
+    rises = floors + 0.999 * simplex(len(floors), steps[1])
+
+    def climbed(amount):
+        return np.clip((amount - np.array(outcomes[:-1])) / np.diff(outcomes), 0, 1)
+
+    belief = Side(rng, {f"P(s{s})": (np.eye(states)[s], 1 / states) for s in range(states)}, chances)
+    taste = Side(rng, {f"U({x})": (climbed(x), (x / 100) ** 0.7) for x in outcomes[1:-1]}, rises)
+    payoffs = [[rng.randrange(0, 101, 10) for _ in range(states)] for _ in range(3)] + [[45] * states]
+    text = "\n".join(
+        [
+            "states " + ", ".join(f"s{s}" for s in range(states)),
+            "utility on [0, 100] { " + "; ".join(taste.lines) + " }",
+            *belief.lines,
+            *(f"decision d{k} = {row}" for k, row in enumerate(payoffs)),
+            "rank",
+        ]
+    )
+    print(text)
+    found = {each["name"]: each for each in result(text)["decisions"]}
+
+    worth = np.array([chances @ np.array([climbed(x) for x in row]) @ rises.T for row in payoffs])
+    behind, loss = worth.max(axis=0) - worth, np.maximum.outer(belief.loss, taste.loss)
+    # Every point has a grid point that moves no expectation of a quantity in [0, 1] by more than a step on each side.
+    blur, drift = 2 / steps[0] + 2 / steps[1], max(belief.slope / steps[0], taste.slope / steps[1])
+    for k in range(len(payoffs)):
+        each = found[f"d{k}"]
+        at_most = loss[behind[k] <= 1e-12].min(initial=np.inf)
+        at_least = loss[behind[k] <= blur].min(initial=np.inf) - drift
+        assert each["mixture"] is None
+        if each["status"] == "dominated":
+            assert at_most == np.inf
+        else:
+            assert at_least <= each["distance"] <= at_most + PRECISION
+            assert each["status"] == ("qualified" if each["distance"] else "preferable")
+
+
+GAMBLE = """
+    states win, lose
+    utility on [0, 100] { U(50) = 0.8 }
+    P(win) = 0.5
+    decision sure = 50; decision gamble = [100, 0]; decision less = [90, 0] * 0.5
+    rank
+"""
+
+
+def test_both_sides_give_way_by_the_same_loss():
+    # The gamble is best once P(win) = U(50) = t, and (t - 0.5) / 0.5 = (0.8 - t) / 0.8 at t = 8/13.
+    sure, gamble, less = result(GAMBLE)["decisions"]
+    assert (sure["distance"], sure["status"]) == (0, "preferable")
+    assert gamble["distance"] == pytest.approx(3 / 13, abs=PRECISION)
+    assert (less["distance"], less["status"]) == (None, "dominated")
+
+
+def test_easy_cases_need_no_search(monkeypatch):
+    monkeypatch.setattr("cwplang.lp.bilinear.search", lambda *_: pytest.fail("the search was started"))
+    found = result(GAMBLE.replace("U(50) = 0.8", "U(50) in [0.4, 0.8]"))["decisions"]
+    assert [each["status"] for each in found] == ["preferable", "preferable", "dominated"]
+
+
+def test_out_of_time_gives_a_range_and_never_a_bare_number(monkeypatch):
+    monkeypatch.setattr("cwplang.lp.bilinear.SECONDS", 0)
+    (gamble,) = [each for each in result(GAMBLE)["decisions"] if each["name"] == "gamble"]
+    assert (gamble["status"], gamble["distance"], gamble["rank"]) == ("undecided", None, None)
+    assert gamble["range"][0] <= 3 / 13 <= gamble["range"][1]
+
+    printed = io.StringIO()
+    Terminal(printed).results(Session().run(Source("model.cwp", GAMBLE)).results)
+    assert "ran out of time" in printed.getvalue()
+
+
+def test_an_optimum_on_a_knife_edge_is_settled():
+    # `sure` keeps up with `near` only from P(a) = 1/2, and with `far` only up to a P(a) that the utility sets.
+    found = result("""
+        states a, b
+        utility on [0, 100] { U(30) in [0.38, 0.48]; U(60) in [0.61, 0.71] @ 0.3 }
+        P(a) in [0.44, 0.49] @ 0.5
+        decision near = [40, 50]; decision far = [100, 20]; decision sure = 45
+        rank
+    """)["decisions"][-1]
+    assert (found["name"], found["status"]) == ("sure", "qualified")
+    assert found["distance"] == pytest.approx(0.11405, abs=PRECISION)
