@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from cwplang import __version__
+from cwplang import __version__, lp
 from cwplang.cli import export, fmt, lint, lsp, repl, report, run
 from cwplang.cli.status import Status
 
@@ -66,6 +66,7 @@ def execute(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     # The arrays here are small. Starting a pool of BLAS threads for them would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    lp.owns_process = True
     gc.set_threshold(200_000, 20, 20)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):

@@ -7,7 +7,6 @@
 Nothing here fixes the total mass, so a query normalises as it needs: `P(F) = 1` gives the loss given F.
 """
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ from cwplang.model.bound import Bound, Term
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
 
-_EAGER_BETS = int(os.environ.get("EAGER", 3))
+_EAGER_BETS = 3
 """Up to so many bets for each column go to the solver from the start."""
 
 

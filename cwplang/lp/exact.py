@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from flint import fmpq
+from numpy.typing import NDArray
 
 from cwplang.control import Control
 from cwplang.lp.estimate import Estimate, reduced_costs, row_values
 from cwplang.lp.factors import Factors, Vector
 from cwplang.lp.form import Form
 from cwplang.lp.matrix import spelled_out
-from cwplang.lp.problem import Problem, Sense, Unverified
+from cwplang.lp.problem import Problem, Unverified
 from cwplang.lp.relaxation import Basis
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Mask
@@ -40,14 +41,14 @@ def finish(problem: Problem, cost: Form, start: Basis, control: Control) -> Vert
     """
     width, deadline, stalled = problem.matrix.width, time.monotonic() + SECONDS, 0
     columns = [column for column in start.columns if problem.allowed[column]]
-    rows = [row for row in start.rows if problem.senses[row]]
+    rows = [row for row in start.rows if problem.is_active[row]]
     while time.monotonic() < deadline:
         control.checkpoint()
         factors = factorise(problem, rows, columns)
         rows, columns = factors.rows.copy(), factors.columns.copy()
         point = factors.solve({row: problem.targets[row] for row in rows})
         slack = row_values(problem, point, less_targets=True)
-        loose = problem.senses != Sense.OFF
+        loose = problem.is_active.copy()
         loose[rows] = False
         signs = slack.signs(loose)
         missed = {row: fmpq(-int(signs[row])) for row in _out_of_bounds(problem, signs).nonzero()[0].tolist()}
@@ -100,15 +101,15 @@ def _restricted(form: Form, columns: dict[int, None]) -> Vector:
     return {column: value for column, value in totals.items() if value}
 
 
-def _out_of_bounds(problem: Problem, signs: "np.ndarray[tuple[int, ...], np.dtype[np.int8]]") -> Mask:
-    return np.asarray((signs < 0) | ((signs > 0) & (problem.senses == Sense.EQUAL)))
+def _out_of_bounds(problem: Problem, signs: NDArray[np.int8]) -> Mask:
+    return np.asarray((signs < 0) | ((signs > 0) & problem.is_equality))
 
 
 def _entering(problem: Problem, factors: Factors, prices: Vector, reduced: Estimate, bland: bool) -> int | None:
     width = problem.matrix.width
     nonbasic = problem.allowed.copy()
     nonbasic[factors.columns] = False
-    slacks = [row for row, price in prices.items() if price < 0 and problem.senses[row] == Sense.AT_LEAST]
+    slacks = [row for row, price in prices.items() if price < 0 and not problem.is_equality[row]]
     cheap = (nonbasic & (reduced.value < -reduced.error)).nonzero()[0]
     if bland or not (len(cheap) or slacks):
         cheap = (reduced.signs(nonbasic) < 0).nonzero()[0]
@@ -132,7 +133,7 @@ def _leaving(
     ]
     change = row_values(problem, step, less_targets=False)
     at, moving = slack.signs(loose), change.signs(loose)
-    pinned = (at == 0) & ((moving < 0) | ((moving > 0) & (problem.senses == Sense.EQUAL)))
+    pinned = (at == 0) & ((moving < 0) | ((moving > 0) & problem.is_equality))
     rows = ((at * moving < 0) | pinned).nonzero()[0]
     if len(rows):
         with np.errstate(all="ignore"):

@@ -9,7 +9,7 @@ import numpy as np
 
 from cwplang.lp.cone import Cone
 from cwplang.lp.matrix import Line, Matrix
-from cwplang.lp.problem import Problem, Sense, Unverified
+from cwplang.lp.problem import Problem, Unverified
 
 
 def plain_names(names: Iterable[str]) -> list[str]:
@@ -40,7 +40,7 @@ class Exporter:
 
     def text(self, file_format: str) -> str:
         """With the rows' senses as they are now. OR-Tools' own writers keep only six digits of each coefficient."""
-        rows = self._problem.senses.nonzero()[0].tolist()
+        rows = self._problem.is_active.nonzero()[0].tolist()
         return "".join(f"{line}\n" for line in (self._lp if file_format == "lp" else self._mps)(rows))
 
     def _lp(self, rows: list[int]) -> Iterator[str]:
@@ -49,7 +49,7 @@ class Exporter:
         yield "Subject To"
         for row in rows:
             *lines, last = self._sum(self._row_names[row], self._lines[row])
-            sign = "=" if self._problem.senses[row] == Sense.EQUAL else ">="
+            sign = "=" if self._problem.is_equality[row] else ">="
             yield from [*lines, f"{last} {sign} {float(self._problem.float_targets[row])!r}"]
         yield "End"
 
@@ -63,9 +63,7 @@ class Exporter:
         for name, line in [("objective", self._cost), *((self._row_names[row], self._lines[row]) for row in rows)]:
             for at, value in zip(*line):
                 entries[at].append(f" {self._column_names[at]} {name} {value!r}")
-        yield from (
-            f" {'E' if self._problem.senses[row] == Sense.EQUAL else 'G'} {self._row_names[row]}" for row in rows
-        )
+        yield from (f" {'E' if self._problem.is_equality[row] else 'G'} {self._row_names[row]}" for row in rows)
         yield from ("COLUMNS", *chain.from_iterable(entries), "RHS")
         targets = self._problem.float_targets.tolist()
         yield from (f" RHS {self._row_names[row]} {targets[row]!r}" for row in rows if targets[row])

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from cwplang.lp import exact
 from cwplang.lp.factors import Vector
-from cwplang.lp.problem import Problem, Sense
+from cwplang.lp.problem import Problem
 
 _MOST_FREE = 20_000
 
@@ -21,9 +21,7 @@ class Face:
         nonbasic[vertex.factors.columns] = False
         is_costly = vertex.reduced.signs(nonbasic) > 0
         self.costly_columns: list[int] = is_costly.nonzero()[0].tolist()
-        loose = [
-            row for row in vertex.factors.rows if row not in vertex.prices and problem.senses[row] == Sense.AT_LEAST
-        ]
+        loose = [row for row in vertex.factors.rows if row not in vertex.prices and not problem.is_equality[row]]
         self._free = [*(nonbasic & ~is_costly).nonzero()[0].tolist(), *(problem.matrix.width + row for row in loose)]
 
     @cached_property

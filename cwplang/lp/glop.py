@@ -1,11 +1,15 @@
 """GLOP, through pywraplp. Nothing that comes back from here is believed until it has been checked."""
 
+from collections import deque
 from enum import Enum
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-from ortools.linear_solver import linear_solver_pb2, pywraplp
+from ortools.init.python import init
+from ortools.linear_solver import _pywraplp, linear_solver_pb2, pywraplp
 
+from cwplang import lp
 from cwplang.control import Control
 from cwplang.lp.matrix import Line
 from cwplang.model.rational import Floats
@@ -13,23 +17,39 @@ from cwplang.model.table import Mask
 
 SECONDS = 120
 
-# Without preprocessing GLOP keeps its basis between solves. Its default tolerances would round rare events away.
-_COMMON = (
-    "use_preprocessing:false change_status_to_imprecise:false drop_magnitude:1e-40 minimum_acceptable_pivot:1e-12 "
-    "ratio_test_zero_threshold:1e-16 allow_simplex_algorithm_change:true "
-)
-_TIGHT = "primal_feasibility_tolerance:1e-14 dual_feasibility_tolerance:1e-14 "
-import os
+if lp.owns_process:
+    init.CppBridge.init_logging("cwp")
+    _flags = init.CppFlags()
+    _flags.stderrthreshold = 3
+    init.CppBridge.set_flags(_flags)
 
-SETTINGS = (
-    _COMMON + _TIGHT + os.environ.get("GLOPX", ""),
-    _COMMON + _TIGHT + "use_dual_simplex:true use_scaling:false",
-    "use_preprocessing:false change_status_to_imprecise:false",
+# Without preprocessing or scaling GLOP keeps its basis between solves. Its default tolerances would round rare events away.
+_ROUGH = "use_preprocessing:false change_status_to_imprecise:false "
+_FINE = _ROUGH + (
+    "primal_feasibility_tolerance:1e-14 dual_feasibility_tolerance:1e-14 drop_magnitude:1e-40 "
+    "minimum_acceptable_pivot:1e-12 ratio_test_zero_threshold:1e-16 allow_simplex_algorithm_change:true "
 )
-"""Tried in turn until one finds an optimum. Even a rough one is a good basis for the exact finish to start from."""
+ATTEMPTS = 3
+
+
+def settings(attempt: int, *, is_tall: bool) -> str:
+    """Tried in turn until one finds an optimum: even a rough one is a good basis for the exact finish to start from.
+
+    The dual simplex is the quicker where rows far outnumber columns, and many times slower on a junction tree.
+    """
+    dual = f"use_dual_simplex:{str(is_tall).lower()} "
+    return (_FINE + dual + "use_scaling:false", _FINE, _ROUGH)[attempt]
+
 
 _LARGEST = 1e29
 """GLOP refuses a model with a number over 1e30."""
+
+
+# Entries go in one call each, so these skip the Python wrapper and the loop, which take most of the time.
+_set_coefficient = _pywraplp.Constraint_SetCoefficient
+_set_bounds = _pywraplp.Constraint_SetBounds
+_set_cost = _pywraplp.Objective_SetCoefficient
+_drain = deque[None](maxlen=0).extend
 
 
 class Failure(Enum):
@@ -45,7 +65,7 @@ class Guess(NamedTuple):
 class Glop:
     """One model that grows and changes between solves. Only what changed is passed on."""
 
-    def __init__(self, rows: list[Line], width: int, settings: str, control: Control) -> None:
+    def __init__(self, rows: list[Line], width: int, parameters: str, control: Control) -> None:
         model = linear_solver_pb2.MPModelProto()
         for _ in range(width):
             model.variable.add(lower_bound=0)
@@ -54,11 +74,11 @@ class Glop:
             model.constraint.add(lower_bound=0, var_index=positions, coefficient=_clipped(values))
         self._solver = pywraplp.Solver.CreateSolver("GLOP")
         self._solver.LoadModelFromProto(model)
-        self._solver.SetSolverSpecificParametersAsString(settings)
         self._solver.SetTimeLimit(SECONDS * 1000)
         self._columns: list[Any] = self._solver.variables()
         self._rows: list[Any] = self._solver.constraints()
-        self._control = control
+        self._objective = self._solver.Objective()
+        self._control, self._parameters, self._size = control, parameters, 0
         self._lower = self._upper = self._ceilings = self._cost = np.empty(0)
 
     def set_row(self, slot: int, line: Line) -> None:
@@ -67,28 +87,39 @@ class Glop:
             self._rows.append(self._solver.Constraint(0, np.inf))
         row = self._rows[slot]
         row.Clear()
-        for position, value in zip(line[0], _clipped(line[1])):
-            row.SetCoefficient(self._columns[position], value)
+        _drain(map(_set_coefficient, repeat(row), map(self._columns.__getitem__, line[0]), _clipped(line[1])))
 
-    def set_column(self, slot: int, line: Line) -> None:
-        """Overwrites the given entries of a column, or adds a column if `slot` is the next."""
+    def set_column(self, slot: int, line: Line, before: Line | None) -> None:
+        """Overwrites a column that was `before`, or adds one if `slot` is the next."""
         if slot == len(self._columns):
             self._columns.append(self._solver.NumVar(0, np.inf, ""))
-        column = self._columns[slot]
-        for position, value in zip(line[0], _clipped(line[1])):
-            self._rows[position].SetCoefficient(column, value)
+        entries = dict(zip(line[0], _clipped(line[1])))
+        if before:
+            same = entries.items() & set(zip(*before))
+            entries = dict((dict.fromkeys(before[0], 0.0) | entries).items() - same)
+        _drain(
+            map(_set_coefficient, map(self._rows.__getitem__, entries), repeat(self._columns[slot]), entries.values())
+        )
 
     def solve(self, lower: Floats, upper: Floats, ceilings: Floats, cost: Floats) -> Guess | Failure:
         """Minimises with each row between `lower` and `upper`, and each column between 0 and its ceiling."""
-        for slot in {*_changed(self._lower, lower, 0), *_changed(self._upper, upper, np.inf)}:
-            self._rows[slot].SetBounds(float(lower[slot]), float(upper[slot]))
-        for slot in _changed(self._ceilings, ceilings, np.inf):
+        rows = (_changed(self._lower, lower, 0) | _changed(self._upper, upper, np.inf)).nonzero()[0]
+        _drain(map(_set_bounds, map(self._rows.__getitem__, rows.tolist()), lower[rows].tolist(), upper[rows].tolist()))
+        for slot in _changed(self._ceilings, ceilings, np.inf).nonzero()[0].tolist():
             self._columns[slot].SetUb(float(ceilings[slot]))
-        objective = self._solver.Objective()
-        for slot in _changed(self._cost, cost, 0):
-            objective.SetCoefficient(self._columns[slot], float(cost[slot]))
+        slots = _changed(self._cost, cost, 0).nonzero()[0]
+        _drain(
+            map(
+                _set_cost, repeat(self._objective), map(self._columns.__getitem__, slots.tolist()), cost[slots].tolist()
+            )
+        )
         self._lower, self._upper, self._ceilings, self._cost = lower, upper, ceilings, cost
 
+        if self._size < len(lower) + len(cost):
+            # With rare events GLOP can cycle. A solve that needs more than a few pivots for each row is doing that.
+            self._size = len(lower) + len(cost)
+            limit = f" max_number_of_iterations:{200 + 20 * self._size}"
+            self._solver.SetSolverSpecificParametersAsString(self._parameters + limit)
         with self._control.interruptible(self._solver.InterruptSolve):
             status = self._solver.Solve()
         if status != pywraplp.Solver.OPTIMAL:
@@ -112,8 +143,7 @@ def _clipped(values: list[float]) -> list[float]:
     return values
 
 
-def _changed(old: Floats, new: Floats, initial: float) -> list[int]:
+def _changed(old: Floats, new: Floats, initial: float) -> Mask:
     if len(old) < len(new):
         old = np.concatenate([old, np.full(len(new) - len(old), initial)])
-    changed: list[int] = (old != new).nonzero()[0].tolist()
-    return changed
+    return np.not_equal(old, new)

@@ -31,6 +31,8 @@ class Matrix:
         self.height, self.width = len(forms), width
         lengths = np.array([len(form.entries) for form in forms], np.int64)
         self._starts = np.concatenate([[0], lengths.cumsum()])
+        self._filled = lengths.nonzero()[0]
+        self._firsts = self._starts[self._filled]
         self._rows = np.arange(self.height).repeat(lengths)
         self._columns = np.fromiter(chain.from_iterable(form.entries for form in forms), np.int64, len(self._rows))
         self._values = approximate([value for form in forms for value in form.entries.values()])
@@ -52,7 +54,10 @@ class Matrix:
         if self._dense:
             value, size = self._dense.value @ x, self._dense.size @ np.abs(x)
         else:
-            value, size = _gather(self._rows, self._values * x[self._columns], self.height)
+            terms = self._values * x[self._columns]
+            value, size = np.zeros((2, self.height))
+            value[self._filled] = np.add.reduceat(terms, self._firsts)
+            size[self._filled] = np.add.reduceat(np.abs(terms), self._firsts)
         for block in self._wide:
             columns = block.clique.own(x.nonzero()[0])
             cells = block.at(columns)
@@ -64,7 +69,10 @@ class Matrix:
         if self._dense:
             value, size = y @ self._dense.value, np.abs(y) @ self._dense.size
         else:
-            value, size = _gather(self._columns, self._values * y[self._rows], self.width)
+            terms = self._values * y[self._rows]
+            value, size = (
+                np.asarray(np.bincount(self._columns, each, self.width), float) for each in (terms, np.abs(terms))
+            )
         for block in self._wide:
             own = slice(block.clique.start, block.clique.stop)
             block.add_weighted(y[block.rows], value[own], size[own])
@@ -104,7 +112,3 @@ def spelled_out(form: Form, width: int) -> Product:
     value = np.zeros(width)
     value[list(form.entries)] = approximate(list(form.entries.values()))
     return Product(value, np.abs(value))
-
-
-def _gather(places: Indices, terms: Floats, length: int) -> Product:
-    return Product(*(np.asarray(np.bincount(places, each, length), float) for each in (terms, np.abs(terms))))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy
-from enum import IntEnum
+from enum import Enum
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,7 +18,7 @@ class Unverified(Exception):
     """No answer could be proved."""
 
 
-class Sense(IntEnum):
+class Sense(Enum):
     OFF = 0
     AT_LEAST = 1
     EQUAL = 2
@@ -40,16 +40,20 @@ class Problem:
         self.rows = rows
         self.forms = [row.form for row in rows]
         self.matrix = Matrix(self.forms, len(allowed))
-        self.senses = np.array([row.sense for row in rows], np.int8)
+        self.is_active = np.array([row.sense is not Sense.OFF for row in rows], bool)
+        self.is_equality = np.array([row.sense is Sense.EQUAL for row in rows], bool)
         self.targets = [row.target for row in rows]
         self.float_targets = approximate(self.targets)
         self.allowed = allowed
         self.lazy_rows = np.array([row.is_lazy for row in rows], bool)
         self.lazy_columns = lazy_columns
+        self.has_fixed_mass = any(
+            row.sense is Sense.EQUAL and row.form.entries.keys() == {0} and not row.form.pieces for row in rows
+        )
 
     def require(self, row: int | slice | list[int], sense: Sense, target: fmpq | None = None) -> None:
         """Changes the sense of some rows, or the sense and target of one."""
-        self.senses[row] = sense
+        self.is_active[row], self.is_equality[row] = sense is not Sense.OFF, sense is Sense.EQUAL
         if target is not None and isinstance(row, int):
             self.targets[row] = target
             self.float_targets[row] = approximate([target])[0]
@@ -59,6 +63,10 @@ class Problem:
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.senses, twin.targets = self.senses.copy(), self.targets.copy()
+        twin.is_active, twin.is_equality, twin.targets = (
+            self.is_active.copy(),
+            self.is_equality.copy(),
+            self.targets.copy(),
+        )
         twin.float_targets, twin.allowed = self.float_targets.copy(), self.allowed.copy()
         return twin

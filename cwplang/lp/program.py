@@ -51,6 +51,8 @@ class Optimum:
         """A form's value at the optimal point."""
         if isinstance(self._proof, exact.Vertex):
             return form.dot(self._proof.point)
+        if len(form.entries) <= 4 and not form.pieces:
+            return form.dot({column: from_float(self._proof.point[column]) for column in form.entries})
         value = spelled_out(form, self._width).value @ self._proof.point
         if np.isnan(value):
             return form.dot({column: from_float(self.floats[column]) for column in self.floats.nonzero()[0].tolist()})
@@ -63,6 +65,7 @@ class Program:
         self.require = problem.require
         self.allow = problem.allow
         self._control = control
+        self._zeros, self._margins = 0, np.zeros(0)
         self._relaxation: Relaxation = Relaxation(problem, control, start._relaxation if start else None)
 
     def fork(self) -> "Program":
@@ -90,31 +93,40 @@ class Program:
         """The optimum, or None if GLOP finds none, which proves nothing. For callers with a quicker proof of their own."""
         problem = self.problem
         floats = spelled_out(cost, problem.matrix.width)
+        floats_may_do = not exactly and problem.matrix.entries > ALWAYS_EXACT
+        # After a run of zeros, going straight for the proof of another saves a solve.
+        expects_zero = floats_may_do and self._zeros > 1 and (floats.value == floats.size).all()
+        if expects_zero and (inside := self._well_inside(floats, self._margins)):
+            return inside
         guess = self._relaxation.solve(floats, problem.float_targets)
         if guess is None:
             return None
-        if not exactly and problem.matrix.entries > ALWAYS_EXACT:
+        if floats_may_do:
             for noise in (0.0, tolerances.NOISE):
                 tidy = verify.tidied(problem, guess, noise)
                 if verify.is_optimal(problem, floats, tidy):
+                    self._zeros = 0
                     return Optimum(from_float(floats.value @ tidy.point), tidy, problem.matrix.width)
             if verify.costs_nothing(floats, tidy.point):
-                if inside := self._well_inside(floats, tidy.point):
+                if inside := self._well_inside(floats, verify.margins(problem, tidy.point)):
                     return inside
                 if not self._relaxation.solve(floats, problem.float_targets):
                     return None
+        self._zeros = 0
         return self._finish(cost, self._relaxation.basis())
 
-    def _well_inside(self, cost: Product, point: Floats) -> Optimum | None:
-        """Proves an optimum of 0 with a free point that meets the rows with room to spare."""
-        problem, targets = self.problem, self.problem.float_targets
+    def _well_inside(self, cost: Product, margins: Floats) -> Optimum | None:
+        """Proves an optimum of 0 with a point that costs nothing and meets the inequalities with room to spare."""
+        problem = self.problem
         for _ in range(3):
-            targets = np.maximum(targets, verify.tightened_targets(problem, point))
+            targets = problem.float_targets + np.where(problem.is_equality, 0.0, margins)
             guess = self._relaxation.solve(cost, targets, attempts=1)
             if not guess or not verify.costs_nothing(cost, point := verify.tidied(problem, guess).point):
                 break
             if verify.is_well_inside(problem, point):
+                self._zeros, self._margins = self._zeros + 1, margins
                 return Optimum(ZERO, Guess(point, np.zeros_like(guess.prices)), len(point))
+            margins = np.maximum(margins, verify.margins(problem, point))
         return None
 
     def _finish(self, cost: Form, start: Basis) -> Optimum | None:

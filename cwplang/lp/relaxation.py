@@ -1,6 +1,6 @@
 """Finds a float optimum while showing GLOP only the rows and columns that matter."""
 
-import os
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +8,20 @@ import numpy as np
 from cwplang.control import Control
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
-from cwplang.lp.glop import SETTINGS, Failure, Glop, Guess
+from cwplang.lp.glop import ATTEMPTS, Failure, Glop, Guess, settings
 from cwplang.lp.matrix import Product
-from cwplang.lp.problem import Problem, Sense
+from cwplang.lp.problem import Problem
+from cwplang.lp.verify import costs_nothing
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
 
-_PATIENCE = int(os.environ.get("PAT", 8))
+_PATIENCE = 2
 """A lazy row gives up its place after so many solves in which it did not bind."""
-_FEWEST_ADDED = int(os.environ.get("ADD", 30))
+_COLUMN_PATIENCE = 3
+"""A lazy column does so after so many rounds of pricing in which it was 0."""
+_TIDY_EVERY = 16
+_ROWS_ADDED = 15
+_COLUMNS_ADDED = 30
 
 
 class Basis(NamedTuple):
@@ -37,18 +42,22 @@ class Relaxation:
         self.rows: Indices = rows.nonzero()[0]
         self.columns: Indices = columns.nonzero()[0]
         self._last_bound = np.zeros(len(rows), np.int64)
-        self._clock = 0
+        self._last_used = np.zeros(len(columns), np.int32)
+        self._clock = self._round = self._first_round = 0
         self._glop: Glop | None = None
 
-    def solve(self, cost: Product, targets: Floats, *, attempts: int = len(SETTINGS)) -> Guess | None:
+    def solve(self, cost: Product, targets: Floats, *, attempts: int = ATTEMPTS) -> Guess | None:
         """An optimum of the whole problem according to floats, or None if GLOP finds none."""
         self._clock += 1
+        self._first_round = self._round
+        if self._clock % _TIDY_EVERY == 0:
+            self._drop_idle_rows()
         for attempt in range(attempts):
             if attempt or not self._glop:
-                self._load(SETTINGS[attempt])
+                self._load(attempt)
             outcome = self._extend_until_optimal(cost, targets)
             if outcome is Failure.INFEASIBLE and self._bring_in_feasible_columns(targets):
-                self._load(SETTINGS[attempt])
+                self._load(attempt)
                 outcome = self._extend_until_optimal(cost, targets)
             if isinstance(outcome, Guess):
                 return outcome
@@ -78,32 +87,37 @@ class Relaxation:
         self._glop = None
         return basis
 
-    def _load(self, settings: str) -> None:
-        self._glop = Glop(
-            self._problem.matrix.block(self.rows, self.columns), len(self.columns), settings, self._control
-        )
+    def _load(self, attempt: int) -> None:
+        matrix = self._problem.matrix
+        parameters = settings(attempt, is_tall=matrix.height > 2.5 * matrix.width)
+        self._glop = Glop(matrix.block(self.rows, self.columns), len(self.columns), parameters, self._control)
 
     def _bounds(self, targets: Floats) -> tuple[Floats, Floats, Floats]:
-        senses, targets = self._problem.senses[self.rows], _tame(targets[self.rows])
+        targets = _tame(targets[self.rows])
         return (
-            np.where(senses == Sense.OFF, -np.inf, targets),
-            np.where(senses == Sense.EQUAL, targets, np.inf),
+            np.where(self._problem.is_active[self.rows], targets, -np.inf),
+            np.where(self._problem.is_equality[self.rows], targets, np.inf),
             np.where(self._problem.allowed[self.columns], np.inf, 0.0),
         )
 
     def _extend_until_optimal(self, cost: Product, targets: Floats) -> Guess | Failure:
         assert self._glop
         problem = self._problem
-        self._add_rows(self._outside(problem.senses == Sense.EQUAL))
+        self._add_rows(self._outside(problem.is_equality.copy()))
+        rounds = 0
         while True:
+            rounds += 1
             outcome = self._glop.solve(*self._bounds(targets), _tame(cost.value[self.columns]))
             if isinstance(outcome, Failure):
                 return outcome
             guess = self._widened(outcome)
             self._last_bound[guess.prices != 0] = self._clock
-            if len(broken := self._broken_rows(guess.point, targets)):
+            if len(broken := self._broken_rows(guess.point, targets, rounds)):
                 self._add_rows(broken)
+            elif costs_nothing(cost, guess.point):
+                return guess
             elif len(cheap := self._cheap_columns(guess.prices, cost)):
+                self._last_used[guess.point != 0] = self._round = self._round + 1
                 self._add_columns(cheap)
             else:
                 return guess
@@ -117,32 +131,51 @@ class Relaxation:
         rows[self.rows] = False
         return rows.nonzero()[0]
 
-    def _broken_rows(self, point: Floats, targets: Floats) -> Indices:
+    def _broken_rows(self, point: Floats, targets: Floats, rounds: int) -> Indices:
         if len(self.rows) == len(targets):
             return self.rows[:0]
         value, size = self._problem.matrix.times(point)
         shortfall = targets - value
-        broken = self._outside((shortfall > tolerances.RESIDUAL * size) & (self._problem.senses != Sense.OFF))
-        return _worst(broken, shortfall[broken] / (size[broken] + np.abs(targets[broken])), len(self.columns) // 2)
+        broken = self._outside((shortfall > tolerances.RESIDUAL * size) & self._problem.is_active)
+        # A few at a time is quickest once the solver is warm; a long solve takes more each round.
+        count = _ROWS_ADDED << min(max(rounds - 2, 0), 10)
+        badness = shortfall[broken] / (size[broken] + np.abs(targets[broken]))
+        return broken if len(broken) <= count else broken[np.argpartition(-badness, count)[:count]]
 
     def _cheap_columns(self, prices: Floats, cost: Product) -> Indices:
         if len(self.columns) == len(cost.value):
             return self.columns[:0]
         value, size = self._problem.matrix.transposed_times(prices)
         gain = value - cost.value
-        is_cheap = (gain > tolerances.RESIDUAL * (size + cost.size)) & self._problem.allowed
-        is_cheap[self.columns] = False
-        cheap = is_cheap.nonzero()[0]
-        return _worst(cheap, gain[cheap], len(self.rows) // 2)
+        gain[~((gain > tolerances.RESIDUAL * (size + cost.size)) & self._problem.allowed)] = 0
+        gain[self.columns] = 0
+        # The very cheapest columns are near twins. The cheapest of each stretch differ in their leading variables.
+        count = max(len(self.rows) // 2, _COLUMNS_ADDED)
+        stretch = -(-len(gain) // count)
+        padded = np.concatenate([gain, np.zeros(count * stretch - len(gain))])
+        best = padded.reshape(count, stretch).argmax(axis=1) + np.arange(count) * stretch
+        return np.asarray(best[padded[best] > 0])
+
+    def _idle(self, solves: int) -> Mask:
+        """Which of the loaded rows are lazy, and have not bound for more than so many solves."""
+        rows, problem = self.rows, self._problem
+        return np.asarray(
+            problem.lazy_rows[rows] & ~problem.is_equality[rows] & (self._clock - self._last_bound[rows] > solves)
+        )
+
+    def _drop_idle_rows(self) -> None:
+        """GLOP can't delete a row. Starting again loses its basis, which is worth it once most rows are idle."""
+        is_idle = self._idle(_TIDY_EVERY // 2)
+        if 2 * np.count_nonzero(is_idle) > len(is_idle):
+            self.rows, self._glop = self.rows[~is_idle], None
 
     def _add_rows(self, rows: Indices) -> None:
         if not len(rows):
             return
         assert self._glop
         problem, loaded = self._problem, self.rows
-        idle = self._clock - self._last_bound[loaded]
-        stale = (problem.lazy_rows[loaded] & (idle > _PATIENCE) & (problem.senses[loaded] != Sense.EQUAL)).nonzero()[0]
-        stale = stale[np.argsort(-idle[stale], kind="stable")[: len(rows)]]
+        stale = self._idle(_PATIENCE).nonzero()[0]
+        stale = stale[np.argsort(self._last_bound[loaded[stale]], kind="stable")[: len(rows)]]
         self.rows = np.concatenate([loaded, rows[len(stale) :]])
         self.rows[stale] = rows[: len(stale)]
         self._last_bound[rows] = self._clock
@@ -152,9 +185,19 @@ class Relaxation:
 
     def _add_columns(self, columns: Indices) -> None:
         assert self._glop
-        for slot, line in enumerate(self._problem.matrix.block(self.rows, columns, by_column=True), len(self.columns)):
-            self._glop.set_column(slot, line)
-        self.columns = np.concatenate([self.columns, columns])
+        matrix, loaded = self._problem.matrix, self.columns
+        idle = self._round - self._last_used[loaded]
+        # Patience grows with the rounds of one solve, so that in the end nothing is dropped and it can't cycle.
+        patience = _COLUMN_PATIENCE + (self._round - self._first_round) // 10
+        stale = (self._problem.lazy_columns[loaded] & (idle > patience)).nonzero()[0]
+        stale = stale[np.argsort(-idle[stale], kind="stable")[: len(columns)]]
+        self.columns = np.concatenate([loaded, columns[len(stale) :]])
+        self.columns[stale] = columns[: len(stale)]
+        self._last_used[columns] = self._round
+        lines = matrix.block(self.rows, np.concatenate([columns, loaded[stale]]), by_column=True)
+        slots = [*stale.tolist(), *range(len(loaded), len(self.columns))]
+        for slot, line, before in zip_longest(slots, lines[: len(columns)], lines[len(columns) :]):
+            self._glop.set_column(slot, line, before)
 
     def _bring_in_feasible_columns(self, targets: Floats) -> bool:
         """The loaded columns can't meet the rows. Whether there were others that help."""
@@ -173,16 +216,11 @@ class Relaxation:
         for slot, (positions, values) in enumerate(lines):
             positions += [width + 2 * slot, width + 2 * slot + 1]
             values += [1.0, -1.0]
-        self._glop = Glop(lines, width + extra, SETTINGS[0], self._control)
+        self._glop = Glop(lines, width + extra, settings(0, is_tall=False), self._control)
         lower, upper, ceilings = self._bounds(targets)
         cost = np.concatenate([np.zeros(width), np.ones(extra)])
         outcome = self._glop.solve(lower, upper, np.concatenate([ceilings, np.full(extra, np.inf)]), cost)
         return self._widened(outcome) if isinstance(outcome, Guess) else None
-
-
-def _worst(indices: Indices, badness: Floats, count: int) -> Indices:
-    count = max(count, _FEWEST_ADDED)
-    return indices if len(indices) <= count else indices[np.argpartition(-badness, count)[:count]]
 
 
 def _tame(values: Floats) -> Floats:

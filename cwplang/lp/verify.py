@@ -5,7 +5,7 @@ import numpy as np
 from cwplang.lp import tolerances
 from cwplang.lp.glop import Guess
 from cwplang.lp.matrix import Product
-from cwplang.lp.problem import Problem, Sense
+from cwplang.lp.problem import Problem
 from cwplang.model.rational import Floats
 
 
@@ -13,7 +13,7 @@ def tidied(problem: Problem, guess: Guess, noise: float = 0.0) -> Guess:
     """The guess with the signs that an optimum must have, and without entries `noise` times below the largest."""
     point, prices = guess
     point = np.where(problem.allowed & (point > noise * point.max()), point, 0.0)
-    size = np.where(problem.senses == Sense.EQUAL, np.abs(prices), prices * problem.senses)
+    size = np.where(problem.is_equality, np.abs(prices), prices * problem.is_active)
     return Guess(point, np.where(size > noise * size.max(), prices, 0.0))
 
 
@@ -25,12 +25,15 @@ def is_optimal(problem: Problem, cost: Product, guess: Guess) -> bool:
         return False
     priced = problem.matrix.transposed_times(prices)
     reduced, column_size = cost.value - priced.value, cost.size + priced.size
-    if not (reduced >= -tolerances.RESIDUAL * column_size)[problem.allowed].all():
+    shortfall = np.maximum(-reduced, 0)[problem.allowed]
+    # A column that prices in by a hair matters only if it can be huge, which it can't when the total mass is fixed.
+    if not problem.has_fixed_mass and not (shortfall <= tolerances.RESIDUAL * column_size[problem.allowed]).all():
         return False
-    # The duality gap, term by term so that nothing cancels, and what a column that may price in could still gain.
+    # The duality gap, term by term so that nothing cancels, and what the other columns could still gain.
     error = np.abs(prices) @ (np.abs(slack) + tolerances.ROUNDING * row_size)
     error += point @ (np.abs(reduced) + tolerances.ROUNDING * column_size)
-    error += point.max() * (tolerances.ROUNDING * column_size - reduced)[problem.allowed].max(initial=0)
+    doubt = (tolerances.ROUNDING * column_size - reduced)[problem.allowed].max(initial=0)
+    error += point.max() * (shortfall.sum() + doubt)
     return bool(error < tolerances.ACCURACY * abs(cost.value @ point))
 
 
@@ -44,10 +47,9 @@ def is_well_inside(problem: Problem, point: Floats) -> bool:
     return _is_feasible(problem, *_slack(problem, point), tolerances.ACCURACY)
 
 
-def tightened_targets(problem: Problem, point: Floats) -> Floats:
-    """Targets that only points well inside the inequalities meet, if they are of this one's size."""
-    _, size = _slack(problem, point)
-    return problem.float_targets + tolerances.MARGIN * np.where(problem.senses == Sense.AT_LEAST, size, 0.0)
+def margins(problem: Problem, point: Floats) -> Floats:
+    """How much to raise each target so that only points well inside meet it, if they are of this one's size."""
+    return tolerances.MARGIN * _slack(problem, point).size
 
 
 def _slack(problem: Problem, point: Floats) -> Product:
@@ -56,5 +58,5 @@ def _slack(problem: Problem, point: Floats) -> Product:
 
 
 def _is_feasible(problem: Problem, slack: Floats, size: Floats, margin: float) -> bool:
-    met = np.where(problem.senses == Sense.EQUAL, np.abs(slack) <= tolerances.RESIDUAL * size, slack >= margin * size)
-    return bool(met[problem.senses != Sense.OFF].all())
+    met = np.where(problem.is_equality, np.abs(slack) <= tolerances.RESIDUAL * size, slack >= margin * size)
+    return bool(met[problem.is_active].all())

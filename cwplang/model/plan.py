@@ -136,3 +136,5 @@ class Step(NamedTuple):
     where: str = ""
     conditions: tuple[Condition, ...] = ()
     """Every condition that the query names."""
+    by: tuple[str, ...] = ()
+    """The experts pooled, if the query names them."""

@@ -89,6 +89,8 @@ class Event:
     def essence(self) -> "Event":
         """The same event without the variables that make no difference to it."""
         scope, mask = self.scope, self.mask
+        if 1 not in self.shape and np.count_nonzero(mask) == 1:
+            return self
         for axis in reversed(range(len(scope))):
             first = mask.take([0], axis)
             if (mask == first).all():

@@ -11,7 +11,9 @@ from cwplang.queries.result import Result
 
 def answer(engine: Engine, step: plan.Step, check_step: Callable[[plan.Step], None]) -> Result:
     """`check_step` looks over the assumptions of any further models that the query makes."""
-    return replace(_dispatch(engine, step, check_step), span=step.span, where=step.where or None, _step=step)
+    return replace(
+        _dispatch(engine, step, check_step), span=step.span, where=step.where or None, by=step.by or None, _step=step
+    )
 
 
 def _dispatch(engine: Engine, step: plan.Step, check_step: Callable[[plan.Step], None]) -> Result:

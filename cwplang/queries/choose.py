@@ -98,8 +98,9 @@ class _Ranges:
 
         def solve(entrants: Sequence[int]) -> tuple[dict[int, tuple[fmpq, fmpq]], list[Floats]]:
             own, ends, points = credal.fork(), {}, []
-            for entrant in entrants:
-                low, high = own.lowest(payoffs[entrant]), own.lowest(-payoffs[entrant])
+            # All the lowest and then all the highest: a decision's own two lie as far apart as any.
+            optima = [[own.lowest(payoffs[k] if is_low else -payoffs[k]) for k in entrants] for is_low in (True, False)]
+            for entrant, low, high in zip(entrants, *optima):
                 ends[entrant] = min(low.value, -high.value), max(low.value, -high.value)
                 points += [low.floats, high.floats] if entrant % every == 0 else []
                 engine.control.advance()

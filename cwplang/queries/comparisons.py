@@ -102,17 +102,24 @@ class Comparisons:
         return [entrant for entrant in finalists if regrets[entrant] == least], least / self._contest.scale
 
     def _is_always_beaten(self, entrant: int, rivals: Indices) -> bool:
-        kept = slice(0, self._seen)
+        """Tries the rivals that no known point rules out, first the one whose lead is safest."""
+        regrets, leads = self._contest.regrets, np.full(len(rivals), np.inf)
+
+        def narrow(points: slice) -> tuple[Indices, Floats]:
+            least = np.fmin(
+                leads, (self._high[entrant, points] - self._low[rivals, points]).min(axis=1, initial=np.inf)
+            )
+            return rivals[least > 0], least[least > 0]
+
+        for start, stop in (0, 8), (8, 64), (64, self._seen):
+            rivals, leads = narrow(slice(start, min(stop, self._seen)))
         while len(rivals):
-            leads = np.nan_to_num((self._high[entrant, kept] - self._low[rivals, kept]).min(axis=1), nan=np.inf)
-            rivals = rivals[np.argsort(-leads, kind="stable")[: np.count_nonzero(leads > 0)]]
-            if len(rivals):
-                regrets = self._contest.regrets
-                lead = self._credal.lowest(regrets[entrant] - regrets[rivals[0]])
-                if lead.value > 0:
-                    return True
-                self._learn(lead.floats)
-                rivals = rivals[1:]
+            safest = leads.argmax()
+            lead = self._credal.lowest(regrets[entrant] - regrets[rivals[safest]])
+            if lead.value > 0:
+                return True
+            place, leads[safest] = self._learn(lead.floats), 0
+            rivals, leads = narrow(slice(place, place + 1))
         return False
 
     def _shortfall(self, entrant: int, rival: int, *, exactly: bool) -> fmpq:
@@ -120,7 +127,8 @@ class Comparisons:
         self._learn(optimum.floats)
         return -optimum.value
 
-    def _learn(self, point: Floats) -> None:
+    def _learn(self, point: Floats) -> int:
+        """Gives the point's place."""
         low, high = self._contest.regrets_at(point)
         place = self._seen % self._low.shape[1]
         self._low[:, place], self._high[:, place] = low, high
@@ -129,3 +137,4 @@ class Comparisons:
         if np.count_nonzero(~(low > high[best])) == 1:
             self._is_sole_best[best] = True
         self._regret_floor = np.fmax(self._regret_floor, low - high[best])
+        return place

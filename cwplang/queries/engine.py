@@ -112,4 +112,4 @@ def _key(beliefs: Beliefs) -> Hashable:
 def lanes(items: Sequence[int]) -> list[Sequence[int]]:
     """Runs of work, each for one warm program. They don't depend on the number of threads, so neither do the last digits."""
     count = 1 if len(items) < 24 else 2 if len(items) < 400 else 8
-    return [items[start::count] for start in range(count)]
+    return [items[len(items) * at // count : len(items) * (at + 1) // count] for at in range(count)]

@@ -4,6 +4,7 @@ With either side fixed, the other is an ordinary program. So every distance give
 was checked in exact arithmetic. SCIP is asked only whether some pair does better.
 """
 
+import time
 from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
@@ -27,7 +28,7 @@ from cwplang.queries.engine import Engine
 
 PRECISION = fmpq(1, 10_000)
 _LEAST_RISE = fmpq(1, 1000)
-_TURNS = 6
+_TURNS = 2
 
 
 class Bracket(NamedTuple):
@@ -89,20 +90,33 @@ class JointDistances:
 
         from cwplang.lp import bilinear
 
-        sides = [
-            bilinear.Side(cone, cone.program([cone.given(event)]).problem)
-            for cone, event in ((self._chance, self._given), (self._utility, ALWAYS))
-        ]
-        span = float(self.incoherence), np.inf if found is None else float(found) + bilinear.GAP
-        search = bilinear.search(sides[0], sides[1], leads, self._rises, span, self._engine.control)
-        if search.points:
-            candidates = [self._descend(leads, rises) for rises in self._near(leads, *search.points)]
-            found = min((each for each in (found, *candidates) if each is not None), default=None)
-        if search.floor == np.inf:
-            # With a pair in hand, "no point at all" is SCIP's mistake, and nothing of its search can be used.
-            return Bracket(None if found is None else self.incoherence, found)
-        floor = max(from_float(search.floor), self.incoherence)
-        return Bracket(floor if found is None else min(floor, found), found)
+        cones = (self._chance, self._given), (self._utility, ALWAYS)
+        chance, utility = (bilinear.Side(cone, cone.program([cone.given(event)]).problem) for cone, event in cones)
+        pair = bilinear.Bilinear(chance, utility, leads, self._rises, self._engine.control)
+        floor, points = self.incoherence, (self._least_chance.floats, self._least_utility.floats)
+        deadline, ceiling = time.monotonic() + bilinear.SECONDS, None
+        while True:
+            starts = [rises for near in (points, pair.polish(points)) for rises in self._near(leads, *near)]
+            found = min(
+                (each for each in (found, *(self._descend(leads, s) for s in starts)) if each is not None), default=None
+            )
+            # Each search asks only whether anything is clearly better than the best pair so far, which is far easier.
+            before, ceiling = ceiling, None if found is None else max(found - PRECISION * 9 / 10, found / 2)
+            if found is not None and found - floor <= PRECISION / 10:
+                return Bracket(floor, found)
+            is_stuck = before is not None and ceiling is not None and ceiling > before - PRECISION / 100
+            search = pair.search(
+                float(floor),
+                np.inf if ceiling is None else float(ceiling),
+                deadline - time.monotonic(),
+                first_only=not is_stuck,
+            )
+            if search.floor == np.inf:
+                return Bracket(ceiling, found)
+            floor = max(floor, from_float(search.floor))
+            if not search.points or (found is not None and found - floor <= PRECISION) or time.monotonic() > deadline:
+                return Bracket(floor if found is None else min(floor, found), found)
+            points = search.points
 
     def _descend(self, leads: list[list[Form]], rises: list[fmpq]) -> fmpq | None:
         """From a utility: the best distribution for it, the best utility for that, and so on while it helps."""

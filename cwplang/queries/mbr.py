@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.control import Control
 from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
+from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
+from cwplang.lp.program import Program
 from cwplang.model import pasting
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Side, Term
@@ -20,6 +23,8 @@ from cwplang.model.rational import ONE, ZERO, from_float, read_decimal, write_de
 from cwplang.queries.credal import are_close
 from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result, real
+
+_SHARED_ROUNDS = 5
 
 
 class Facet(NamedTuple):
@@ -51,7 +56,7 @@ class _Point(NamedTuple):
 
 def mbr(engine: Engine, beliefs: Beliefs, term: Term) -> MbrResult:
     view = engine.stated(beliefs, term.variables)
-    corners = _Tracer(engine.cone(view.beliefs, [term]), term).corners()
+    corners = _Tracer(engine.cone(view.beliefs, [term]), term, engine.control).corners()
     least = min(corner.loss for corner in corners)
     top = [real(corner.x) for corner in corners if corner.loss == least]
     return MbrResult(
@@ -66,9 +71,11 @@ def mbr(engine: Engine, beliefs: Beliefs, term: Term) -> MbrResult:
 
 
 class _Tracer:
-    def __init__(self, cone: Cone, term: Term) -> None:
-        self._loss, self._x = cone.loss, cone.expect(term.quantity, term.given, plainly=True)
-        self._program = program = cone.program([cone.given(term.given), Row(self._x, Sense.OFF)])
+    def __init__(self, cone: Cone, term: Term, control: Control) -> None:
+        # With two columns whose difference is x, each new slope changes only their costs.
+        self._loss, self._x, self._control = cone.loss, Form({cone.width: ONE, cone.width + 1: -ONE}), control
+        defining = Row(cone.expect(term.quantity, term.given, plainly=True) - self._x, Sense.EQUAL)
+        self._program = program = cone.program([cone.given(term.given), Row(self._x, Sense.OFF), defining], columns=2)
         self._ends = []
         for direction in (ONE, -ONE):
             x = direction * program.minimum(self._x * direction, exactly=True).value
@@ -77,40 +84,53 @@ class _Tracer:
             program.require(cone.height + 1, Sense.OFF)
 
     def corners(self) -> list[_Point]:
-        points = self._trace(*self._ends) if self._ends[0] != self._ends[1] else self._ends[:1]
+        points = self._ends[: 1 if self._ends[0] == self._ends[1] else 2]
+        # A few rounds here, and then a thread for each half of the stretches.
+        for _ in range(_SHARED_ROUNDS):
+            between = [self._below_chord(self._program, *pair) for pair in pairwise(points)]
+            points = [point for pair in zip(points, [*between, None]) for point in pair if point]
+        stretches = list(pairwise(points))
+        halves = self._control.map(
+            self._trace, [stretches[::2], stretches[1::2]] if len(stretches) > 8 else [stretches]
+        )
+        points += [point for half in halves for point in half]
+        points = _without_straight_runs(points)
         # Floats give a corner's place, but not a difference between two corners that is nearly nothing.
         while doubtful := {
             at + side for at, pair in enumerate(pairwise(points)) if _is_doubtful(*pair) for side in (0, 1)
         }:
-            points = [
-                self._lowest(p.found_along, True) if at in doubtful and p.found_along else p
-                for at, p in enumerate(points)
-            ]
-            points = _without_straight_runs(sorted(points, key=lambda point: point.x))
+            for at in doubtful:
+                if slope := points[at].found_along:
+                    points[at] = self._lowest(self._program, slope, exactly=True)
+            points = _without_straight_runs(points)
         return points
 
-    def _trace(self, left: _Point, right: _Point) -> list[_Point]:
-        found, waiting = [left], [right]
+    def _trace(self, stretches: list[tuple[_Point, _Point]]) -> list[_Point]:
+        """All the corners inside the stretches, each stretch's from the left so that the basis moves little."""
+        program, found, waiting = self._program.fork(), [], stretches[::-1]
         while waiting:
-            left, right = found[-1], waiting[-1]
-            if left.loss or right.loss:
-                slope = (right.loss - left.loss) / (right.x - left.x)
-                point = self._lowest(slope, exactly=not slope)
-                if left.x < point.x < right.x and _is_below(point, left, right):
-                    waiting.append(point)
-                    continue
-            found.append(waiting.pop())
-        return _without_straight_runs(found)
+            left, right = waiting.pop()
+            if point := self._below_chord(program, left, right):
+                found.append(point)
+                waiting += [(point, right), (left, point)]
+        return found
 
-    def _lowest(self, slope: fmpq, exactly: bool) -> _Point:
-        optimum = self._program.minimum(self._loss - self._x * slope, exactly=exactly)
+    def _below_chord(self, program: Program, left: _Point, right: _Point) -> _Point | None:
+        if not left.loss and not right.loss:
+            return None
+        slope = (right.loss - left.loss) / (right.x - left.x)
+        point = self._lowest(program, slope, exactly=not slope)
+        return point if left.x < point.x < right.x and _is_below(point, left, right) else None
+
+    def _lowest(self, program: Program, slope: fmpq, *, exactly: bool) -> _Point:
+        optimum = program.minimum(self._loss - self._x * slope, exactly=exactly)
         return _Point(optimum.of(self._x), optimum.of(self._loss), None if optimum.vertex else slope)
 
 
 def _without_straight_runs(points: list[_Point]) -> list[_Point]:
     """An optimum along a straight stretch need not be at its end."""
     kept: list[_Point] = []
-    for point in points:
+    for point in sorted(points, key=lambda point: (point.x, point.found_along is not None)):
         if kept and point.x == kept[-1].x:
             continue
         while len(kept) > 1 and not _is_below(kept[-1], kept[-2], point):

@@ -58,6 +58,7 @@ class Result:
     query: ClassVar[str]
     span: Span | None = field(default=None, repr=False)
     where: str | None = None
+    by: tuple[str, ...] | None = None
     contradictions: tuple[Contradiction, ...] = ()
     _step: Step | None = field(default=None, repr=False, compare=False)
 

@@ -36,6 +36,8 @@ Rows = Iterable[Sequence[Cell]]
 class Table(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    most: int = MOST_ROWS
+    """How many rows a terminal shows."""
 
 
 class Listing(NamedTuple):
@@ -66,14 +68,14 @@ def caution(text: str) -> Paragraph:
 
 
 def table(headings: Sequence[str], rows: Rows, most: int = MOST_ROWS) -> list[Block]:
-    """A table without its empty columns, cut short if it is very long."""
-    listed_rows = list(rows)
-    shown, rest = listed_rows[:most], len(listed_rows) - most
-    used = [at for at in range(len(headings)) if any(row[at] != "" for row in shown)]
-    blocks: list[Block] = [Table([headings[at] for at in used], [[row[at] for at in used] for row in shown])] * bool(
-        shown
-    )
-    return blocks + [aside(f"{rest:,} more are left out here; the JSON result lists them all.")] * (rest > 0)
+    """A table without its empty columns."""
+    every = list(rows)
+    used = [at for at in range(len(headings)) if any(row[at] != "" for row in every)]
+    return [Table([headings[at] for at in used], [[row[at] for at in used] for row in every], most)] if used else []
+
+
+def left_out(count: int) -> Paragraph:
+    return aside(f"{count:,} more are left out here; the JSON result lists them all.")
 
 
 def lines(numbers: Iterable[int]) -> str:

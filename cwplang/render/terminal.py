@@ -14,7 +14,7 @@ from cwplang.diagnostics import Diagnostic, Span
 from cwplang.queries.result import Ref, Result
 from cwplang.render import curve
 from cwplang.render.answers import describe, title
-from cwplang.render.prose import Bar, Block, Cell, Curve, Listing, Paragraph, Table, Tone, printable
+from cwplang.render.prose import Bar, Block, Cell, Curve, Listing, Paragraph, Table, Tone, left_out, printable
 
 WIDTH = 80
 _INDENT = 2
@@ -99,13 +99,15 @@ class Terminal:
         match block:
             case Paragraph(text, tone):
                 self._print(Padding(_text(text, _TONES[tone]), (0, 0, 0, _INDENT)))
-            case Table(headings, rows):
+            case Table(headings, rows, most):
                 grid = Grid(box=None, padding=(0, 0, 0, _INDENT), header_style="dim")
                 for heading in headings:
                     grid.add_column(_text(heading), overflow="fold")
-                for row in rows:
+                for row in rows[:most]:
                     grid.add_row(*(self._cell(cell, query) for cell in row))
                 self._print(grid)
+                if len(rows) > most:
+                    self._block(left_out(len(rows) - most), query)
             case Listing(lines):
                 for line in lines:
                     self._unwrapped(_text(" " * 2 * _INDENT + line, "dim" if line.startswith("#") else "green"))

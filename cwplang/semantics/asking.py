@@ -40,8 +40,9 @@ class Asking:
             self.model = self._pooling(experts)
 
     def add(self, request: plan.Request) -> None:
+        by = tuple(self.model.beliefs.experts) if "by" in self.clauses.nodes else ()
         self.context.steps.append(
-            plan.Step(request, self.model, self.span, self.context.where, tuple(self._conditions))
+            plan.Step(request, self.model, self.span, self.context.where, tuple(self._conditions), by)
         )
 
     def possible(self, condition: Condition, span: Span) -> Condition:

@@ -1,5 +1,7 @@
 """`utility` and `weighting`: declaring how money and probability are felt."""
 
+from copy import copy
+
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Diagnostic, Note, Problem, Severity, Span, closest, listed
@@ -24,9 +26,11 @@ def formula(context: Context, node: tree.UtilityFormula) -> None:
     scope = Context(context.inputs, context.names.copy(), list(context.variables))
 
     def evaluate(amount: fmpq) -> tuple[fmpq | None, bool]:
-        evaluator, scope.rounds_spent = Evaluator(scope), 0
-        with scope.inside({node.parameter.text: Definition(amount, node.parameter.span)}):
-            operand = evaluator.operand(node.body)
+        own = copy(scope)
+        own.names = copy(scope.names)
+        own.names.local = {**scope.names.local, node.parameter.text: Definition(amount, node.parameter.span)}
+        evaluator = Evaluator(own)
+        operand = evaluator.operand(node.body)
         if (utility := number_in(operand.value)) is None:
             raise wrong_kind(
                 operand, "a number", f"a utility depends on {node.parameter.text} and on numbers, not on the state"

@@ -49,7 +49,9 @@ def bet(evaluator: Evaluator, node: tree.Bet, given: Condition) -> list[Claim]:
     term = term._replace(pattern="W" + term.pattern[1:])
     claims = []
     for side, price, weight in zip(Side, prices, _weights(evaluator, node, prize, prices)):
-        before = f"bet {write_decimal(prize)} worth {side.operator} {write_decimal(as_number(price))}"
+        before = (
+            f"{term.text} {side.operator} {write_decimal(weight)}, from the price {write_decimal(as_number(price))}"
+        )
         is_rounded = evaluator.rounder.has_rounded and 0 < weight < 1
         claims.append(
             Claim(term, side, widened(weight, side) if is_rounded else weight, about=About.WEIGHT, before=before)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from cwplang.diagnostics import listed
 from cwplang.queries.result import Result
 from cwplang.render.answers import advice, coherence, experts, inference, learning, ranking, showing
 from cwplang.render.prose import Answer, contradiction_notice
@@ -28,6 +29,7 @@ _DESCRIBERS: dict[str, Callable[[Any], Answer]] = {
 
 def describe(result: Result) -> Answer:
     headline, blocks = _DESCRIBERS[result.query](result)
+    headline = f"By {listed(result.by)} alone: {headline}" if result.by else headline
     return Answer(headline, [*contradiction_notice(result.contradictions), *blocks])
 
 

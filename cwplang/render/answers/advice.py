@@ -105,7 +105,7 @@ def ask(result: AskResult) -> Answer:
     elif not useful:
         headline = f"No one answer would narrow the choice among {listed(first.decisions)}."
     else:
-        headline = f"Ask about {first.term}: {_thresholds(first)}."
+        headline = f"Ask about {first.term}: {_thresholds(first, 'can be best ')}."
     rows = (
         [each.term, between(each.lower, each.upper), number(each.left, 3), _thresholds(each)]
         for each in result.questions
@@ -129,7 +129,7 @@ def _rounded(question: Question) -> list[tuple[float, float]]:
     ]
 
 
-def _thresholds(question: Question) -> str:
+def _thresholds(question: Question, verb: str = "") -> str:
     parts = sorted(zip(_rounded(question), question.decisions))
     text = apart([question.lower, question.upper, *(end for part, _ in parts for end in part)])
 
@@ -140,7 +140,8 @@ def _thresholds(question: Question) -> str:
             return "anywhere" if high == question.upper else f"below {text[high]}"
         return f"above {text[low]}" if high == question.upper else f"from {text[low]} to {text[high]}"
 
-    return listed((f"{name} {where(*part)}" for part, name in parts), most=6)
+    said = [f"{name} {'' if at else verb}{where(*part)}" for at, (part, name) in enumerate(parts[:6])]
+    return "; ".join(said + [f"{len(parts) - 6:,} more"] * (len(parts) > 6))
 
 
 def value(result: ValueResult) -> Answer:
@@ -150,7 +151,7 @@ def value(result: ValueResult) -> Answer:
     if not result.upper:
         return Answer(sentence(result.given, f"{seeing} is worth nothing: it would never change the decision."))
     low, high = ends(result.lower, result.upper)
-    advice = f"Pay up to {low} for it, and no more than {high}. In between, your judgments leave it open."
+    advice = f"Below {low} it is worth buying, and above {high} it is not. In between, your judgments leave it open."
     if low == high:
         advice = f"Pay up to {low} for it."
     elif not result.lower:

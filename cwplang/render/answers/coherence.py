@@ -16,6 +16,7 @@ _MOST_BOUNDS = 30
 
 def check(result: CheckResult) -> Answer:
     headline, blocks = _coherence(result)
+    headline = headline if result.band is None else headline.replace("judgments", "judgments about utility", 1)
     breaches: list[Block] = []
     for breach in result.breaches or ():
         breaches.append(Paragraph(f"These leave no rise from {between(*breach.stretch)}:"))
