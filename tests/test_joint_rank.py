@@ -111,14 +111,18 @@ def test_out_of_time_gives_a_range_and_never_a_bare_number(monkeypatch):
     assert "ran out of time" in printed.getvalue()
 
 
-def test_an_optimum_on_a_knife_edge_is_settled():
-    # `sure` keeps up with `near` only from P(a) = 1/2, and with `far` only up to a P(a) that the utility sets.
-    found = result("""
+@pytest.mark.parametrize("more", ["", "decision poor = [0, 40]; P(b) in [0.45, 0.5] @ 0.3"])
+def test_an_optimum_on_a_knife_edge_is_settled(more):
+    # `sure` keeps up with `near` only from P(a) = 1/2. There it keeps up with `far` once U(30) / 3 + U(60) >= 1, and at
+    # level Q those two reach 0.48 + 0.52 Q and 0.71 + 0.29 Q / 0.3.
+    found = result(f"""
         states a, b
-        utility on [0, 100] { U(30) in [0.38, 0.48]; U(60) in [0.61, 0.71] @ 0.3 }
+        utility on [0, 100] {{ U(30) in [0.38, 0.48]; U(60) in [0.61, 0.71] @ 0.3 }}
         P(a) in [0.44, 0.49] @ 0.5
+        {more}
         decision near = [40, 50]; decision far = [100, 20]; decision sure = 45
         rank
-    """)["decisions"][-1]
-    assert (found["name"], found["status"]) == ("sure", "qualified")
-    assert found["distance"] == pytest.approx(0.11405, abs=PRECISION)
+    """)
+    (sure,) = [each for each in found["decisions"] if each["name"] == "sure"]
+    assert sure["status"] == "qualified"
+    assert sure["distance"] == pytest.approx(13 / 114, abs=PRECISION)
