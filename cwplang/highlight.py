@@ -40,6 +40,7 @@ _KINDS = {
 _TOKEN = re.compile("|".join(f"({pattern})" for pattern in _KINDS))
 _KIND_OF_GROUP = dict(enumerate(_KINDS.values(), 1))
 _CALL = re.compile(r"\s*\(")
+_ASSIGNMENT = re.compile(r"[ \t]*=")
 _OPERAND = re.compile(rf'[ \t]*(?:[-("[.0-9]|(?!(?:{"|".join(sorted(vocabulary.RESERVED))})\b)(?:{_LETTER}))')
 
 _COMMAND = re.compile(r"([ \t]*)(:[^\s]*)([^\r\n]*)")
@@ -82,6 +83,8 @@ class _Statement:
     def _is_keyword(self, word: str, text: str, end: int) -> bool:
         if word in vocabulary.CLAIMS:
             return self.previous in ("assume", "infer") and bool(_OPERAND.match(text, end))
+        if word == "lambda":
+            return self.opener == "carnap" and bool(_ASSIGNMENT.match(text, end))
         is_after_family = word == "fit" and self.previous in vocabulary.OPTIONS["weighting"]
         is_clause = word in vocabulary.CLAUSES and (self.is_after_operand or is_after_family)
         return is_clause or vocabulary.FOLLOWERS.get(self.previous) == word

@@ -109,6 +109,8 @@ class Workspace:
                 total.replaced + change.replaced,
                 total.stranded + change.stranded,
             )
+        if total.workspace is self:
+            return total
         # A query is no step of its own to undo: after a judgment and a `check`, it is the judgment that is regretted.
         if self.past and not total.replaced and all(e.is_query for e in total.workspace.entries[len(self.entries) :]):
             return total._replace(workspace=replace(total.workspace, past=self.past))
@@ -300,7 +302,7 @@ def _explained(error: Diagnostic, old: tree.Statement) -> Diagnostic:
     if error.code is not Code.UNKNOWN_NAME or not error.span or _base(error.span.text) not in tree.declared_names(old):
         return error
     advice = (
-        "a new declaration replaces the old, so it can't use it, or any name declared after its first use; rename it"
+        "the new declaration takes the old one's place, so it can't rest on that, or on names declared after its use"
     )
     return replace(error, help=advice, fix=None)
 

@@ -15,7 +15,7 @@ def execute(options: argparse.Namespace) -> int:
     from cwplang.cli.status import Status, status_of
     from cwplang.repl import loops
 
-    if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+    if sys.stdin and sys.stdin.isatty():
         loops.converse(options.file, lambda: Progress(sys.stderr))
         return Status.ANSWERED
     shell = loops.read_through(sys.stdin.buffer if sys.stdin else (), options.file, lambda: Progress(sys.stderr))

@@ -64,7 +64,7 @@ def _still_known(before: Standing, beliefs: Beliefs) -> list[Conflict]:
     if not old or old.possibility is not beliefs.possibility or old.facts.bounds != beliefs.facts.bounds:
         return []
     present = set(beliefs.bounds)
-    return [conflict for conflict in before.known if present.issuperset(conflict.bounds)]
+    return sorted((each for each in before.known if present.issuperset(each.bounds)), key=lambda each: not each.is_sure)
 
 
 def _search(engine: Engine, whole: Layer, fresh: frozenset[Bound], known: list[Conflict]) -> None:

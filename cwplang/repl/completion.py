@@ -36,7 +36,7 @@ class ModelCompleter(Completer):
             return _for_command(line.lstrip()[1:], event)
         pieces = _statement(document.text_before_cursor)
         last = pieces[-1] if pieces and line.endswith(pieces[-1]) else ""
-        if last.startswith("#") or last[:1].isdigit():
+        if last.startswith("#"):
             return ()
         context = self._workspace().elaboration.context
         if last.count('"') == 1:
@@ -44,7 +44,7 @@ class ModelCompleter(Completer):
                 return _paths(last[1:], event)
             return _matching(last, _offers(context, pieces[:-1]))
         # `order[2` may be the start of one name, or a name and the start of an index.
-        for typed in (*_TYPED.findall(line), last if last.isidentifier() else ""):
+        for typed in (*_TYPED.findall(line), last if last.isidentifier() or last.isdigit() else ""):
             before = _statement(document.text_before_cursor.removesuffix(typed))
             if found := _matching(typed, _offers(context, before)):
                 return found

@@ -1,15 +1,17 @@
 """The model's standing in words: the line after each judgment, and the status bar."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import prod
 from typing import NamedTuple
 
 from cwplang.diagnostics import listed, plural
 from cwplang.lp.problem import Unverified
+from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Check, Step
 from cwplang.model.table import TooManyCells
+from cwplang.model.utility import Judged
 from cwplang.queries.result import real
 from cwplang.render.numbers import loss
 from cwplang.render.prose import lines
@@ -33,44 +35,27 @@ def assess(workspace: Workspace, before: Feedback, since: int | None = None) -> 
     """`since` is the order of the last statement before the one that the analyst has just made, if she made one."""
     if not (model := workspace.model):
         return Feedback()
-
-    def is_new(origin: Origin) -> bool:
-        return since is not None and origin.order > since
-
-    fresh = frozenset(bound for bound in model.beliefs.bounds if is_new(bound.origin) and bound.confidence is not None)
     try:
-        standing = examine(workspace.session.engine, model.beliefs, before.standing, fresh)
-        incoherence = loss(real(standing.incoherence))
+        found = _of_probabilities(workspace, model.beliefs, before, since)
+        return _with_utility(workspace, model.utility, found) if isinstance(model.utility, Judged) else found
     except (Unverified, TooManyCells):
         reasons = workspace.session.answer([Step(Check(), model, None)]).diagnostics
-        reason = reasons[0].message if reasons else "`check` may tell"
+        reason = reasons[0].message if reasons else "the check could not be verified"
         return Feedback(Standing(), f"Coherence is unknown: {reason}.", "coherence unknown")
-    if not standing.known:
-        return Feedback(standing, "Coherent." if before.is_coherent else "Coherent again.")
-
-    older = [origin for origin in standing.origins if not is_new(origin)]
-    verdict = "Contradictory" if standing.known[0].is_sure else "Contradictory under a condition"
-    if not older:
-        clash = "this clashes with itself"
-    elif len(older) < len(standing.origins):
-        clash = f"this clashes with {_places(older, workspace)}"
-    else:
-        is_one_line = len({(origin.span.source.name, origin.span.line) for origin in older}) == 1
-        clash = f"{_places(older, workspace)} {'clashes with itself' if is_one_line else 'clash'}"
-        verdict = f"Still {verdict.lower()}" if before.standing.known else verdict
-    if not standing.incoherence:
-        return Feedback(standing, f"{verdict}: {clash}.", "contradictory under a condition")
-    return Feedback(standing, f"{verdict}: {clash}. The incoherence is {incoherence}.", f"incoherence {incoherence}")
 
 
-def has_same_beliefs(old: Model | None, new: Model | None) -> bool:
+def has_same_judgments(old: Model | None, new: Model | None) -> bool:
     def said(model: Model | None) -> object:
-        if not model or not (model.beliefs.bounds or model.beliefs.possibility.assumptions):
+        if not model or not has_judgments(model):
             return None
-        beliefs = model.beliefs
-        return beliefs.bounds, len(beliefs.possibility.assumptions), beliefs.stakes, beliefs.experts
+        beliefs, utility = model.beliefs, model.utility if isinstance(model.utility, Judged) else None
+        return beliefs.bounds, len(beliefs.possibility.assumptions), beliefs.stakes, beliefs.experts, utility
 
     return said(old) == said(new)
+
+
+def has_judgments(model: Model) -> bool:
+    return bool(model.beliefs.bounds or model.beliefs.possibility.assumptions or isinstance(model.utility, Judged))
 
 
 def counts(model: Model | None) -> str:
@@ -83,6 +68,45 @@ def counts(model: Model | None) -> str:
         parts.append(plural(states, "state"))
     parts += [plural(len(model.decisions), "decision"), plural(len(model.beliefs.bounds), "bound")]
     return ", ".join(parts + [plural(len(experts), "expert")] * bool(experts))
+
+
+def _of_probabilities(workspace: Workspace, beliefs: Beliefs, before: Feedback, since: int | None) -> Feedback:
+    def is_new(origin: Origin) -> bool:
+        return since is not None and origin.order > since
+
+    fresh = frozenset(bound for bound in beliefs.bounds if is_new(bound.origin) and bound.confidence is not None)
+    standing = examine(workspace.session.engine, beliefs, before.standing, fresh)
+    if not standing.known:
+        return Feedback(standing, "Coherent." if before.is_coherent else "Coherent again.")
+
+    older = [origin for origin in standing.origins if not is_new(origin)]
+    verdict = "Contradictory" if standing.known[0].is_sure else "Contradictory under a condition"
+    if not older:
+        clash = "this clashes with itself"
+    elif len(older) < len(standing.origins):
+        clash = f"this clashes with {_places(older, workspace)}"
+    else:
+        clash = _clash(older, workspace)
+        verdict = f"Still {verdict.lower()}" if before.standing.known else verdict
+    if not standing.incoherence:
+        return Feedback(standing, f"{verdict}: {clash}.", "contradictory under a condition")
+    incoherence = loss(real(standing.incoherence))
+    return Feedback(standing, f"{verdict}: {clash}. The incoherence is {incoherence}.", f"incoherence {incoherence}")
+
+
+def _with_utility(workspace: Workspace, utility: Judged, found: Feedback) -> Feedback:
+    standing = examine(workspace.session.engine, utility.beliefs, Standing(), frozenset())
+    if not standing.known:
+        return found
+    first = found.sentence if found.standing.known else "The probabilities are coherent."
+    sentence = f"{first} The utility is contradictory: {_clash(standing.origins, workspace)}."
+    summary = f"{found.summary}, " * (not found.is_coherent) + "contradictory utility"
+    return Feedback(found.standing, sentence, summary)
+
+
+def _clash(origins: Sequence[Origin], workspace: Workspace) -> str:
+    is_one_line = len({(origin.span.source.name, origin.span.line) for origin in origins}) == 1
+    return f"{_places(origins, workspace)} {'clashes with itself' if is_one_line else 'clash'}"
 
 
 def _places(origins: Iterable[Origin], workspace: Workspace) -> str:

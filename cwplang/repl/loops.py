@@ -15,49 +15,46 @@ from cwplang.repl.shell import Rejected, Shell, Watching
 
 
 def converse(file: Path | None, watching: Watching) -> None:
-    from cwplang.repl.prompt import Prompt, confirm
+    from cwplang.repl.prompt import Prompt, confirm, on_terminal
 
     shell = Shell(watching, confirm)
     shell.screen.note(f"cwp {__version__}. `:help` shows how to begin, and Ctrl-D leaves.", "dim")
     if waiting := drafts.abandoned():
         shell.screen.note(f"`:restore` brings back unsaved work from {waiting[0].description}", "yellow")
-    prompt = Prompt(shell)
     backup = _Backup(shell)
-    if file:
-        _interruptibly(shell, partial(_attempt, shell, partial(_start_from, shell, file)))
-    with suppress(commands.Quit, EOFError):
+    with on_terminal(), suppress(commands.Quit, EOFError):
+        prompt = Prompt(shell)
+        if file:
+            _interruptibly(shell, partial(_start_from, shell, file))
         while True:
             with suppress(KeyboardInterrupt):
-                _interruptibly(shell, partial(enter, shell, prompt.read()))
-                backup.update()
+                sys.stdout.flush()
+                for part in reading.parts(prompt.read()):
+                    has_succeeded = _interruptibly(shell, partial(_enter, shell, part))
+                    backup.update()
+                    # A `:save` further down a pasted text must not write half a model.
+                    if not has_succeeded:
+                        break
     backup.finish()
 
 
 def read_through(lines: Iterable[bytes], file: Path | None, watching: Watching) -> Shell:
+    """Each answer is flushed before the next line is read, so that a program can hold the conversation."""
     shell = Shell(watching)
     if not file or _attempt(shell, partial(filing.open_file, shell, file)):
-        sys.stdout.flush()
         with suppress(commands.Quit):
             for text in reading.inputs(_decoded(lines)):
-                enter(shell, text)
+                _attempt(shell, partial(_enter, shell, text))
     return shell
 
 
-def enter(shell: Shell, text: str) -> None:
-    """A pasted text stops at its first error: a `:save` further down must not write half a model."""
-    for part in reading.parts(text):
-        if not _attempt(shell, partial(_enter_part, shell, part)):
-            break
-    sys.stdout.flush()
-
-
-def _enter_part(shell: Shell, text: str) -> None:
+def _enter(shell: Shell, text: str) -> None:
     if re.search("[\ud800-\udfff]", text):
         shown = text.encode(errors="replace").decode()[:80]
         raise Refusal(f"this is not UTF-8 text: {shown}", "send it again in the encoding UTF-8")
     word = text.strip().removesuffix("()")
     if word in ("help", "quit", "exit"):
-        raise Refusal("a command starts with a colon", f"write :{word}")
+        raise Refusal("a command starts with a colon", "write :help" if word == "help" else "write :quit")
     (commands.perform if reading.is_command(text) else Shell.say)(shell, text)
 
 
@@ -84,20 +81,22 @@ def _attempt(shell: Shell, action: Callable[[], None]) -> bool:
         advice = "the model is as it was; `:save` it, and please report this with the line that you entered"
         refusal = Refusal(f"this is a bug in cwp: {type(error).__name__}: {error}", advice)
     else:
+        sys.stdout.flush()
         return True
     shell.has_refused = True
     shell.error_screen.refusal(refusal)
     return False
 
 
-def _interruptibly(shell: Shell, action: Callable[[], object]) -> None:
+def _interruptibly(shell: Shell, action: Callable[[], None]) -> bool:
     before = shell.state
     try:
-        action()
+        return _attempt(shell, action)
     except KeyboardInterrupt:
         shell.state = before
-        shell.screen.gap()
+        shell.error_screen.wipe_line()  # The terminal has echoed ^C.
         shell.screen.note("Stopped. The model is as it was.", "yellow")
+        return False
 
 
 def _start_from(shell: Shell, file: Path) -> None:
@@ -110,7 +109,7 @@ def _start_from(shell: Shell, file: Path) -> None:
 
 def _decoded(lines: Iterable[bytes]) -> Iterator[str]:
     for line in lines:
-        yield from re.split(r"\r", line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n"))
+        yield from line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n").split("\r")
 
 
 class _Backup:

@@ -1,14 +1,17 @@
 """The line editor: colours, keys, history and the status bar."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 from prompt_toolkit import PromptSession
+from prompt_toolkit.application import AppSession, create_app_session
 from prompt_toolkit.filters import completion_is_selected, has_focus
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
+from prompt_toolkit.output import create_output
 from prompt_toolkit.styles import Style, merge_styles, style_from_pygments_dict
+from prompt_toolkit.utils import is_dumb_terminal
 
 from cwplang.highlight import CwpInputLexer
 from cwplang.render.prose import printable
@@ -48,7 +51,7 @@ class Prompt:
         """The prompt shows the line that the statement will be known by."""
         shell = self._shell
         found, path = shell.state.feedback, shell.document.path
-        file = ", ".join([printable(path.name)] if path else []) + (", " * bool(path) + "unsaved") * shell.is_unsaved
+        file = ", ".join(filter(None, [printable(path.name) if path else "", "unsaved" * shell.is_unsaved]))
         # The verdict comes first, since a narrow window cuts the end off.
         self._standing = [
             ("" if found.is_coherent else "class:contradiction", f" {found.summary} "),
@@ -61,6 +64,11 @@ class Prompt:
         if "\n" in text and (closers := reading.awaited(text)):
             return [("", f" Waiting for {closers[-1]} to close a bracket. Ctrl-C abandons this input.")]
         return self._standing
+
+
+def on_terminal() -> AbstractContextManager[AppSession]:
+    """Under `cwp | tee log`, prompts go to standard error, and only answers to the log."""
+    return create_app_session(output=create_output(always_prefer_tty=True))
 
 
 def confirm(question: str) -> bool:
@@ -106,7 +114,12 @@ def _keys() -> KeyBindings:
 
     @keys.add("escape", "enter", filter=is_editing)
     def new_line(event: KeyPressEvent) -> None:
-        depth = 0 if _is_pasting(event) else len(reading.awaited(event.current_buffer.document.text_before_cursor))
+        # A dumb terminal is shown only the last character of what is inserted.
+        depth = (
+            0
+            if _is_pasting(event) or is_dumb_terminal()
+            else len(reading.awaited(event.current_buffer.document.text_before_cursor))
+        )
         event.current_buffer.insert_text("\n" + _INDENT * depth)
 
     @keys.add("}", filter=is_editing)

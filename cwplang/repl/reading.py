@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cwplang.diagnostics import Source
-from cwplang.syntax import tree
 from cwplang.syntax.parser import CLOSERS, parse
 
 _SIGNS = re.compile(r'"[^"\r\n]*"|#[^\r\n]*|([][(){};])')
@@ -63,8 +62,7 @@ def _unfinished(lines: list[str]) -> Iterator[str]:
     start = 0
     statements = parse(source).statements
     for statement, following in zip(statements, statements[1:]):
-        end = following.span.line - 1
-        if end >= source.position(statement.span.end - 1)[0] or (isinstance(statement, tree.Broken) and end > start):
+        if (end := following.span.line - 1) >= source.position(statement.span.end - 1)[0]:
             yield "\n".join(lines[start:end])
             start = end
     yield from ["\n".join(lines[start:])] * bool(lines)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
+from rich.control import Control
 from rich.padding import Padding
+from rich.segment import ControlType
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -58,6 +60,9 @@ class Screen(Terminal):
         for left, right in rows:
             grid.add_row(Text(printable(left), "bold"), Text(printable(right)))
         self._print(grid)
+
+    def wipe_line(self) -> None:
+        self._console.control(Control(ControlType.CARRIAGE_RETURN, (ControlType.ERASE_IN_LINE, 2)))
 
     def gap(self) -> None:
         self._stream.write("\n")

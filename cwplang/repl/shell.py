@@ -15,7 +15,6 @@ from cwplang.repl.feedback import Feedback
 from cwplang.repl.loader import Rereader
 from cwplang.repl.screen import Screen
 from cwplang.session import Run, Session, has_errors
-from cwplang.syntax import tree
 from cwplang.workspace import Change, Workspace
 
 Answer = TypeVar("Answer")
@@ -113,16 +112,11 @@ class Shell:
             return
         added = [] if change.replaced else [entry for entry in new.entries[len(old.entries) :] if entry.statements]
         found = None
-        if not feedback.has_same_beliefs(old.model, new.model):
+        if not feedback.has_same_judgments(old.model, new.model):
             found = self._assess(new, old.elaboration.context.order if len(added) == 1 else None)
-        has_utility = any(isinstance(each, tree.UtilityJudged) for entry in added for each in entry.statements)
-        utility = self.work(lambda: self.session.answer(new.add("check utility").steps)) if has_utility else None
-
         if change.steps and (found or change.replaced):
             self.screen.gap()
         self._tell_of_losses(change)
-        if utility:
-            self.show(utility)
         # Looking at the model without its last change is no reason to give that change up.
         undone = self.state.undone if not change.replaced and added and all(e.is_query for e in added) else ()
         self._commit(State(new, found or self.state.feedback, undone), is_told=bool(found))
@@ -131,8 +125,8 @@ class Shell:
         """For the commands that change the model. `announce` is called once nothing can go wrong."""
         self.report(change.diagnostics)
         found = self._assess(change.workspace, None)
-        is_told = not feedback.has_same_beliefs(self.workspace.model, change.workspace.model)
-        is_told &= bool(change.workspace.model and change.workspace.model.beliefs.bounds)
+        is_told = not feedback.has_same_judgments(self.workspace.model, change.workspace.model)
+        is_told &= bool(change.workspace.model and feedback.has_judgments(change.workspace.model))
         announce()
         self._tell_of_losses(change)
         self._commit(State(change.workspace, found, undone), is_told=is_told)
