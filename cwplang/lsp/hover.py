@@ -1,0 +1,185 @@
+"""What is under the pointer: a name's declaration, a term's bounds, a decision's distance, a keyword's help."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from cwplang import vocabulary
+from cwplang.diagnostics import Source, Span
+from cwplang.lsp.analysis import Analysis
+from cwplang.lsp.checking import Checked, beliefs_of
+from cwplang.lsp.nodes import path_to, shortened
+from cwplang.lsp.solving import caveat, one_line
+from cwplang.lsp.symbols import Kind, Symbol, Symbols
+from cwplang.model import plan
+from cwplang.model.model import Model
+from cwplang.model.names import spelled
+from cwplang.model.rational import write_decimal
+from cwplang.queries.rank import Ranked, RankResult
+from cwplang.render.answers.ranking import beaten_by
+from cwplang.render.numbers import loss, number
+from cwplang.render.prose import printable
+from cwplang.semantics.values import kind
+from cwplang.session import Session, has_errors
+from cwplang.syntax import tree
+from cwplang.syntax.parser import tokenize
+
+_MOST_LINES = 8
+_LONGEST = 300
+
+
+class Section(NamedTuple):
+    text: str
+    language: str | None = "text"
+    """None for our own prose. Anything that holds a model's words is code, so that none of them can become markup."""
+
+
+async def hover(analysis: Analysis, source: Source, offset: int) -> list[Section]:
+    symbols = await analysis.symbols()
+    path = path_to(symbols.files[source].statements, offset) if source in symbols.files else []
+    occurrence = symbols.at(source, offset)
+    symbol = occurrence.symbol if occurrence and offset < occurrence.span.end else None
+    term = _term(path)
+    sections = _declaration(symbol) if symbol else []
+    if (symbol or term) and (checked := await analysis.checked()):
+        lines = list(_value(checked, symbol)) if symbol else []
+        decision = symbol if symbol and _is_decision(checked, symbol) else None
+        if (decision or term) and has_errors(checked.diagnostics):
+            lines.append("Nothing is worked out while the model has errors.")
+        elif decision or term:
+            try:
+                lines += await analysis.with_session(lambda session: _worked_out(session, symbols, decision, path))
+            except TimeoutError:
+                lines.append(f"Not worked out: the editor allows {analysis.budget:g} s, and `cwp run` has no limit.")
+        sections += [Section(printable("\n".join(lines)))] * bool(lines)
+    return sections + ([] if symbol or not path else help_for(_word(source, offset)))
+
+
+def help_for(word: str) -> list[Section]:
+    entry = vocabulary.HELP.get(word)
+    return [Section(entry.summary, None), Section(entry.example, "cwp")] if entry else []
+
+
+def markdown(sections: Sequence[Section]) -> str:
+    parts = []
+    for text, language in sections:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        parts.append(text if language is None else f"{fence}{language}\n{text}\n{fence}")
+    return "\n\n".join(parts)
+
+
+def plain(sections: Sequence[Section]) -> str:
+    return "\n\n".join(section.text for section in sections)
+
+
+def _word(source: Source, offset: int) -> str:
+    line, column = source.position(offset)
+    tokens = tokenize(Source("", source.line(line)))
+    return next((token.text for token in tokens if token.span.start < column <= token.span.end), "")
+
+
+def _declaration(symbol: Symbol) -> list[Section]:
+    """With the comment lines directly above it."""
+    if not symbol.declarations:
+        return []
+    span = symbol.declarations[0].context
+    lines = [shortened(span.text.rstrip(), _LONGEST)]
+    for above in range(span.line - 1, max(span.line - 1 - _MOST_LINES, 0), -1):
+        if not (comment := span.source.line(above).strip()).startswith("#"):
+            break
+        lines.insert(0, shortened(comment, _LONGEST))
+    return [Section(printable("\n".join(lines)), "cwp")]
+
+
+def _term(path: list[Any]) -> tree.Call | tree.Aggregate | None:
+    """The outermost term, or the sum that it is a part of. An audit's terms are not about the model."""
+    calls = [node for node in path if isinstance(node, tree.Call | tree.Aggregate)]
+    terms = [call for call in calls if call.function.text in vocabulary.TERMS]
+    if not terms or any(isinstance(node, tree.Audit) for node in path):
+        return None
+    return next(call for call in calls if call is terms[0] or isinstance(call, tree.Aggregate))
+
+
+def _value(checked: Checked, symbol: Symbol) -> Iterator[str]:
+    """For a name whose declaration does not show what it comes to."""
+    definition = checked.elaboration.context.names.definitions.get(symbol.name)
+    if definition and not symbol.scope and symbol.kind in (Kind.LET, Kind.UNDECLARED):
+        value = definition.value
+        yield f"{spelled(symbol.name)} is {write_decimal(value) if isinstance(value, fmpq) else kind(value)}."
+
+
+def _is_decision(checked: Checked, symbol: Symbol) -> bool:
+    decisions = checked.elaboration.context.decisions
+    return symbol.kind in (Kind.DECISION, Kind.UNDECLARED) and any(_bears(each.name, symbol.name) for each in decisions)
+
+
+def _bears(full_name: str, name: str) -> bool:
+    """A name without its index stands for all the decisions, or strategies, that have it."""
+    return full_name == name or full_name.startswith(f"{name}[")
+
+
+def _worked_out(session: Session, symbols: Symbols, decision: Symbol | None, path: list[Any]) -> list[str]:
+    """As if asked at the end of the model. It is compiled again, since the solver's thread may be using the first copy."""
+    elaboration, whole = session.extend(session.empty, symbols.files[symbols.root].statements, skip_queries=True)
+
+    def ask(keyword: str, *arguments: tree.Expression, given: Sequence[tree.Expression] = ()) -> Sequence[plan.Step]:
+        span = path[-1].span
+        clauses = (tree.Clause(span, "given", tuple(given)),) if given else ()
+        _, asked = session.extend(elaboration, [tree.Query(span, keyword, arguments, clauses)])
+        return () if has_errors(asked.diagnostics) else asked.steps
+
+    lines: list[str] = []
+    for result in session.answer(ask("rank")).results if decision else ():
+        assert decision and isinstance(result, RankResult)
+        own = [each for each in result.decisions if _bears(each.name, decision.name)]
+        lines += [_place(each, len(result.decisions)) + caveat(result) for each in own[:_MOST_LINES]] + _more(own)
+    if (term := _term(path)) and whole.model:
+        given = [each for node in path for each in _conditions(node)]
+        if any(_has_locals(symbols, each.span) for each in (term, *given)):
+            steps = _each_round(whole.model, path)
+        else:
+            steps = ask("bounds", term, given=given)
+        lines += [*map(one_line, session.answer(steps[:_MOST_LINES]).results), *_more(steps)]
+    return lines
+
+
+def _more(items: Sequence[object]) -> list[str]:
+    return [f"... and {len(items) - _MOST_LINES:,} more."] * (len(items) > _MOST_LINES)
+
+
+def _each_round(model: Model, path: list[Any]) -> Sequence[plan.Step]:
+    """A term that means something else in each round of a loop is asked for as its judgment was lowered."""
+    places = {node.span for node in path}
+    asked = {
+        bound.term.text: plan.Asked(bound.term, beliefs)
+        for beliefs in beliefs_of(model)
+        for bound in beliefs.bounds
+        if bound.origin.span in places
+    }
+    return [plan.Step(plan.Bounds((each,)), model, None) for each in asked.values()]
+
+
+def _conditions(node: Any) -> Sequence[tree.Expression]:
+    if isinstance(node, tree.Judgment | tree.Query):
+        return [each for clause in node.clauses if clause.keyword == "given" for each in clause.arguments]
+    return node.conditions if isinstance(node, tree.Carnap) else ()
+
+
+def _has_locals(symbols: Symbols, span: Span) -> bool:
+    """Whether it uses a name that means nothing at the end of the file."""
+    return any(
+        symbol.scope and not _holds(span, symbol.scope) and _holds(span, used) for used, symbol in symbols.occurrences
+    )
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer.source is inner.source and outer.start <= inner.start and inner.end <= outer.end
+
+
+def _place(ranked: Ranked, count: int) -> str:
+    if ranked.distance is None:
+        return f"{ranked.name} is never best{beaten_by(ranked.mixture)}."
+    confidence = f" with confidence {number(ranked.confidence)}" if ranked.confidence else ""
+    return f"{ranked.name} has distance {loss(ranked.distance)}: rank {ranked.rank} of {count:,}, {ranked.status}{confidence}."
