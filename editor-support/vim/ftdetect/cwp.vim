@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.cwp setfiletype cwp

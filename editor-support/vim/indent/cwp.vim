@@ -1,0 +1,7 @@
+if exists('b:did_indent')
+  finish
+endif
+let b:did_indent = 1
+
+setlocal indentexpr=cwp#Indent(v:lnum) indentkeys=0},0),0],!^F,o,O
+let b:undo_indent = 'setlocal indentexpr< indentkeys<'

@@ -1,0 +1,73 @@
+" Most keywords are names anywhere but at the start of a statement, or in their own place within one.
+if exists('b:current_syntax')
+  finish
+endif
+scriptencoding utf-8
+
+let s:start = '%(%(^|[;{])\s*)@80<='
+let s:claim = '%(%(^|[;{])\s*%(%(assume|infer)\s+)?)@80<='
+let s:name = '%(\k|\.|"[^"]*"|\[[^]]*\])+\s+'
+
+function! s:Word(group, before, words, after) abort
+  " With the old engine, a look behind is tried only where the word itself has matched.
+  execute 'syntax match' a:group '/\%#=1\v' . a:before . '<%(' . a:words . ')>' . a:after . '/'
+endfunction
+
+function! s:After(words) abort
+  return '%(<' . a:words . ')@200<='
+endfunction
+
+call s:Word('cwpDeclaration', s:start, 'states|variable|let|decision|decisions|stakes|include|utility|weighting', '')
+call s:Word('cwpStatement', s:start, 'assume|independent|carnap|observe|after|expert', '')
+call s:Word('cwpStatement', s:claim, 'prefer|uniform|bet|tradeoff', '')
+call s:Word('cwpQuery', s:start, 'check|reconcile|rank|bounds|mbr|infer|posterior|show', '')
+call s:Word('cwpQuery', s:start, 'explain|choose|ask|value|sweep|panel|audit', '')
+call s:Word('cwpClause', s:After('uniform\s+' . s:name), 'within', '')
+call s:Word('cwpClause', s:After('expert\s+' . s:name), 'weight', '')
+call s:Word('cwpClause', s:After('weighting\s+' . s:name), 'fit', '')
+call s:Word('cwpClause', s:After('carnap>[^{;]*'), 'lambda', '\ze\s*\=')
+call s:Word('cwpClause', s:After('%(check|reconcile)\s+'), 'utility', '')
+call s:Word('cwpClause', s:After('value\s+'), 'of', '')
+call s:Word('cwpClause', '', 'regardless\s+of', '')
+call s:Word('cwpOption', s:After('stakes\s+'), 'loss|range', '')
+call s:Word('cwpOption', s:After('weighting\s+'), 'tversky_kahneman|prelec|goldstein_einhorn', '')
+call s:Word('cwpOption', s:After('choose>[^;]*'), 'maximin|maximax|hurwicz|interval|maximal|admissible|regret', '')
+call s:Word('cwpTerm', '', 'P|E|U|W', '\ze\s*\(')
+call s:Word('cwpFunction', '', 'min|max|abs|exp|log|sqrt|sum|any|all|pick|missing', '\ze\s*\(')
+
+syntax keyword cwpBoolean true false
+syntax keyword cwpLogic and or xor not implies in
+syntax keyword cwpControl if then else for
+syntax keyword cwpReserved given at by from to on step
+
+syntax match cwpField /\v\.\K\k*/
+syntax match cwpOperator /\v[-+*/^=<>!|~≥≤≠¬∧∨−×±]|\.\./
+syntax match cwpConfidence /@/
+syntax match cwpNumber /\v%(<\d[0-9_]*%(\.\d[0-9_]*)?|\.\d[0-9_]*)%([eE][-+]?\d[0-9_]*)?\%?/
+syntax match cwpString /\v"[^"]*"?/
+syntax match cwpComment /#.*/ contains=@Spell
+
+" No statement starts inside brackets, however many lines they span.
+syntax region cwpBrackets start=/[([]/ end=/[])]/ end=/\ze[{};]/ contains=cwpBrackets,@cwpExpression
+syntax cluster cwpExpression contains=cwpTerm,cwpFunction,cwpBoolean,cwpLogic,cwpControl,cwpReserved,cwpField
+syntax cluster cwpExpression add=cwpOperator,cwpNumber,cwpString,cwpComment
+syntax sync minlines=100
+
+highlight default link cwpDeclaration Type
+highlight default link cwpStatement Statement
+highlight default link cwpQuery PreProc
+highlight default link cwpClause Keyword
+highlight default link cwpReserved Keyword
+highlight default link cwpOption Constant
+highlight default link cwpTerm Function
+highlight default link cwpFunction Function
+highlight default link cwpBoolean Boolean
+highlight default link cwpLogic Keyword
+highlight default link cwpControl Conditional
+highlight default link cwpOperator Operator
+highlight default link cwpConfidence Special
+highlight default link cwpNumber Number
+highlight default link cwpString String
+highlight default link cwpComment Comment
+
+let b:current_syntax = 'cwp'
