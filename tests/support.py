@@ -30,6 +30,12 @@ def result(text, **options):
     return results(text, **options)[-1]
 
 
+def ends(found):
+    """The lower and upper end of the one term in a `bounds` result."""
+    (only,) = found["bounds"]
+    return [only["lower"], only["upper"]]
+
+
 def diagnostics(text, **options):
     return run(text, **options)["diagnostics"]
 

@@ -1,0 +1,25 @@
+"""Small models take only the engine's simplest path. These settings send them down the ones that large models take."""
+
+import pytest
+from support import results
+
+FLOATS = {"cwplang.lp.program.ALWAYS_EXACT": 0}
+WIDE = {f"cwplang.lp.layout.{name}": 0 for name in ("_WIDE_CELLS", "_WIDE_RATIO", "_LONGEST_WRITTEN")}
+PATHS = {
+    "as shipped": {},
+    "proved in floats": FLOATS,
+    "wide cliques": WIDE | FLOATS,
+    "one table": {"cwplang.model.junction.WIDEST_SEPARATOR": 0},
+}
+
+
+def on_every_path(text):
+    """The results on each path in turn. A failing test's output has the model, and ends with the path at fault."""
+    print(text)
+    for name, settings in PATHS.items():
+        print(f"# {name}")
+        with pytest.MonkeyPatch.context() as patch:
+            for target, value in settings.items():
+                patch.setattr(target, value)
+            found = results(text)
+        yield found

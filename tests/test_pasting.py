@@ -1,0 +1,53 @@
+"""Judgments that an answer offers ready to paste do what it says."""
+
+import pytest
+from exact_oracle import Exact
+from oracle import Oracle
+from random_models import Degenerate, Extreme, Generator, seeds
+from support import ends, result, results
+
+
+def first(kind, seed, is_wanted, **options):
+    generators = (kind(1000 * seed + attempt, **options) for attempt in range(1000))
+    return next(each for each in generators if is_wanted(each.model))
+
+
+@pytest.mark.parametrize("kind", [Generator, Extreme])
+@pytest.mark.parametrize("seed", seeds(12))
+def test_facets_add_nothing(kind, seed):
+    generator = kind(seed, coherent=True)
+    # A pasted bound makes one group of its variables, which changes nothing while they are coherent.
+    asked = f"mbr {generator.term().text}", f"bounds {generator.term().text} at 0.1", "check"
+    print(generator.model.text(*asked))
+    before = results(generator.model.text(*asked))
+    pasted = [facet["judgment"] for facet in before[0]["facets"]]
+    print(*pasted, sep="\n")
+    _, ranges, check = results(generator.model.text(*pasted, *asked))
+    assert check["verdict"] == "coherent"
+    assert ends(ranges) == pytest.approx(ends(before[1]), rel=1e-6, abs=0)
+    for facet in before[0]["facets"]:
+        claim = facet["judgment"].partition("@")[0]
+        assert result(generator.model.text(f"infer {claim}"))["confidence"] >= facet["confidence"] * (1 - 1e-6)
+
+
+@pytest.mark.parametrize("seed", seeds(9))
+def test_facets_alone_give_the_same_curve(seed):
+    generator = first(Generator, seed, lambda model: "assume" not in model.text(), coherent=True)
+    term = generator.term(linear=False)
+    curve = result(generator.model.text(f"mbr {term.text}"))
+    generator.model.judgments.clear()
+    again = result(generator.model.text(*(facet["judgment"] for facet in curve["facets"]), f"mbr {term.text}"))
+    assert again["points"] == [pytest.approx(point, abs=1e-3) for point in curve["points"]]
+
+
+@pytest.mark.parametrize("kind", [Generator, Extreme, Degenerate])
+@pytest.mark.parametrize("seed", seeds(12))
+def test_revisions_make_the_model_coherent(kind, seed):
+    model = first(kind, seed, lambda model: Oracle(model, Exact).check()[1] != "coherent", coherent=False).model
+    lines, reconciled = model.lines(), result(model.text("reconcile"))
+    for replacement in reconciled["replacements"]:
+        lines[replacement["line"] - 1] = "; ".join(replacement["judgments"])
+    print(model.text(), *lines, sep="\n")
+    assert {each["line"] for each in reconciled["replacements"]} == {each["line"] for each in reconciled["revisions"]}
+    check, again = results("\n".join([*lines, "check", "reconcile"]))
+    assert (check["verdict"], again["revisions"]) == ("coherent", [])
