@@ -1,27 +1,71 @@
 """`cwp run`: answer a model's queries."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from cwplang import files
 from cwplang.cli import shared
-from cwplang.cli.status import status_of
+from cwplang.cli.status import Status, status_of
+from cwplang.control import Control
+
+if TYPE_CHECKING:
+    from cwplang.queries.result import Result
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_model_options(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON document, also on errors")
+    parser.add_argument("--plots", type=_folder, metavar="DIR", help="also write each answer's figures in this folder")
+    parser.add_argument("--plot-format", choices=("svg", "png", "pdf"), help="the figures' format (default: svg)")
 
 
 def execute(options: argparse.Namespace) -> int:
+    if options.plot_format and not options.plots:
+        print("cwp: --plot-format needs a folder for the figures; add --plots DIR", file=sys.stderr)
+        return Status.WRONG_CALL
     results, diagnostics = shared.run_model(options)
     if options.json:
         from cwplang.render.document import document
 
         print(json.dumps(document(results, diagnostics), allow_nan=False))
-        return status_of(diagnostics)
-    from cwplang.render.terminal import Terminal
+    else:
+        from cwplang.render.terminal import Terminal
 
-    status = shared.report(diagnostics)
-    Terminal(sys.stdout).results(results)
-    return status
+        shared.report(diagnostics)
+        Terminal(sys.stdout).results(results)
+    if options.plots and results:
+        # The answers are not held up by the drawing, nor lost if it fails.
+        sys.stdout.flush()
+        written = shared.with_session(options, lambda session: _plot(options, results, session.control))
+        notes = [f"wrote {path}" for path in written] or ["none of these answers has a figure; try `rank` or `bounds`"]
+        sys.stderr.writelines(f"cwp: {note}\n" for note in notes)
+    return status_of(diagnostics)
+
+
+def _plot(options: argparse.Namespace, results: Sequence[Result], control: Control) -> list[Path]:
+    from cwplang.render import figures
+
+    model, file_format = "model" if options.file == "-" else Path(options.file).stem, options.plot_format or "svg"
+    written = []
+    control.begin("drawing", len(results))
+    for number, result in enumerate(results, 1):
+        control.checkpoint()
+        for index, (kind, figure) in enumerate(figures.figures(result).items()):
+            name = f"{model}-{number:0{len(str(len(results)))}}-{result.query}" + f"-{kind}" * bool(index)
+            options.plots.mkdir(parents=True, exist_ok=True)
+            files.write_atomically(path := options.plots / f"{name}.{file_format}", figures.encode(figure, file_format))
+            written.append(path)
+        control.advance()
+    return written
+
+
+def _folder(text: str) -> Path:
+    if not text or Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a folder; name one, and it is made if need be")
+    return Path(text)

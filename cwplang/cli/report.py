@@ -1,0 +1,116 @@
+"""`cwp report`: write a model's answers as one HTML page."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from cwplang import files
+from cwplang.cli import shared
+from cwplang.cli.progress import Progress
+from cwplang.cli.status import Status, status_of
+from cwplang.control import Control
+from cwplang.diagnostics import Diagnostic, Problem, Source, Span
+
+_STREAM = "-"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    shared.add_model_options(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="PAGE",
+        help="the page to write; - is standard output (default: the model's name, ending in .html)",
+    )
+    parser.add_argument("--title", metavar="TEXT", help="the page's heading (default: the model's name)")
+
+
+def execute(options: argparse.Namespace) -> int:
+    try:
+        source = shared.read_source(options.file)
+    except Problem as problem:
+        return shared.report([problem.diagnostic])
+    output = options.output or (_STREAM if options.file == _STREAM else str(Path(options.file).with_suffix(".html")))
+    # A slip in the call is best found before a long run.
+    if objection := _objection(output, [Path(options.file)]):
+        return _refuse(objection)
+
+    loader = _Recorder()
+    with Progress(sys.stderr) as progress:
+        control = Control(options.jobs, progress.show)
+        html, diagnostics = control.run(lambda: _page(options, source, loader, control))
+    status = shared.report(diagnostics)
+    if html is None:
+        print(f"cwp: no report was written{f'; {output} is as it was' * Path(output).is_file()}", file=sys.stderr)
+        return status
+    if objection := _objection(output, loader.paths):
+        return _refuse(objection)
+    if output == _STREAM:
+        sys.stdout.buffer.write(html.encode())
+    else:
+        files.write_atomically(Path(output), html.encode())
+        print(output)
+    return status
+
+
+class _Recorder(files.FileLoader):
+    """Remembers what the model read, to list it and to keep from writing over it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.paths: dict[Path, None] = {}
+        self.included: dict[Path, Source] = {}
+
+    def locate(self, path: str, named_at: Span) -> Path:
+        located = super().locate(path, named_at)
+        self.paths[located] = None
+        return located
+
+    def model(self, path: str, named_at: Span) -> Source:
+        source = self.included[self.locate(path, named_at)] = super().model(path, named_at)
+        return source
+
+
+def _page(
+    options: argparse.Namespace, source: Source, loader: _Recorder, control: Control
+) -> tuple[str | None, tuple[Diagnostic, ...]]:
+    """No page unless every query was answered: a reader could not tell that one was missing."""
+    from cwplang.model.rational import write_exactly
+    from cwplang.render import page
+    from cwplang.session import Session
+
+    queries = shared.queries_of(options)
+    results, diagnostics = Session(loader=loader, overrides=dict(options.set), control=control).run(source, queries)
+    if status_of(diagnostics):
+        return None, diagnostics
+    inputs = page.Inputs(
+        sources=[source, *loader.included.values(), *queries],
+        tables=[str(path) for path in loader.paths if path not in loader.included],
+        settings={name: write_exactly(value) for name, value in options.set},
+    )
+    title = options.title or ("Report" if options.file == _STREAM else Path(options.file).stem)
+    return page.report(title, results, inputs, diagnostics, control), diagnostics
+
+
+def _objection(output: str, inputs: Iterable[Path]) -> str | None:
+    if output == _STREAM:
+        return None
+    path = Path(output)
+    for each in inputs:
+        with suppress(OSError):
+            if path.samefile(each):
+                return f"the report would replace {each}, which the model is read from; name another file after -o"
+    if path.suffix == ".cwp":
+        return f"{path} is a model's name; name another file after -o, such as {path.with_suffix('.html')}"
+    if path.is_dir():
+        return f"{path} is a folder; name a file after -o, such as {path / 'report.html'}"
+    if not path.parent.is_dir():
+        return f"can't write {path}: there is no folder {path.parent}; make it, or name another after -o"
+    return None
+
+
+def _refuse(objection: str) -> Status:
+    print(f"cwp: {objection}", file=sys.stderr)
+    return Status.WRONG_CALL

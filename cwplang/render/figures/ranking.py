@@ -1,0 +1,93 @@
+"""`rank` and `choose`: a row for each decision."""
+
+from math import inf
+
+from matplotlib.axes import Axes
+
+from cwplang.queries.choose import ChooseResult
+from cwplang.queries.rank import Ranked, RankResult, Status
+from cwplang.render.answers.ranking import distance_text
+from cwplang.render.figures import rows
+from cwplang.render.figures.labels import under
+from cwplang.render.figures.scales import scale
+from cwplang.render.figures.sheet import BLUE, FAINT, GREY, INK, ORANGE, Sheet
+from cwplang.render.numbers import apart, between, loss, number
+
+_MOST_DOMINATED = 10
+
+
+def rank(result: RankResult) -> Sheet:
+    dominated = [each for each in result.decisions if each.status is Status.DOMINATED]
+    contenders = [each for each in result.decisions if each.status is not Status.DOMINATED]
+    named = [each for each in dominated if not each.rules][:_MOST_DOMINATED]
+    shown = (contenders + named)[: rows.MOST_ROWS]
+    names = [each.name for each in shown]
+    sheet = Sheet(under(result.given, "How far each decision is from being the best"), rows.height(names) + rows.AXIS)
+    axes = sheet.subplots()
+    text = apart((each.distance for each in shown if each.distance is not None), loss)
+    rows.label(axes, names, [_remark(each, text) for each in shown])
+    proved = [[end for end in each.range if end < inf] for each in shown if each.range]
+    scale(axes, "x", "distance", [[0], *([distance] for distance in text), *proved])
+
+    for row, each in enumerate(shown):
+        if each.range:
+            end = min(each.range.upper, axes.get_xlim()[1])
+            sheet.key["the proved range of a distance"] = rows.interval(axes, row, each.range.lower, end, ORANGE, 3)
+        elif each.distance is not None:
+            colour, marker, meaning = (BLUE, "D", "closest") if each.rank == 1 else (GREY, "o", "others")
+            axes.plot([0, each.distance], [row, row], color=colour, linewidth=2.5, solid_capstyle="butt")
+            (sheet.key[meaning],) = axes.plot(each.distance, row, marker, color=colour, markersize=6.5)
+    if result.incoherence:
+        sheet.key["the incoherence: nothing can be closer"] = axes.axvline(result.incoherence, color=INK, ls=":", lw=1)
+    sheet.notes.append("At distance 0 a decision can be best without any judgment giving way.")
+    rows.note_the_rest(sheet, len(contenders), "decisions that can be best")
+    if hidden := len(dominated) - len(shown[len(contenders) :]):
+        sheet.notes.append(f"Never best, and not shown: {hidden:,} more.")
+    return sheet
+
+
+def _remark(decision: Ranked, text: dict[float, str]) -> str:
+    if decision.distance is not None:
+        return text[decision.distance]
+    return distance_text(None, decision.range) if decision.range else "never best"
+
+
+def choose(result: ChooseResult) -> Sheet | None:
+    ranges = {
+        each.name: (each.lower, each.upper)
+        for each in result.expectations
+        if each.lower is not None and each.upper is not None
+    }
+    if not ranges:
+        return None
+    chosen = {criterion: set(names) for criterion, names in result.chosen.items()}
+    votes = {name: sum(name in names for names in chosen.values()) for name in ranges}
+    kept = sorted(ranges, key=lambda name: (-votes[name], -ranges[name][0]))[: rows.MOST_ROWS]
+    names = sorted(kept, key=lambda name: -ranges[name][0])
+
+    what = "expected utility" if result.has_utility else "expected payoff"
+    title = f"Each decision's {what}" + (f" at level {number(result.level)}" if result.level else "")
+    sheet = Sheet(under(result.given, title), rows.height(names) + rows.AXIS + 0.6)
+    axes, grid = sheet.subplots(1, 2, width_ratios=[18, len(chosen)])
+    rows.label(axes, names, [between(*ranges[name]) for name in names])
+    scale(axes, "x", what, (ranges[name] for name in names))
+    for row, name in enumerate(names):
+        rows.interval(axes, row, *ranges[name], BLUE if votes[name] else GREY)
+    sheet.key["the best worst case"] = axes.axvline(max(low for low, _ in ranges.values()), color=INK, ls=":", lw=1)
+    _ballot(grid, names, chosen)
+    sheet.notes.append("A dot marks each decision that a criterion chooses.")
+    rows.note_the_rest(sheet, len(ranges), "decisions")
+    return sheet
+
+
+def _ballot(grid: Axes, names: list[str], chosen: dict[str, set[str]]) -> None:
+    grid.set(xlim=(-0.5, len(chosen) - 0.5), ylim=(len(names) - 0.4, -0.6), yticks=[], frame_on=False)
+    grid.xaxis.tick_top()
+    grid.set_xticks(range(len(chosen)), list(chosen), rotation=90, size=8.5)
+    grid.tick_params(length=0)
+    cells = [
+        (column, row, name in picks) for column, picks in enumerate(chosen.values()) for row, name in enumerate(names)
+    ]
+    columns, places, are_chosen = zip(*cells)
+    sizes, colours = zip(*((36, BLUE) if is_chosen else (8, FAINT) for is_chosen in are_chosen))
+    grid.scatter(columns, places, s=sizes, c=colours, clip_on=False)

@@ -1,0 +1,66 @@
+"""Number axes, written as the text writes its numbers, and logarithmic where that is the only way to see them all."""
+
+from collections.abc import Callable, Iterable, Sequence
+from math import ceil, floor, log10
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis, YAxis
+from matplotlib.ticker import FixedLocator, Formatter, MaxNLocator, NullLocator
+
+from cwplang.render.figures.labels import wrapped
+from cwplang.render.numbers import apart, number
+
+_WIDEST_RATIO = 500
+"""Past this, the least value on a straight scale can't be told from 0."""
+_MOST_DECADES = 6
+
+
+class Numbers(Formatter):
+    def __init__(self, shown: Callable[[float], float] = float) -> None:
+        self._shown = shown
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return number(self._shown(x))
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        shown = list(map(self._shown, values))
+        text = apart(shown)
+        return [text[each] if abs(each) < 1e10 else f"{each:.12g}".replace("e+", "e") for each in shown]
+
+
+def straight(axis: Axis, low: float, high: float) -> None:
+    """Ticks between two numbers: the longer their labels, the fewer."""
+    axis.set_major_formatter(formatter := Numbers())
+    for count in (6, 4, 2):
+        axis.set_major_locator(locator := MaxNLocator(count, steps=[1, 2, 5, 10]))
+        if (
+            isinstance(axis, YAxis)
+            or count * max(map(len, formatter.format_ticks([*locator.tick_values(low, high)]))) < 44
+        ):
+            break
+
+
+def scale(axes: Axes, name: str, label: str, ranges: Iterable[Sequence[float]]) -> None:
+    """Sets the axis `x` or `y` to show the ranges, each given by its ends."""
+    ranges = list(ranges)
+    ends = [end for each in ranges for end in each] or [0.0]
+    low, high = min(ends), max(ends)
+    sizes = [size for each in ranges if (size := max(map(abs, each)))]
+    axis = axes.xaxis if name == "x" else axes.yaxis
+    if low >= 0 and sizes and max(sizes) > _WIDEST_RATIO * min(sizes):
+        first, last = floor(log10(min(end for end in ends if end))), ceil(log10(high))
+        stride = ceil((last - first) / _MOST_DECADES)
+        decades = [10.0**power for power in range(last, first - stride, -stride)]
+        # The straight stretch below the first decade gives 0 a place.
+        set_scale = axes.set_xscale if name == "x" else axes.set_yscale
+        set_scale("symlog", linthresh=decades[-1], linscale=0.6 * stride)
+        axis.set_major_locator(FixedLocator([0, *reversed(decades)]))
+        axis.set_minor_locator(NullLocator())
+        axis.set_major_formatter(Numbers())
+        limits = (low or -0.15 * decades[-1]) / 1.3**stride, decades[0] * 1.3**stride
+        label += " (logarithmic scale)"
+    else:
+        margin = 0.04 * (high - low) if high - low > 1e-12 * abs(high) else 0.1 * abs(high) or 1
+        limits = low - margin if high else low - margin / 25, high + margin
+        straight(axis, *limits)
+    axes.set(**{f"{name}lim": limits, f"{name}label": wrapped(label, 56)})

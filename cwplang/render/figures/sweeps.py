@@ -1,0 +1,131 @@
+"""`sweep`: each decision's distance along one number, or a map of the best decisions over two."""
+
+from math import nan
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis, YAxis
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap
+from numpy.typing import NDArray
+
+from cwplang.diagnostics import listed
+from cwplang.queries.sweep import Cell, SweepResult
+from cwplang.render.figures import rows
+from cwplang.render.figures.labels import distinct, under, wrapped
+from cwplang.render.figures.regions import Atlas
+from cwplang.render.figures.scales import scale
+from cwplang.render.figures.sheet import BLUE, COLOURS, GREY, MARKERS, MUTED, Sheet
+from cwplang.render.numbers import apart
+
+_LINES = 2.7
+"""The height of the distances' panel, in inches."""
+_MOST_COLOURED = len(COLOURS) - 1
+"""Yellow is too pale for a line."""
+_MOST_MARKS = 15
+
+
+def distances(result: SweepResult) -> Sheet | None:
+    if len(result.axes) != 1:
+        return None
+    (name,) = result.axes
+    cells = sorted(result.cells, key=lambda cell: cell.values[name])
+    xs = [cell.values[name] for cell in cells]
+    winners = list(dict.fromkeys(each for cell in cells for each in cell.best))
+    others = (each for cell in cells for each, distance in cell.distances.items() if distance is not None)
+    contenders, lanes = list(dict.fromkeys([*winners, *others])), winners[: rows.MOST_ROWS]
+    if not winners:
+        return None
+    lane_height = min(rows.height(lanes), 0.15 * rows.MOST_ROWS)
+    sheet = Sheet(under(result.given, f"The ranking as {name} changes"), _LINES + lane_height + rows.AXIS + 0.4)
+    axes, below = sheet.subplots(2, sharex=True, height_ratios=[_LINES, lane_height])
+    scale(below, "x", name, ([x] for x in xs))
+    drawn = {each: [_distance(cell, each) for cell in cells] for each in contenders}
+    scale(axes, "y", "distance", [[0], *([0, max(y for y in line if y == y)] for line in drawn.values())])
+    axes.grid()
+
+    coloured = contenders[:_MOST_COLOURED] if len(winners) <= _MOST_COLOURED else []
+    styles = {each: (COLOURS[at], MARKERS[at]) for at, each in enumerate(coloured)}
+    stride = len(xs) // _MOST_MARKS + 1
+    for each, label in zip(coloured, distinct(coloured, 40)):
+        colour, marker = styles[each]
+        # Hollow marks, because lines lie on top of each other wherever several decisions are at distance 0.
+        (sheet.key[label],) = axes.plot(xs, drawn[each], color=colour, marker=marker, mfc="none", markevery=stride)
+    if rest := [list(zip(xs, drawn[each])) for each in contenders[len(coloured) :]]:
+        lines = LineCollection(rest, colors=GREY if coloured else BLUE, linewidths=0.7, zorder=1.8)
+        sheet.key["other decisions" if coloured else "a decision"] = axes.add_collection(lines, autolim=False)
+
+    rows.label(below, lanes)
+    below.set_title("where each is best", pad=3, size=9)
+    for row, each in enumerate(lanes):
+        colour, marker = styles.get(each, (BLUE, "o"))
+        places = [row if each in cell.best else nan for cell in cells]
+        below.plot(xs, places, color=colour, marker=marker, markersize=5 if stride < 4 else 2.5, linewidth=2.5)
+    sheet.notes.append("Only the values tried are known; the lines between them are a guide. A gap means never best.")
+    sheet.notes += ["A distance that the search left open is a gap too."] * any(cell.ranges for cell in cells)
+    rows.note_the_rest(sheet, len(winners), "decisions that are best somewhere")
+    return sheet
+
+
+def _distance(cell: Cell, name: str) -> float:
+    distance = cell.distances.get(name)
+    return nan if distance is None else distance
+
+
+def best(result: SweepResult) -> Sheet | None:
+    if len(result.axes) != 2:
+        return None
+    across, up = result.axes
+    columns, levels = ({value: at for at, value in enumerate(sorted(set(each)))} for each in result.axes.values())
+    kinds = {names: at for at, names in enumerate(dict.fromkeys(cell.best for cell in result.cells))}
+    grid = np.zeros((len(levels), len(columns)), int)
+    for cell in result.cells:
+        grid[levels[cell.values[up]], columns[cell.values[across]]] = kinds[cell.best]
+
+    sheet = Sheet(
+        under(result.given, f"The best decision as {across} and {up} change"), min(1 + 0.5 * len(levels), 4.6)
+    )
+    atlas = Atlas(sheet, [listed(names, "or", 4) or "undecided" for names in kinds])
+    axes = sheet.subplots()
+    edges = (np.arange(len(each) + 1) - 0.5 for each in (columns, levels))
+    axes.pcolormesh(*edges, grid, cmap=ListedColormap(atlas.fills), vmin=-0.5, vmax=len(kinds) - 0.5)
+    _borders(axes, grid)
+    for kind, x, y in _hearts(grid):
+        atlas.label(axes, kind, x, y)
+    _ticks(axes.xaxis, across, list(columns))
+    _ticks(axes.yaxis, up, list(levels))
+    axes.spines[:].set_visible(True)
+    sheet.notes.append(
+        "Each cell is a pair of values that was tried. The cells are evenly spaced, whatever their values."
+    )
+    return sheet
+
+
+def _borders(axes: Axes, grid: NDArray[np.int_]) -> None:
+    upright = [[(x + 0.5, y - 0.5), (x + 0.5, y + 0.5)] for y, x in np.argwhere(np.diff(grid, axis=1))]
+    level = [[(x - 0.5, y + 0.5), (x + 0.5, y + 0.5)] for y, x in np.argwhere(np.diff(grid, axis=0))]
+    axes.add_collection(LineCollection(upright + level, colors=MUTED, linewidths=0.8), autolim=False)
+
+
+def _hearts(grid: NDArray[np.int_]) -> list[tuple[int, float, float]]:
+    """For each patch of like cells, its kind and the cell that lies deepest in it."""
+    from scipy import ndimage
+
+    hearts = []
+    for kind in range(grid.max() + 1):
+        patches, count = ndimage.label(grid == kind, np.ones((3, 3)))
+        depth = ndimage.distance_transform_edt(np.pad(patches, 1), 1 / np.array(grid.shape))[1:-1, 1:-1]
+        for patch in range(1, count + 1):
+            cells = np.argwhere(patches == patch)
+            off_centre = np.linalg.norm((cells - cells.mean(axis=0)) / grid.shape, axis=1)
+            y, x = cells[np.argmax(depth[patches == patch] - off_centre / 10)]
+            hearts.append((kind, float(x), float(y)))
+    return hearts
+
+
+def _ticks(axis: Axis, name: str, values: list[float]) -> None:
+    text = apart(values)
+    room = 16 if isinstance(axis, YAxis) else 80 // (max(map(len, text.values())) + 3)
+    places = range(0, len(values), -(-len(values) // room))
+    axis.set_ticks(places, [text[values[at]] for at in places])
+    axis.set_label_text(wrapped(name, 44))

@@ -1,0 +1,58 @@
+"""`ask`: a tornado of thresholds. Each term's range is split into the parts in which each decision can be best."""
+
+from matplotlib.axes import Axes
+
+from cwplang.queries.ask import AskResult, Question
+from cwplang.render.figures import rows
+from cwplang.render.figures.labels import shortened
+from cwplang.render.figures.scales import straight
+from cwplang.render.figures.sheet import BLUE, COLOURS, FAINT, INK, Sheet
+from cwplang.render.numbers import between, number
+
+_MOST_QUESTIONS = 6
+_MOST_RULES = 8
+_PANEL = 0.62
+"""The height of a panel's title and ticks, in inches."""
+
+
+def ask(result: AskResult) -> Sheet | None:
+    shown: list[Question] = []
+    for question in result.questions[:_MOST_QUESTIONS]:
+        if shown and sum(len(each.decisions) for each in (*shown, question)) > rows.MOST_ROWS - 4 * len(shown):
+            break
+        shown.append(question)
+    if not shown:
+        return None
+    lanes = [sorted(each.decisions, key=each.decisions.__getitem__)[: rows.MOST_ROWS] for each in shown]
+    names = list(dict.fromkeys(name for lane in lanes for name in lane))
+    colours = dict(zip(names, COLOURS)) if len(names) < len(COLOURS) else dict.fromkeys(names, BLUE)
+    heights = list(map(rows.height, lanes))
+    title = "Where the best decision changes" + (f", at level {number(result.at)}" if result.at is not None else "")
+    sheet = Sheet(title, sum(heights) + _PANEL * len(shown))
+    for (axes,), question, lane in zip(sheet.subplots(len(shown), squeeze=False, height_ratios=heights), shown, lanes):
+        _panel(sheet, axes, question, {name: colours[name] for name in lane})
+    sheet.notes.append(
+        "Each bar is the part of a term's range in which that decision can be best. The terms that would leave the "
+        "fewest decisions, once known, come first."
+    )
+    if len(shown) < len(result.questions):
+        sheet.notes.append(f"Only {len(shown)} of the {len(result.questions):,} terms are shown.")
+    rows.note_the_rest(sheet, len(shown[0].decisions), "decisions")
+    return sheet
+
+
+def _panel(sheet: Sheet, axes: Axes, question: Question, colours: dict[str, str]) -> None:
+    parts = [question.decisions[name] for name in colours]
+    rows.label(axes, list(colours), [between(*part) for part in parts])
+    axes.set_title(f"{shortened(question.term, 44)}: leaves {number(question.left, 3)}", weight="bold", size=9, pad=3)
+    width = question.upper - question.lower
+    axes.set_xlim(limits := (question.lower - width / 50, question.upper + width / 50))
+    straight(axes.xaxis, *limits)
+    axes.grid(False, axis="x")
+    for row, (part, colour) in enumerate(zip(parts, colours.values())):
+        axes.plot([question.lower, question.upper], [row, row], color=FAINT, linewidth=6, solid_capstyle="butt")
+        rows.interval(axes, row, *part, colour)
+    slack = 1e-6 * width
+    inner = {end for part in parts for end in part if question.lower + slack < end < question.upper - slack}
+    for threshold in sorted(inner) if len(inner) <= _MOST_RULES else ():
+        sheet.key["a threshold"] = axes.axvline(threshold, color=INK, linestyle=":", linewidth=1, zorder=1)

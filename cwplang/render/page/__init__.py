@@ -1,0 +1,95 @@
+"""Answers laid out as HTML: one for a notebook, or a whole model's as a report. Neither needs anything from outside.
+
+Users' text reaches the page only through the templates, which escape it.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from cwplang import __version__
+from cwplang.control import Control
+from cwplang.diagnostics import Diagnostic, Source
+from cwplang.queries.result import Result
+from cwplang.render.page.listing import Listings
+from cwplang.render.page.section import Section, section
+from cwplang.render.prose import printable
+
+_DECIDING = ("rank", "choose")
+
+
+class Inputs(NamedTuple):
+    """All that a reader needs to get the same answers."""
+
+    sources: Sequence[Source]
+    """The model, then the files that it includes and the queries typed beside it."""
+    tables: Sequence[str] = ()
+    settings: Mapping[str, str] = {}
+
+
+def fragment(result: Result) -> str:
+    """One answer with its figures. Its styles apply to nothing outside it."""
+    return _templates().get_template("fragment.html").render(answer=section(result))
+
+
+def report(
+    title: str,
+    results: Sequence[Result],
+    inputs: Inputs,
+    warnings: Sequence[Diagnostic] = (),
+    control: Control | None = None,
+) -> str:
+    """A whole page: the conclusion, each answer, and then the model."""
+    control = control or Control()
+    control.begin("writing the report", len(results))
+    listings, sections = Listings(inputs.sources), []
+    for number, result in enumerate(results, 1):
+        control.checkpoint()
+        sections.append(section(result, f"answer-{number}", listings))
+        control.advance()
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            title=title,
+            version=__version__,
+            conclusion=_conclusion(results, sections),
+            answers=sections,
+            warnings=[(each, each.span and listings.link(each.span)) for each in warnings],
+            tables=[listings.name(path) for path in inputs.tables],
+            settings=inputs.settings,
+            files=listings.files(),
+        )
+    )
+
+
+def _conclusion(results: Sequence[Result], sections: Sequence[Section]) -> Section | None:
+    """The last word on the decision itself, since a later query sees more of the model. Failing that, the last answer."""
+
+    def weight(at: int) -> tuple[bool, bool, int]:
+        step = results[at].step
+        return results[at].query in _DECIDING, not (step and step.conditions), at
+
+    return sections[max(range(len(results)), key=weight)] if results else None
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
+        loader=PackageLoader(__name__, "templates"),
+        autoescape=True,
+        finalize=_visible,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def _visible(value: object) -> object:
+    """Spells out control characters, and the stray bytes that a file's name may hold."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return printable(value).encode(errors="backslashreplace").decode()
+    return value
