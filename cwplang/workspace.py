@@ -155,8 +155,11 @@ class Workspace:
         )
 
     def _step_to(self, change: Change) -> Change:
+        if change.workspace is self:
+            return change
         if change.workspace.text == self.text:
-            return change._replace(workspace=self)
+            # There is nothing to undo, though the files that it names may have changed.
+            return change._replace(workspace=replace(change.workspace, past=self.past, lineage=self.lineage))
         past = (*self.past[1 - MOST_UNDONE :], replace(self, past=()))
         return change._replace(workspace=replace(change.workspace, past=past))
 
@@ -251,7 +254,8 @@ class Workspace:
         if [entry.line for entry in entries] != [1, *(entry.lines.stop for entry in entries)][:-1]:
             blank = replace(self, elaboration=self.session.empty, entries=())
             renumbered = blank._append(workspace.text[:-1])
-            assert not has_errors(renumbered.diagnostics)
+            if has_errors(renumbered.diagnostics):  # A file that it names has changed just now.
+                return Change(self, renumbered.diagnostics)
             workspace = renumbered.workspace
         return Change(workspace, stranded=tuple(stranded))
 

@@ -14,7 +14,7 @@ from support import EXAMPLES, ROOT
 from cwplang import vocabulary
 from cwplang.diagnostics import Source
 from cwplang.highlight import CwpInputLexer, CwpLexer, CwpReplLexer
-from cwplang.model import names
+from cwplang.model import names, plan, weighting
 from cwplang.model.beliefs import Stakes
 from cwplang.semantics import calls
 from cwplang.syntax import grammar, parser
@@ -48,6 +48,8 @@ def test_the_keywords_are_the_grammars():
 def test_the_other_words_are_the_evaluators():
     assert set(calls.FUNCTIONS) == vocabulary.TERMS | vocabulary.FUNCTIONS
     assert set(vocabulary.OPTIONS["stakes"]) == set(Stakes)
+    assert set(vocabulary.OPTIONS["choose"]) == set(plan.CRITERIA)
+    assert set(vocabulary.OPTIONS["weighting"]) == set(weighting.FAMILIES)
 
 
 def test_every_word_has_help_once():

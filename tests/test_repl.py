@@ -329,6 +329,12 @@ def test_an_included_file_is_read_again_once_it_is_mended():
     assert printed[0].startswith("error") and printed[1] == ""
 
 
+def test_loading_again_takes_up_a_change_to_an_included_file():
+    Path("common.cwp").write_text("variable a; P(a) = 0.25")
+    editing = writing("common.cwp", "variable a; P(a) = 0.75")
+    assert "is 0.75" in last('include "common.cwp"', ":save m.cwp", editing, ":load", "P(a)")
+
+
 @pytest.mark.parametrize(("name", "start"), [("", b"<?xml"), ("r.png", b"\x89PNG"), ("r.PDF", b"%PDF")])
 def test_plot_saves_the_last_answers_figure(name, start):
     assert last(OIL, "rank", "let x = 1", f":plot {name}").startswith("Saved")

@@ -33,6 +33,7 @@ def save(shell: Shell, argument: str, *, is_forced: bool = False) -> None:
     workspace, document = shell.workspace, shell.document
     if not any(entry.statements for entry in workspace.entries):
         raise Refusal("the model is empty, so there is nothing to save", "start with: states a, b, c")
+    shell.loader.named.clear()
     # Reading it afresh tells which files it needs, and what `cwp run` will warn of.
     diagnostics = shell.work(lambda: shell.session.compile(Source(workspace.name, workspace.text))).diagnostics
     if os.path.realpath(path) in shell.loader.named:
@@ -98,7 +99,7 @@ def discard(shell: Shell, argument: str) -> None:
 
 def _bring_in(shell: Shell, source: Source, document: Document, heading: str) -> None:
     change = shell.work(lambda: shell.workspace.load(source))
-    displaces = shell.is_unsaved and change.workspace is not shell.workspace
+    displaces = shell.is_unsaved and change.workspace.lineage is not shell.workspace.lineage
 
     def announce() -> None:
         shell.screen.note(f"{heading}: {feedback.counts(change.workspace.model)}.")

@@ -1,4 +1,4 @@
-"""Reading the files that a model names, when they may be edited between one statement and the next."""
+"""Noting which files a model reads, so that saving it replaces none of them."""
 
 import os
 from pathlib import Path
@@ -7,14 +7,11 @@ from cwplang.diagnostics import Span
 from cwplang.files import FileLoader
 
 
-class Rereader(FileLoader):
+class RecordingLoader(FileLoader):
     def __init__(self) -> None:
         super().__init__()
         self.named: set[str] = set()
-        """The real path of each file that has been asked for since `forget`."""
-
-    def forget(self) -> None:
-        Rereader.__init__(self)
+        """The real path of each file that has been asked for."""
 
     def locate(self, path: str, named_at: Span) -> Path:
         located = super().locate(path, named_at)

@@ -60,7 +60,6 @@ def _enter(shell: Shell, text: str) -> None:
 
 def _attempt(shell: Shell, action: Callable[[], None]) -> bool:
     """Whether it succeeded. If not, the reason has been shown."""
-    shell.loader.forget()
     try:
         action()
     except Rejected:
