@@ -8,6 +8,7 @@ project = "cwplang"
 release = __version__
 extensions = ["myst_parser"]
 exclude_patterns = ["_build"]
+myst_enable_extensions = ["deflist"]
 myst_heading_anchors = 3
 highlight_language = "text"
 smartquotes = False

@@ -17,12 +17,25 @@ A comment on the line above a block changes that, as in `<!-- file: venue.cwp; c
     skip          Not run at all.
 """
 
+import argparse
+import dataclasses
 import os
+import pkgutil
+import re
 import shutil
+import typing
+from importlib import import_module
 
 import pytest
-from pages import refreshed
-from support import ROOT
+from pages import blocks, refreshed
+from support import EXAMPLES, ROOT, results
+
+from cwplang import limits, queries, vocabulary
+from cwplang.cli.main import COMMANDS
+from cwplang.cli.status import Status
+from cwplang.diagnostics import Code
+from cwplang.lp import bilinear
+from cwplang.queries.result import Interval, Ref, Result
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -65,3 +78,92 @@ def test_a_stale_output_is_replaced():
 def test_a_broken_example_fails(page):
     with pytest.raises(AssertionError, match=r"page\.md:\d"):
         refreshed(page, "page.md")
+
+
+def read(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def quoted(text):
+    """The words in a page's inline code."""
+    prose = re.sub(r"^```.*?^```", "", text, flags=re.MULTILINE | re.DOTALL)
+    return {word for code in re.findall(r"`([^`]+)`", prose) for word in re.findall(r"[-\w]+", code)}
+
+
+def test_every_code_has_a_section_with_an_example_that_gives_it():
+    sections = dict(re.findall(r"^### (\S+)\n(.*?)(?=^##+ |\Z)", read("errors.md"), re.MULTILINE | re.DOTALL))
+    assert sorted(sections) == sorted(code.value for code in Code)
+    del sections[Code.UNVERIFIED]  # It takes a failing solver.
+    for code, section in sections.items():
+        assert code in [block.marks.get("gives") for block in blocks(section)]
+
+
+def test_the_reference_has_every_word_of_the_language():
+    assert (
+        quoted(read("language.md"))
+        >= (vocabulary.KEYWORDS | vocabulary.FUNCTIONS | vocabulary.TERMS) - vocabulary.QUERIES
+    )
+    assert quoted(read("queries.md")) >= vocabulary.QUERIES
+
+
+def keys(kind):
+    """The JSON keys in a value of this type, at any depth."""
+    if kind in (Ref, Interval):
+        return set()
+    if not dataclasses.is_dataclass(kind) and not hasattr(kind, "_fields"):
+        return set().union(*map(keys, typing.get_args(kind)))
+    names = kind._fields if hasattr(kind, "_fields") else [field.name for field in dataclasses.fields(kind)]
+    hints = typing.get_type_hints(kind)
+    shown = [name for name in names if name != "span" and not name.startswith("_") and hints[name] is not Ref]
+    return {name.rstrip("_") for name in shown}.union(*(keys(hints[name]) for name in shown))
+
+
+def test_every_json_key_is_described_under_its_query():
+    for module in pkgutil.iter_modules(queries.__path__):
+        import_module(f"{queries.__name__}.{module.name}")
+    sections = dict(re.findall(r"^## (.+?)\n(.*?)(?=^## |\Z)", read("json.md"), re.MULTILINE | re.DOTALL))
+    shared = keys(Result) | {"given", "at", "least_level"}
+    assert shared <= quoted(sections["Shared keys"])
+    kinds = Result.__subclasses__()
+    assert {kind.query for kind in kinds} == vocabulary.QUERIES
+    missing = {kind.query: keys(kind) - shared - quoted(sections[kind.query]) for kind in kinds}
+    missing["reconcile"] -= quoted(sections["check"])
+    assert {query: names for query, names in missing.items() if names} == {}
+
+
+def test_every_command_option_and_status_is_described():
+    page = read("command-line.md")
+    assert COMMANDS.keys() <= quoted(page)
+    for name in "run", "lint", "compile":
+        COMMANDS[name].configure(parser := argparse.ArgumentParser())
+        assert set(re.findall(r"(?<![-\w])--[a-z-]+", parser.format_help())) <= quoted(page)
+    assert re.findall(r"^\| (\d+) \|", page, re.MULTILINE) == [str(status.value) for status in Status]
+
+
+def test_the_limits_stated_are_those_enforced():
+    page = read("limits.md")
+    sizes = {name: value for name, value in vars(limits).items() if name.isupper()}
+    for name, value in sizes.items():
+        assert (f"| {value >> 20} MB |" if name.endswith("BYTES") else f"| {value:,} |") in page, name
+    assert f"{bilinear.SECONDS} seconds" in page
+
+
+@pytest.mark.parametrize(
+    ("name", "best"),
+    [
+        ("bias_correction", ["carry_the_risk"]),
+        ("flood_barrier", ["nothing", "low", "medium"]),
+        ("lawsuit", ["settle"]),
+        ("panel", ["run_on"]),
+        ("plant_size", ["small", "large"]),
+        ("product_launch", ["launch", "license"]),
+        ("screening", ["wait"]),
+        ("supplier", ["inspect"]),
+        ("utility", ["sell", "sell_half"]),
+        ("venue", ["garden", "marquee"]),
+    ],
+)
+def test_an_examples_last_ranking(name, best):
+    (path,) = [each for each in EXAMPLES if each.stem == name]
+    ranking = [each for each in results(path.read_text(encoding="utf-8")) if each["query"] == "rank"][-1]
+    assert [each["name"] for each in ranking["decisions"] if each["rank"] == 1] == best
