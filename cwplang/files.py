@@ -1,13 +1,25 @@
 """Reading the files that a model is made of, and writing files safely."""
 
+from __future__ import annotations
+
 import os
+import re
 import stat
+import time
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Source, Span, closest
+
+if TYPE_CHECKING:
+    from cwplang.tables.grid import Grid
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SHEET = re.compile(r"(?i)(.+?\.(?:xls[xmb]?|ods))#(.+)")
+_CLOCK_TICK = 2
+"""Seconds, on the coarsest file system. A file that was written more lately can change again and keep its stamp."""
 
 
 def read_model(path: Path, named_at: Span | None = None) -> Source:
@@ -73,11 +85,28 @@ def write_atomically(path: Path, data: bytes) -> None:
             scratch.unlink()
 
 
+def read_table(path: Path, sheet: str | None, named_at: Span) -> Grid:
+    """A file is taken for what it holds, whatever its extension."""
+    if path.stat().st_size > limits.TABLE_BYTES:
+        message = f"{path} is past the limit of {limits.TABLE_BYTES >> 20} MB for a table"
+        raise Problem(Code.LIMIT, named_at, message, "keep only the columns that are needed, or split the file")
+    with path.open("rb") as stream:
+        is_workbook = stream.read(4) in _WORKBOOK_SIGNATURES
+    if is_workbook:
+        from cwplang.tables.workbook import read_workbook
+
+        return read_workbook(path, sheet)
+    from cwplang.tables.delimited import Delimited
+
+    return Delimited(path)
+
+
 class FileLoader:
-    """Reads what a model names, once each."""
+    """Reads what a model names, as it stands at the time."""
 
     def __init__(self) -> None:
         self._models: dict[str, Source] = {}
+        self._tables: dict[tuple[Path, str | None], tuple[tuple[int, ...], Grid]] = {}
 
     def locate(self, path: str, named_at: Span) -> Path:
         """Text that came from no file, such as standard input, has a name without a folder: the current one."""
@@ -85,7 +114,25 @@ class FileLoader:
 
     def model(self, path: str, named_at: Span) -> Source:
         located = self.locate(path, named_at)
-        key = os.path.realpath(located) if "\0" not in path else path
-        if key not in self._models:
-            self._models[key] = read_model(located, named_at)
+        source, key = read_model(located, named_at), os.path.realpath(located)
+        if key not in self._models or self._models[key].text != source.text:
+            self._models[key] = source
         return self._models[key]
+
+    def table(self, path: str, named_at: Span) -> Grid:
+        in_workbook = _SHEET.fullmatch(path)
+        file, sheet = in_workbook.groups() if in_workbook else (path, None)
+        located = self.locate(file, named_at)
+        try:
+            require_plain_file(located, named_at)
+            status = located.stat()
+            stamp = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            if (kept := self._tables.get((located, sheet))) and kept[0] == stamp:
+                return kept[1]
+            is_settled = abs(time.time() - status.st_mtime) > _CLOCK_TICK
+            grid = read_table(located, sheet, named_at)
+        except (OSError, ValueError) as error:
+            raise unreadable(located, error, named_at) from None
+        if is_settled:
+            self._tables[located, sheet] = stamp, grid
+        return grid

@@ -1,9 +1,10 @@
 """Learning from cases by Carnap's rule: p'(v) = (λ p(v) + n(v)) / (λ + N)."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from flint import fmpq
@@ -21,6 +22,8 @@ from cwplang.semantics.consistency import to_blame
 from cwplang.semantics.context import CarnapBlock, Case, Context, Doubt, Place, RunBlock
 from cwplang.semantics.evaluator import Evaluator
 from cwplang.syntax import tree
+
+_MOST_REPORTED = 20
 
 
 def declare(context: Context, node: tree.Carnap, run: RunBlock) -> None:
@@ -69,12 +72,17 @@ def observe(context: Context, node: tree.Observe) -> None:
 
 
 def record(context: Context, cases: Sequence[Case]) -> None:
+    """A case of several events must have at most one for each variable, so that only assumptions can rule it out."""
+    possibility, reported = context.possibility, 0
+    is_possible = cache(possibility.meets)
+    is_bound = _about(possibility.parts, cases)
     for case in cases:
-        if (
-            (context.assumptions or len(case.events) == 1)
-            and case.times
-            and not context.possibility.meets(*case.events)
-        ):
+        context.inputs.checkpoint()
+        if not case.times:
+            continue
+        if is_possible(*(case.events if len(case.events) == 1 else filter(is_bound, case.events))):
+            context.cases.append(case)
+        elif (reported := reported + 1) <= _MOST_REPORTED:
             notes = [Note(origin.span, "assumed here") for origin in to_blame(context, _impossible(case))]
             problem = Problem(
                 Code.IMPOSSIBLE_CONDITION,
@@ -84,8 +92,12 @@ def record(context: Context, cases: Sequence[Case]) -> None:
                 notes,
             )
             context.report(problem.diagnostic, case.origin)
-        elif case.times:
-            context.cases.append(case)
+
+
+def _about(variables: Container[int], cases: Sequence[Case]) -> Callable[[Event], bool]:
+    """Tells the events that mention any of the variables. A table's many cases share a few events."""
+    events = set(chain.from_iterable(case.events for case in cases))
+    return {event for event in events if any(each in variables for each in event.scope)}.__contains__
 
 
 def _impossible(case: Case) -> Callable[[Possibility], bool]:
@@ -128,7 +140,7 @@ OPEN = -1
 def readings(context: Context, block: CarnapBlock) -> Iterator[int | None]:
     """For each case: the value that it counts for, or OPEN, or None if it can't meet the block's condition."""
     possibility, variable, given = context.possibility, block.variable, block.given.event
-    relevant = {variable.id, *given.scope}
+    bears = _about({variable.id, *given.scope, *possibility.parts}, context.cases)
 
     @cache
     def read(events: tuple[Event, ...]) -> int | None:
@@ -137,9 +149,6 @@ def readings(context: Context, block: CarnapBlock) -> Iterator[int | None]:
         value = possibility.example(variable.anything, *events)[variable.id]
         is_open = possibility.meets(~given, *events) or possibility.meets(~variable.equals(value), *events)
         return OPEN if is_open else value
-
-    def bears(event: Event) -> bool:
-        return any(each in relevant or each in possibility.parts for each in event.scope)
 
     return (read(tuple(filter(bears, case.events))) for case in context.cases)
 

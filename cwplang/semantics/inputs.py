@@ -1,8 +1,10 @@
 """What elaboration needs from outside. It reads no file and solves no program itself."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from flint import fmpq
 
@@ -10,12 +12,18 @@ from cwplang.diagnostics import Source, Span
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.quantity import Quantity
 
+if TYPE_CHECKING:
+    from cwplang.tables.grid import Grid
+
 
 class Loader(Protocol):
     """Paths are relative to the file that `named_at` lies in. Failures are Problems that point at `named_at`."""
 
     def model(self, path: str, named_at: Span) -> Source:
-        """The same file gives the same Source each time, by whatever path."""
+        """The same file gives the same Source each time, by whatever path, until it changes."""
+
+    def table(self, path: str, named_at: Span) -> Grid:
+        """`book.xlsx#Costs` is one sheet of a workbook. A Problem with what the file holds has no span yet."""
 
 
 @dataclass(frozen=True)

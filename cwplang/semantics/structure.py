@@ -1,8 +1,9 @@
 """Statements that hold other statements: `expert`, `for` and `include`."""
 
 from contextlib import closing
+from pathlib import PurePath
 
-from cwplang.diagnostics import Code, Problem
+from cwplang.diagnostics import Code, Problem, Source
 from cwplang.model.names import spelled
 from cwplang.model.rational import write_decimal
 from cwplang.semantics import domains, tables
@@ -14,7 +15,7 @@ from cwplang.syntax.parser import parse
 
 def expert(context: Context, node: tree.Expert, run: RunBlock) -> None:
     evaluator = Evaluator(context)
-    name = evaluator.word(node.name)
+    name = _expert_name(evaluator, node.name)
     earlier = context.experts.setdefault(name, None)
     if node.weight:
         weight = evaluator.number(node.weight)
@@ -29,9 +30,22 @@ def expert(context: Context, node: tree.Expert, run: RunBlock) -> None:
         run(context, node.block.statements)
 
 
+def _expert_name(evaluator: Evaluator, node: tree.Label) -> str:
+    """A table's `Alice` is the model's `alice`, whichever of them comes first."""
+    context, name = evaluator.context, evaluator.word(node)
+    if name in context.experts:
+        return name
+    if not isinstance(node, tree.Field):
+        spelling = context.names.from_tables.get(name.casefold(), name)
+        return spelling if spelling in context.experts else name
+    name = next((other for other in context.experts if other.casefold() == name.casefold()), name)
+    context.names.from_tables.setdefault(name.casefold(), name)
+    return name
+
+
 def loop(context: Context, node: tree.Loop, run: RunBlock) -> None:
     if isinstance(node.domain, tree.File):
-        rounds = tables.rounds(context, node.name, node.domain)
+        rounds = tables.rounds(context, node, node.domain)
     else:
         rounds = domains.rounds(Evaluator(context), node.name, node.domain)
     with closing(rounds):
@@ -43,8 +57,10 @@ def loop(context: Context, node: tree.Loop, run: RunBlock) -> None:
 def include(context: Context, node: tree.Include, run: RunBlock) -> None:
     source = context.inputs.loader.model(node.file.path, node.file.span)
     chain = context.including or (node.span.source.name,)
-    if source.name in chain:
-        message = f"this file includes itself: {' -> '.join((*chain[chain.index(source.name) :], source.name))}"
+    # The outermost file was not read by the loader, and may go by another path.
+    name = chain[0] if context.history and _is_same(source, context.history[-1].span.source) else source.name
+    if name in chain:
+        message = f"this file includes itself: {' -> '.join((*chain[chain.index(name) :], name))}"
         raise Problem(
             Code.INCLUDE_CYCLE, node.file.span, message, "move what the files share into one that includes neither"
         )
@@ -57,3 +73,7 @@ def include(context: Context, node: tree.Include, run: RunBlock) -> None:
         run(context, statements)
     finally:
         context.including = outer
+
+
+def _is_same(one: Source, other: Source) -> bool:
+    return one.text == other.text and PurePath(one.name).name == PurePath(other.name).name

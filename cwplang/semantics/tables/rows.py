@@ -1,0 +1,69 @@
+"""`for row from`: a table of any layout."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from flint import fmpq
+
+from cwplang import limits
+from cwplang.diagnostics import Problem, Span
+from cwplang.semantics.context import Context
+from cwplang.semantics.names import Definition
+from cwplang.semantics.tables.reading import allow_any_case, pointing_at, read_sheet, row_name
+from cwplang.semantics.values import Word
+from cwplang.syntax import tree
+from cwplang.tables.cells import is_missing
+from cwplang.tables.grid import Row
+from cwplang.tables.sheet import Sheet
+
+
+@dataclass(frozen=True, slots=True)
+class TableRow:
+    sheet: Sheet
+    row: Row
+
+    def cell(self, column: str, span: Span) -> fmpq | Word:
+        try:
+            value = self.sheet.value(self.row, self.sheet.require(column))
+        except Problem as problem:
+            advice = problem.diagnostic.help
+            if self.is_missing(column, span):
+                advice = f"fill it in, or leave such rows out: put `if not missing({span.text})` before the loop's `{{`"
+            raise Problem.about(replace(problem.diagnostic, span=span, help=advice)) from None
+        return Word(value) if isinstance(value, str) else value
+
+    def is_missing(self, column: str, span: Span) -> bool:
+        with pointing_at(span):
+            return is_missing(self.row.cells[self.sheet.require(column)])
+
+
+def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None, None, None]:
+    name = loop.name
+    fields = list(_fields((loop.filter, loop.block), name.text))
+    sheet = read_sheet(context, file, limits.LOOP_ROUNDS, "loop rounds", [field.column.text for field in fields])
+    # A missing column is one mistake, and not one in each row.
+    for field in fields:
+        with pointing_at(field.span):
+            sheet.require(field.column.text)
+    context.spend_rounds(len(sheet.rows), file.span)
+    definitions = context.names.definitions
+    for row in sheet.rows:
+        context.inputs.checkpoint()
+        known = len(definitions)
+        local = {name.text: Definition(TableRow(sheet, row), name.span, name.text)}
+        with context.inside(local, rounds=(*context.rounds, row_name(file, row.number))):
+            yield
+        allow_any_case(context, islice(reversed(definitions), len(definitions) - known))
+
+
+def _fields(node: object, row: str) -> Iterator[tree.Field]:
+    """Each `row.column` in some syntax."""
+    match node:
+        case tree.Field() if node.row.text == row:
+            yield node
+        case tree.Loop() if node.name.text == row:
+            return
+        case tuple() if not isinstance(node, Span | tree.Numbers):
+            for child in node:
+                yield from _fields(child, row)

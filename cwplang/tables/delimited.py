@@ -1,0 +1,168 @@
+"""CSV and TSV files, read as a stream so that their size costs no memory."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from io import StringIO
+from itertools import chain, compress, islice, repeat
+from operator import itemgetter
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from charset_normalizer import from_bytes
+
+from cwplang.diagnostics import Code, Problem
+from cwplang.tables.cells import Cell, tidy
+from cwplang.tables.grid import Batch, Grid, Key, Row
+from cwplang.tables.numerals import is_numeral
+
+_SEPARATORS = "\t;,|"
+"""In a tie the earlier wins: commas turn up inside cells far more often than tabs do."""
+_ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "mac_roman"),
+    *("cp932", "gb18030", "cp949", "cp950"),
+]
+"""Those that spreadsheets save in. The fewer there are, the less text it takes to tell them apart."""
+_SAMPLE_BYTES = 2**16
+_SAMPLE_LINES = 200
+_BLOCK = 2**13
+"""Characters read at once. More would keep enough rows alive to wake the garbage collector."""
+_LONGEST_LINE = 2**26
+
+
+class Delimited(Grid):
+    def __init__(self, path: Path) -> None:
+        self.name, self._path = str(path), path
+        with path.open("rb") as stream:
+            match = from_bytes(_sample(stream), cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        if match is None:
+            message = f"{self.name} is neither text nor a workbook"
+            raise Problem(Code.BAD_TABLE, None, message, "save it as CSV UTF-8, or as xlsx")
+        self._encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+        with self._opened() as stream:
+            self.separator = _separator(list(islice(filter(str.strip, self._lines(stream)), _SAMPLE_LINES)))
+        self._padding = re.compile(rf'" +(?=[{self.separator}\n]|$)')
+
+    def raw_rows(self) -> Iterator[Sequence[Cell]]:
+        with self._opened() as stream:
+            number = 1
+            while block := self._block(stream):
+                rows = self._parsed(block, stream, number)
+                number += len(rows)
+                yield from rows
+
+    def batches(self, header: Row, columns: Sequence[int]) -> Iterator[Batch]:
+        """As any grid's, but with no Python run for each row while the rows are as wide as the header."""
+        width = len(header.cells)
+        with self._opened() as stream:
+            number = 1
+            while block := self._block(stream):
+                if number > header.number and (cells := self._split(block, width)):
+                    keys: list[Key] = list(zip(*(cells[at::width] for at in columns)))
+                    yield Batch(range(number, number + len(keys)), keys)
+                    number += len(keys)
+                    continue
+                rows = self._parsed(block, stream, number)
+                skipped = min(max(header.number + 1 - number, 0), len(rows))
+                yield self._batch(rows[skipped:], number + skipped, header, columns)
+                number += len(rows)
+
+    def _batch(self, rows: list[list[str]], first: int, header: Row, columns: Sequence[int]) -> Batch:
+        filled = list(map(str.strip, map("".join, rows), repeat(" \t\xa0\0\x1a\ufeff")))
+        numbers, rows = list(compress(range(first, first + len(rows)), filled)), list(compress(rows, filled))
+        if set(map(len, rows)) == {len(header.cells)}:
+            return Batch(numbers, list(zip(*(map(itemgetter(at), rows) for at in columns))))
+        return self.batch((Row(number, list(map(tidy, row))) for number, row in zip(numbers, rows)), header, columns)
+
+    def _split(self, block: str, width: int) -> list[str] | None:
+        """All of a block's cells, if each line holds something and has just its separators outside simple quotes."""
+        separator = self.separator.encode()
+        data = block.encode()
+        outline = data.translate(None, bytes(range(256)).translate(None, b'"\n' + separator))
+        line = separator * (width - 1) + b"\n"
+        if b'"' in outline:
+            opening = data.count(separator + b'"') + data.count(b'\n"') + data.startswith(b'"')
+            if outline.count(b'"') != 2 * opening:
+                return None
+            outline, data = outline.replace(b'""', b""), data.translate(None, b'"')
+        if outline != line * (len(outline) // width) or not block.endswith("\n"):
+            return None
+        content = data.translate(None, b" \t\xc2\xa0" + separator)
+        if b"\n\n" in content or content.startswith(b"\n"):
+            return None
+        return data[:-1].replace(b"\n", separator).decode().split(self.separator)
+
+    def _parsed(self, block: str, stream: TextIO, first: int) -> list[list[str]]:
+        """The rows that start in a block. The last one reads on if a quoted cell holds a line end."""
+        lines = StringIO(self._padding.sub('"', block) if '" ' in block else block).readlines()
+        rest = (self._padding.sub('"', line) for line in self._lines(stream))
+        reader = csv.reader(chain(lines, rest), delimiter=self.separator, skipinitialspace=True, strict=True)
+        rows: list[list[str]] = []
+        try:
+            # A row takes one line or more, so this many rows use up the block.
+            rows.extend(islice(reader, len(lines)))
+        except csv.Error as error:
+            cause = "is very long, or its quote is never closed" if "limit" in str(error) else "has an unmatched quote"
+            message = f"{self.name}, row {first + len(rows)}: a cell {cause}"
+            raise Problem(Code.BAD_TABLE, None, message, 'close the quote; inside quotes, write `"` as `""`') from None
+        return rows
+
+    def _block(self, stream: TextIO) -> str:
+        return stream.read(_BLOCK) + next(self._lines(stream), "")
+
+    def _lines(self, stream: TextIO) -> Iterator[str]:
+        while line := stream.readline(_LONGEST_LINE):
+            if len(line) == _LONGEST_LINE:
+                message = f"{self.name} has a row past the limit of {_LONGEST_LINE:,} characters"
+                raise Problem(Code.LIMIT, None, message, "check that it is a table, with a line for each row")
+            yield line
+
+    @contextmanager
+    def _opened(self) -> Iterator[TextIO]:
+        try:
+            with self._path.open(encoding=self._encoding) as stream:
+                yield stream
+        except UnicodeError:
+            message = (
+                f"{self.name} starts in the encoding {self._encoding.removesuffix('_sig')}, but goes on in another"
+            )
+            raise Problem(Code.BAD_TABLE, None, message, "save it again as CSV UTF-8") from None
+        except OSError as error:
+            message = f"can't read {self.name}: {str(error.strerror).lower()}"
+            raise Problem(Code.UNREADABLE_FILE, None, message, "check the path and its permissions") from None
+
+
+def _sample(stream: BinaryIO) -> bytes:
+    """The first stretch that is not ASCII, which says nothing of the encoding, or else the first of all."""
+    first = b""
+    while stretch := stream.read(_SAMPLE_BYTES):
+        # An even length and a last byte below `0` end a character in every encoding.
+        while stretch[-1] >= ord("0") and len(stretch) < _SAMPLE_BYTES + 4096 and (more := stream.read(2)):
+            stretch += more
+        if not stretch.isascii():
+            return stretch
+        first = first or stretch
+    return first
+
+
+def _separator(lines: Sequence[str]) -> str:
+    """The one that cuts the most lines, and most evenly."""
+
+    def score(separator: str) -> int:
+        widths = Counter(width for width in _widths(lines, separator) if width > 1)
+        return widths.total() + max(widths.values(), default=0)
+
+    best = max(_SEPARATORS, key=score)
+    if not score(best):
+        return ","
+    # One column of numbers with decimal commas: only its header is not cut.
+    is_one_column = "," not in lines[0] and all(is_numeral(tidy(line)) for line in lines if "," in line)
+    return ";" if best == "," and is_one_column else best
+
+
+def _widths(lines: Iterable[str], separator: str) -> Iterator[int]:
+    text = re.sub(rf'(?m)(?:^|(?<=[{_SEPARATORS}])) *"[^"]*(?:""[^"]*)*"', "", "".join(lines))
+    return (line.count(separator) + 1 for line in text.split("\n"))

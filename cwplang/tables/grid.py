@@ -1,0 +1,87 @@
+"""Rows of cells, wherever they came from, before anything is known of their layout."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from cwplang.diagnostics import Code, Problem, plural
+from cwplang.tables.cells import Cell, tidy
+
+_BATCH = 256
+
+
+class Row(NamedTuple):
+    number: int
+    """As a spreadsheet shows it: from 1, counting titles and empty rows."""
+    cells: Sequence[Cell]
+
+
+class Remark(NamedTuple):
+    """Something that was decided for the analyst, and that she should hear of."""
+
+    message: str
+    help: str
+
+
+Key = tuple[Cell, ...]
+
+
+class Batch(NamedTuple):
+    """Some rows, cut down to the cells that are being counted."""
+
+    numbers: Sequence[int]
+    keys: Sequence[Key]
+
+
+class Grid(ABC):
+    name: str
+    separator = ""
+    """Between the cells of a text file. It hints at the decimal mark."""
+    starts_with_header = False
+    remarks: Sequence[Remark] = ()
+
+    @abstractmethod
+    def raw_rows(self) -> Iterator[Sequence[Cell]]:
+        """From the first row, each time."""
+
+    def rows(self) -> Iterator[Row]:
+        """Those that hold anything, tidied."""
+        for number, raw in enumerate(self.raw_rows(), 1):
+            cells = list(map(tidy, raw))
+            if cells.count("") < len(cells):
+                yield Row(number, cells)
+
+    def fitted(self, row: Row, header: Row) -> Row:
+        """With a cell for each column. A row that spills over has most likely been cut at a comma in a number."""
+        width, extra = len(header.cells), len(row.cells) - len(header.cells)
+        if extra <= 0:
+            return Row(row.number, [*row.cells, *[""] * -extra]) if extra else row
+        named = max(at for at, cell in enumerate(header.cells, 1) if cell != "")
+        if any(cell != "" for cell in row.cells[named:]):
+            message = f"{self.name}, row {row.number} has {plural(len(row.cells), 'cell')}, but the header has {width}"
+            advice = f"give every column a header, and put quotes around a cell that holds `{self.separator}`"
+            raise Problem(Code.BAD_TABLE, None, message, advice)
+        return Row(row.number, row.cells[:width])
+
+    def batches(self, header: Row, columns: Sequence[int]) -> Iterator[Batch]:
+        """The rows below the header that hold anything. Their cells need not be tidy."""
+        rows = (row for row in self.rows() if row.number > header.number)
+        while some := list(islice(rows, _BATCH)):
+            yield self.batch(some, header, columns)
+
+    def batch(self, rows: Iterable[Row], header: Row, columns: Sequence[int]) -> Batch:
+        fitted = [self.fitted(row, header) for row in rows]
+        return Batch([row.number for row in fitted], [tuple(row.cells[at] for at in columns) for row in fitted])
+
+
+class Held(Grid):
+    """Rows that are in memory already."""
+
+    def __init__(self, name: str, rows: Sequence[Sequence[Cell]], *, starts_with_header: bool = False) -> None:
+        self.name = name
+        self.starts_with_header = starts_with_header
+        self._rows = rows
+
+    def raw_rows(self) -> Iterator[Sequence[Cell]]:
+        return iter(self._rows)

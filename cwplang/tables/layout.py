@@ -1,0 +1,110 @@
+"""Finding the header among the titles and notes that people put above it."""
+
+from collections.abc import Collection, Sequence
+from itertools import islice
+from statistics import median_high
+
+from cwplang.diagnostics import Code, Problem, closest, listed
+from cwplang.tables.cells import Spellings, folded, shown, text_of
+from cwplang.tables.grid import Grid, Row
+from cwplang.tables.numerals import is_numeral
+
+_ROWS_SEARCHED = 100
+
+
+class Layout:
+    """A grid with its header found. `expected` holds the names that the model will look for, if it knows any."""
+
+    def __init__(self, grid: Grid, expected: Collection[str] = ()) -> None:
+        rows = list(islice(grid.rows(), _ROWS_SEARCHED))
+        if not rows:
+            raise Problem(Code.BAD_TABLE, None, f"{grid.name} is empty", "save it again, with a header and some rows")
+        self.grid, self.name = grid, grid.name
+        self.header = rows[0] if grid.starts_with_header else _by_names(rows, expected) or _by_shape(rows)
+        self.headings = [text_of(cell) for cell in self.header.cells]
+        self._spellings = Spellings(self.headings)
+
+    def find(self, name: str) -> int | None:
+        """The column with this heading."""
+        found = self._spellings.find(name)
+        if len(found) > 1:
+            columns = listed(map(letters, found))
+            message = f"{self.name}, row {self.header.number}: columns {columns} are each called {shown(name)}"
+            raise Problem(Code.BAD_TABLE, None, message, "give each column a name of its own")
+        return found[0] if found else None
+
+    def require(self, name: str) -> int:
+        column = self.find(name)
+        if column is None:
+            meant = closest(name, self.headings)
+            advice = f"did you mean {shown(meant)}?" if meant else self.columns_are
+            raise Problem(Code.BAD_TABLE, None, f"{self.name} has no column {shown(name)}", advice)
+        return column
+
+    @property
+    def columns_are(self) -> str:
+        return (
+            f"its header, in row {self.header.number}, names {listed(map(shown, filter(None, self.headings)), most=12)}"
+        )
+
+    def place(self, row: int, column: int) -> str:
+        heading = self.headings[column] if row != self.header.number else ""
+        return f"{self.name}, row {row}, column {letters(column)}" + (f" ({heading[:60]})" if heading else "")
+
+    def problem(self, row: int, column: int, cause: str, advice: str, code: Code = Code.BAD_TABLE) -> Problem:
+        return Problem(code, None, f"{self.place(row, column)}: {cause}", advice)
+
+    def no_rows(self) -> Problem:
+        message = f"{self.name} has a header, in row {self.header.number}, and no rows below it"
+        return Problem(Code.BAD_TABLE, None, message, "check that the whole table was saved")
+
+
+def letters(column: int) -> str:
+    """A, ..., Z, AA, ..."""
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def _by_names(rows: Sequence[Row], expected: Collection[str]) -> Row | None:
+    """The first row with the most of the names. A title may well be one of them, alone in its row."""
+    wanted = set(map(folded, expected))
+
+    def merit(row: Row) -> tuple[int, bool]:
+        return len(wanted.intersection(folded(text_of(cell)) for cell in row.cells)), len(_filled(row)) > 1
+
+    best = max(rows, key=merit)
+    return best if merit(best)[0] else None
+
+
+def _by_shape(rows: Sequence[Row]) -> Row:
+    """The first row that is as full as those of the body. A header may leave its corner empty."""
+    body = rows[len(rows) // 2 :]
+    usual, left = median_high(len(_filled(row)) for row in body), min(_filled(row)[0] for row in body)
+
+    def is_full(row: Row) -> bool:
+        filled = _filled(row)
+        has_corner = filled[0] == left + 1
+        return len(filled) + has_corner >= usual and not _is_detail(row)
+
+    at = next((at for at, row in enumerate(rows) if is_full(row)), 0)
+    # A row of numbers under a row of names is data, and the names above it are a header with gaps.
+    if at and _has_numbers(rows[at]) and len(_filled(rows[at - 1])) > 1 and not _is_detail(rows[at - 1]):
+        return rows[at] if _has_numbers(rows[at - 1]) and rows[at - 1].number < rows[at].number - 1 else rows[at - 1]
+    # Names over names, with gaps in the upper row, are groups of columns.
+    if at + 2 < len(rows) and len(_filled(rows[at])) < len(_filled(rows[at + 1])) and not _has_numbers(rows[at + 1]):
+        return rows[at + 1] if _has_numbers(rows[at + 2]) and not _has_numbers(rows[at]) else rows[at]
+    return rows[at]
+
+
+def _is_detail(row: Row) -> bool:
+    """Such as `Exported:, 3 May`, or a comment."""
+    filled = _filled(row)
+    first = text_of(row.cells[filled[0]])
+    return (first.endswith(":") and len(filled) <= 2) or first.startswith("# ")
+
+
+def _has_numbers(row: Row) -> bool:
+    return any(map(is_numeral, row.cells))
+
+
+def _filled(row: Row) -> list[int]:
+    return [at for at, cell in enumerate(row.cells) if cell != ""]

@@ -1,0 +1,98 @@
+"""Numbers as spreadsheets display them: `1.234,5`, `($1,200.50)`, `30 %`."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from flint import fmpq
+
+from cwplang.model.rational import read_decimal
+from cwplang.tables.cells import Cell
+
+POINT, COMMA = ".", ","
+
+_SYMBOLS = "$£¥₹€¢₩₽₺₪₫₴₦₱฿元円"
+_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|KRW|RUB|TRY"
+_CURRENCY = re.compile(rf"(?:US|AU|CA|NZ|HK|[ACRS])\$|[{_SYMBOLS}]|{_CODES}|kr\.?|zł|Kč|Ft|Fr\.")
+_PARTS = re.compile(r"([^0-9.,]*(?:(?<=r)\.[^0-9.,]*)?)([.,]?[0-9](?:[0-9.,' _]*[0-9])?)([eE][-+]?[0-9]+)?([^0-9]*)")
+_SIGNS = {"#": "", "+#": "", "-#": "-", "#-": "-", "(#)": "-"}
+_TYPOGRAPHY = str.maketrans("−–‐‒’", "----'")
+_PLAIN = re.compile(r"-?[0-9]+(\.(?![0-9]{3}$)[0-9]+)?")
+_FRACTION = re.compile(r"([0-9]{1,15})/([0-9]{1,15})")
+
+
+def _pattern(mark: str, other: str) -> re.Pattern[str]:
+    """Groups are of three digits, or in India of two before the last."""
+    grouped = rf"[1-9][0-9]{{0,2}}(?P<gap>[{other}' _])(?:(?:[0-9]{{3}}(?P=gap))*|(?:[0-9]{{2}}(?P=gap))+)[0-9]{{3}}"
+    return re.compile(rf"(?P<whole>[0-9]*|{grouped})(?:[{mark}](?P<fraction>[0-9]+))?")
+
+
+_DIGITS = {POINT: _pattern(POINT, COMMA), COMMA: _pattern(COMMA, POINT)}
+
+
+class Numeral(NamedTuple):
+    """What a cell means if the decimal mark is a point, and if it is a comma. At least one is a number."""
+
+    with_point: fmpq | None
+    with_comma: fmpq | None
+    currency: str = ""
+
+    @property
+    def value(self) -> fmpq | None:
+        """None if it depends on the decimal mark, as `1,200` does."""
+        if self.with_point is None or self.with_comma is None:
+            return self.with_comma if self.with_point is None else self.with_point
+        return self.with_point if self.with_point == self.with_comma else None
+
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark that this cell proves to be in use."""
+        return POINT if self.with_comma is None else COMMA if self.with_point is None else None
+
+    def with_mark(self, mark: str) -> fmpq | None:
+        return self.with_point if mark == POINT else self.with_comma
+
+
+def numeral(cell: Cell) -> Numeral | None:
+    """None if the cell is no number. Raises OverflowError if it is past the limit on digits."""
+    return _read(cell) if isinstance(cell, str) else Numeral(cell, cell)
+
+
+def is_numeral(cell: Cell) -> bool:
+    try:
+        return numeral(cell) is not None
+    except OverflowError:
+        return True
+
+
+@lru_cache(maxsize=2**14)
+def _read(text: str) -> Numeral | None:
+    if plain := _PLAIN.fullmatch(text):
+        value = read_decimal(text)
+        return Numeral(value, None if plain[1] else value)
+    # Full-width digits are digits, but 10² is not 102.
+    text = re.sub(r"[\uff01-\uffe6]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text).translate(_TYPOGRAPHY)
+    if fraction := _FRACTION.fullmatch(text):
+        above, below = map(int, fraction.groups())
+        # 2024/25 is a year's name.
+        return Numeral(fmpq(above, below), fmpq(above, below)) if above < below else None
+    if not (parts := _PARTS.fullmatch(text)):
+        return None
+    before, digits, exponent, after = parts.groups("")
+    currencies = _CURRENCY.findall(f"{before}#{after}")
+    frame = _CURRENCY.sub("", f"{before}#{after}").replace(" ", "")
+    percent = "%" * ("%" in frame)
+    sign = _SIGNS.get(frame.replace("%", "", 1))
+    if sign is None or len(currencies) + len(percent) > 1:
+        return None
+
+    def reading(mark: str) -> fmpq | None:
+        found = _DIGITS[mark].fullmatch(digits)
+        if not found or (exponent and found["gap"]):
+            return None
+        whole = re.sub(r"\D", "", found["whole"])
+        return read_decimal(f"{sign}{whole or 0}.{found['fraction'] or ''}{exponent}{percent}")
+
+    read = Numeral(reading(POINT), reading(COMMA), "".join(currencies))
+    return None if read.with_point is None and read.with_comma is None else read
