@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -14,11 +15,21 @@ from cwplang.model.variable import Variable
 from cwplang.semantics.coercion import as_event, wrong_kind
 from cwplang.semantics.names import Definition
 from cwplang.semantics.values import Items, Outcome, Value, Word, label
-from cwplang.semantics.writing import spoken
+from cwplang.semantics.writing import UNSPEAKABLE, spoken
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
     from cwplang.semantics.evaluator import Evaluator
+
+
+@contextmanager
+def apart(evaluator: Evaluator) -> Iterator[None]:
+    """For what is worked out in the middle of an expression, whose holes so far an enclosing `if` may yet rule out."""
+    holes, evaluator.holes = evaluator.holes, []
+    try:
+        yield
+    finally:
+        evaluator.holes = holes
 
 
 def numbers_in(evaluator: Evaluator, node: tree.Range, most: int, what: str) -> list[fmpq]:
@@ -54,18 +65,35 @@ def values_in(evaluator: Evaluator, node: tree.Range | tree.Expression) -> Seque
 def rounds(evaluator: Evaluator, name: tree.Name, domain: tree.Range | tree.Expression) -> Generator[None, None, None]:
     """Yields inside each round, with the loop's variable bound."""
     context = evaluator.context
-    for value in values_in(evaluator, domain):
+    with apart(evaluator):
+        values = values_in(evaluator, domain)
+    if not values and isinstance(domain, tree.Range):
+        _warn_if_backwards(evaluator, domain)
+    for at, value in enumerate(values):
         context.inputs.checkpoint()
-        local = {name.text: Definition(value, name.span, spoken(value), is_rounded=evaluator.rounder.has_rounded)}
-        with context.inside(local, rounds=(*context.rounds, f"{name.text} = {label(value) or '...'}")):
+        text = spoken(value)
+        shown = label(value) or text
+        if UNSPEAKABLE in text and label(value) is None:
+            item = evaluator.written(domain.items[at]) if isinstance(domain, tree.Items) else ""
+            text, shown = (f"({item})", item) if item else (name.text, f"item {at + 1}")
+        local = {name.text: Definition(value, name.span, text, is_rounded=evaluator.rounder.has_rounded)}
+        with context.inside(local, rounds=(*context.rounds, f"{name.text} = {shown}")):
             yield
+
+
+def _warn_if_backwards(evaluator: Evaluator, node: tree.Range) -> None:
+    """`i + 1..n` may well be empty, but `5..1` is a slip."""
+    if isinstance(node.first, tree.Number) and isinstance(node.last, tree.Number):
+        context, advice = evaluator.context, "put the lower end first, or count down with a step below 0"
+        context.warn(Code.NO_EFFECT, context.origin(node.span), "this range is empty", advice)
 
 
 def passes(evaluator: Evaluator, node: tree.Expression | None) -> bool:
     """Whether a loop's `if` holds. It is decided as the model is read, so it can't depend on the state."""
     if node is None:
         return True
-    event = as_event(evaluator.context, evaluator.defined(node))
+    with apart(evaluator):
+        event = as_event(evaluator.context, evaluator.defined(node))
     if event.scope:
         message = (
             f"a loop's `if` can't depend on {evaluator.context.variables[event.scope[0]].name}, which is uncertain"

@@ -1,8 +1,9 @@
 """`pick`: later choices, expanded to every strategy."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
-from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,20 @@ from cwplang.semantics.context import Context
 from cwplang.semantics.values import Choice, Strategy, Value
 
 
+class _Rule(str):
+    """`if closed: drill`. The rules that answer one case of one pick, in different strategies, share an occasion."""
+
+    occasion: object
+
+
+class _Way(NamedTuple):
+    """One way of making the picks in an operation's operands, with what each operand then is."""
+
+    picks: tuple[str, ...]
+    rules: tuple[str, ...]
+    values: tuple[Value, ...]
+
+
 def require_few(count: int, span: Span) -> None:
     if count > limits.DECISIONS:
         shown = f"{count:,}" if count < 10**15 else "over 10^15"
@@ -27,18 +42,38 @@ def for_each_strategy(operands: Sequence[Operand], work_out: Callable[[Sequence[
     """Applies an operation once, or, if operands hold picks, once for each way of making them."""
     if not any(isinstance(operand.value, Choice) for operand in operands):
         return work_out(operands)
-    ways = [value.strategies if isinstance(value, Choice) else [Strategy((), (), value)] for value, _ in operands]
-    require_few(prod(map(len, ways)), operands[0].span.through(operands[-1].span))
+    span = operands[0].span.through(operands[-1].span)
+    ways = [_Way((), (), ())]
+    for operand in operands:
+        value = operand.value
+        ways = _joined(ways, value.strategies if isinstance(value, Choice) else [Strategy((), (), value)], span)
+    spans = [operand.span for operand in operands]
     return Choice(
-        [
-            Strategy(
-                sum((each.picks for each in chosen), ()),
-                sum((each.rules for each in chosen), ()),
-                work_out([Operand(each.value, operand.span) for each, operand in zip(chosen, operands)]),
-            )
-            for chosen in product(*ways)
-        ]
+        [Strategy(picks, rules, work_out(list(map(Operand, values, spans)))) for picks, rules, values in ways]
     )
+
+
+def _joined(ways: Sequence[_Way], strategies: Sequence[Strategy], span: Span) -> list[_Way]:
+    """A pick that is named twice, as in `gain - 0.3 * max(gain, 0)`, is still made once."""
+    earlier = {_occasion(rule): at for at, rule in enumerate(ways[0].rules)}
+    occasions = list(map(_occasion, strategies[0].rules))
+    shared = [(at, earlier[occasion]) for at, occasion in enumerate(occasions) if occasion in earlier]
+    new = [at for at, occasion in enumerate(occasions) if occasion not in earlier]
+    agreeing = defaultdict(list)
+    for strategy in strategies:
+        agreeing[tuple(strategy.picks[here] for here, _ in shared)].append(strategy)
+    matches = [agreeing[tuple(way.picks[there] for _, there in shared)] for way in ways]
+    require_few(sum(map(len, matches)), span)
+    return [
+        _Way((*way.picks, *(picks[at] for at in new)), (*way.rules, *(rules[at] for at in new)), (*way.values, value))
+        for way, found in zip(ways, matches)
+        for picks, rules, value in found
+    ]
+
+
+def _occasion(rule: str) -> object:
+    assert isinstance(rule, _Rule)
+    return rule.occasion
 
 
 def strategy_name(base: str, strategy: Strategy) -> str:
@@ -71,8 +106,8 @@ def pick(context: Context, named: Sequence[tuple[str, Operand]], seen: Sequence[
     ids = [variable.id for variable in seen]
     what_is_seen = spread(numbered.transpose(np.argsort(ids)), tuple(sorted(ids)), scope)
 
-    cases = [" and ".join(variable.describe(at) for variable, at in zip(seen, cell)) for cell in cells]
-    rules = [[f"if {case}: {action}" if case else action for _, action, _ in options] for case in cases]
+    cases = [" and ".join(map(context.names.describe, seen, cell)) for cell in cells]
+    rules = [_rules(case, [action for _, action, _ in options]) for case in cases]
     strategies = []
     for chosen in product(range(len(options)), repeat=len(cells)):
         context.inputs.checkpoint()
@@ -80,6 +115,13 @@ def pick(context: Context, named: Sequence[tuple[str, Operand]], seen: Sequence[
         picks = tuple(options[option][0] for option in chosen)
         strategies.append(Strategy(picks, tuple(map(list.__getitem__, rules, chosen)), Quantity.of(table)))
     return Choice(strategies)
+
+
+def _rules(case: str, actions: Sequence[str]) -> list[_Rule]:
+    rules, occasion = [_Rule(f"if {case}: {action}" if case else action) for action in actions], object()
+    for rule in rules:
+        rule.occasion = occasion
+    return rules
 
 
 def _options(context: Context, name: str, operand: Operand) -> Iterator[tuple[str, str, Table]]:

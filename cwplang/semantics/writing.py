@@ -3,62 +3,125 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from cwplang.diagnostics import Span
+from cwplang.diagnostics import Problem, Span
 from cwplang.model.names import spelled
-from cwplang.semantics.values import Outcome, Value, label
+from cwplang.model.table import Event
+from cwplang.semantics.names import Definition
+from cwplang.semantics.values import Items, Outcome, Value, label
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
     from cwplang.semantics.evaluator import Evaluator
 
+UNSPEAKABLE = "..."
+
+
+class _Role(Enum):
+    """Where a variable's value stands decides how it is written: `demand = 100`, `(oil = dry)`, or `dry`."""
+
+    EVENT = auto()
+    OPERAND = auto()
+    NAME = auto()
+
 
 def written(evaluator: Evaluator, node: tree.Claim) -> str:
     source, text, at = node.span.source, "", node.span.start
-    for span, replacement in _substitutions(evaluator, node, frozenset()):
+    for span, replacement in _substitutions(evaluator, node, _Role.EVENT, frozenset()):
         text, at = text + Span(source, at, span.start).text + replacement, span.end
     return text + Span(source, at, node.span.end).text
 
 
 def spoken(value: Value) -> str:
-    """Text that means a loop's value anywhere."""
+    """Text that means a loop's value as an operand, anywhere."""
+    if isinstance(value, Items):
+        return f"[{', '.join(map(spoken, value.items))}]" if len(value.items) <= 100 else UNSPEAKABLE
     if isinstance(value, Outcome) and not value.variable.numbers:
-        return value.variable.describe(value.position)
-    text = label(value) or "..."
+        text = value.variable.describe(value.position)
+        return text if text == spelled(value.variable.name) else f"({text})"
+    if (name := label(value)) is None:
+        return UNSPEAKABLE
     if isinstance(value, fmpq | Outcome):
-        return f"({text})" if text[0] == "-" or "/" in text else text
-    return spelled(text)
+        return f"({name})" if name[0] == "-" or "/" in name else name
+    return name if isinstance(value, Event) else spelled(name)
 
 
-def _substitutions(evaluator: Evaluator, node: Any, bound: frozenset[str]) -> Iterator[tuple[Span, str]]:
+def _local(definition: Definition, role: _Role) -> str:
+    match definition.value, role:
+        case Outcome(variable, position), _Role.EVENT:
+            return variable.describe(position)
+        case Outcome(variable, position), _Role.NAME if not variable.numbers:
+            return variable.values[position] if variable.is_flag else spelled(variable.values[position])
+    return definition.text
+
+
+def _substitutions(evaluator: Evaluator, node: Any, role: _Role, bound: frozenset[str]) -> Iterator[tuple[Span, str]]:
     """`bound` holds the variables of the enclosing `sum(... for ...)`, which stay as they are."""
     local = evaluator.context.names.local
+    children: Any = ()
     match node:
-        case tree.Field(span, row, column):
-            is_missing = evaluator.record(node).is_missing(column.text, span) if row.text in local else True
-            yield span, span.text if is_missing else spoken(evaluator.value(node))
+        case tree.Field(span):
+            yield span, _cell(evaluator, node)
         case tree.Name(span, text, ()):
             if text in local and text not in bound:
-                yield span, local[text].text
-        case tree.Name(span) if not bound:
-            name = evaluator.name(node)
-            yield span, local[name].text if name in local else spelled(name)
-        case tree.Comparison(_, (_, _) as sides, ("=" | "!=",)) if not bound:
-            for side in sides:
-                value = local[side.text].value if isinstance(side, tree.Name) and side.text in local else None
-                if isinstance(value, Outcome) and not value.variable.numbers:
-                    text = value.variable.values[value.position]
-                    yield side.span, text if value.variable.is_flag else spelled(text)
-                else:
-                    yield from _substitutions(evaluator, side, bound)
-        case tree.Aggregate(_, _, body, bindings, condition):
-            bound |= {binding.name.text for binding in bindings}
-            yield from _substitutions(evaluator, (body, bindings, condition), bound)
-        case tree.Call(_, _, arguments, conditions):
-            yield from _substitutions(evaluator, (arguments, conditions), bound)
+                yield span, _local(local[text], role)
+        case tree.Name(span, _, indices):
+            if not bound and (name := _indexed(evaluator, node)):
+                yield span, _local(local[name], role) if name in local else spelled(name)
+            else:
+                children, role = indices, _Role.NAME
+        case tree.Comparison(_, (tree.Name() | tree.Field(), tree.Name() | tree.Field()) as sides, ("=" | "!=",)):
+            children, role = sides, _Role.NAME
+        case tree.Logic(_, operands) | tree.Prefix(_, "not", _, operands):
+            children, role = [operands], _Role.EVENT
+        case tree.Group(_, inner):
+            children = [inner]
+        case tree.Conditional() | tree.Case():
+            _, key, *values = node
+            yield from _substitutions(evaluator, key, _Role.EVENT, bound)
+            children, role = values, _Role.OPERAND
+        case tree.Aggregate(_, function, body, bindings, condition):
+            yield from _substitutions(
+                evaluator, body, _role_in(function), bound | {each.name.text for each in bindings}
+            )
+            for binding in bindings:
+                yield from _substitutions(evaluator, binding.domain, _Role.OPERAND, bound)
+                bound |= {binding.name.text}
+            children, role = [condition], _Role.EVENT
+        case tree.Call(_, tree.Name(text="missing"), (tree.Field(span, _, column) as field,)) if (
+            field.row.text in local
+        ):
+            yield node.span, str(evaluator.record(field).is_missing(column.text, span)).lower()
+        case tree.Call(_, function, arguments, conditions):
+            for argument in arguments:
+                yield from _substitutions(evaluator, argument, _role_in(function), bound)
+            children, role = conditions, _Role.EVENT
         case tuple() if not isinstance(node, Span | tree.Numbers):
-            for child in node:
-                yield from _substitutions(evaluator, child, bound)
+            children, role = node, _Role.OPERAND if hasattr(node, "span") else role
+    for child in children:
+        yield from _substitutions(evaluator, child, role, bound)
+
+
+def _role_in(function: tree.Name) -> _Role:
+    return _Role.EVENT if function.text in ("P", "W", "any", "all") else _Role.OPERAND
+
+
+# A branch that was not taken is written too, and need not make sense: `if missing(row.cost) then 0 else row.cost`.
+
+
+def _cell(evaluator: Evaluator, node: tree.Field) -> str:
+    try:
+        return spoken(evaluator.value(node))
+    except Problem:
+        return node.span.text
+
+
+def _indexed(evaluator: Evaluator, node: tree.Name) -> str | None:
+    try:
+        return evaluator.name(node)
+    except Problem:
+        return None
