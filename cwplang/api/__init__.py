@@ -1,0 +1,31 @@
+"""The Python interface, which `cwplang` itself hands out. The text stays the model: Python only supplies its data."""
+
+from cwplang.api.answers import (
+    Answer,
+    Ask,
+    Audit,
+    Bounds,
+    Check,
+    Choose,
+    Explain,
+    Infer,
+    Mbr,
+    Panel,
+    Posterior,
+    Rank,
+    Reconcile,
+    Show,
+    Sweep,
+    Value,
+)
+from cwplang.api.errors import ModelError, ModelWarning
+from cwplang.api.magic import load_ipython_extension
+from cwplang.api.results import Results
+from cwplang.api.running import Session, load, run
+from cwplang.diagnostics import Diagnostic
+
+__all__ = [
+    "Answer", "Ask", "Audit", "Bounds", "Check", "Choose", "Diagnostic", "Explain", "Infer", "Mbr", "ModelError",
+    "ModelWarning", "Panel", "Posterior", "Rank", "Reconcile", "Results", "Session", "Show", "Sweep", "Value", "load",
+    "load_ipython_extension", "run",
+]  # fmt: skip

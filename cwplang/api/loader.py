@@ -1,0 +1,45 @@
+"""Reading files, with Python's tables standing in for some of them."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+
+from cwplang.api.data import Tables, grid_of
+from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Source, Span, closest
+from cwplang.files import FileLoader
+from cwplang.tables.grid import Grid
+
+
+class StandIns(FileLoader):
+    """A table is matched by its path as the model writes it, in whichever file."""
+
+    def __init__(self, tables: Tables) -> None:
+        super().__init__()
+        if not isinstance(tables, Mapping) or not all(isinstance(path, str | os.PathLike) for path in tables):
+            raise Problem(
+                Code.BAD_TABLE, None, "`tables` must map file names to tables", 'write tables={"cases.csv": frame}'
+            )
+        self._grids = {os.path.normpath(path): grid_of(os.fspath(path), table) for path, table in tables.items()}
+        self._asked_for: set[str] = set()
+
+    def table(self, path: str, named_at: Span) -> Grid:
+        key = os.path.normpath(path)
+        self._asked_for.add(key)
+        return self._grids.get(key) or super().table(path, named_at)
+
+    def unused(self, names: Iterable[str], sources: Iterable[Source]) -> Iterator[Diagnostic]:
+        """A misspelt name would leave the model's own number, or the file on disk, in force without a word."""
+        text = unicodedata.normalize("NFC", "\n".join(each.text for each in (*sources, *self._models.values())))
+        text = re.sub(r'("[^"\r\n]*")|#.*', r"\1", text)
+        for name in names:
+            if not re.search(rf"(?<!\w){re.escape(name.partition('[')[0])}(?!\w)", text):
+                yield _unused(f"values[{name!r}]", closest(name, re.findall(r"\blet\s+(\w+)", text)))
+        for key, grid in self._grids.items():
+            if key not in self._asked_for:
+                yield _unused(f"tables[{grid.name!r}]", closest(key, self._asked_for))
+
+
+def _unused(what: str, meant: str | None) -> Diagnostic:
+    advice = f"did you mean {meant!r}?" if meant else "use it in the model, or leave it out"
+    return Diagnostic(Code.NO_EFFECT, None, f"the model never uses {what}", advice, severity=Severity.WARNING)

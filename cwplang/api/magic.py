@@ -1,0 +1,100 @@
+"""The `%%cwp` cell magic.
+
+Cells are run again and out of order, so they share no hidden model: one that goes on from another names it.
+"""
+
+import shlex
+import sys
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from cwplang.api.data import Frame
+from cwplang.api.printing import printed
+from cwplang.api.results import Results
+from cwplang.api.running import answer, checked, raising
+from cwplang.diagnostics import Code, Problem, Source, closest
+
+_USAGE = "write: %%cwp [NAME[=VARIABLE]]... [--into VARIABLE] [--after VARIABLE]"
+
+
+class _Model(NamedTuple):
+    text: str = ""
+    data: Mapping[str, Any] = {}
+
+
+class _Magic:
+    def __init__(self, shell: Any) -> None:
+        self._shell = shell
+        self._models: WeakKeyDictionary[Results, _Model] = WeakKeyDictionary()
+
+    def cwp(self, line: str, cell: str) -> Results:
+        """Answers the cell's model.
+
+        %%cwp [NAME[=VARIABLE]]... [--into VARIABLE] [--after VARIABLE]
+
+        NAME=VARIABLE     Binds a name to a number or an array, or stands a table in for the file of that name.
+        NAME              Short for NAME=NAME.
+        --into VARIABLE   Keeps the results in a variable.
+        --after VARIABLE  Goes on from the model of the cell that was kept there, without its queries.
+        """
+        with raising():
+            options, bindings = _arguments(line)
+            earlier = self._earlier(options["--after"]) if "--after" in options else _Model()
+            data = {**earlier.data, **{name: self._variable(variable) for name, variable in bindings.items()}}
+            tables = {name: value for name, value in data.items() if _is_table(value)}
+            values = {name: value for name, value in data.items() if name not in tables}
+            own = checked("<cell>", cell)
+            source, more = (Source("<earlier cells>", earlier.text), [own]) if earlier.text else (own, [])
+            results = answer(source, more, values, tables, None)
+        if results.diagnostics:
+            print(printed(diagnostics=results.diagnostics), file=sys.stderr)
+        if "--into" in options:
+            self._shell.user_ns[options["--into"]] = results
+        self._models[results] = _Model(f"{earlier.text}{cell.rstrip()}\n", data)
+        return results
+
+    def _earlier(self, variable: str) -> _Model:
+        results = self._variable(variable)
+        if not isinstance(results, Results) or results not in self._models:
+            advice = f"start the earlier cell with: %%cwp --into {variable}"
+            raise Problem(Code.WRONG_ARGUMENTS, None, f"{variable} does not hold the results of a cell", advice)
+        return self._models[results]
+
+    def _variable(self, name: str) -> Any:
+        namespace = self._shell.user_ns
+        if name not in namespace:
+            meant = closest(name, namespace)
+            advice = f"did you mean {meant}?" if meant else "run the cell that sets it first"
+            raise Problem(Code.UNKNOWN_NAME, None, f"the notebook has no variable {name}", advice)
+        return namespace[name]
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """What `%load_ext cwplang` calls."""
+    shell.register_magic_function(_Magic(shell).cwp, "cell", "cwp")
+
+
+def _arguments(line: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The options, and the notebook's variable for each of the model's names."""
+    options: dict[str, str] = {}
+    bindings: dict[str, str] = {}
+    try:
+        words = iter(shlex.split(line, comments=True))
+    except ValueError:
+        raise Problem(Code.UNCLOSED, None, "a quote after %%cwp is never closed", _USAGE) from None
+    for word in words:
+        name, _, variable = word.rpartition("=") if "=" in word else (word, "", word)
+        is_option = name in ("--into", "--after")
+        if is_option and "=" not in word:
+            variable = next(words, "")
+        if not variable.isidentifier() or not name or (name.startswith("-") and not is_option):
+            message = f"{name} needs the name of a variable" if is_option else f"%%cwp can't make sense of `{word}`"
+            raise Problem(Code.WRONG_ARGUMENTS, None, message, _USAGE)
+        (options if is_option else bindings)[name] = variable
+    return options, bindings
+
+
+def _is_table(value: object) -> bool:
+    is_rows = isinstance(value, list | tuple) and any(isinstance(row, Mapping) for row in value[:1])
+    return is_rows or isinstance(value, Frame | Mapping)

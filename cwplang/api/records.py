@@ -1,0 +1,80 @@
+"""Each query's main table, as flat rows. They are cut from its JSON, so that the two can't differ."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+Data = dict[str, Any]
+Records = tuple[list[str], list[list[Any]]]
+"""The columns' names, which an answer without rows has too, and the rows."""
+
+_REF = ("file", "line", "text", "expert", "where")
+
+
+def records(result: Data) -> Records:
+    return _TABLES[result["query"]](result)
+
+
+def _flat(rows: Iterable[Data], *keys: str, ranges: Sequence[str] = ()) -> Records:
+    """Each of `ranges` makes two columns."""
+    columns = [*keys, *(f"{key}_{end}" for key in ranges for end in ("lower", "upper"))]
+    return columns, [
+        [*(row[key] for key in keys), *(end for key in ranges for end in row[key] or (None, None))] for row in rows
+    ]
+
+
+def _bounds(result: Data) -> Records:
+    has_experts = any(row["envelope"] for row in result["bounds"])
+    return _flat(result["bounds"], "term", "lower", "upper", "level", "compromise", ranges=["envelope"] * has_experts)
+
+
+def _reconcile(result: Data) -> Records:
+    rows = [[name, value, *ends] for name, values in result["distribution"].items() for value, ends in values.items()]
+    return ["variable", "value", "lower", "upper"], rows
+
+
+def _posterior(result: Data) -> Records:
+    rows = (update | value for update in result["updates"] for value in update["values"])
+    return _flat(rows, "variable", "given", "expert", "name", "count", ranges=("prior", "posterior"))
+
+
+def _choose(result: Data) -> Records:
+    columns, rows = _flat(result["expectations"], "name", "lower", "upper", ranges=("certain",))
+    chosen = list(map(set, result["chosen"].values()))
+    return [*columns, *result["chosen"]], [[*row, *(row[0] in names for names in chosen)] for row in rows]
+
+
+def _ask(result: Data) -> Records:
+    rows = (
+        question | {"decision": name, "best": part}
+        for question in result["questions"]
+        for name, part in question["decisions"].items()
+    )
+    return _flat(rows, "term", "lower", "upper", "left", "decision", ranges=("best",))
+
+
+def _sweep(result: Data) -> Records:
+    rows = [
+        [*cell["values"].values(), name, distance, name in cell["best"]]
+        for cell in result["cells"]
+        for name, distance in cell["distances"].items()
+    ]
+    return [*result["axes"], "decision", "distance", "best"], rows
+
+
+_TABLES: dict[str, Callable[[Data], Records]] = {
+    "check": lambda result: _flat(result["dutch_book"], *_REF, "stake"),
+    "reconcile": _reconcile,
+    "rank": lambda result: _flat(result["decisions"], "name", "rank", "distance", "status", "confidence"),
+    "bounds": _bounds,
+    "mbr": lambda result: (["x", "risk"], result["points"]),
+    "infer": lambda result: _flat([result], "judgment", "confidence"),
+    "posterior": _posterior,
+    "show": lambda result: _flat(result["bounds"], *_REF, "term", "side", "number", "confidence"),
+    "explain": lambda result: _flat(result["against"], *_REF, "stake", "stated", "needed"),
+    "choose": _choose,
+    "ask": _ask,
+    "value": lambda result: _flat([result], "of", "lower", "upper"),
+    "sweep": _sweep,
+    "panel": lambda result: _flat(result["experts"], "name", "weight", "incoherence", "without", "best_without"),
+    "audit": lambda result: _flat(result["violations"], "kind", "lines"),
+}

@@ -1,0 +1,145 @@
+"""Running a model from Python: whole, or a few statements at a time."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from cwplang import files, limits, session
+from cwplang.api.data import Tables, Values, exact_values
+from cwplang.api.errors import ModelError, ModelWarning
+from cwplang.api.loader import StandIns
+from cwplang.api.printing import printed
+from cwplang.api.results import Results
+from cwplang.control import Control
+from cwplang.diagnostics import Code, Problem, Severity, Source
+from cwplang.workspace import Change, Workspace
+
+
+def run(
+    text: str,
+    *,
+    values: Values | None = None,
+    tables: Tables | None = None,
+    queries: str | Iterable[str] = (),
+    jobs: int | None = None,
+) -> Results:
+    """Answers a model, or raises ModelError. The paths in its text are relative to the current folder.
+
+    `values` binds names to numbers or flat arrays, and overrides a top-level `let`. `tables` stands DataFrames or lists
+    of dicts in for the files that the text names. `queries` replace the model's own. `jobs` is the number of threads.
+    """
+    with raising():
+        return _warned(answer(checked("<text>", text), _queries(queries), values, tables, jobs))
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    values: Values | None = None,
+    tables: Tables | None = None,
+    queries: str | Iterable[str] = (),
+    jobs: int | None = None,
+) -> Results:
+    """As `run`, for the model in a file. The paths in it are relative to its folder."""
+    with raising():
+        return _warned(answer(files.read_model(Path(path)), _queries(queries), values, tables, jobs))
+
+
+class Session:
+    """A model that grows a call at a time, as in the REPL. A call that fails leaves it as it was."""
+
+    def __init__(self, *, values: Values | None = None, tables: Tables | None = None, jobs: int | None = None) -> None:
+        with raising():
+            self._workspace = Workspace.start(_session(values, tables, jobs)[0], "<session>")
+
+    @property
+    def text(self) -> str:
+        """The model so far, which `run` would answer alike."""
+        return self._workspace.text
+
+    def add(self, text: str) -> Results:
+        """Adds statements, and answers the queries among them. A `let` or `decision` replaces one of the same name."""
+        with raising():
+            checked(self._workspace.name, text)
+            return _warned(self._adopt(self._workspace.session.control.run(lambda: self._workspace.add(text))))
+
+    def load(self, path: str | os.PathLike[str]) -> Results:
+        """Puts a file's model in place of this one, and answers its queries."""
+        with raising():
+            source = files.read_model(Path(path))
+            return _warned(self._adopt(self._workspace.session.control.run(lambda: self._workspace.load(source))))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the model's text, with its paths made to lead from there."""
+        with raising():
+            files.write_atomically(Path(path), self._workspace.text_for(Path(path)).encode())
+
+    def undo(self) -> bool:
+        """Takes back the last change, if there is one."""
+        earlier = self._workspace.undo()
+        self._workspace = earlier or self._workspace
+        return earlier is not None
+
+    def reset(self) -> None:
+        self._workspace = self._workspace.reset()
+
+    def __repr__(self) -> str:
+        return self.text.rstrip("\n") or "# An empty model"
+
+    def _adopt(self, change: Change) -> Results:
+        core = self._workspace.session
+        steps = () if session.has_errors(change.diagnostics) else change.steps
+        found, failures = core.control.run(lambda: core.answer(steps))
+        results = Results(found, change.diagnostics + failures)
+        self._workspace = change.workspace
+        return results
+
+
+def answer(
+    source: Source, more: Sequence[Source], values: Values | None, tables: Tables | None, jobs: int | None
+) -> Results:
+    """`more` goes on from the source, and replaces its queries."""
+    core, loader = _session(values, tables, jobs)
+    results, diagnostics = core.control.run(lambda: core.run(source, more))
+    if results or not session.has_errors(diagnostics):
+        diagnostics += tuple(loader.unused(core.empty.context.inputs.values, [source, *more]))
+    return Results(results, diagnostics)
+
+
+def checked(name: str, text: object, *, is_typed: bool = False) -> Source:
+    if not isinstance(text, str):
+        message = f"a model's text must be a str, and this is of type {type(text).__name__}"
+        raise Problem(Code.UNREADABLE_FILE, None, message, "for a file, call `load`")
+    if len(text) > limits.MODEL_BYTES:
+        message = f"this text is past the limit of {limits.MODEL_BYTES >> 20} MB for a model"
+        raise Problem(Code.LIMIT, None, message, "pass the numbers in `values` or `tables`")
+    return Source(name, text.removeprefix("\ufeff"), is_typed=is_typed)
+
+
+def _queries(queries: str | Iterable[str]) -> list[Source]:
+    return [checked("<query>", text, is_typed=True) for text in ([queries] if isinstance(queries, str) else queries)]
+
+
+def _session(values: Values | None, tables: Tables | None, jobs: int | None) -> tuple[session.Session, StandIns]:
+    if jobs is not None and jobs < 1:
+        raise ValueError(f"jobs must be 1 or more, not {jobs}")
+    loader, exact = StandIns({} if tables is None else tables), exact_values({} if values is None else values)
+    return session.Session(loader=loader, values=exact, control=Control(jobs)), loader
+
+
+@contextmanager
+def raising() -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        raise ModelError([problem.diagnostic]) from None
+
+
+def _warned(results: Results) -> Results:
+    """A script that takes one number from the results must still hear that, say, a table's last row was left out."""
+    for diagnostic in results.diagnostics:
+        if diagnostic.severity is Severity.WARNING:
+            warnings.warn(printed(diagnostics=[diagnostic]), ModelWarning, stacklevel=3)
+    return results
