@@ -5,7 +5,7 @@ import math
 import pytest
 from pytest import approx
 from scipy.optimize import brentq, least_squares
-from support import diagnostics, result, results
+from support import cwp, diagnostics, result, results
 
 FAMILIES = {
     "tversky_kahneman": lambda p, gamma: p**gamma / (p**gamma + (1 - p) ** gamma) ** (1 / gamma),
@@ -139,6 +139,13 @@ def test_rounding_in_a_correction_makes_no_contradiction():
     assert result(model)["verdict"] == "coherent"
 
 
+def test_the_allowance_for_rounding_is_not_shown_as_a_range():
+    model = "variable a, b; utility(x) = sqrt(x); bet 100 on a ~ 25; weighting prelec(0.65); W(b) = 0.3\n"
+    printed = cwp("run", "-", input=model + "bounds P(a); bounds P(b); bounds W(b)").stdout
+    for sentence in "P(a) is 0.5.", "P(b) is 0.2643.", "W(b) is 0.3.":
+        assert sentence in printed
+
+
 def test_show_gives_a_judgment_before_and_after():
     (bound,) = result("variable a; weighting prelec(0.5); W(a) >= 0.2 @ 0.7; show")["bounds"]
     assert (bound["before"], bound["term"], bound["confidence"]) == ("W(a) >= 0.2", "P(a)", 0.7)
@@ -170,6 +177,7 @@ def test_a_fit_is_the_least_squares_one_and_is_reported(family, parameters, nois
     [
         ("utility(x) = -x; rank", "falling-utility", "does not rise"),
         ("utility(x) = x - x ^ 2 / 120; rank", "falling-utility", "does not rise"),
+        ("utility(x) = x - x ^ 2 / 190; rank", "falling-utility", "does not rise"),
         ("utility [0: 0, 50: 1, 100: 0.9]", "falling-utility", "from 50 to 100"),
         ("utility [0: 0, 50: 1, 100: 1]", "falling-utility", "from 50 to 100"),
         ("utility [0: 0, 90: 1]; rank", "outside-utility", "100"),
