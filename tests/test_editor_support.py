@@ -206,7 +206,7 @@ call add(found, getline(2, 3))
     places, answer, lines = in_vim(launch, "nvim", CLASH, script, "let g:cwp_budget = 100")
     assert places == [[1, len("P(𝛉) >= 0.6".encode())], [2, 11]]
     assert answer.startswith("→ P(𝛉) is 0.5")
-    assert lines == ["P(𝛉) >= 0.5", "P(b) >= 0.5"]
+    assert [line.partition("  #")[0] for line in lines] == ["P(𝛉) >= 0.5", "P(b) >= 0.5"]
 
 
 def test_vim_shows_conflicts_through_ale(launch):

@@ -256,11 +256,10 @@ async def test_the_reconciled_revision_ends_the_conflict(edit):
     file = edit(CLASH.replace("[0.6, 0.7]", "[0.6, # Ann's\n 0.7]"))
     [fix] = await file.fixes("‸P(𝛉) >= 0.6")
     assert not fix.is_preferred
-    assert file.apply(fix.edit).splitlines()[1:5] == [
-        "P(𝛉) >= 0.5",
+    assert file.apply(fix.edit).splitlines()[1:4] == [
+        "P(𝛉) >= 0.5  # reconciled from P(𝛉) >= 0.6",
         "P(c) <= 0.9",
-        "P(𝛉) <= 0.9; # Ann's",
-        "P(b) in [0.5, 0.7]",
+        "P(𝛉) <= 0.9; P(b) in [0.5, 0.7]  # reconciled from P(b) in [0.6, 0.7]  # Ann's",
     ]
     assert await file.underlined() == []
 
@@ -269,7 +268,7 @@ async def test_a_judged_utility_has_conflicts_too(edit):
     file = edit("utility on [0, 100] {\n    U(50) >= 0.7\n    U(50) <= 0.3\n}\n")
     assert await file.underlined() == [("conflict", "U(50) >= 0.7"), ("conflict", "U(50) <= 0.3")]
     [fix] = await file.fixes("‸U(50) <=")
-    assert file.apply(fix.edit) == "utility on [0, 100] {\n    U(50) >= 0.5\n    U(50) <= 0.5\n}\n"
+    assert re.sub("  #.*", "", file.apply(fix.edit)) == "utility on [0, 100] {\n    U(50) >= 0.5\n    U(50) <= 0.5\n}\n"
     assert "U(50) is 0.5." in await file.hover("‸U(50)")
 
 
@@ -277,7 +276,7 @@ async def test_a_partial_loss_says_so_and_can_be_fixed(edit):
     file = edit("variable a, b\nP(a | b) >= 0.7\nP(a | b) <= 0.3\n")
     assert "unless the condition never happens" in (await file.findings())[0].message
     [fix] = await file.fixes("‸P(a | b) <=")
-    assert file.apply(fix.edit) == "variable a, b\nP(a | b) >= 0.5\nP(a | b) <= 0.5\n"
+    assert re.sub("  #.*", "", file.apply(fix.edit)) == "variable a, b\nP(a | b) >= 0.5\nP(a | b) <= 0.5\n"
 
 
 @pytest.mark.parametrize(
@@ -290,6 +289,13 @@ async def test_what_cannot_be_rewritten_in_place_gets_comments(edit, model):
     text = file.apply(fix.edit)
     assert "\n    # reconciled (" in text
     assert re.sub(r" *# reconciled.*\n", "", text) == "states a, b\n" + model
+
+
+async def test_a_long_conflict_is_underlined_in_full_with_a_few_links_each(edit):
+    file = edit("variable n: 1..100\n" + "".join(f"P(n = {n}) >= 0.0101\n" for n in range(1, 101)))
+    found = await file.findings()
+    assert [each.range.start.line for each in found] == list(range(1, 101))
+    assert "contradicts lines 3, 4, 5, 6, 7, 8 and 93 more" in found[0].message
 
 
 # Included files
@@ -488,6 +494,20 @@ async def test_rename_reaches_every_model_that_includes_the_file(edit, folder):
     assert changes == {}
 
 
+async def test_names_from_a_table_are_known_and_are_not_renamed_from_under_it(edit, folder):
+    (folder / "payoffs.csv").write_text("plan,boom,slump\nbuild,10,-5\nwait,0,0\n")
+    (folder / "cases.csv").write_text("rain,wind\ntrue,true\nfalse,true\n")
+    file = edit(
+        'decisions from "payoffs.csv"\nP(boom) >= 0.5\nexplain build\n'
+        'variable rain, wind\ncarnap rain lambda = 2 {}; carnap wind lambda = 2 {}\nobserve from "cases.csv"\n'
+    )
+    assert "build has distance 0" in await file.hover("‸build")
+    assert (await file.completions("explain ‸")).keys() == {"build", "wait"}
+    assert [each.range.start.line for each in await file.definitions("‸boom")] == [0]
+    with pytest.raises(JsonRpcException, match="a table"):
+        await file.rename("‸rain", "snow")
+
+
 async def test_outline(edit, client):
     file = edit("states 𝛉, b\nP(b) >= 0.1\nfor i in 1..2 {\n  decision d[i] = i\n}\nlet (\nrank given b\n")
     found = await client.text_document_document_symbol_async(types.DocumentSymbolParams(file.id))
@@ -545,6 +565,11 @@ async def test_work_past_the_budget_is_given_up_and_says_so(folder):
     await stop(client)
     # Which stage runs out depends on the machine.
     assert re.search(r"allows 1 s|\(1 of 60\)", " ".join([*answers.values(), *(each.message for each in found)]))
+
+
+async def test_a_file_past_the_size_limit_is_refused(edit):
+    [found] = await edit("rank\n" * 2**21).findings()
+    assert "past the limit of 8 MB" in found.message
 
 
 # Other editors, and the command

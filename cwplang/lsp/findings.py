@@ -16,7 +16,8 @@ from cwplang.render.prose import who
 
 CONFLICT = "conflict"
 _MOST_LINKS = 20
-"""A conflict of n lines would otherwise carry n² links."""
+_MOST_LINKS_IN_ALL = 500
+"""A conflict of n lines would otherwise carry n² links, all sent again after each key."""
 
 
 class Finding(NamedTuple):
@@ -52,9 +53,10 @@ def from_conflict(conflict: Conflict) -> Iterator[Finding]:
         places.setdefault(ref.span, []).append(ref)
     notes = [Note(span, _bounds(refs)) for span, refs in places.items()]
     assumed = [Note(ref.span, ref.text) for ref in conflict.assumptions[:_MOST_LINKS]]
+    links = min(len(notes) - 1, _MOST_LINKS, 1 + _MOST_LINKS_IN_ALL // len(notes))
     for at, own in enumerate(notes):
         # The next ones round a circle, so that following the links leads to all.
-        others = [notes[(at + step) % len(notes)] for step in range(1, min(len(notes), _MOST_LINKS + 1))]
+        others = [notes[(at + step) % len(notes)] for step in range(1, links + 1)]
         others.sort(key=lambda note: note.span.line)
         names = list(dict.fromkeys(_line(note.span, own.span) for note in (*others, *assumed)))
         names += [f"{len(notes) - len(others) - 1:,} more"] * (len(notes) - 1 > len(others))

@@ -37,8 +37,8 @@ def revision(session: Session, checked: Checked, symbols: Symbols, loader: Buffe
         revised = {old: new for group in groups for old, new in session.engine.examine(group).revised.items()}
         changes = [each for beliefs in beliefs_of(checked.model) for each in replacements(beliefs, revised)]
         if changes and all(_stands_alone(change, symbols) for change in changes):
-            edits = tuple(map(_rewritten, changes))
-            if _ends_contradiction(session, checked, symbols.root, loader.after(edits)):
+            edits = tuple(edit for change in changes for edit in _rewritten(change))
+            if _are_apart(edits) and _ends_contradiction(session, checked, symbols.root, loader.after(edits)):
                 texts = "; ".join(judgment for change in changes for judgment in change.judgments)
                 summary = f"Reconcile {plural(len(changes), 'statement')}: {printable(texts)}"
                 return Fix(shortened(summary, _LONGEST_TITLE), edits)
@@ -56,14 +56,22 @@ def _stands_alone(change: Replacement, symbols: Symbols) -> bool:
     return is_judgment and not (is_indirect or change.is_derived or change.ref.where)
 
 
-def _rewritten(change: Replacement) -> Edit:
-    """Comments inside the statement move above it."""
-    span = change.ref.span
-    tokens = tokenize(Source("", span.source.text[span.start : span.end]))
-    comments = [token.text for token in tokens if token.type == "COMMENT"]
+def _rewritten(change: Replacement) -> tuple[Edit, Edit]:
+    """What she said goes in a comment, with any comments inside it: a compromise must not pass for her own judgment."""
+    span = source, start, end = change.ref.span
+    comments = [token.text for token in tokenize(Source("", source.text[start:end])) if token.type == "COMMENT"]
     indent, ending = _layout(span)
     between = ending + indent if span.column == len(indent) + 1 else "; "
-    return Edit(span, "".join(comment + ending + indent for comment in comments) + between.join(change.judgments))
+    last, column = source.position(end)
+    line_end = end - column + 1 + len(source.line(last))
+    record = "".join(f"  {comment}" for comment in (f"# reconciled from {span.text}", *comments))
+    return Edit(span, between.join(change.judgments)), Edit(Span(source, line_end, line_end), record)
+
+
+def _are_apart(edits: Sequence[Edit]) -> bool:
+    """They are not if a line ends inside the next statement, or if a file is included twice."""
+    spans = sorted((edit.span for edit in edits), key=lambda span: (span.source.name, span.start))
+    return all(one.source is not other.source or one.end <= other.start for one, other in zip(spans, spans[1:]))
 
 
 def _ends_contradiction(session: Session, before: Checked, root: Source, loader: BufferLoader) -> bool:

@@ -10,6 +10,7 @@ from cwplang.lsp.positions import Positions
 from cwplang.syntax import tree
 
 _LONGEST = 60
+_MOST_VALUES = 200
 
 
 def outline(statements: Sequence[tree.Statement], positions: Positions) -> list[DocumentSymbol]:
@@ -31,7 +32,7 @@ def outline(statements: Sequence[tree.Statement], positions: Positions) -> list[
         match statement:
             case tree.Variables(span, names, values):
                 labels = [each.span for each in values or () if isinstance(each, tree.Name)]
-                members = [entry(label, SymbolKind.EnumMember, label) for label in labels]
+                members = [entry(label, SymbolKind.EnumMember, label) for label in labels[:_MOST_VALUES]]
                 for name in names:
                     yield entry(name.span, SymbolKind.Enum, span if len(names) == 1 else name.span, None, members)
             case tree.Let(span, name, value):
