@@ -81,7 +81,8 @@ class Session:
         if not any(has_errors(each.diagnostics) for each in plans):
             plans.append(elaboration.conclude())
         steps = tuple(step for each in plans for step in each.steps)
-        return Plan(steps, tuple(found for each in plans for found in each.diagnostics), plan.model)
+        asked = [found for each in plans[:-1] for found in each.diagnostics]
+        return Plan(steps, _interleaved(plans[-1].diagnostics, asked), plan.model)
 
     def extend(
         self,
@@ -148,7 +149,8 @@ class Session:
             problem = too_many_cells(caught, model.beliefs.variables, span or next(iter(links[-1:]), None), links)
         else:
             return
-        into.append(replace(problem.diagnostic, where=problem.diagnostic.where or where))
+        found = problem.diagnostic
+        into.append(replace(found, span=found.span or span, where=found.where or where))
 
     def _check_step(self, step: Step) -> None:
         self._check_facts(step.model, [step])
@@ -196,9 +198,9 @@ def _unverified(error: Unverified, span: Span | None) -> Problem:
     return Problem(Code.UNVERIFIED, span, f"the answer could not be verified: {error}", advice)
 
 
-def _interleaved(syntax_errors: Sequence[Diagnostic], others: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
+def _interleaved(some: Sequence[Diagnostic], others: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
     """Both lists in the order of the file. One from an included file stays where it is among the others."""
-    waiting, merged = list(reversed(syntax_errors)), []
+    waiting, merged = list(reversed(some)), []
     for other in others:
         while waiting and (a := waiting[-1].span) and (b := other.span) and a.source is b.source and a.start <= b.start:
             merged.append(waiting.pop())

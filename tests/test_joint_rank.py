@@ -95,7 +95,7 @@ def test_both_sides_give_way_by_the_same_loss():
 
 
 def test_easy_cases_need_no_search(monkeypatch):
-    monkeypatch.setattr("cwplang.lp.bilinear.search", lambda *_: pytest.fail("the search was started"))
+    monkeypatch.setattr("cwplang.lp.scip.search", lambda *_: pytest.fail("the search was started"))
     found = result(GAMBLE.replace("U(50) = 0.8", "U(50) in [0.4, 0.8]"))["decisions"]
     assert [each["status"] for each in found] == ["preferable", "preferable", "dominated"]
 

@@ -61,10 +61,18 @@ class Problem(Exception):
 
 def closest(word: str, candidates: Iterable[str]) -> str | None:
     """The candidate that `word` is most likely a slip for."""
-    from difflib import get_close_matches
+    from difflib import SequenceMatcher, get_close_matches
 
     folded = {candidate.casefold(): candidate for candidate in candidates}
-    return next((folded[match] for match in get_close_matches(word.casefold()[:100], folded, 1, 0.7)), None)
+    word = word.casefold()[:100]
+    near = set(get_close_matches(word, folded, 8, 0.7))
+    # Of equally likely ones, the first declared.
+    best = max(
+        (each for each in folded if each in near),
+        key=lambda each: SequenceMatcher(None, each, word).ratio(),
+        default=None,
+    )
+    return None if best is None else folded[best]
 
 
 def listed(items: Iterable[object], last: str = "and", most: int = 8) -> str:

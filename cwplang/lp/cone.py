@@ -50,6 +50,8 @@ class Cone:
         self.beliefs = beliefs
         self.layout = layout = Layout(beliefs, terms)
         self.expect, self.mass = layout.expect, layout.mass
+        self.is_coherent = False
+        """Set once that has been proved."""
         self._control = control
         self._latest: Program | None = None
 

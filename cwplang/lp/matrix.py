@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -49,6 +50,12 @@ class Matrix:
                 pieces[clique].append((row, table))
         self._wide = [WideBlock(clique, owned) for clique, owned in pieces.items()]
         self.entries = len(self._rows) + sum(block.clique.cells for block in self._wide)
+
+    @cached_property
+    def spread(self) -> float:
+        """The largest ratio between two entries of one row."""
+        sizes = np.abs(self._values)
+        return float((np.maximum.reduceat(sizes, self._firsts) / np.minimum.reduceat(sizes, self._firsts)).max())
 
     def times(self, x: Floats) -> Product:
         if self._dense:

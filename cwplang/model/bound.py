@@ -85,6 +85,8 @@ class Bound:
     expert: str | None = None
     is_plain: bool = True
     """Whether the analyst put this term against a number. If not, the term is her two sides' difference."""
+    sides: tuple[str, str] | None = None
+    """The patterns of those two sides."""
     before: str = ""
     """What she said, if a correction or an update has changed it."""
 
@@ -104,4 +106,7 @@ class Bound:
 
     @property
     def text(self) -> str:
+        if self.sides and not self.number:
+            left, right = (self.term._replace(pattern=pattern).text for pattern in self.sides)
+            return f"{left} {self.side.operator} {right}"
         return f"{self.term.text} {self.side.operator} {write_decimal(self.number)}"

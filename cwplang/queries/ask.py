@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from cwplang.lp.problem import Sense
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.model import Model
@@ -87,7 +86,9 @@ class _Field:
     ) -> None:
         utilities = [decision.utility for decision in model.decisions]
         self.credal = credal = CredalSet(engine.cone(beliefs, [*terms_of(utilities, ALWAYS), term]), term.given, level)
-        self._distances = distances = Distances(engine, beliefs, utilities, ALWAYS, credal.cone.given(term.given))
+        self._distances = distances = Distances(
+            engine, beliefs, model.decisions, ALWAYS, norm=credal.cone.given(term.given)
+        )
         self.entrant, self._engine = distances.contest.entrant, engine
         entrants = list(range(len(distances.contest.regrets)))
         if unconditional and not unconditional.credal.level and not credal.level:
@@ -98,7 +99,7 @@ class _Field:
         """For each entrant that can be best, whether only at the level itself."""
         for entrant, (value, *_) in distances.of(entrants).items():
             is_thin = value is not None and bool(value) and are_close(value, credal.level)
-            if is_thin and (optimum := distances.closest(entrant, exactly=True)):
+            if is_thin and (optimum := distances.closest(entrant)):
                 value = optimum.value
             if value is not None and value <= credal.level:
                 self._is_thin[entrant] = is_thin
@@ -108,8 +109,7 @@ class _Field:
         program, form = self._distances.program, self._distances.cone.expect(term.quantity, term.given, plainly=True)
         found = {}
         for entrant, is_thin in self._is_thin.items():
-            program.require(self._distances.first_row + entrant, Sense.EQUAL)
-            low, high = (program.minimum(cost, exactly=exactly or is_thin).value for cost in (form, -form))
-            program.require(self._distances.first_row + entrant, Sense.AT_LEAST)
+            with self._distances.with_best(entrant, program):
+                low, high = (program.minimum(cost, exactly=exactly or is_thin).value for cost in (form, -form))
             found[entrant] = min(low, -high), max(low, -high)
         return found

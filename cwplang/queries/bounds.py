@@ -23,7 +23,7 @@ class TermBounds(NamedTuple):
     level: float | None
     least_level: float | None = None
     compromise: bool = False
-    """Whether the range is narrower than it would be without the bounds that had to be revised."""
+    """Whether the range is narrower than it would be without the judgments that had to be revised."""
     envelope: Interval | None = None
     """The range that the experts' own answers span."""
 
@@ -41,31 +41,41 @@ def bounds(engine: Engine, request: Bounds) -> BoundsResult:
     finder = _Finder(engine, request)
     views = [finder.view(asked.beliefs, asked.term) for asked in request.terms]
     answers = [finder.answer(view, asked.term) for view, asked in zip(views, request.terms)]
-    spans: list[list[float]] = [[] for _ in answers]
+    owns: list[list[Interval]] = [[] for _ in answers]
     for pool in dict.fromkeys(asked.beliefs for asked in request.terms):
         for alone in (pool.pooling({expert: ONE}) for expert in pool.experts):
-            for ends, (term, beliefs, _) in zip(spans, request.terms):
-                if beliefs is pool:
-                    own = finder.range(finder.view(alone, term).beliefs, term)
-                    ends += [end for end in (own.lower, own.upper) if end is not None]
+            for ranges, (term, beliefs, _) in zip(owns, request.terms):
+                own = finder.range(finder.view(alone, term).beliefs, term) if beliefs is pool else None
+                if own and own.lower is not None and own.upper is not None:
+                    ranges.append(Interval(own.lower, own.upper))
     return BoundsResult(
-        bounds=tuple(map(_finished, answers, spans, request.terms)),
+        bounds=tuple(map(_finished, answers, owns, request.terms)),
         at=None if request.level is None else real(request.level),
         confidence=None if request.confidence is None else real(request.confidence),
         contradictions=tuple(dict.fromkeys(each for view in views for each in view.contradictions)),
     )
 
 
-def _finished(found: TermBounds, span: list[float], asked: Asked) -> TermBounds:
-    """With the experts' envelope, and for `W(...)` as weights."""
+def _finished(found: TermBounds, owns: list[Interval], asked: Asked) -> TermBounds:
+    """With what the experts' own ranges add, and for `W(...)` as weights."""
 
     def felt(value: float) -> float:
         return real(asked.weighting.weight(from_float(value))) if asked.weighting else value
 
-    lower, upper = (None if end is None else felt(end) for end in (found.lower, found.upper))
-    return found._replace(
-        lower=lower, upper=upper, envelope=Interval(felt(min(span)), felt(max(span))) if span else None
-    )
+    if owns:
+        ends = [end for own in owns for end in own]
+        found = found._replace(envelope=Interval(felt(min(ends)), felt(max(ends))))
+    if found.lower is None or found.upper is None:
+        return found
+    is_squeezed = len(owns) > 1 and found.level is not None and _is_squeezed(Interval(found.lower, found.upper), owns)
+    return found._replace(lower=felt(found.lower), upper=felt(found.upper), compromise=found.compromise or is_squeezed)
+
+
+def _is_squeezed(pooled: Interval, owns: list[Interval]) -> bool:
+    """Whether the pool lies outside some expert's range, or is a point that no expert would be held to."""
+    gaps = [(own.upper, pooled.lower) for own in owns] + [(pooled.upper, own.lower) for own in owns]
+    overrules = any(low < high and not _are_alike(low, high) for low, high in gaps)
+    return overrules or (_are_alike(*pooled) and not any(_are_alike(*own) for own in owns))
 
 
 class _Finder:
@@ -81,7 +91,10 @@ class _Finder:
         found = self.range(view.beliefs, term)
         self._engine.control.advance()
         if view.revised:
-            free = self.range(view.beliefs.holding(b for b in view.beliefs.bounds if b not in view.revised), term)
+            giving = {bound.term for bound in view.revised}
+            free = self.range(
+                view.beliefs.holding(bound for bound in view.beliefs.bounds if bound.term not in giving), term
+            )
             return found._replace(compromise=not all(map(_are_alike, found[1:3], free[1:3])))
         return found
 

@@ -17,6 +17,7 @@ from cwplang.lp.problem import Sense
 from cwplang.model.rational import ZERO, Floats
 from cwplang.queries.contest import Contest
 from cwplang.queries.credal import CredalSet, are_close
+from cwplang.queries.rivals import Rivals
 
 _CELLS_KEPT = 500_000
 
@@ -56,7 +57,7 @@ class Comparisons:
         contest, candidates = self._contest, self.maximal
         if len(candidates) == 1:
             return candidates
-        rows, first_row = contest.rows(), self._credal.first_row
+        rows, first_row = Rivals(contest).rows, self._credal.first_row
         program = self._credal.program([rows[entrant] for entrant in candidates], columns=1)
         found = []
         self._control.expect(len(candidates))

@@ -1,8 +1,7 @@
-"""Decisions as rows of a program.
+"""Decisions as forms over a cone.
 
 Each is held as its regret R: how far it falls short of the best payoff in each state. Regrets are never negative, and are
-the same after any shift of all payoffs. With a column z for the least expected regret, `R_k·π >= z` for every k, and
-decision j is best where its own row is tight.
+the same after any shift of all payoffs. A query's first column of its own, z, is the least expected regret.
 """
 
 from collections.abc import Sequence
@@ -15,7 +14,6 @@ from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
 from cwplang.lp.matrix import Matrix
-from cwplang.lp.problem import Row
 from cwplang.model.bound import Condition, Term
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, Floats, magnitude
@@ -52,11 +50,6 @@ class Contest:
                 self.first.append(index)
             self.entrant.append(entrant)
         self.least_regret = Form.column(cone.width)
-
-    def rows(self) -> list[Row]:
-        """A row for each entrant. The program's first column of its own is z."""
-        less_z = {self.cone.width: -ONE}
-        return [Row(Form(regret.entries | less_z, regret.pieces), is_lazy=True) for regret in self.regrets]
 
     @cached_property
     def matrix(self) -> Matrix:

@@ -14,7 +14,7 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
-from cwplang.model.table import Event
+from cwplang.model.table import ALWAYS, Event
 from cwplang.queries.engine import Engine
 
 
@@ -29,13 +29,11 @@ class CredalSet:
     def __init__(self, cone: Cone, given: Event, level: fmpq | None) -> None:
         self.cone, self.given = cone, given
         self._program = cone.program([cone.given(given)])
-        self.witness = least = self._program.minimum(cone.loss)
-        self.is_thin = bool(least.value) and (level is None or are_close(level, least.value))
+        least = ZERO if cone.is_coherent and given is ALWAYS else self._program.minimum(cone.loss).value
+        self.is_thin = bool(least) and (level is None or are_close(level, least))
         """At the least level the set is a face, which rounding would empty or widen: every solve is exact."""
-        if self.is_thin:
-            self.witness = least = self._program.minimum(cone.loss, exactly=True)
-        self.least_level = least.value
-        self.level = least.value if level is None else level
+        self.least_level = self._program.minimum(cone.loss, exactly=True).value if self.is_thin else least
+        self.level = self.least_level if level is None else level
         self.is_empty = self.level < self.least_level
         cone.cap(self._program, self.level)
 

@@ -26,6 +26,7 @@ class Examination:
         *_, last = layers_from(Layer(cone), control)
         self.losing = last if last.least.value else None
         """The first layer with a loss."""
+        cone.is_coherent = not self.losing
 
     @property
     def verdict(self) -> Verdict:

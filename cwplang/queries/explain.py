@@ -47,7 +47,7 @@ def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
     variables = [variable for variable in beliefs.variables if beliefs.group_of[variable.id] in groups]
     utilities = [each.utility for each in model.decisions]
     engine.cone(view.beliefs, [*terms_of(utilities, given.event), *(each.chance(0).under(given) for each in variables)])
-    distances = Distances(engine, view.beliefs, utilities, given.event)
+    distances = Distances(engine, view.beliefs, model.decisions, given.event, row_each=True)
     cone, contest = distances.cone, distances.contest
     entrant = contest.entrant[request.decision]
 
@@ -63,7 +63,7 @@ def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
         return replace(
             result, mixture={model.decisions[k].name: real(weight) for k, weight in (found.mixture or {}).items()}
         )
-    optimum = distances.closest(entrant, exactly=True)
+    optimum = distances.closest(entrant)
     assert optimum
     prices = optimum.prices if optimum.value else {}
     rivals = (row - distances.first_row for row in sorted(prices) if row >= distances.first_row)

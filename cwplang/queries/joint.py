@@ -6,6 +6,7 @@ was checked in exact arithmetic. SCIP is asked only whether some pair does bette
 
 import time
 from collections.abc import Sequence
+from fractions import Fraction
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem
+from cwplang.lp import bilinear
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row
 from cwplang.lp.program import Optimum
@@ -29,6 +31,8 @@ from cwplang.queries.engine import Engine
 PRECISION = fmpq(1, 10_000)
 _LEAST_RISE = fmpq(1, 1000)
 _TURNS = 2
+_MOST_SEARCHES = 12
+_LEADS = (0, 1e-9, 1e-6)
 
 
 class Bracket(NamedTuple):
@@ -88,15 +92,14 @@ class JointDistances:
         if found is not None and found == self.incoherence:
             return Bracket(found, found)
 
-        from cwplang.lp import bilinear
-
         cones = (self._chance, self._given), (self._utility, ALWAYS)
         chance, utility = (bilinear.Side(cone, cone.program([cone.given(event)]).problem) for cone, event in cones)
         pair = bilinear.Bilinear(chance, utility, leads, self._rises, self._engine.control)
         floor, points = self.incoherence, (self._least_chance.floats, self._least_utility.floats)
         deadline, ceiling = time.monotonic() + bilinear.SECONDS, None
-        while True:
-            starts = [rises for near in (points, pair.polish(points)) for rises in self._near(leads, *near)]
+        for searches in range(_MOST_SEARCHES):
+            nearby = (pair.polish(points, lead) for lead in _LEADS)
+            starts = [rises for near in (points, *nearby) for rises in self._near(leads, *near)]
             found = min(
                 (each for each in (found, *(self._descend(leads, s) for s in starts)) if each is not None), default=None
             )
@@ -104,19 +107,24 @@ class JointDistances:
             before, ceiling = ceiling, None if found is None else max(found - PRECISION * 9 / 10, found / 2)
             if found is not None and found - floor <= PRECISION / 10:
                 return Bracket(floor, found)
-            is_stuck = before is not None and ceiling is not None and ceiling > before - PRECISION / 100
-            search = pair.search(
+            from cwplang.lp import scip
+
+            is_stuck = searches > 0 and (ceiling is None or (before is not None and ceiling > before - PRECISION / 100))
+            search = scip.search(
+                pair,
                 float(floor),
                 np.inf if ceiling is None else float(ceiling),
                 deadline - time.monotonic(),
+                self._engine.control,
                 first_only=not is_stuck,
             )
             if search.floor == np.inf:
-                return Bracket(ceiling, found)
+                return Bracket(floor if searches and ceiling is None else ceiling, found)
             floor = max(floor, from_float(search.floor))
             if not search.points or (found is not None and found - floor <= PRECISION) or time.monotonic() > deadline:
-                return Bracket(floor if found is None else min(floor, found), found)
+                break
             points = search.points
+        return Bracket(floor if found is None else min(floor, found), found)
 
     def _descend(self, leads: list[list[Form]], rises: list[fmpq]) -> fmpq | None:
         """From a utility: the best distribution for it, the best utility for that, and so on while it helps."""
@@ -138,10 +146,10 @@ class JointDistances:
 
     def _near(self, leads: list[list[Form]], chance: Floats, utility: Floats) -> list[list[fmpq]]:
         """Exact utilities near SCIP's point: its own, and the best for its distribution."""
-        spare = [max(from_float(utility[column]) - floor, ZERO) for column, floor in zip(self._rises, self._floors)]
+        spare = [max(_snapped(utility[column]) - floor, ZERO) for column, floor in zip(self._rises, self._floors)]
         scale = (ONE - _LEAST_RISE) / sum(spare, ZERO)
         found = [[floor + each * scale for floor, each in zip(self._floors, spare)]]
-        point = {column: from_float(chance[column]) for column in (chance > 0).nonzero()[0].tolist()}
+        point = {column: _snapped(chance[column]) for column in (chance > 0).nonzero()[0].tolist()}
         if best := self._best_utility([[form.dot(point) for form in lead] for lead in leads]):
             found.append(self._rises_at(best))
         return found
@@ -155,3 +163,9 @@ def _weighted(forms: Sequence[Form], weights: Sequence[fmpq]) -> Form:
     for form, weight in zip(forms, weights):
         total.add(form, weight)
     return total
+
+
+def _snapped(value: float) -> fmpq:
+    """A tie can hold at 1/3 and at no float, so a simple fraction that is within rounding stands in for the float."""
+    simple = Fraction(value).limit_denominator(100_000)
+    return fmpq(simple.numerator, simple.denominator) if abs(simple - value) <= 1e-13 * value else from_float(value)

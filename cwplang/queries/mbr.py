@@ -25,6 +25,8 @@ from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result, real
 
 _SHARED_ROUNDS = 5
+_WIDEST_SPREAD = 1e6
+"""Rare events can put a corner within rounding of a chord, so rows with entries further apart are solved exactly."""
 
 
 class Facet(NamedTuple):
@@ -119,7 +121,7 @@ class _Tracer:
         if not left.loss and not right.loss:
             return None
         slope = (right.loss - left.loss) / (right.x - left.x)
-        point = self._lowest(program, slope, exactly=not slope)
+        point = self._lowest(program, slope, exactly=not slope or not program.problem.matrix.spread < _WIDEST_SPREAD)
         return point if left.x < point.x < right.x and _is_below(point, left, right) else None
 
     def _lowest(self, program: Program, slope: fmpq, *, exactly: bool) -> _Point:
@@ -151,6 +153,13 @@ def _is_doubtful(left: _Point, right: _Point) -> bool:
     """Whether rounding could show in the stretch's slope, or in the bound at which its line reaches 0."""
     if not (left.found_along or right.found_along):
         return False
+    for point in left, right:
+        if (
+            point.found_along
+            and point.loss
+            and are_close(point.found_along * point.x + point.loss, point.found_along * point.x)
+        ):
+            return True
     if not left.loss and not right.loss:
         return are_close(left.x, right.x)
     pairs = (left.x, right.x), (left.loss, right.loss), (left.x * right.loss, right.x * left.loss)
@@ -170,5 +179,5 @@ def _facet(left: _Point, right: _Point, term: Term, beliefs: Beliefs) -> Facet:
     if left.found_along or right.found_along:
         # Rounding a float's 0.44999999999999996 outward would print 0.449999.
         shown, sure = read_decimal(write_decimal(bound, 10)), read_decimal(write_decimal(confidence, 10))
-    number = pasting.outward(shown, side, extremes[side is Side.UPPER])
+    number = pasting.outward(shown, side, min(extremes, key=lambda end: abs(end - bound)))
     return Facet(side, real(bound), real(confidence), f"{term.text} {side.operator} {number}{pasting.weight(sure)}")

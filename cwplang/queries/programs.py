@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.lp.export import Exporter, plain_names
-from cwplang.lp.problem import Sense
 from cwplang.model import plan
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Condition
@@ -41,11 +40,10 @@ def _rank(engine: Engine, model: Model, given: Condition) -> Iterator[tuple[str,
         message = "with a judged utility, `rank` is not a linear program"
         raise Problem(Code.NOT_LINEAR, model.utility.span, message, "write only the others, with `-q check`")
     view = engine.stated(model.beliefs, model.decision_variables.union(given.event.scope))
-    distances = Distances(engine, view.beliefs, [decision.utility for decision in model.decisions], given.event)
+    distances = Distances(engine, view.beliefs, model.decisions, given.event, row_each=True)
     rivals = [model.decisions[first] for first in distances.contest.first]
     rows = {row: f"line{each.origin.span.line} {each.name}" for row, each in enumerate(rivals, distances.first_row)}
     exporter = Exporter(distances.cone, distances.program.problem, rows, ["least regret"])
     for name, entrant in zip(plain_names(decision.name for decision in model.decisions), distances.contest.entrant):
-        distances.program.require(distances.first_row + entrant, Sense.EQUAL)
-        yield name, exporter
-        distances.program.require(distances.first_row + entrant, Sense.AT_LEAST)
+        with distances.with_best(entrant, distances.program):
+            yield name, exporter

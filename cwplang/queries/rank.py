@@ -112,16 +112,17 @@ class _Race:
     def __init__(self, engine: Engine, model: Model, given: Condition) -> None:
         self._engine, self._beliefs, self._given = engine, model.beliefs, given.event
         self._variables = model.decision_variables.union(given.event.scope)
+        self._decisions = model.decisions
         self.utilities = [decision.utility for decision in model.decisions]
         view = engine.stated(model.beliefs, self._variables)
         self.contradictions = view.contradictions
-        self.distances = Distances(engine, view.beliefs, self.utilities, given.event)
+        self.distances = Distances(engine, view.beliefs, model.decisions, given.event)
 
     def order(self, found: dict[int, Distance]) -> dict[int, Key]:
         order = {entrant: (each.value, ZERO) for entrant, each in found.items() if each.value is not None}
         if tied := to_untie(order, self.contradictions):
             reconciled = self._engine.reconciled(self._beliefs, self._variables).beliefs
-            again = Distances(self._engine, reconciled, self.utilities, self._given)
+            again = Distances(self._engine, reconciled, self._decisions, self._given)
             twin = {entrant: again.contest.entrant[self.distances.contest.first[entrant]] for entrant in tied}
             settled = again.of(sorted(set(twin.values())))
             order |= {entrant: (order[entrant][0], settled[twin[entrant]].value or ZERO) for entrant in tied}

@@ -6,8 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from flint import fmpq
 
-from cwplang.diagnostics import Span
-from cwplang.lp.problem import Unverified
+from cwplang.diagnostics import Code, Problem, Span
 from cwplang.model.bound import Bound
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Step
@@ -75,7 +74,7 @@ class Result:
 def real(value: fmpq) -> float:
     """A number for a result. One that a float would turn into 0 or infinity is refused."""
     if value and abs(value.p.bit_length() - value.q.bit_length()) > 1000:
-        raise Unverified("an answer lies outside 1e-300 to 1e300; rescale the model's numbers")
+        raise Problem(Code.LIMIT, None, "an answer lies outside the limits of 1e-300 and 1e300", "use other units")
     return float(value)
 
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cwplang.model.beliefs import Stakes
-from cwplang.model.bound import Side
+from cwplang.model.bound import Bound, Side
 from cwplang.model.model import Model
 from cwplang.model.table import spread
+from cwplang.model.utility import Judged
 from cwplang.queries.result import Interval, Ref, Result, interval, real
 
 MOST_PAYOFFS = 1_000_000
@@ -41,6 +42,9 @@ class ShowResult(Result):
     stakes: Stakes
     experts: dict[str, float]
     bounds: tuple[ShownBound, ...]
+    utility: str | None
+    """The statement that declares it."""
+    utility_bounds: tuple[ShownBound, ...]
     states: tuple[str, ...] | None
     """The possible values of the variables that payoffs depend on."""
     decisions: tuple[ShownDecision, ...]
@@ -55,17 +59,9 @@ def show(model: Model) -> ShowResult:
         assumptions=tuple(Ref.at(origin, origin.span.text) for _, origin in beliefs.possibility.assumptions),
         stakes=beliefs.stakes,
         experts={name: real(share) for name, share in beliefs.shares.items()},
-        bounds=tuple(
-            ShownBound(
-                Ref.to(bound),
-                bound.term.text,
-                bound.side,
-                real(bound.number),
-                None if bound.confidence is None else real(bound.confidence),
-                bound.before or None,
-            )
-            for bound in beliefs.bounds
-        ),
+        bounds=tuple(map(_shown, beliefs.bounds)),
+        utility=model.utility.span.text if model.utility else None,
+        utility_bounds=tuple(map(_shown, model.utility.beliefs.bounds)) if isinstance(model.utility, Judged) else (),
         states=states,
         decisions=tuple(
             ShownDecision(decision.name, interval(*ends), row)
@@ -73,6 +69,11 @@ def show(model: Model) -> ShowResult:
             if ends
         ),
     )
+
+
+def _shown(bound: Bound) -> ShownBound:
+    confidence = None if bound.confidence is None else real(bound.confidence)
+    return ShownBound(Ref.to(bound), bound.term.text, bound.side, real(bound.number), confidence, bound.before or None)
 
 
 def _payoff_table(model: Model) -> tuple[tuple[str, ...] | None, list[tuple[float, ...] | None]]:

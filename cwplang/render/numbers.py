@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from cwplang.model.rational import from_float, write_decimal
+from cwplang.model.rational import from_float, read_decimal, write_decimal
 
 DIGITS = 4
 _MOST_DIGITS = 17
@@ -20,6 +20,11 @@ def number(value: float, digits: int = DIGITS) -> str:
 def loss(value: float, digits: int = DIGITS) -> str:
     """A distance or an incoherence: in fixed decimals, so that a column lines up, unless it is tiny."""
     return f"{value:.{digits}f}" if 0.001 <= value < 1000 else number(value, digits)
+
+
+def least_level(value: float) -> str:
+    """Rounded up, so that it works when it is pasted."""
+    return write_decimal(read_decimal(repr(value)), 6, "up")
 
 
 def apart(values: Iterable[float], write: Callable[[float, int], str] = number) -> dict[float, str]:

@@ -1,5 +1,6 @@
 """A comparison of terms, as one or two bounds that have no confidence or origin yet."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from cwplang.semantics import linear
 from cwplang.semantics.coercion import Operand, as_number, number_in
 from cwplang.semantics.evaluator import Evaluator
 from cwplang.semantics.irrational import WIDENING
-from cwplang.semantics.values import About, Linear, Ratio, kind
+from cwplang.semantics.values import About, Items, Linear, Ratio, kind
 from cwplang.syntax import tree
 from cwplang.syntax.grammar import statement_keywords
 
@@ -27,6 +28,7 @@ class Claim(NamedTuple):
     is_strict: bool = False
     about: About = About.PROBABILITY
     before: str = ""
+    sides: tuple[str, str] | None = None
 
 
 class _Member(NamedTuple):
@@ -105,7 +107,12 @@ def _pair(
         message = (
             f"{right.operand.shown} is {kind(right.operand.value)}, and a term is compared with a number or a term"
         )
-        raise Problem(Code.WRONG_KIND, right.operand.span, message, "put it inside P(...) or E(...)")
+        advice = (
+            "for an interval, write `in` before it"
+            if isinstance(right.operand.value, Items)
+            else "put it inside P(...) or E(...)"
+        )
+        raise Problem(Code.WRONG_KIND, right.operand.span, message, advice)
 
     if isinstance(form, Ratio) and is_plain:
         _require_nonnegative(evaluator, form, given)
@@ -119,12 +126,21 @@ def _pair(
     assert isinstance(form, Linear)
     term = made.setdefault(id(form), form.term.under(given)) if is_plain else form.term.under(given)
 
+    patterns = [] if is_plain else [each.term.pattern for (each, _), _ in (left, right) if isinstance(each, Linear)]
     for side in sides:
         limit = widened(number, side) if right.is_rounded else number
         rounded = [value for (value, _), is_rounded in (left, right) if is_rounded and isinstance(value, Linear)]
         slack = [_magnitude(each.quantity).scaled(side.sign * WIDENING) for each in rounded]
         own = term._replace(quantity=Quantity.total([term.quantity, *slack])) if slack else term
-        yield Claim(own, side, limit, is_plain, sign in ("<", ">"), form.about)
+        yield Claim(
+            own,
+            side,
+            limit,
+            is_plain,
+            sign in ("<", ">"),
+            form.about,
+            sides=None if is_plain else (patterns[0], patterns[1]),
+        )
 
 
 def _magnitude(quantity: Quantity) -> Quantity:
@@ -139,6 +155,9 @@ def _require_probabilities(operands: list[Operand], allowance: fmpq) -> None:
 
 def out_of_unit_range(code: Code, what: str, number: fmpq, span: Span) -> Problem:
     message = f"{what} lies between 0 and 1, and this is {write_decimal(number)}"
+    if range_typed := re.fullmatch(r"([\d.]+%?) ?- ?([\d.]+%?)", span.text):
+        low = range_typed[1] + "%" * (span.text.endswith("%") and "%" not in range_typed[1])
+        return Problem(code, span, message, f"`-` subtracts; for a range write `in [{low}, {range_typed[2]}]`")
     if 1 < number <= 100:
         fix = f"{span.text}%" if span.text.replace(".", "").isdigit() else None
         return Problem(

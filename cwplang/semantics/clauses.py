@@ -22,6 +22,8 @@ class Clauses:
                 advice = f"it takes {listed(f'`{each}`' for each in allowed)}" if allowed else "remove this"
                 if clause.keyword == "at" and "@" in allowed:
                     advice = "a confidence follows `@`"
+                if clause.keyword == "@" and owner == "an assumption":
+                    advice = "a fact never gives, so it has no confidence: drop either `assume` or the `@`"
                 raise Problem(Code.MISPLACED, clause.span, f"{owner} takes no `{clause.keyword}`", advice)
             if earlier := self.nodes.get(clause.keyword):
                 notes = [Note(earlier.span, "the first is here")]

@@ -12,7 +12,7 @@ from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.values import Choice, Items, Linear, Outcome, Payoff, Ratio, Value, Word, kind
-from cwplang.syntax.tree import ANY_NAME
+from cwplang.syntax.tree import ANY_NAME, ANY_VARIABLE
 
 
 class Operand(NamedTuple):
@@ -105,6 +105,8 @@ def as_interval(operand: Operand, spans: list[Span] | None = None) -> tuple[Oper
     ends = number_in(low.value), number_in(high.value)
     if ends[0] is not None and ends[1] is not None and ends[0] > ends[1]:
         fix = f"[{high.span.text}, {low.span.text}]" if spans else None
+        if spans and high.span.text.endswith("%") and ends[0] > 1 and ends[0] <= 100 * ends[1]:
+            fix = f"[{low.span.text}%, {high.span.text}]"
         advice = f"did you mean {fix}?" if fix else "put the lower end first"
         raise Problem(Code.REVERSED_INTERVAL, operand.span, "this interval is the wrong way round", advice, fix=fix)
     return low, high
@@ -121,10 +123,10 @@ def position_of(variable: Variable, text: str, span: Span) -> int:
 
 
 def only_variable(context: Context, span: Span, what: str, advice: str) -> Variable:
-    if len(context.variables) == 1 and ANY_NAME not in context.names.broken:
-        return context.variables[0]
-    if ANY_NAME in context.names.broken:
+    if context.names.broken & {ANY_NAME, ANY_VARIABLE}:
         raise Silenced
+    if len(context.variables) == 1:
+        return context.variables[0]
     if not context.variables:
         raise Problem(
             Code.WRONG_KIND, span, f"{what}, and none is declared", "declare the states above: states a, b, c"
@@ -143,6 +145,10 @@ def _named(context: Context, text: str, span: Span) -> Operand:
     if not names.knows(text):
         alike = [name for name in (*names.definitions, *names.outcomes) if name.casefold() == text.casefold()]
         text = alike[0] if len(alike) == 1 else text
+    if not names.knows(text) and "." in span.text and not names.broken:
+        message = f"`{span.text}` is {spelled(text)}, which is neither a number nor a name in the model"
+        meant = closest(text, [*names.definitions, *names.outcomes][:20_000])
+        raise Problem(Code.BAD_TABLE, span, message, f"did you mean {spelled(meant)}?" if meant else "correct the cell")
     value = names.resolve(text, span).value
     if isinstance(value, Word):
         raise names.unknown(text, span)

@@ -91,4 +91,8 @@ def _report(context: Context, doubt: Doubt) -> None:
             else f"at least {write_decimal(extremes[0])}"
         )
         advice = f"{bound.term.text} is {limit}; change the number" + ", or weaken the assumption" * bool(assumed)
+        if not assumed and not any(extremes) and bound.term.pattern.startswith("P("):
+            advice = "this event can't happen" + "; inside P a comma is `and`, so did you mean `or`?" * (
+                "," in bound.term.pattern
+            )
     context.report(Problem(code, last.span, because + message, advice, notes).diagnostic, last)

@@ -126,6 +126,10 @@ def stakes(context: Context, node: tree.Stakes) -> None:
 def _value(evaluator: Evaluator, node: tree.Expression) -> str | fmpq:
     if isinstance(node, tree.Name) and evaluator.name(node) not in evaluator.context.names.local:
         return evaluator.name(node)
+    if isinstance(node, tree.Items | tree.Numbers):
+        raise Problem(
+            Code.SYNTAX, node.span, "a variable's values take no brackets", "drop them", fix=node.span.text[1:-1]
+        )
     operand = evaluator.defined(node)
     number, text = number_in(operand.value), label(operand.value)
     if text is None:

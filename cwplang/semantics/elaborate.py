@@ -1,7 +1,7 @@
 """Statements to a plan, all at once or a few at a time."""
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -150,12 +150,19 @@ def _warn_of_unused(context: Context) -> None:
         for index, reading in enumerate(carnap.readings(context, block)):
             counted[index] |= reading is not None and reading != carnap.OPEN
     lost = [case for case, is_counted in zip(context.cases, counted) if not is_counted]
+    totals: dict[object, float] = defaultdict(float)
+    for case in lost:
+        totals[case.origin.span] += float(case.times)
     for span, case in {case.origin.span: case for case in reversed(lost)}.items():
-        times = float(sum(other.times for other in lost if other.origin.span == span))
+        times = totals[span]
+        name = next((spelled(context.variables[each].name) for event in case.events for each in event.scope), "NAME")
         advice = "a block counts a case that settles its variable and meets its condition"
         message = f"no `carnap` block counts {plural(times, 'case')} observed here"
         context.warn(
-            Code.UNCOUNTED_CASES, case.origin, message, advice if context.blocks else "add: carnap lambda = 2 {}"
+            Code.UNCOUNTED_CASES,
+            case.origin,
+            message,
+            advice if context.blocks else f"add: carnap {name} lambda = 2 {{}}",
         )
 
     bounds = snapshot(context, for_query=False).beliefs.bounds if context.independence else ()

@@ -32,11 +32,20 @@ def judge(context: Context, node: tree.Judgment, fact: tree.Assume | None = None
                 f"move it {'into' if claim.about is About.UTILITY else 'out of'} the block",
             )
         bound = Bound(
-            claim.term, claim.side, claim.number, confidence, origin, context.expert, claim.is_plain, claim.before
+            claim.term,
+            claim.side,
+            claim.number,
+            confidence,
+            origin,
+            context.expert,
+            claim.is_plain,
+            claim.sides,
+            claim.before,
         )
         bounds.append(bound)
-        if claim.is_strict and (reach := context.possibility.reach(bound)) and reach[0] == 0:
-            message = "this says nothing: a bet can't tell `>` from `>=`, or `<` from `<=`"
+        if claim.is_strict and (reach := context.possibility.reach(bound)) and not all(reach):
+            effect = "says nothing" if reach[1] else f"is taken as `{bound.text}`"
+            message = f"this {effect}: a bet can't tell `>` from `>=`, or `<` from `<=`"
             context.warn(Code.EMPTY_STRICT_BOUND, origin, message, "say by how much, as in P(a) >= 0.001")
     context.spend_bounds(len(bounds), origin.span)
     others = list(dict.fromkeys(map(evaluator.variable, clauses.arguments("regardless"))))
@@ -86,8 +95,8 @@ def _prefer(evaluator: Evaluator, node: tree.Prefer, given: Condition) -> list[C
     comparison = tree.Comparison(node.span, tuple(_call("E", _call("U", side)) for side in sides), (">=",))
     (claim,) = claims.compared(evaluator, comparison, given)
     shape = "E(U({}){})" if evaluator.context.utility else "E({}{})"
-    pattern = " - ".join(shape.format(evaluator.written(side), CONDITION_SLOT) for side in sides)
-    return [claim._replace(term=claim.term._replace(pattern=pattern))]
+    better, worse = (shape.format(evaluator.written(side), CONDITION_SLOT) for side in sides)
+    return [claim._replace(term=claim.term._replace(pattern=f"{better} - {worse}"), sides=(better, worse))]
 
 
 def _tradeoff(evaluator: Evaluator, node: tree.Tradeoff) -> list[Claim]:

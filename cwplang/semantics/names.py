@@ -43,17 +43,20 @@ class Names:
         self.outcomes: dict[str, tuple[Outcome, ...]] = {}
         self.local: dict[str, Definition] = {}
         """Loop variables, and the `let`s of blocks. They hide every other meaning."""
+        self.from_tables: dict[str, str] = {}
+        """The names that tables declare, by their casefold: a spreadsheet's letter case is not the model's."""
         self.broken: set[str] = set()
         """The names, without indices, whose declarations failed."""
 
     def copy(self) -> "Names":
         twin = copy(self)
         twin.definitions, twin.outcomes, twin.broken = self.definitions.copy(), self.outcomes.copy(), self.broken.copy()
+        twin.from_tables = self.from_tables.copy()
         return twin
 
     def define(self, name: str, definition: Definition) -> None:
         if earlier := self.definitions.get(name):
-            raise declared_twice(name, definition.span, earlier)
+            raise declared_twice(name, definition.span, earlier, is_variable=isinstance(definition.value, Variable))
         self.definitions[name] = definition
 
     def add_outcomes(self, variable: Variable) -> None:
@@ -62,7 +65,13 @@ class Names:
                 self.outcomes[value] = (*self.outcomes.get(value, ()), Outcome(variable, position))
 
     def knows(self, name: str) -> bool:
+        return self._has(self._as_declared(name))
+
+    def _has(self, name: str) -> bool:
         return name in self.local or name in self.definitions or name in self.outcomes
+
+    def _as_declared(self, name: str) -> str:
+        return name if self._has(name) else self.from_tables.get(name.casefold(), name)
 
     def describe(self, variable: Variable, position: int) -> str:
         """The event that a variable has a value: by the value's name alone, if that means nothing else."""
@@ -76,6 +85,7 @@ class Names:
     def resolve(self, name: str, span: Span) -> Definition:
         if name in self.local:
             return self.local[name]
+        name = self._as_declared(name)
         definition, outcomes = self.definitions.get(name), self.outcomes.get(name, ())
         if len(outcomes) + (definition is not None) > 1:
             raise _ambiguous(name, span, definition, outcomes)
@@ -100,12 +110,12 @@ class Names:
         )
 
 
-def declared_twice(name: str, span: Span | None, earlier: Definition) -> Problem:
+def declared_twice(name: str, span: Span | None, earlier: Definition, *, is_variable: bool = False) -> Problem:
     notes = [Note(earlier.span, "first declared here")] if earlier.span else []
     advice = "choose another name"
     if earlier.span == span:
         advice = f"in a loop, give the name an index, as in {name}[i]"
-    elif isinstance(earlier.value, Variable):
+    elif isinstance(earlier.value, Variable) and is_variable:
         advice = "choose another name; a variable may be declared again only with the same values, in the same order"
     return Problem(Code.DECLARED_TWICE, span, f"{spelled(name)} is already {kind(earlier.value)}", advice, notes)
 

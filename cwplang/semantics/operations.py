@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from flint import fmpq
 
-from cwplang.diagnostics import Code, Problem, Span
+from cwplang.diagnostics import Code, Problem, Span, listed
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import MOST_BITS, ONE, ZERO
 from cwplang.model.table import Event, Table, join, spread
@@ -57,6 +57,14 @@ class Operations:
     def compare(self, left: Operand, sign: str, right: Operand) -> Event:
         if sign in ("=", "!=") and (same := self._same_name(left, right) or self._same_name(right, left)):
             return same if sign == "=" else ~same
+        for one, other in (left, right), (right, left):
+            if (
+                sign in ("=", "!=")
+                and isinstance(one.value, Variable)
+                and one.value.numbers
+                and isinstance(other.value, fmpq)
+            ):
+                self._note_absent_value(one.value, other)
         difference = as_quantity(self.context, left) - as_quantity(self.context, right)
         test = COMPARISONS[sign]
         return difference.joined().where(lambda value: test(value, ZERO))
@@ -72,6 +80,14 @@ class Operations:
             codes = np.where(spread(event.mask, event.scope, scope), chosen, codes)
         values = [value for table in tables for value in table.values]
         return _plain(Quantity.of(Table(scope, codes, values).compacted()))
+
+    def _note_absent_value(self, variable: Variable, number: Operand) -> None:
+        """In a loop, `n = i + 1` may fairly run off the end. A number typed out is a slip."""
+        if number.span.text[0].isdigit() and not self.context.depth and label(number.value) not in variable.index:
+            message = f"{variable.name} is never {number.span.text}"
+            self.context.warn(
+                Code.NO_EFFECT, self.context.origin(number.span), message, f"its values are {listed(variable.values)}"
+            )
 
     def _binary(self, left: Operand, sign: str, right: Operand) -> Value:
         if linear.is_term(left.value) or linear.is_term(right.value):

@@ -48,6 +48,9 @@ def sweep(context: Context, node: tree.Sweep) -> None:
     values: dict[str, tuple[fmpq, ...]] = {}
     for _, label, domain in node.bindings:
         name = asking.evaluator.name(label)
+        if not context.names.knows(name) and not context.names.broken:
+            advice = f"give it a default above, and use it: let {spelled(name)} = ..."
+            raise Problem(Code.UNKNOWN_NAME, label.span, f"no number is called {spelled(name)}", advice)
         current = Operand(context.names.declared(name, label.span).value, label.span)
         if not isinstance(current.value, fmpq) or name in context.names.local:
             raise wrong_kind(current, "a number from a top-level `let`", "name the number with `let`, and sweep that")

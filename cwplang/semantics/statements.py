@@ -42,8 +42,6 @@ def run(context: Context, statements: Iterable[tree.Statement]) -> None:
             context.has_query = True
         if not guarded(context, statement.span, partial(_run_one, context, statement)):
             context.names.broken.update(tree.declared_names(statement))
-            if isinstance(statement, tree.Variables):
-                context.names.broken.add(tree.ANY_NAME)
 
 
 def guarded(context: Context, span: Span | None, work: Callable[[], object]) -> bool:
@@ -70,9 +68,11 @@ def guarded(context: Context, span: Span | None, work: Callable[[], object]) -> 
 def too_many_cells(
     error: TooManyCells, variables: Iterable[Variable], span: Span | None, links: Iterable[Span] = ()
 ) -> Problem:
-    names = listed((spelled(variable.name) for variable in variables if variable.id in error.scope), most=30)
+    names = listed((spelled(variable.name) for variable in variables if variable.id in error.scope), most=24)
     cells = f"{error.cells:,}" if error.cells < 10**15 else "over 10^15"
     message = f"this needs one joint table of {cells} cells, past the limit of {limits.CELLS:,}, over {names}"
+    if error.cells <= limits.CELLS:
+        message = f"this needs one joint table of {len(error.scope)} variables, more than a table can have: {names}"
     notes = [Note(link, "links some of them") for link in links]
     if notes:
         message += f"; they are linked by line {listed(sorted({note.span.line for note in notes}), most=30)}"

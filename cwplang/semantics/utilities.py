@@ -24,6 +24,8 @@ from cwplang.syntax import tree
 if TYPE_CHECKING:
     from cwplang.semantics.evaluator import Evaluator
 
+_SAMPLES = 64
+
 
 def call(evaluator: Evaluator, node: tree.Call) -> Value:
     """`U(...)`: a term if it is a judged utility that is being judged or asked about, and otherwise a quantity."""
@@ -66,6 +68,10 @@ def applied(
         for values, span in zip(reached, spans):
             _require_defined(curve, values, span)
         _require_rising(curve, amounts)
+        if len(amounts) > 1 and not isinstance(curve, Points):
+            # An expected utility is turned back into money somewhere in between.
+            grid = (amounts[0] + (amounts[-1] - amounts[0]) * fmpq(step, _SAMPLES) for step in range(_SAMPLES + 1))
+            _require_rising(curve, [amount for amount in grid if curve.at(amount) is not None], strictly=False)
     # What no possible state pays may lie outside the utility.
     return [Quantity.of(table.map(lambda amount: curve.at(amount) or ZERO)) for table in tables], curve
 
@@ -121,9 +127,10 @@ def _require_defined(curve: Curve, amounts: Sequence[fmpq], span: Span) -> None:
             raise Problem(Code.OUTSIDE_UTILITY, span, message, advice, [Note(curve.span, "declared here")])
 
 
-def _require_rising(curve: Curve, amounts: Sequence[fmpq]) -> None:
+def _require_rising(curve: Curve, amounts: Sequence[fmpq], *, strictly: bool = True) -> None:
     for low, high in zip(amounts, amounts[1:]):
-        if not (curve.at(low) or ZERO) < (curve.at(high) or ZERO):
+        rise = (curve.at(high) or ZERO) - (curve.at(low) or ZERO)
+        if rise < 0 or (strictly and not rise):
             message = f"this utility does not rise from {write_decimal(low)} to {write_decimal(high)}"
             raise Problem(Code.FALLING_UTILITY, curve.span, message, "more money must be better over all the payoffs")
 

@@ -7,7 +7,7 @@ from cwplang.diagnostics import Code, Note, Problem, closest, listed
 from cwplang.model.names import RESERVED
 from cwplang.syntax.grammar import keywords, spellings, statement_keywords
 from cwplang.syntax.token import Token
-from cwplang.syntax.tree import ANY_NAME
+from cwplang.syntax.tree import ANY_NAME, ANY_VARIABLE
 
 # What people type from habit, and what it is here. Two-character habits are looked for first.
 HABITS = {
@@ -59,6 +59,12 @@ def unopened(closer: Token) -> Problem:
     return Problem(Code.SYNTAX, closer.span, f"this `{closer.text}` closes nothing", "remove it", fix="")
 
 
+def brace_on_next_line(brace: Token) -> Problem:
+    return Problem(
+        Code.SYNTAX, brace.span, "a block opens on its statement's own line", "move this `{` up to the line above"
+    )
+
+
 def too_deep(opener: Token) -> Problem:
     message = f"brackets are nested past the limit of {limits.NESTING} deep"
     return Problem(Code.LIMIT, opener.span, message, "name the inner parts with `let`")
@@ -96,23 +102,32 @@ def unexpected(tokens: list[Token], at: int, accepted: set[str]) -> Problem:
 
     wanted = _describe(accepted)
     if token.type == "$END":
-        message = f"the statement stops short: expected {wanted} after `{tokens[at - 1].text[:40]}`"
+        message = f"the statement stops short after `{tokens[at - 1].text[:40]}`" + f": expected {wanted}" * bool(
+            wanted
+        )
     else:
-        message = f"expected {wanted}, not `{token.text[:40]}`"
+        message = (
+            f"expected {wanted}, not `{token.text[:40]}`" if wanted else f"`{token.text[:40]}` doesn't belong here"
+        )
     return Problem(Code.SYNTAX, token.span, message, _advice(tokens, at, accepted))
+
+
+def plus_minus(plus: Token, minus: Token) -> Problem:
+    """It would parse, as adding a negative number, and the model would be silently wrong."""
+    advice = "did you mean `+/-`? To add a negative number, put a space between the signs"
+    return Problem(
+        Code.SYNTAX, plus.span.through(minus.span), "`+-` is not how a tolerance is written", advice, fix="+/-"
+    )
 
 
 def apparent_declarations(tokens: list[Token]) -> frozenset[str]:
     """The names that a statement which could not be parsed was probably meant to declare."""
     words = [token.text.strip('"') for token in tokens if token.type == "STRING" or token.text.isidentifier()]
     keyword = closest(words[0], statement_keywords()) if words else None
-    if (keyword in ("include", "decisions", "for", "expert") and words[0] == keyword) or words[:2] == [
-        "states",
-        "from",
-    ]:
+    if words[1:2] == ["from"] or (words and words[0] in ("include", "for", "expert")):
         return frozenset([ANY_NAME])
     if keyword in ("states", "variable"):
-        return frozenset([ANY_NAME])
+        return frozenset([ANY_VARIABLE, *words[1:]])
     if keyword in ("let", "decision", "decisions"):
         return frozenset(words[1:2])
     return frozenset(words[:1] if len(tokens) > 1 and tokens[1].text == "=" else ())
@@ -150,29 +165,40 @@ def _inside_brackets(tokens: list[Token]) -> bool:
 
 
 def _describe(accepted: set[str]) -> str:
+    """Nothing, where the list would be too long to help."""
     if "NUMBER" in accepted:
         return "a number, a name or an expression"
     wanted = ["a name"] if "NAME" in accepted else ["a file name in double quotes"] if "STRING" in accepted else []
     if "STAR" in accepted:
         wanted.append("an operator")
         accepted = accepted & {"RPAR", "RSQB", "LBRACE", "THEN", "ELSE", "TO", "ON", "TILDE", "LAMBDA", "$END"}
-    wanted += sorted(f"`{spellings()[kind]}`" for kind in accepted if kind in spellings())
-    return listed(wanted + ["the end of the line"] * ("$END" in accepted), "or", most=12)
+    signs = {spellings()[kind] for kind in accepted if kind in spellings()} - {".", "[", "∧", "∨"}
+    wanted += [f"`{sign}`" for sign in sorted(signs)] + ["the end of the line"] * ("$END" in accepted)
+    return listed(wanted, "or") if len(wanted) <= 3 else ""
 
 
 def _advice(tokens: list[Token], at: int, accepted: set[str]) -> str:
-    token = tokens[at]
-    if token.text in RESERVED and "NAME" in accepted and not (at and tokens[at - 1].text in RESERVED):
-        return f'`{token.text}` is reserved; to use it as a name, quote it: "{token.text}"'
-    if token.text == "|":
-        return "`|` goes inside P(...) or E(...); after a query write `given`, and for either event write `or`"
-    if token.text == "{" and at == 0:
-        return "put the `{` at the end of the line above"
+    token, texts = tokens[at], [each.text for each in tokens]
+    before, first = tokens[at - 1] if at else token, texts[0]
     wanted_words = [spellings()[kind] for kind in accepted if spellings().get(kind) in keywords()]
-    if token.type == "NAME" and (word := closest(token.text, wanted_words)):
-        return f"did you mean `{word}`?"
-    if token.type in ("NAME", "LPAR") and at and tokens[at - 1].type == "NUMBER":
-        return "to multiply, write `*`; a name that starts with a digit needs double quotes"
-    if token.type == "NAME" and at and tokens[at - 1].type == "NAME":
-        return 'join them with an operator or a comma; a name with a space needs quotes: "dry well"'
-    return f"the form is: {FORMS.get(tokens[0].text, 'P(wet | not closed) in [0.2, 0.4] @ 0.8')}"
+    meant = closest(token.text, wanted_words) if token.type == "NAME" else None
+    is_name_next = token.type == "NAME" and at > 0
+    hints = [
+        ("λ" in texts[: at + 1] and first == "carnap", "spell λ out: lambda = 4"),
+        (token.text == "if" and "NAME" in accepted, "put brackets around the whole `if ... then ... else ...`"),
+        (token.text == "if" or (token.type == "$END" and "ELSE" in accepted), "the form is: if rain then 10 else 0"),
+        (token.text == "{" and first in ("decision", "let"), "a value for each event goes in square brackets: [dry: 1, else: 2]"),
+        (token.text == "{" and first in ("variable", "states"), "list the values without braces"),
+        (token.text in RESERVED and "NAME" in accepted and before.text not in RESERVED, f'to use the keyword as a name, quote it: "{token.text}"'),
+        (token.text == "|", "`|` goes inside P(...) or E(...); after a query write `given`, and for either event write `or`"),
+        (token.text == "~" and "NUMBER" in accepted, "did you mean `not`?"),
+        ("in" in texts[:at] and token.text in ("..", ",") and first not in FORMS, "an interval is written [0.2, 0.4]"),
+        (token.text == "," and first not in FORMS, "put each judgment on its own line, or separate them with `;`"),
+        (token.type == "$END" and "NUMBER" in accepted and before.text != ",", "finish it here; to go on over a line end, open a bracket first"),
+        (meant, f"did you mean `{meant}`?"),
+        (is_name_next and "TO" in accepted, "did you mean `to`?"),
+        (token.type in ("NAME", "LPAR") and before.type == "NUMBER", "to multiply, write `*`; a name that starts with a digit needs quotes"),
+        (is_name_next and before.type == "NAME", 'join them with an operator or a comma; a name with a space needs quotes: "dry well"'),
+    ]  # fmt: skip
+    form = FORMS.get(first, "P(wet | not closed) in [0.2, 0.4] @ 0.8")
+    return next((hint for applies, hint in hints if applies), f"the form is: {form}")

@@ -1,5 +1,6 @@
 """Cuts a file into statements and parses each alone, so that one slip costs one statement and one message."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lark.exceptions import UnexpectedToken
@@ -60,15 +61,36 @@ class _Reader:
         return tuple(found)
 
     def statement(self, depth: int) -> tree.Statement:
-        start = self.at
+        start, reported = self.at, len(self.diagnostics)
         tokens: list[Token] = []
         try:
             self.gather(tokens, depth)
             return _parse_statement(tokens)
         except Problem as problem:
-            self.diagnostics.append(problem.diagnostic)
+            if any(token.type == "BODY" for token in tokens):
+                # Its braces may not be a block at all.
+                del self.diagnostics[reported:]
+            self.diagnostics.append(self.skip_continuation(problem, tokens, depth).diagnostic)
             span = self.tokens[start].span.through(self.tokens[self.at - 1].span)
             return tree.Broken(span, mistakes.apparent_declarations(tokens))
+
+    def skip_continuation(self, problem: Problem, tokens: list[Token], depth: int) -> Problem:
+        """If the statement stopped short and plainly goes on in the next line, that line is no second mistake."""
+        span = problem.diagnostic.span
+        following = self.tokens[self.at + 1 : self.at + 2]
+        if not span or span.start < span.end or not following or self.tokens[self.at].type != "NEWLINE":
+            return problem
+        (token,) = following
+        if (
+            token.text == "{"
+            or token.type == "NUMBER"
+            or (token.type != "NEWLINE" and token.span.column > tokens[0].span.column)
+        ):
+            self.at, reported = self.at + 1, len(self.diagnostics)
+            with suppress(Problem):
+                self.gather(tokens, depth)
+            del self.diagnostics[reported:]
+        return mistakes.brace_on_next_line(token) if token.text == "{" else problem
 
     def gather(self, tokens: list[Token], depth: int) -> None:
         """Moves past one statement, collecting its tokens. Line ends inside brackets are dropped."""
@@ -129,6 +151,8 @@ def _parse_statement(tokens: list[Token]) -> tree.Statement:
             token = token._replace(type="NAME")
         elif token.type == "NAME" and not token.text.isidentifier():
             raise mistakes.stray(token)
+        elif token.text == "+" and tokens[at + 1].text in ("-", "−") and tokens[at + 1].span.start == token.span.end:
+            raise mistakes.plus_minus(token, tokens[at + 1])
         try:
             statement: tree.Statement = state.feed_token(token, token.type == "$END")
         except UnexpectedToken:

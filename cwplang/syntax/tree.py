@@ -355,12 +355,15 @@ Statement = (
 
 ANY_NAME = "\n"
 """Among declared names: whatever a file holds. No real name has a line end."""
+ANY_VARIABLE = "\r"
+"""Among declared names: there is a variable, so what needs the only one can't be checked."""
 
 
 def declared_names(statement: Statement) -> Iterator[str]:
     """The names, without their indices, that a statement declares."""
     match statement:
         case Variables(_, names, values):
+            yield ANY_VARIABLE
             labels = [*names, *(() if values is None or isinstance(values, Range) else values)]
             yield from (
                 label.text if isinstance(label, Name) else ANY_NAME for label in labels if isinstance(label, Label)

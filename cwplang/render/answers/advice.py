@@ -9,7 +9,7 @@ from cwplang.queries.explain import ExplainResult
 from cwplang.queries.sweep import Cell, SweepResult
 from cwplang.queries.value import ValueResult
 from cwplang.render.answers.ranking import beaten_by, distance_text
-from cwplang.render.numbers import apart, between, ends, loss, number
+from cwplang.render.numbers import apart, between, ends, least_level, loss, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, caution, lines, sentence, table, who
 
 _CRITERIA = {
@@ -75,7 +75,7 @@ def choose(result: ChooseResult) -> Answer:
     blocks = table(
         ["criterion", "chooses", "meaning"], ([c, listed(names), meaning(c)] for c, names in result.chosen.items())
     )
-    shown = sorted(result.expectations, key=lambda each: -(each.lower or 0))
+    shown = sorted(result.expectations, key=lambda each: (each.lower or 0, each.certain or (0, 0)), reverse=True)
     text = apart(end for each in shown for end in (each.lower or 0, each.upper or 0))
     rows = (
         [
@@ -93,11 +93,11 @@ def choose(result: ChooseResult) -> Answer:
 
 def ask(result: AskResult) -> Answer:
     if not result.questions:
-        return (
-            _too_low(result.least_level)
-            if result.least_level
-            else Answer("Nothing is left to ask: every term is pinned down.")
-        )
+        if result.least_level:
+            return _too_low(result.least_level)
+        if result.contradictions:
+            return Answer("Reconciling left no term any width: settle the contradiction first.")
+        return Answer("Nothing is left to ask: every term is pinned down.")
     first = result.questions[0]
     useful = [each for each in result.questions if any(part != (each.lower, each.upper) for part in _rounded(each))]
     if len(first.decisions) == 1:
@@ -111,10 +111,18 @@ def ask(result: AskResult) -> Answer:
         for each in result.questions
     )
     notes = [aside("Left: how many decisions could still be best, on average, once the term is known exactly.")]
-    skipped = [caution(f"Some terms have no range below level {number(result.least_level or 0, 6)}.")] * bool(
+    skipped = [caution(f"Some terms have no range below level {least_level(result.least_level or 0)}.")] * bool(
         result.least_level
     )
-    return Answer(headline, [*table(["term", "range", "left", "can be best"], rows), *skipped, *notes])
+    return Answer(
+        headline,
+        [
+            *_level_notice(result.at or 0, result.at),
+            *table(["term", "range", "left", "can be best"], rows),
+            *skipped,
+            *notes,
+        ],
+    )
 
 
 def _rounded(question: Question) -> list[tuple[float, float]]:
@@ -204,8 +212,8 @@ def _best(names: tuple[str, ...]) -> str:
     return listed(names, "or", 4) or "undecided"
 
 
-def _too_low(least_level: float) -> Answer:
-    return Answer(f"No distribution has so small a loss. The least level with an answer is {number(least_level, 6)}.")
+def _too_low(level: float) -> Answer:
+    return Answer(f"No distribution has so small a loss. The least level with an answer is {least_level(level)}.")
 
 
 def _level_notice(level: float, asked: float | None) -> list[Block]:

@@ -42,7 +42,8 @@ def _coherence(result: CheckResult) -> Answer:
         )
     count = len(result.conflicts)
     if count == 1:
-        clash = f"the judgments on {lines(result.conflicts[0].lines)} can't all hold"
+        where, is_alone = lines(result.conflicts[0].lines), len(result.conflicts[0].bounds) == 1
+        clash = f"{where} goes against what is assumed" if is_alone else f"the judgments on {where} can't all hold"
     else:
         clash = f"there are {'at least ' * (count == MOST_CONFLICTS)}{count} separate conflicts"
     if result.verdict is Verdict.SURE_LOSS:
@@ -118,8 +119,10 @@ def _pasted(result: ReconcileResult) -> list[str]:
     pasted = []
     for ref, judgments, is_derived in result.replacements[:MOST_ROWS]:
         context = listed(part for part in (ref.where, "after its correction or cases" * is_derived) if part)
+        shares_line = ref.span.source.line(ref.line).partition("#")[0].strip() != ref.span.text
+        place = f"`{ref.text[:40]}` on line {ref.line}" if shares_line else f"line {ref.line}"
         pasted.append(
-            f"# in place of line {ref.line}" + f" ({context})" * bool(context) + f", by {ref.expert}" * bool(ref.expert)
+            f"# in place of {place}" + f" ({context})" * bool(context) + f", by {ref.expert}" * bool(ref.expert)
         )
         pasted += judgments
     return pasted

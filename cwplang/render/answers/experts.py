@@ -31,7 +31,7 @@ def panel(result: PanelResult) -> Answer:
         headline = (
             "No two experts disagree, but the pool as a whole is contradictory."
             if len(names) > 1
-            else f"{names[0]} contradicts herself."
+            else f"The judgments of {names[0]} contradict each other."
         )
     else:
         headline = "The experts agree: some distribution fits them all."

@@ -4,7 +4,8 @@ from cwplang.queries.bounds import BoundsResult, TermBounds
 from cwplang.queries.infer import InferResult
 from cwplang.queries.mbr import MbrResult
 from cwplang.render.answers.ranking import CONFIDENCE
-from cwplang.render.numbers import apart, between, ends, loss, number
+from cwplang.render.curve import window
+from cwplang.render.numbers import apart, between, ends, least_level, loss, number
 from cwplang.render.prose import MOST_ROWS, Answer, Block, Curve, Listing, Paragraph, aside, caution, table
 
 _MOST_FACETS = 40
@@ -33,7 +34,9 @@ def bounds(result: BoundsResult) -> Answer:
     empty = [each.least_level or 0 for each in result.bounds if each.lower is None]
     if empty:
         blocks.append(
-            caution(f"No distribution has so small a loss. The least level with an answer is {number(max(empty), 6)}.")
+            caution(
+                f"No distribution has so small a loss. The least level with an answer is {least_level(max(empty))}."
+            )
         )
     for each in result.bounds[:MOST_ROWS]:
         if each.level and result.at is None:
@@ -54,6 +57,8 @@ def _sentence(found: TermBounds) -> str:
     low, high = _ends(found)
     if found.lower is None:
         return f"{found.term} has no range"
+    if found.upper is not None and found.lower > found.upper:
+        return f"{found.term} is at least {low} and also at most {high}"
     text = f"{found.term} is {low}" if low == high else f"{found.term} lies between {low} and {high}"
     return text + " (a compromise)" * found.compromise
 
@@ -67,6 +72,11 @@ def mbr(result: MbrResult) -> Answer:
     else:
         headline = f"{result.term} fits all your judgments at {top}."
     blocks: list[Block] = [Curve(result.points)] if len(result.points) > 1 else []
+    if blocks and window(result.points)[:2] != (result.points[0][0], result.points[-1][0]):
+        whole = between(result.points[0][0], result.points[-1][0])
+        blocks.append(aside(f"Only the part around the corners is drawn; the term runs from {whole}."))
+    if result.least_loss and not result.contradictions:
+        blocks.insert(0, caution("Your judgments hold the condition impossible, so supposing it costs you something."))
     if not result.facets:
         return Answer(headline, [*blocks, aside("No judgment narrows it.")])
     if result.least_loss:

@@ -8,11 +8,12 @@ from cwplang.render.prose import Answer, Block, Paragraph, aside, table
 
 def posterior(result: PosteriorResult) -> Answer:
     first = result.updates[0]
-    likeliest = max(first.values, key=lambda value: sum(value.posterior))
-    event = f"{first.variable} = {likeliest.name}" + (f" given {first.given}" if first.given else "")
+    is_flag = {value.name for value in first.values} == {"false", "true"}
+    shown = max(first.values, key=lambda value: value.name == "true" if is_flag else sum(value.posterior))
+    event = first.variable + f" = {shown.name}" * (not is_flag) + (f" given {first.given}" if first.given else "")
     whose = f"{first.expert}'s" if first.expert else "the"
     headline = (
-        f"After {plural(first.count, 'case')}, {whose} chance of {event} next time is {between(*likeliest.posterior)}."
+        f"After {plural(first.count, 'case')}, {whose} chance of {event} next time is {between(*shown.posterior)}."
     )
     blocks = [block for update in result.updates for block in _block(update)]
     return Answer(

@@ -50,7 +50,13 @@ def rank(result: RankResult) -> Answer:
         noun = ("other strategy", "other strategies") if dominated[-1].rules else ("other decision", "")
         blocks.append(Paragraph(f"{plural(folded, *noun)} {'is' if folded == 1 else 'are'} dominated: never best."))
     if undecided:
-        blocks.append(caution("The search ran out of time for the undecided. Each distance lies in the range shown."))
+        blocks.append(
+            caution(
+                "The search ran out of time, or of precision, for the undecided. Each distance lies in the range shown."
+            )
+        )
+    if result.incoherence and result.given and not result.contradictions:
+        blocks.insert(0, caution("Your judgments hold the condition impossible, so no distance given it is 0."))
     headline = _headline(result, shown) if placed else "The search ran out of time before it could rank any decision."
     return Answer(sentence(result.given, headline), blocks + _legend(result, placed))
 

@@ -24,9 +24,11 @@ def show(result: ShowResult) -> Answer:
             each.before or "",
             who(each.ref),
         ]
-        for each in result.bounds
+        for each in (*result.bounds, *result.utility_bounds)
     )
     blocks += table(["line", "bound", "confidence", "said as", "from"], rows)
+    if result.utility:
+        blocks.append(Paragraph(f"Payoffs are in money. Decisions are compared by `{result.utility}`."))
     return Answer(headline, blocks + _payoffs(result))
 
 
