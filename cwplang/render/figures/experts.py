@@ -29,7 +29,7 @@ def panel(result: PanelResult) -> Sheet | None:
     sheet = Sheet("Who disagrees with whom", side + 0.3 + is_upright * 0.008 * size * max(map(len, names)))
     axes = sheet.subplots()
     edges, worst = np.arange(count + 1) - 0.5, gaps.max() or 1
-    # Agreement is blank, so that the least disagreement still shows.
+    # Agreement is white, so that the least disagreement still shows.
     mesh = axes.pcolormesh(edges, edges, np.ma.masked_equal(gaps, 0), cmap=_SHADES, vmin=0, vmax=worst)
     axes.hlines(edges, -0.5, count - 0.5, color=FAINT, linewidth=0.8, clip_on=False)
     axes.vlines(edges, -0.5, count - 0.5, color=FAINT, linewidth=0.8, clip_on=False)
@@ -47,7 +47,7 @@ def panel(result: PanelResult) -> Sheet | None:
         bar.ax.spines[:].set_visible(False)
         straight(bar.ax.yaxis, 0, worst)
     sheet.notes.append(
-        "Each cell is the incoherence of two experts pooled equally: blank if their judgments can all hold. "
+        "Each cell is the incoherence of two experts pooled equally: white if their judgments can all hold. "
         "The diagonal is each expert alone."
     )
     if count < len(whole):

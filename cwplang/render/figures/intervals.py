@@ -6,9 +6,9 @@ from cwplang.queries.bounds import BoundsResult, TermBounds
 from cwplang.queries.posterior import BlockUpdate, PosteriorResult, ValueUpdate
 from cwplang.queries.reconcile import ReconcileResult
 from cwplang.render.figures import rows
-from cwplang.render.figures.scales import scale
+from cwplang.render.figures.scales import between, scale
 from cwplang.render.figures.sheet import BLUE, GREY, INK, ORANGE, RED, Sheet
-from cwplang.render.numbers import between, number
+from cwplang.render.numbers import number
 
 _MEASURES = {"P": "probability", "W": "decision weight", "U": "utility"}
 
@@ -81,7 +81,7 @@ def posterior(result: PosteriorResult) -> Sheet:
     shown = everything[: rows.MOST_ROWS]
     names = [_name(*each) for each in shown]
     sheet = Sheet(
-        "The chance of the next case, before and after the data", rows.height(names) + 0.06 * len(names) + rows.AXIS
+        "The chance of the next case, before and after the data", rows.height(names) + 0.12 * len(names) + rows.AXIS
     )
     axes = sheet.subplots()
     rows.label(axes, names, [between(*value.posterior) for _, value in shown])

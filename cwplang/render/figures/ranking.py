@@ -9,9 +9,9 @@ from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.render.answers.ranking import distance_text
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import under
-from cwplang.render.figures.scales import scale
+from cwplang.render.figures.scales import between, scale
 from cwplang.render.figures.sheet import BLUE, FAINT, GREY, INK, ORANGE, Sheet
-from cwplang.render.numbers import apart, between, loss, number
+from cwplang.render.numbers import apart, loss, number
 
 _MOST_DOMINATED = 10
 

@@ -1,7 +1,6 @@
 """Charts with a row for each thing: its name on the left, its marks, and its numbers in words on the right."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -15,12 +14,12 @@ AXIS = 0.65
 """The height of an axis with its ticks and label, in inches."""
 
 _NAME_WIDTH = 32
-_MOST_WRAPPED = 20
+_MOST_WRAPPED = 12
 
 
 def height(names: Sequence[str]) -> float:
     """In inches."""
-    return len(names) * (LINE * _lines(names) + (0.12 if len(names) <= _MOST_WRAPPED else 0.02))
+    return len(names) * (LINE * _lines(names) + (0.12 if len(names) <= _MOST_WRAPPED else 0.03))
 
 
 def label(axes: Axes, names: Sequence[str], remarks: Sequence[str] = ()) -> None:
@@ -30,13 +29,13 @@ def label(axes: Axes, names: Sequence[str], remarks: Sequence[str] = ()) -> None
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
-    for row, remark in enumerate(remarks):
-        place: dict[str, Any] = {
-            "xycoords": axes.get_yaxis_transform(),
-            "xytext": (8, 0),
-            "textcoords": "offset points",
-        }
-        axes.annotate(remark, (1, row), va="center", size=8.5, color=MUTED, **place)
+    for row, text in enumerate(remarks):
+        remark(axes, row, text)
+
+
+def remark(axes: Axes, y: float, text: str) -> None:
+    """To the right of the axes."""
+    axes.annotate(text, (1, y), (8, 0), axes.get_yaxis_transform(), "offset points", va="center", size=8.5, color=MUTED)
 
 
 def interval(axes: Axes, row: float, low: float, high: float, colour: str = BLUE, width: float = 6) -> Line2D:

@@ -13,9 +13,30 @@ from cwplang.render.numbers import apart, number
 _WIDEST_RATIO = 500
 """Past this, the least value on a straight scale can't be told from 0."""
 _MOST_DECADES = 6
+_LONGEST_IN_FULL = 1e9
+_STEPS = (1, 2, 5, 10)
+_TICKS_WIDTH = 34
+"""In characters, on an axis that long names have left short."""
+
+
+def written(values: Sequence[float]) -> list[str]:
+    """As in the text, except that where some would be very long, they take an exponent."""
+
+    def with_exponent(value: float, digits: int) -> str:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}" if abs(value) >= 1000 else number(value, digits)
+
+    text = apart(values, with_exponent if any(abs(value) >= _LONGEST_IN_FULL for value in values) else number)
+    return [text[value] for value in values]
+
+
+def between(lower: float, upper: float) -> str:
+    return " to ".join(dict.fromkeys(written((lower, upper))))
 
 
 class Numbers(Formatter):
+    """`shown` turns a place on the axis into the number that it stands for."""
+
     def __init__(self, shown: Callable[[float], float] = float) -> None:
         self._shown = shown
 
@@ -23,25 +44,25 @@ class Numbers(Formatter):
         return number(self._shown(x))
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        shown = list(map(self._shown, values))
-        text = apart(shown)
-        return [text[each] if abs(each) < 1e10 else f"{each:.12g}".replace("e+", "e") for each in shown]
+        return written(list(map(self._shown, values)))
+
+
+def round_numbers(low: float, high: float, count: int = 5) -> list[float]:
+    """About so many, from `low` to `high`."""
+    slack = 1e-6 * (high - low)
+    ticks = MaxNLocator(count, steps=_STEPS).tick_values(low, high)
+    return [float(tick) for tick in ticks if low - slack <= tick <= high + slack]
 
 
 def straight(axis: Axis, low: float, high: float) -> None:
     """Ticks between two numbers: the longer their labels, the fewer."""
-    axis.set_major_formatter(formatter := Numbers())
-    for count in (6, 4, 2):
-        axis.set_major_locator(locator := MaxNLocator(count, steps=[1, 2, 5, 10]))
-        if (
-            isinstance(axis, YAxis)
-            or count * max(map(len, formatter.format_ticks([*locator.tick_values(low, high)]))) < 44
-        ):
-            break
+    fitting = (count for count in (6, 4) if len("".join(written(round_numbers(low, high, count)))) < _TICKS_WIDTH)
+    axis.set_major_locator(MaxNLocator(6 if isinstance(axis, YAxis) else next(fitting, 2), steps=_STEPS))
+    axis.set_major_formatter(Numbers())
 
 
 def scale(axes: Axes, name: str, label: str, ranges: Iterable[Sequence[float]]) -> None:
-    """Sets the axis `x` or `y` to show the ranges, each given by its ends."""
+    """Sets the axis `x` or `y` to show the ranges, each given by its ends or by all its values."""
     ranges = list(ranges)
     ends = [end for each in ranges for end in each] or [0.0]
     low, high = min(ends), max(ends)

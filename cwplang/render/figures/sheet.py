@@ -34,6 +34,8 @@ COLOURS = BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW = (
 MARKERS = "os^DvPX"
 INK, MUTED, GREY, FAINT = "#1d232a", "#59636e", "#a3abb3", "#e6e9ec"
 
+_KEY_WIDTH = 114
+"""In characters."""
 _STYLE = {
     "axes.axisbelow": True,
     "axes.edgecolor": GREY,
@@ -78,7 +80,7 @@ class Sheet(Figure):
 
     def __init__(self, title: str, height: float) -> None:
         """`height` is that of the axes with their labels. The title, the key and the notes add their own."""
-        super().__init__(figsize=(WIDTH, height), label=title)
+        super().__init__(figsize=(WIDTH, height), label=title, layout="constrained")
         self.notes: list[str] = []
         """How to read the figure, and what it leaves out."""
         self.key: dict[str, Artist] = {}
@@ -96,11 +98,11 @@ class Sheet(Figure):
         notes = self.text(margin, margin, note, size=8, color=MUTED, va="bottom", linespacing=1.35, transform=inches)
         below = margin + self._height(notes)
         if self.key:
-            longest = max(map(cell_len, self.key))
+            widths = [cell_len(meaning) + 8 for meaning in self.key]
             legend = self.legend(
                 list(self.key.values()),
                 list(self.key),
-                ncols=min(max(105 // (longest + 9), 1), len(self.key)),
+                ncols=len(widths) if sum(widths) <= _KEY_WIDTH else max(_KEY_WIDTH // max(widths), 1),
                 loc="lower left",
                 bbox_to_anchor=(margin, below + margin / 2),
                 bbox_transform=inches,
@@ -113,11 +115,12 @@ class Sheet(Figure):
         fonts.cover(self.findobj(Text))
 
         inner = self.get_figheight()
-        height = below + inner + self._height(title) + margin
+        height = below + inner + self._height(title) + 1.5 * margin
         self.set_figheight(height)
         title.set_position((margin, height - margin))
         room = (margin / 2 / WIDTH, below / height, 1 - margin / WIDTH, inner / height)
         ConstrainedLayoutEngine(rect=room, h_pad=0.08, w_pad=0.06, hspace=0, wspace=0).execute(self)
+        self.set_layout_engine(None)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with house_style():

@@ -8,7 +8,6 @@ from flint import fmpq
 from matplotlib import patches
 from matplotlib.axes import Axes
 from matplotlib.path import Path
-from matplotlib.ticker import MaxNLocator
 
 from cwplang.diagnostics import listed
 from cwplang.lp.problem import Unverified
@@ -22,16 +21,17 @@ from cwplang.queries.reconcile import ReconcileResult
 from cwplang.queries.result import Result
 from cwplang.queries.simplex import Polygon, Simplex, simplex
 from cwplang.render.figures.labels import distinct, under
-from cwplang.render.figures.regions import Atlas, distances
-from cwplang.render.figures.scales import Numbers
-from cwplang.render.figures.sheet import BLUE, GREY, INK, MUTED, Sheet, tint
-from cwplang.render.numbers import apart, between, loss
+from cwplang.render.figures.placing import Room, along, depths, inside, reach_of
+from cwplang.render.figures.regions import Atlas
+from cwplang.render.figures.scales import Numbers, between, round_numbers
+from cwplang.render.figures.sheet import BLUE, GREY, INK, MUTED, PURPLE, Sheet, tint
+from cwplang.render.numbers import apart, loss
 
 _CORNERS = np.array([(0, 0), (1, 0), (0.5, sqrt(3) / 2)])
 _SPECK = 0.02
-"""A set narrower than this share of the frame is ringed, or it would be missed."""
-_ROOM = 0.055
-"""Around a label, as a share of the frame."""
+"""A set narrower than this share of the frame gets a dot, or it would be missed."""
+_LONGEST_NAME = 14
+"""That is written in its region."""
 
 
 def rank(result: RankResult) -> Sheet | None:
@@ -46,11 +46,11 @@ def rank(result: RankResult) -> Sheet | None:
     sheet = _draw(
         under(result.given, "Where each decision is best, and where your judgments lie"), found, result, remarks
     )
-    sheet.notes.insert(0, "With each decision is its distance: the loss on the first contour to reach its region.")
+    sheet.notes.insert(0, "Each decision comes with its distance: the least loss in its region.")
     drawn = {name for region in found.regions for name in region.names}
     if missing := [each.name for each in result.decisions if each.name not in drawn]:
         sheet.notes.append(
-            f"Best nowhere{' in this view' * bool(found.close_up)}: {listed(distinct(missing, 30), most=5)}."
+            f"Best nowhere{' in this view' * bool(found.close_up)}: {listed(distinct(missing, 30), most=4)}."
         )
     return sheet
 
@@ -80,8 +80,8 @@ def _draw(title: str, found: Simplex, result: Result, remarks: Mapping[str, str]
     view.assumptions()
     revised = bool(result.contradictions or (isinstance(result, ReconcileResult) and result.revisions))
     view.reconciled("the reconciled model" if revised else "what your judgments allow")
-    view.regions(remarks)
     view.contours()
+    view.regions(remarks)
     return sheet
 
 
@@ -92,8 +92,7 @@ class _View:
         self._sheet, self._found = sheet, found
         self._axes: Axes = sheet.subplots()
         self._frame, self._core = self._place(found.frame), self._place(found.reconciled.polygon)
-        self._labelled = [self._core.mean(axis=0)]
-        """The places that a further label must keep away from."""
+        self._allowed, self._room = self._place(found.allowed), Room()
         self._ranges = [between(float(min(each)), float(max(each))) for each in zip(*found.reconciled.polygon)]
         self._axes.add_patch(
             patches.Polygon(self._frame, fill=False, edgecolor=INK, linewidth=1, zorder=3.5, clip_on=False)
@@ -115,8 +114,7 @@ class _View:
         names = distinct(self._found.states, 40)
         for axis, (state, reach) in zip((self._axes.xaxis, self._axes.yaxis), reaches.items()):
             size = float(reach)
-            ticks = [tick / size for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, size)]
-            axis.set_ticks([tick for tick in ticks if 0 <= tick <= 1 + 1e-9])
+            axis.set_ticks([tick / size for tick in round_numbers(0, size)])
             axis.set_major_formatter(Numbers(size.__mul__))
             axis.set_label_text(f"P({names[state]})\n{self._ranges[state]} in the dark set")
         (rest,) = {0, 1, 2} - reaches.keys()
@@ -128,90 +126,79 @@ class _View:
     def assumptions(self) -> None:
         if set(self._found.allowed) == set(self._found.frame):
             return
-        allowed = self._place(self._found.allowed)
         # A hole is a ring that runs the other way round.
-        rings = [Path([*ring, ring[0]], closed=True) for ring in (self._frame, allowed[::-1])]
+        rings = [Path([*ring, ring[0]], closed=True) for ring in (self._frame, self._allowed[::-1])]
         veil = patches.PathPatch(
             Path.make_compound_path(*rings), facecolor=(1, 1, 1, 0.6), edgecolor=GREY, linewidth=0, hatch="//", zorder=2
         )
         self._sheet.key["ruled out by the assumptions"] = self._axes.add_patch(veil)
-        self._axes.add_patch(patches.Polygon(allowed, fill=False, edgecolor=MUTED, linewidth=1.2, zorder=3))
+        self._axes.add_patch(patches.Polygon(self._allowed, fill=False, edgecolor=MUTED, linewidth=1.2, zorder=3))
 
     def reconciled(self, meaning: str) -> None:
         # The regions must show through, since which of them the set reaches is the point of the figure.
-        shape = patches.Polygon(self._core, facecolor=(INK, 0.4), edgecolor=INK, linewidth=1.5, zorder=4, clip_on=False)
+        width = 1.5 if len(self._core) > 2 else 3.5
+        shape = patches.Polygon(
+            self._core, facecolor=(INK, 0.35), edgecolor=INK, linewidth=width, zorder=4, clip_on=False
+        )
         self._sheet.key[meaning] = self._axes.add_patch(shape)
         if np.ptp(self._core, axis=0).max() < _SPECK:
-            marks = self._axes.plot(
-                *self._core.mean(axis=0), "o", color=INK, mec="white", markersize=7, zorder=5, clip_on=False
+            x, y = self._core.mean(axis=0)
+            (self._sheet.key[meaning],) = self._axes.plot(
+                x, y, "o", color=INK, mec="white", ms=7, zorder=7, clip_on=False
             )
-            self._sheet.key[meaning] = marks[0]
+
+    def contours(self) -> None:
+        """Their labels follow one line, from the dark set to the frame's furthest corner, as far as there is room."""
+        centre = self._core.mean(axis=0)
+        outward = max(self._frame - centre, key=np.linalg.norm)
+        for level, polygon in self._found.contours:
+            if set(polygon) == set(self._found.reconciled.polygon):
+                continue
+            corners, is_flat = self._place(polygon), len(polygon) < 3
+            xs, ys = np.vstack([corners, corners[0]]).T
+            (line,) = self._axes.plot(xs, ys, color=MUTED, linewidth=0.6, marker="." * is_flat, zorder=2.5)
+            is_peak = len(polygon) == 1 and not self._found.close_up
+            self._sheet.key["the peak, as stated" if is_peak else "the Bayes risk: 1 less the loss"] = line
+
+            text = write_decimal(ONE - level, 4)
+            spots, reach = corners if is_flat else along(corners, 24), reach_of(text, 7)
+            # Where a contour runs along the edge of what is allowed, others do too.
+            is_own = is_flat | (depths(spots, self._allowed) > 0.02)
+            spots = spots[is_own & (self._room.around(spots, reach) > 0.004) & (depths(spots, self._core) < -0.015)]
+            if len(spots):
+                spot = max(spots, key=lambda spot: (spot - centre) @ outward / np.linalg.norm(spot - centre))
+                box = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0, "alpha": 0.75}
+                self._axes.text(spot[0], spot[1], text, ha="center", va="center", size=7, color=MUTED, bbox=box)
+                self._room.take(spot, reach)
 
     def regions(self, remarks: Mapping[str, str]) -> None:
         regions = self._found.regions
         if not regions:
             self._axes.add_patch(patches.Polygon(self._frame, color=tint(BLUE, 0.08), zorder=0))
-        names = [listed(region.names, "or", 3) for region in regions]
-        atlas = Atlas(self._sheet, names, [remarks[region.names[0]] for region in regions])
+        names = [region.names for region in regions]
+        atlas = Atlas(self._sheet, names, [_LONGEST_NAME] * len(names), [remarks[each[0]] for each in names])
         shapes = [self._place(region.polygon) for region in regions]
         # The narrowest choose first, since they have the least choice.
-        for at in sorted(range(len(shapes)), key=lambda at: distances(shapes[at].mean(axis=0)[None], shapes[at])[0]):
-            corners = shapes[at]
-            edge, width = ("white", 1.2) if len(corners) > 2 else (MUTED, 2)
-            fill = atlas.fills[at]
-            self._axes.add_patch(
-                patches.Polygon(corners, facecolor=fill, edgecolor=edge, linewidth=width, zorder=1 / len(corners))
+        for at in sorted(range(len(shapes)), key=lambda at: depths(inside(shapes[at]), shapes[at]).max()):
+            corners, reach = shapes[at], reach_of(atlas.labels[at], 9)
+            spots = inside(corners)
+            if len(corners) > 2:
+                self._axes.add_patch(patches.Polygon(corners, facecolor=atlas.fills[at], edgecolor="white", zorder=1))
+            else:
+                # A decision that is best only in a tie has a line or a point, and its label stands to one side.
+                self._axes.plot(*corners.T, "s-", color=PURPLE, linewidth=2, markersize=4, zorder=4.5, clip_on=False)
+                spots = np.vstack([spots + side * (reach + 0.012) for side in np.vstack([np.eye(2), -np.eye(2)])])
+            size, depth = np.linalg.norm(reach), depths(spots, corners)
+            # Most of all clear of other labels; then within the region; then off the dark set, and not ruled out.
+            merit = 2 * np.minimum(self._room.around(spots, reach), 0.01) + np.minimum(depth, size) + depth / 20
+            merit += (
+                np.minimum(-depths(spots, self._core), size) / 4 + np.minimum(depths(spots, self._allowed), size) / 4
             )
-            spots = _inside(corners)
-            depth, clear = distances(spots, corners), np.minimum(self._clearance(spots), distances(spots, self._core))
-            spot = spots[np.argmax(np.minimum(clear, 1.6 * _ROOM) + 0.8 * np.minimum(depth, _ROOM) + 0.05 * depth)]
-            atlas.label(self._axes, at, *spot)
-            self._labelled.append(spot)
-
-    def contours(self) -> None:
-        """Their labels follow one line, from the dark set to the frame's furthest corner, as far as there is room."""
-        centre = self._labelled[0]
-        outward = max(self._frame - centre, key=np.linalg.norm)
-        allowed = self._place(self._found.allowed)
-        for level, polygon in self._found.contours:
-            if set(polygon) == set(self._found.reconciled.polygon):
-                continue
-            corners, is_flat = self._place(polygon), len(polygon) < 3
-            (line,) = self._axes.plot(
-                *np.vstack([corners, corners[0]]).T, color=MUTED, linewidth=0.6, marker="." * is_flat, zorder=2.5
-            )
-            self._sheet.key["the Bayes risk: 1 less the loss"] = line
-            spots = corners
-            if not is_flat:
-                spots = np.vstack([np.linspace(a, b, 24) for a, b in zip(corners, np.roll(corners, -1, axis=0))])
-                spots = spots[distances(spots, allowed) > 0.015]
-            spots = spots[(self._clearance(spots) > 0.8 * _ROOM) & (distances(spots, self._core) > 0.012)]
-            if len(spots):
-                spot = max(spots, key=lambda spot: (spot - centre) @ outward / np.linalg.norm(spot - centre))
-                box = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0, "alpha": 0.8}
-                self._axes.text(
-                    spot[0],
-                    spot[1],
-                    write_decimal(ONE - level, 4),
-                    ha="center",
-                    va="center",
-                    size=7,
-                    color=MUTED,
-                    bbox=box,
-                )
-                self._labelled.append(spot)
-
-    def _clearance(self, spots: Floats) -> Floats:
-        return np.asarray(np.linalg.norm(spots[:, None] - np.array(self._labelled), axis=2).min(axis=1))
+            spot = spots[np.argmax(merit)]
+            atlas.write(self._axes, at, spot[0], spot[1])
+            self._room.take(spot, reach)
 
     def _place(self, polygon: Polygon) -> Floats:
         if reaches := self._found.close_up:
             return np.array([[float(point[state] / reach) for state, reach in reaches.items()] for point in polygon])
         return np.asarray(np.array([list(map(float, point)) for point in polygon]) @ _CORNERS)
-
-
-def _inside(corners: Floats) -> Floats:
-    """Points spread over a convex polygon."""
-    centre = corners.mean(axis=0)
-    rim = np.vstack([np.linspace(a, b, 6, endpoint=False) for a, b in zip(corners, np.roll(corners, -1, axis=0))])
-    return np.vstack([centre, *(centre + share * (rim - centre) for share in (0.2, 0.4, 0.55, 0.7, 0.85))])

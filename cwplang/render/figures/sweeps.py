@@ -1,6 +1,7 @@
 """`sweep`: each decision's distance along one number, or a map of the best decisions over two."""
 
-from math import nan
+from math import isnan, nan
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,20 +10,31 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from numpy.typing import NDArray
 
-from cwplang.diagnostics import listed
 from cwplang.queries.sweep import Cell, SweepResult
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import distinct, under, wrapped
 from cwplang.render.figures.regions import Atlas
-from cwplang.render.figures.scales import scale
+from cwplang.render.figures.scales import scale, written
 from cwplang.render.figures.sheet import BLUE, COLOURS, GREY, MARKERS, MUTED, Sheet
-from cwplang.render.numbers import apart
 
 _LINES = 2.7
 """The height of the distances' panel, in inches."""
 _MOST_COLOURED = len(COLOURS) - 1
 """Yellow is too pale for a line."""
 _MOST_MARKS = 15
+_MOST_PATCHES = 6
+_MAP_WIDTH = 76
+"""In characters."""
+
+
+class _Heart(NamedTuple):
+    """The cell that lies deepest in a patch of like cells."""
+
+    kind: int
+    x: int
+    y: int
+    room: float
+    """For a label, in characters."""
 
 
 def distances(result: SweepResult) -> Sheet | None:
@@ -36,12 +48,12 @@ def distances(result: SweepResult) -> Sheet | None:
     contenders, lanes = list(dict.fromkeys([*winners, *others])), winners[: rows.MOST_ROWS]
     if not winners:
         return None
-    lane_height = min(rows.height(lanes), 0.15 * rows.MOST_ROWS)
+    lane_height = rows.height(lanes)
     sheet = Sheet(under(result.given, f"The ranking as {name} changes"), _LINES + lane_height + rows.AXIS + 0.4)
     axes, below = sheet.subplots(2, sharex=True, height_ratios=[_LINES, lane_height])
     scale(below, "x", name, ([x] for x in xs))
     drawn = {each: [_distance(cell, each) for cell in cells] for each in contenders}
-    scale(axes, "y", "distance", [[0], *([0, max(y for y in line if y == y)] for line in drawn.values())])
+    scale(axes, "y", "distance", [[0], *([y for y in line if not isnan(y)] or [0] for line in drawn.values())])
     axes.grid()
 
     coloured = contenders[:_MOST_COLOURED] if len(winners) <= _MOST_COLOURED else []
@@ -85,13 +97,15 @@ def best(result: SweepResult) -> Sheet | None:
     sheet = Sheet(
         under(result.given, f"The best decision as {across} and {up} change"), min(1 + 0.5 * len(levels), 4.6)
     )
-    atlas = Atlas(sheet, [listed(names, "or", 4) or "undecided" for names in kinds])
+    hearts = _hearts(grid)
+    rooms = [min(heart.room for heart in hearts if heart.kind == kind) for kind in kinds.values()]
+    atlas = Atlas(sheet, list(kinds), rooms)
     axes = sheet.subplots()
     edges = (np.arange(len(each) + 1) - 0.5 for each in (columns, levels))
     axes.pcolormesh(*edges, grid, cmap=ListedColormap(atlas.fills), vmin=-0.5, vmax=len(kinds) - 0.5)
     _borders(axes, grid)
-    for kind, x, y in _hearts(grid):
-        atlas.label(axes, kind, x, y)
+    for heart in hearts:
+        atlas.write(axes, heart.kind, heart.x, heart.y)
     _ticks(axes.xaxis, across, list(columns))
     _ticks(axes.yaxis, up, list(levels))
     axes.spines[:].set_visible(True)
@@ -107,25 +121,26 @@ def _borders(axes: Axes, grid: NDArray[np.int_]) -> None:
     axes.add_collection(LineCollection(upright + level, colors=MUTED, linewidths=0.8), autolim=False)
 
 
-def _hearts(grid: NDArray[np.int_]) -> list[tuple[int, float, float]]:
-    """For each patch of like cells, its kind and the cell that lies deepest in it."""
+def _hearts(grid: NDArray[np.int_]) -> list[_Heart]:
+    """Those of each kind's largest patches."""
     from scipy import ndimage
 
-    hearts = []
+    hearts, (height, width) = [], grid.shape
     for kind in range(grid.max() + 1):
-        patches, count = ndimage.label(grid == kind, np.ones((3, 3)))
-        depth = ndimage.distance_transform_edt(np.pad(patches, 1), 1 / np.array(grid.shape))[1:-1, 1:-1]
-        for patch in range(1, count + 1):
+        patches, _ = ndimage.label(grid == kind, np.ones((3, 3)))
+        depth = ndimage.distance_transform_edt(np.pad(patches, 1), (1 / height, 1 / width))[1:-1, 1:-1]
+        for patch in np.argsort(-np.bincount(patches.ravel())[1:], kind="stable")[:_MOST_PATCHES] + 1:
             cells = np.argwhere(patches == patch)
             off_centre = np.linalg.norm((cells - cells.mean(axis=0)) / grid.shape, axis=1)
             y, x = cells[np.argmax(depth[patches == patch] - off_centre / 10)]
-            hearts.append((kind, float(x), float(y)))
+            nearest_other = np.abs(np.flatnonzero(np.pad(patches[y], 1) != patch) - 1 - x).min()
+            hearts.append(_Heart(kind, x, y, (2 * nearest_other - 1) / width * _MAP_WIDTH))
     return hearts
 
 
 def _ticks(axis: Axis, name: str, values: list[float]) -> None:
-    text = apart(values)
-    room = 16 if isinstance(axis, YAxis) else 80 // (max(map(len, text.values())) + 3)
+    text = dict(zip(values, written(values)))
+    room = 16 if isinstance(axis, YAxis) else _MAP_WIDTH // (max(map(len, text.values())) + 3)
     places = range(0, len(values), -(-len(values) // room))
     axis.set_ticks(places, [text[values[at]] for at in places])
     axis.set_label_text(wrapped(name, 44))

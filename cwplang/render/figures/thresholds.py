@@ -1,29 +1,29 @@
 """`ask`: a tornado of thresholds. Each term's range is split into the parts in which each decision can be best."""
 
+from itertools import accumulate
+
 from matplotlib.axes import Axes
 
 from cwplang.queries.ask import AskResult, Question
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import shortened
-from cwplang.render.figures.scales import straight
+from cwplang.render.figures.scales import between, straight
 from cwplang.render.figures.sheet import BLUE, COLOURS, FAINT, INK, Sheet
-from cwplang.render.numbers import between, number
+from cwplang.render.numbers import number
 
-_MOST_QUESTIONS = 6
 _MOST_RULES = 8
 _PANEL = 0.62
 """The height of a panel's title and ticks, in inches."""
+_TALLEST = 8.5
+"""What fits on a page."""
 
 
 def ask(result: AskResult) -> Sheet | None:
-    shown: list[Question] = []
-    for question in result.questions[:_MOST_QUESTIONS]:
-        if shown and sum(len(each.decisions) for each in (*shown, question)) > rows.MOST_ROWS - 4 * len(shown):
-            break
-        shown.append(question)
-    if not shown:
+    if not result.questions:
         return None
-    lanes = [sorted(each.decisions, key=each.decisions.__getitem__)[: rows.MOST_ROWS] for each in shown]
+    lanes = [sorted(each.decisions, key=each.decisions.__getitem__)[: rows.MOST_ROWS] for each in result.questions]
+    count = max(sum(height <= _TALLEST for height in accumulate(rows.height(lane) + _PANEL for lane in lanes)), 1)
+    shown, lanes = result.questions[:count], lanes[:count]
     names = list(dict.fromkeys(name for lane in lanes for name in lane))
     colours = dict(zip(names, COLOURS)) if len(names) < len(COLOURS) else dict.fromkeys(names, BLUE)
     heights = list(map(rows.height, lanes))
@@ -32,11 +32,11 @@ def ask(result: AskResult) -> Sheet | None:
     for (axes,), question, lane in zip(sheet.subplots(len(shown), squeeze=False, height_ratios=heights), shown, lanes):
         _panel(sheet, axes, question, {name: colours[name] for name in lane})
     sheet.notes.append(
-        "Each bar is the part of a term's range in which that decision can be best. The terms that would leave the "
-        "fewest decisions, once known, come first."
+        "Each bar is the part of a term's range in which that decision can be best. Left: how many decisions could "
+        "still be best, on average, once the term is known."
     )
     if len(shown) < len(result.questions):
-        sheet.notes.append(f"Only {len(shown)} of the {len(result.questions):,} terms are shown.")
+        sheet.notes.append(f"There is room for only {len(shown)} of the {len(result.questions):,} terms.")
     rows.note_the_rest(sheet, len(shown[0].decisions), "decisions")
     return sheet
 
@@ -44,7 +44,7 @@ def ask(result: AskResult) -> Sheet | None:
 def _panel(sheet: Sheet, axes: Axes, question: Question, colours: dict[str, str]) -> None:
     parts = [question.decisions[name] for name in colours]
     rows.label(axes, list(colours), [between(*part) for part in parts])
-    axes.set_title(f"{shortened(question.term, 44)}: leaves {number(question.left, 3)}", weight="bold", size=9, pad=3)
+    axes.set_title(f"{shortened(question.term, 44)}: {number(question.left, 3)} left", weight="bold", size=9, pad=3)
     width = question.upper - question.lower
     axes.set_xlim(limits := (question.lower - width / 50, question.upper + width / 50))
     straight(axes.xaxis, *limits)
