@@ -334,3 +334,11 @@ class Large(Generator):
 
     def payoff(self):
         return Fraction(self.random.randint(0, 99))
+
+
+class LargeExtreme(Large, Extreme):
+    """Too slow for the exact oracle, and large enough that the engine tries to prove its answers in floats."""
+
+    decision_count = 8, 12
+    judgment_count = 12, 20
+    payoff = Extreme.payoff

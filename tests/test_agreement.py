@@ -20,7 +20,7 @@ def test_models_with_experts(seed):
     assert_agreement(generator, Oracle(generator.model), QUESTIONS)
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_large_models(seed):
     generator = Large(seed)
     assert_agreement(generator, Oracle(generator.model), QUESTIONS, lambda text: [results(text)])

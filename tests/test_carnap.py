@@ -34,7 +34,6 @@ def test_a_block_stands_for_its_bounds_carried_through_the_rule(seed):
         Bound(bound.x * bound.given - counts @ (bound.x * bound.given) / total, model.always, bound.confidence)
         for each in model.judgments
         for bound in each.bounds
-        if prior.bet(bound) is not None
     ]
     carried += [Bound(event.x - count / total, model.always, Fraction(1)) for event, count in zip(events, counts)]
     model.judgments = [Judgment("\n".join(block), tuple(carried), frozenset({"state"}))]

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 from oracle import Oracle
-from random_models import Extreme, Generator, Term, declaration, judgment, seeds
+from random_models import Extreme, Generator, LargeExtreme, Term, declaration, judgment, seeds
 from support import result, results
 
 
@@ -19,7 +19,8 @@ def essence(answers):
         for row in rank["decisions"]
         for key in ("distance", "rank", "status", "confidence")
     }
-    found |= {(at, end): each["bounds"][0][end] for at, each in enumerate(ranges) for end in ("lower", "upper")}
+    rows = (row for each in ranges for row in each["bounds"])
+    found |= {(at, end): row[end] for at, row in enumerate(rows) for end in ("lower", "upper")}
     return found | {("corner", at, axis): point[axis] for at, point in enumerate(mbr["points"]) for axis in (0, 1)}
 
 
@@ -34,13 +35,27 @@ def queries(term):
     )
 
 
+def to_six_digits(answers):
+    return {
+        key: pytest.approx(value, rel=1e-6, abs=0) if isinstance(value, float) else value
+        for key, value in essence(answers).items()
+    }
+
+
 def assert_same(one, other):
     print(one, other, sep="\n\n")
-    expected = {
-        key: pytest.approx(value, rel=1e-6, abs=0) if isinstance(value, float) else value
-        for key, value in essence(results(one)).items()
-    }
-    assert essence(results(other)) == expected
+    assert essence(results(other)) == to_six_digits(results(one))
+
+
+# In the later seeds the reconciled model is so thin that missing a row by rounding moves a bound in its first digit.
+@pytest.mark.parametrize("seed", sorted({*seeds(4), 187, 223}))
+def test_finishing_every_program_exactly(seed, monkeypatch):
+    generator = LargeExtreme(seed, coherent=seed % 2 == 0)
+    check, rank, *others = queries(generator.term())
+    print(text := generator.model.text(check, rank, "bounds", *others))
+    as_shipped = results(text)
+    monkeypatch.setattr("cwplang.lp.program.ALWAYS_EXACT", 10**9)
+    assert essence(as_shipped) == to_six_digits(results(text))
 
 
 @pytest.mark.parametrize("kind", [Generator, Extreme])

@@ -51,3 +51,25 @@ def test_revisions_make_the_model_coherent(kind, seed):
     assert {each["line"] for each in reconciled["replacements"]} == {each["line"] for each in reconciled["revisions"]}
     check, again = results("\n".join([*lines, "check", "reconcile"]))
     assert (check["verdict"], again["revisions"]) == ("coherent", [])
+
+
+@pytest.mark.parametrize(
+    "judgments",
+    [
+        "uniform oil within 10% @ 0.5\nP(dry) >= 0.5",
+        "0.5 <= P(dry) <= 0.6\nP(dry) = 0.1 +/- 0.05",
+        "P(dry) / P(wet) in [2, 3]\nP(wet) >= 0.6",
+        "P(dry) >= P(wet) >= P(soaking); P(soaking) >= 0.6 @ 1/3",
+        "prefer drill to 10 given rain @ 0.4\nP(dry | rain) >= 0.99",
+        "P(wet | rain or dry) >= 0.7 given not soaking\nP(dry | rain or dry, not soaking) >= 0.9",
+        "assume P(dry) = 1/3\nP(dry) = 0.33",
+        "P(dry) >= 1\nP(wet) >= 1e-12",
+        "E(drill + 1e15) = 1e15 + 190\nE(drill + 1e15) <= 1e15 - 1/3",
+    ],
+)
+def test_every_form_of_judgment_has_a_replacement(judgments):
+    text = f"variable oil: dry, wet, soaking\nvariable rain\nlet drill = [dry: -70, wet: 50, else: 200]\n{judgments}\n"
+    assert result(text + "check")["verdict"] != "coherent"
+    for replacement in result(text + "reconcile")["replacements"]:
+        text = text.replace(replacement["text"], "; ".join(replacement["judgments"]))
+    assert result(text + "check")["verdict"] == "coherent"

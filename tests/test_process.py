@@ -51,6 +51,14 @@ def test_a_closed_pipe_ends_it_quietly(options):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+@posix_only
+@pytest.mark.parametrize(("stream", "name", "statuses"), [(0, "-", {1, 2}), (1, NAU, {0, 2, 141}), (2, NAU, {0})])
+def test_a_closed_stream(stream, name, statuses):
+    done = cwp("run", name, preexec_fn=lambda: os.close(stream))
+    assert done.returncode in statuses
+    assert "Traceback" not in done.stderr
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize("arguments", [["run", NAU], ["run", NAU, "--json"]])
 def test_a_full_disk_is_reported(arguments):

@@ -12,10 +12,10 @@ from random_models import Degenerate, Extreme, Generator, seeds
 from support import ROOT, results
 
 from cwplang.cli.main import execute
-from cwplang.lp import exact, glop, program
+from cwplang.lp import exact, program
 from cwplang.lp.glop import Failure, Glop, Guess
 
-SOLVE, BASIS = Glop.solve, Glop.basis
+START, SOLVE, BASIS = Glop.__init__, Glop.solve, Glop.basis
 
 
 def on_optimum(change):
@@ -89,10 +89,12 @@ def test_a_solve_that_runs_out_of_time(monkeypatch):
         outcomes.append(SOLVE(self, *arguments))
         return outcomes[-1]
 
-    # A real limit of no time, in GLOP's own deterministic clock.
+    def hurried(self, rows, width, parameters, *others):
+        """A real limit of no time, on GLOP's own deterministic clock."""
+        START(self, rows, width, f"{parameters} max_deterministic_time:0", *others)
+
+    monkeypatch.setattr(Glop, "__init__", hurried)
     monkeypatch.setattr(Glop, "solve", solve)
-    hurried = [f"{settings} max_deterministic_time:0" for settings in glop.SETTINGS]
-    monkeypatch.setattr("cwplang.lp.relaxation.SETTINGS", hurried)
     generator = Generator(1, coherent=False)
     assert_agreement(generator, Oracle(generator.model), QUESTIONS, lambda text: [results(text)])
     assert Failure.OTHER in outcomes
