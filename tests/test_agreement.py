@@ -33,6 +33,13 @@ def test_rare_events_and_vast_payoffs(seed):
     assert_agreement(generator, Oracle(generator.model, Exact), QUESTIONS)
 
 
+# In the last seed, a loss of 4 beside a gain of 8e14 decides whether a decision is preferred.
+@pytest.mark.parametrize("seed", sorted({*seeds(3), 395}))
+def test_rare_events_with_experts(seed):
+    generator = Extreme(seed, experts=True)
+    assert_agreement(generator, Oracle(generator.model, Exact), QUESTIONS)
+
+
 @pytest.mark.parametrize("seed", seeds(12))
 def test_ties_and_degenerate_faces(seed):
     generator = Degenerate(seed)
