@@ -6,7 +6,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import EXAMPLES, cwp, results
+from support import EXAMPLES, ROOT, cwp, results
 
 from cwplang.cli.main import execute
 from cwplang.diagnostics import Source
@@ -181,3 +181,8 @@ def test_standard_input_comes_back_even_with_errors():
     broken = cwp("fmt", "-", input="states a,,b")
     assert (broken.returncode, broken.stdout) == (1, "states a,,b")
     assert "<stdin>:1:10" in broken.stderr
+
+
+def test_the_manual_shows_what_it_does():
+    before, after = re.findall(r"(?s)```cwp\n(.*?)```", (ROOT / "docs" / "formatter.md").read_text("utf-8"))
+    assert fmt(before) == after

@@ -546,7 +546,6 @@ SLOW_TO_SOLVE = "variable n: 1..2000\nuniform n within 50%\nbounds P(n = 1)\nfor
 
 @pytest.mark.parametrize("huge", [SLOW_TO_CHECK, SLOW_TO_SOLVE])
 async def test_the_next_edit_cancels_a_huge_model(edit, huge):
-    """Each would take many minutes."""
     file, other = edit(huge), edit(OIL, "other.cwp")
     waiting = asyncio.ensure_future(file.answers())
     assert len(await other.answers()) == 2

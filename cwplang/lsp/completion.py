@@ -25,6 +25,7 @@ _ICONS = {
     Kind.DECISION: Icon.Function,
     Kind.EXPERT: Icon.Module,
 }
+_KINDS: dict[type, Kind] = {Variable: Kind.VARIABLE, Payoff: Kind.DECISION}
 _NAMED_BY = {
     "by": Kind.EXPERT,
     "expert": Kind.EXPERT,
@@ -72,12 +73,11 @@ def complete(symbols: Symbols, latest: Checked | None, source: Source, offset: i
         return Span(source, offset - len(begun), offset), _files(Path(source.name).parent / folder, suffixes)
     # An editor may have closed the quote already.
     end = offset + (quote is not None and source.text.startswith('"', offset))
-    names = (
-        [] if typed[:1].isdigit() else _candidates(words, list(_names(symbols, latest, source, offset - len(typed))))
-    )
+    span = Span(source, offset - len(typed), end)
+    found = [] if typed[:1].isdigit() else _candidates(words, list(_names(symbols, latest, source, span.start)))
     if quote is not None:
-        names = [each._replace(text=f'"{each.text.strip(chr(34))}"') for each in names if each.detail]
-    return Span(source, offset - len(typed), end), names
+        found = [each._replace(text='"' + each.text.strip('"') + '"') for each in found if each.detail]
+    return span, found
 
 
 def _candidates(words: list[str], names: list[Name]) -> list[Candidate]:
@@ -122,23 +122,13 @@ def _names(symbols: Symbols, latest: Checked | None, source: Source, offset: int
     """Those declared above the cursor, and those that only the compiler knows: from tables, or with an index."""
     for symbol in symbols.all:
         if _is_visible(symbol, source, offset):
-            yield Name(
-                symbol.name, symbol.kind, symbol.owner.name if symbol.owner and symbol.kind is Kind.VALUE else ""
-            )
+            owner = symbol.owner.name if symbol.owner and symbol.kind is Kind.VALUE else ""
+            yield Name(symbol.name, symbol.kind, owner)
     if latest:
         written = {symbol.name for symbol in symbols.all if symbol.declarations and symbol.kind is not Kind.WORD}
         context = latest.elaboration.context
         names = [Name(expert, Kind.EXPERT) for expert in context.experts]
-        for text, definition in context.names.definitions.items():
-            value = definition.value
-            kind = (
-                Kind.VARIABLE
-                if isinstance(value, Variable)
-                else Kind.DECISION
-                if isinstance(value, Payoff)
-                else Kind.LET
-            )
-            names.append(Name(text, kind))
+        names += [Name(text, _KINDS.get(type(own.value), Kind.LET)) for text, own in context.names.definitions.items()]
         names += [Name(text, Kind.VALUE, own[0].variable.name) for text, own in context.names.outcomes.items()]
         yield from [name for name in names if name.text not in written][:_MOST_NAMES]
 

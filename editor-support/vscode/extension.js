@@ -43,8 +43,8 @@ async function run(output, uri) {
   const model = document.uri.scheme === "file" ? { file: document.uri.fsPath } : { text: document.getText() };
   output.clear();
   output.show(true);
-  const title = "Running the model";
-  await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title, cancellable: true }, (_, token) => {
+  const progress = { location: vscode.ProgressLocation.Notification, title: "Running the model", cancellable: true };
+  await vscode.window.withProgress(progress, (_, token) => {
     token.onCancellationRequested(() => {
       own.abort();
       output.appendLine("Stopped.");

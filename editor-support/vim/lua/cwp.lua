@@ -19,7 +19,9 @@ local function show_answers(_, buffer)
   local function refresh()
     vim.api.nvim_buf_call(buffer, vim.lsp.codelens.refresh)
   end
-  vim.api.nvim_create_autocmd({ "BufEnter", "TextChanged", "InsertLeave" }, { buffer = buffer, callback = refresh })
+  local group = vim.api.nvim_create_augroup("cwp_answers_" .. buffer, { clear = true })
+  local events = { "BufEnter", "TextChanged", "InsertLeave" }
+  vim.api.nvim_create_autocmd(events, { group = group, buffer = buffer, callback = refresh })
   refresh()
 end
 
