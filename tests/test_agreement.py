@@ -26,15 +26,15 @@ def test_large_models(seed):
     assert_agreement(generator, Oracle(generator.model), QUESTIONS, lambda text: [results(text)])
 
 
-# The later seeds once lost corners of `mbr` to rounding, or made GLOP cycle.
-@pytest.mark.parametrize("seed", sorted({*seeds(12), 79, 105, 135, 149, 186}))
+# In the later seeds GLOP cycles, or rounding hides a corner of `mbr` or that a decision is dominated.
+@pytest.mark.parametrize("seed", sorted({*seeds(12), 79, 105, 135, 149, 186, 317}))
 def test_rare_events_and_vast_payoffs(seed):
     generator = Extreme(seed)
     assert_agreement(generator, Oracle(generator.model, Exact), QUESTIONS)
 
 
-# In the last seed, a loss of 4 beside a gain of 8e14 decides whether a decision is preferred.
-@pytest.mark.parametrize("seed", sorted({*seeds(3), 395}))
+# In the later seeds, terms that are lost in the rounding of larger ones decide a status and a range.
+@pytest.mark.parametrize("seed", sorted({*seeds(3), 395, 491}))
 def test_rare_events_with_experts(seed):
     generator = Extreme(seed, experts=True)
     assert_agreement(generator, Oracle(generator.model, Exact), QUESTIONS)
