@@ -32,9 +32,12 @@ def execute(options: argparse.Namespace) -> int:
         source = shared.read_source(options.file)
     except Problem as problem:
         return shared.report([problem.diagnostic])
-    output = options.output or (_STREAM if options.file == _STREAM else str(Path(options.file).with_suffix(".html")))
+    model = Path(options.file)
+    output = options.output or (
+        str(model.with_suffix(".html")) if options.file != _STREAM and model.is_file() else _STREAM
+    )
     # A slip in the call is best found before a long run.
-    if objection := _objection(output, [Path(options.file)]):
+    if objection := _objection(output, [model]):
         return _refuse(objection)
 
     loader = _Recorder()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
 
@@ -43,10 +44,19 @@ def distinct(names: Iterable[str], width: int, most_lines: int = 1) -> list[str]
     for label, count in Counter(labels.values()).items():
         if count > 1:
             alike = [name for name in labels if labels[name] == label]
-            shared = next((at for at, letters in enumerate(zip(*alike)) if len(set(letters)) > 1), 0)
-            start = max(shared - width // 5, 0)
-            labels |= {name: wrapped(f"{name[: width // 4]}…{name[start:]}", width, most_lines) for name in alike}
+            labels |= dict(zip(alike, (wrapped(each, width, most_lines) for each in _differences(alike, width))))
     return [labels[name] for name in names]
+
+
+def _differences(names: list[str], width: int) -> list[str]:
+    """Each name's start, and the part in which they differ with a little on each side."""
+
+    def shared(texts: Iterable[str]) -> int:
+        columns = zip_longest(*texts)
+        return max(next(at for at, letters in enumerate(columns) if len(set(letters)) > 1) - width // 8, 0)
+
+    start, end = shared(names), shared(name[::-1] for name in names)
+    return [f"{name[: width // 4]}…{name[start : len(name) - end]}{'…' * bool(end)}" for name in names]
 
 
 def under(given: str | None, title: str) -> str:

@@ -13,12 +13,12 @@ from markupsafe import Markup
 from cwplang import __version__
 from cwplang.control import Control
 from cwplang.diagnostics import Diagnostic, Source
+from cwplang.queries.choose import ChooseResult
+from cwplang.queries.rank import RankResult
 from cwplang.queries.result import Result
 from cwplang.render.page.listing import Listings
-from cwplang.render.page.section import Section, section
+from cwplang.render.page.section import Section, remark, section
 from cwplang.render.prose import printable
-
-_DECIDING = ("rank", "choose")
 
 
 class Inputs(NamedTuple):
@@ -39,7 +39,7 @@ def report(
     title: str,
     results: Sequence[Result],
     inputs: Inputs,
-    warnings: Sequence[Diagnostic] = (),
+    diagnostics: Sequence[Diagnostic] = (),
     control: Control | None = None,
 ) -> str:
     """A whole page: the conclusion, each answer, and then the model."""
@@ -58,7 +58,7 @@ def report(
             version=__version__,
             conclusion=_conclusion(results, sections),
             answers=sections,
-            warnings=[(each, each.span and listings.link(each.span)) for each in warnings],
+            remarks=[remark(each, listings) for each in diagnostics],
             tables=[listings.name(path) for path in inputs.tables],
             settings=inputs.settings,
             files=listings.files(),
@@ -67,11 +67,14 @@ def report(
 
 
 def _conclusion(results: Sequence[Result], sections: Sequence[Section]) -> Section | None:
-    """The last word on the decision itself, since a later query sees more of the model. Failing that, the last answer."""
+    """The last plain word on the decision, since a later query sees more of the model. Failing that, the last answer."""
 
-    def weight(at: int) -> tuple[bool, bool, int]:
-        step = results[at].step
-        return results[at].query in _DECIDING, not (step and step.conditions), at
+    def weight(at: int) -> tuple[int, ...]:
+        result, step = results[at], results[at].step
+        if not isinstance(result, RankResult | ChooseResult):
+            return (0, at)
+        is_at_level = isinstance(result, ChooseResult) and result.at is not None
+        return (1, not result.given, len(step.model.beliefs.experts) if step else 0, not is_at_level, at)
 
     return sections[max(range(len(results)), key=weight)] if results else None
 

@@ -3,9 +3,10 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple, assert_never
 
-from cwplang.diagnostics import Span
+from cwplang.diagnostics import Diagnostic, Severity, Source, Span
 from cwplang.model.utility import Judged
 from cwplang.queries.check import CheckResult
 from cwplang.queries.result import Ref, Result
@@ -18,7 +19,7 @@ MOST_ROWS = 2000
 
 _NUMBER = re.compile(r"-|(-?[\d,.]+(e-?\d+)?( to |$))+")
 _LINES = re.compile(r"\blines? \d+(?:(?:, | and )\d+(?![\d,]* more))*")
-_KEYWORDS = re.compile(r"`([a-z ]+)`")
+_QUOTED = re.compile(r"`([^`]+)`")
 
 
 class Code(NamedTuple):
@@ -58,6 +59,8 @@ class Section(NamedTuple):
     title: str
     place: Link | None
     """Of the query."""
+    asked: str
+    """The query as it was written, if that is more than its name. A headline need not repeat every clause."""
     headline: Words
     cautions: Sequence[Paragraph]
     """These are among the blocks too. They go wherever the headline is quoted."""
@@ -77,6 +80,7 @@ def section(result: Result, anchor: str = "", listings: Listings | None = None) 
         anchor=anchor,
         title=title(result),
         place=listings.link(result.span) if listings and result.span else None,
+        asked=result.span.text if result.span and result.span.text != result.query else "",
         headline=layout.linked(answer.headline) if result.query in ("check", "reconcile") else [answer.headline],
         cautions=[each for each in blocks if isinstance(each, Paragraph) and each.tone == Tone.CAUTION.value],
         blocks=blocks,
@@ -85,6 +89,14 @@ def section(result: Result, anchor: str = "", listings: Listings | None = None) 
             for figure in figures.figures(result).values()
         ],
     )
+
+
+def remark(diagnostic: Diagnostic, listings: Listings) -> Paragraph:
+    """A warning or a note. Its advice is left out, being for the model's author and not for the reader."""
+    place: Words = [" (line ", listings.link(diagnostic.span), ")"] if diagnostic.span else []
+    message = diagnostic.message + (f" ({diagnostic.where})" if diagnostic.where else "")
+    tone = Tone.CAUTION if diagnostic.severity is Severity.WARNING else Tone.PLAIN
+    return Paragraph(_with_code([diagnostic.severity.capitalize(), *place, f": {message}."]), tone.value)
 
 
 class _Layout:
@@ -120,18 +132,21 @@ class _Layout:
         start = 0
         for phrase in _LINES.finditer(text):
             for number in re.compile(r"\d+").finditer(text, *phrase.span()):
-                if self._listings and (span := self._judgment_on(int(number[0]))):
-                    words += [text[start : number.start()], self._listings.link(span)._replace(text=number[0])]
+                if self._listings and len(spans := self._judgments.get(int(number[0]), {})) == 1:
+                    words += [text[start : number.start()], *map(self._listings.link, spans.values())]
                     start = number.end()
         return [*words, text[start:]]
 
-    def _judgment_on(self, line: int) -> Span | None:
-        if not (step := self._result.step):
-            return None
-        utility = step.model.utility
-        bounds = step.model.beliefs.bounds + (utility.beliefs.bounds if isinstance(utility, Judged) else ())
-        spans = {span.source: span for bound in bounds if (span := bound.origin.span).line == line}
-        return spans.popitem()[1] if len(spans) == 1 else None
+    @cached_property
+    def _judgments(self) -> dict[int, dict[Source, Span]]:
+        """For each line number, a judgment on it in each file that has one."""
+        found: dict[int, dict[Source, Span]] = {}
+        if step := self._result.step:
+            utility = step.model.utility
+            bounds = step.model.beliefs.bounds + (utility.beliefs.bounds if isinstance(utility, Judged) else ())
+            for span in {bound.origin.span for bound in bounds}:
+                found.setdefault(span.line, {})[span.source] = span
+        return found
 
     def _cell(self, cell: prose.Cell) -> str | Link | Bar:
         if not isinstance(cell, Ref):
@@ -144,9 +159,9 @@ class _Layout:
 
 
 def _with_code(words: Words) -> Words:
-    """Notes on how to read an answer put the language's words between backticks."""
+    """Notes on how to read an answer and diagnostics quote the language between backticks."""
     return [
         Code(part) if at % 2 and isinstance(part, str) else part
         for word in words
-        for at, part in enumerate(_KEYWORDS.split(word) if isinstance(word, str) else [word])
+        for at, part in enumerate(_QUOTED.split(word) if isinstance(word, str) else [word])
     ]
