@@ -11,7 +11,7 @@ from cwplang.lp.factors import Vector, common_denominator
 from cwplang.lp.form import Form
 from cwplang.lp.matrix import Product
 from cwplang.lp.problem import Problem
-from cwplang.model.rational import ZERO, Floats, approximate
+from cwplang.model.rational import ONE, ZERO, Floats, approximate
 from cwplang.model.table import Mask
 
 
@@ -20,18 +20,18 @@ class Estimate:
         self.value = floats.value
         self.error = tolerances.RESIDUAL * floats.size
         self._work_out = work_out
-        self._known: Vector = {}
+        self.known: Vector = {}
 
     def exact(self, indices: list[int]) -> list[fmpq]:
-        if missing := [index for index in indices if index not in self._known]:
-            self._known.update(zip(missing, self._work_out(missing)))
-        return [self._known[index] for index in indices]
+        if missing := [index for index in indices if index not in self.known]:
+            self.known.update(zip(missing, self._work_out(missing)))
+        return [self.known[index] for index in indices]
 
     def signs(self, among: Mask) -> NDArray[np.int8]:
         """The true sign of each entry in `among`, and 0 elsewhere."""
         signs = (among & (self.value > self.error)).astype(np.int8) - (among & (self.value < -self.error))
         unsure = (among & (signs == 0) & (self.error != 0)).nonzero()[0].tolist()
-        signs[unsure] = [(value.p > 0) - (value.p < 0) for value in self.exact(unsure)]
+        signs[unsure] = [(1 if value > 0 else -1) if value else 0 for value in self.exact(unsure)]
         return signs
 
 
@@ -39,6 +39,29 @@ def in_floats(vector: Mapping[int, fmpq], length: int) -> Floats:
     floats = np.zeros(length)
     floats[list(vector)] = approximate(list(vector.values()))
     return floats
+
+
+class Slacks:
+    """Each row's slack at one exact point after another. What is known of a row is kept until one of its columns moves."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._point: Vector = {}
+        self._targets: list[fmpq] = []
+        self._known: Vector = {}
+
+    def at(self, point: Vector) -> Estimate:
+        problem, before = self._problem, self._point
+        moved = {column: ONE for column in point.keys() | before.keys() if point.get(column) != before.get(column)}
+        is_still = (problem.matrix.times(in_floats(moved, problem.matrix.width)).size == 0).tolist()
+        slack = row_values(problem, point, less_targets=True)
+        slack.known.update(
+            (row, value)
+            for row, value in self._known.items()
+            if is_still[row] and self._targets[row] is problem.targets[row]
+        )
+        self._point, self._targets, self._known = point, problem.targets.copy(), slack.known
+        return slack
 
 
 def row_values(problem: Problem, point: Vector, *, less_targets: bool) -> Estimate:

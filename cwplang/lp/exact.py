@@ -9,7 +9,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from cwplang.control import Control
-from cwplang.lp.estimate import Estimate, reduced_costs, row_values
+from cwplang.lp.estimate import Estimate, Slacks, reduced_costs, row_values
 from cwplang.lp.factors import Factors, Vector
 from cwplang.lp.form import Form
 from cwplang.lp.matrix import spelled_out
@@ -33,7 +33,7 @@ class Vertex:
     factors: Factors
 
 
-def finish(problem: Problem, cost: Form, start: Basis, control: Control) -> Vertex | None:
+def finish(problem: Problem, cost: Form, start: Basis, slacks: Slacks, control: Control) -> Vertex | None:
     """The optimum, or None if it is proved that the problem has no solution.
 
     Variables are numbered columns first, then each row's slack. While some are out of bounds, the cost is their total
@@ -47,7 +47,7 @@ def finish(problem: Problem, cost: Form, start: Basis, control: Control) -> Vert
         factors = factorise(problem, rows, columns)
         rows, columns = factors.rows.copy(), factors.columns.copy()
         point = factors.solve({row: problem.targets[row] for row in rows})
-        slack = row_values(problem, point, less_targets=True)
+        slack = slacks.at(point)
         loose = problem.is_active.copy()
         loose[rows] = False
         signs = slack.signs(loose)

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.lp import exact, tolerances, verify
-from cwplang.lp.estimate import in_floats
+from cwplang.lp.estimate import Slacks, in_floats
 from cwplang.lp.factors import Vector
 from cwplang.lp.form import Form
 from cwplang.lp.glop import Guess
@@ -64,7 +64,7 @@ class Program:
         self.problem = problem
         self.require = problem.require
         self.allow = problem.allow
-        self._control = control
+        self._control, self._slacks = control, Slacks(problem)
         self._zeros, self._margins = 0, np.zeros(0)
         self._relaxation: Relaxation = Relaxation(problem, control, start._relaxation if start else None)
 
@@ -130,5 +130,5 @@ class Program:
         return None
 
     def _finish(self, cost: Form, start: Basis) -> Optimum | None:
-        vertex = exact.finish(self.problem, cost, start, self._control)
+        vertex = exact.finish(self.problem, cost, start, self._slacks, self._control)
         return Optimum(cost.dot(vertex.point), vertex, self.problem.matrix.width) if vertex else None

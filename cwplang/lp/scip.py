@@ -18,6 +18,8 @@ _SHARPER = 1e3
 """A rise can be a thousandth of its share, and SCIP's tolerance is absolute, so rows of products are scaled up."""
 _MOST_PAIRS = 5_000
 
+_Implied = tuple[dict[int | None, float], bool]
+
 
 class Search(NamedTuple):
     floor: float
@@ -51,7 +53,7 @@ def search(
     # A row of one side times a row or a column of the other is linear in the products. These add nothing to the
     # meaning, and make the relaxations that SCIP branches on far tighter.
     ours, theirs = _implied(pair.chance, pair.used, ceiling), _implied(pair.utility, pair.rises, ceiling)
-    pairs = [(({column: 1.0}, False), row) for column in pair.used for row in theirs]
+    pairs: list[tuple[_Implied, _Implied]] = [(({column: 1.0}, False), row) for column in pair.used for row in theirs]
     pairs += [(row, ({rise: 1.0}, False)) for rise in pair.rises for row in ours]
     if len(ours) * len(theirs) <= _MOST_PAIRS:
         pairs += [(one, other) for one in ours for other in theirs if not one[1] and not other[1]]
@@ -76,7 +78,7 @@ def search(
     return Search(floor, (np.array(result.variable_values(p)), np.array(result.variable_values(u))))
 
 
-def _implied(side: Side, columns: Sequence[int], most_loss: float) -> list[tuple[dict[int | None, float], bool]]:
+def _implied(side: Side, columns: Sequence[int], most_loss: float) -> list[_Implied]:
     """The rows that hold of these columns alone when the loss is at most so much, and whether each is an equality.
 
     Each reads `Σ coefficient · column >= 0`, with None for the constant.

@@ -131,7 +131,7 @@ class Comparisons:
     def _learn(self, point: Floats) -> int:
         """Gives the point's place."""
         low, high = self._contest.regrets_at(point)
-        place = self._seen % self._low.shape[1]
+        place: int = self._seen % self._low.shape[1]
         self._low[:, place], self._high[:, place] = low, high
         self._seen += 1
         best = high.argmin()

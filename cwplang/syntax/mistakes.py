@@ -187,18 +187,36 @@ def _advice(tokens: list[Token], at: int, accepted: set[str]) -> str:
         ("λ" in texts[: at + 1] and first == "carnap", "spell λ out: lambda = 4"),
         (token.text == "if" and "NAME" in accepted, "put brackets around the whole `if ... then ... else ...`"),
         (token.text == "if" or (token.type == "$END" and "ELSE" in accepted), "the form is: if rain then 10 else 0"),
-        (token.text == "{" and first in ("decision", "let"), "a value for each event goes in square brackets: [dry: 1, else: 2]"),
+        (
+            token.text == "{" and first in ("decision", "let"),
+            "a value for each event goes in square brackets: [dry: 1, else: 2]",
+        ),
         (token.text == "{" and first in ("variable", "states"), "list the values without braces"),
-        (token.text in RESERVED and "NAME" in accepted and before.text not in RESERVED, f'to use the keyword as a name, quote it: "{token.text}"'),
-        (token.text == "|", "`|` goes inside P(...) or E(...); after a query write `given`, and for either event write `or`"),
+        (
+            token.text in RESERVED and "NAME" in accepted and before.text not in RESERVED,
+            f'to use the keyword as a name, quote it: "{token.text}"',
+        ),
+        (
+            token.text == "|",
+            "`|` goes inside P(...) or E(...); after a query write `given`, and for either event write `or`",
+        ),
         (token.text == "~" and "NUMBER" in accepted, "did you mean `not`?"),
         ("in" in texts[:at] and token.text in ("..", ",") and first not in FORMS, "an interval is written [0.2, 0.4]"),
         (token.text == "," and first not in FORMS, "put each judgment on its own line, or separate them with `;`"),
-        (token.type == "$END" and "NUMBER" in accepted and before.text != ",", "finish it here; to go on over a line end, open a bracket first"),
+        (
+            token.type == "$END" and "NUMBER" in accepted and before.text != ",",
+            "finish it here; to go on over a line end, open a bracket first",
+        ),
         (meant, f"did you mean `{meant}`?"),
         (is_name_next and "TO" in accepted, "did you mean `to`?"),
-        (token.type in ("NAME", "LPAR") and before.type == "NUMBER", "to multiply, write `*`; a name that starts with a digit needs quotes"),
-        (is_name_next and before.type == "NAME", 'join them with an operator or a comma; a name with a space needs quotes: "dry well"'),
-    ]  # fmt: skip
+        (
+            token.type in ("NAME", "LPAR") and before.type == "NUMBER",
+            "to multiply, write `*`; a name that starts with a digit needs quotes",
+        ),
+        (
+            is_name_next and before.type == "NAME",
+            'join them with an operator or a comma; a name with a space needs quotes: "dry well"',
+        ),
+    ]
     form = FORMS.get(first, "P(wet | not closed) in [0.2, 0.4] @ 0.8")
     return next((hint for applies, hint in hints if applies), f"the form is: {form}")

@@ -3,13 +3,11 @@
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from lark.exceptions import UnexpectedToken
-from lark.parsers.lalr_interactive_parser import InteractiveParser
-
 from cwplang import limits
 from cwplang.diagnostics import Diagnostic, Problem, Source, Span
 from cwplang.model.names import RESERVED
 from cwplang.syntax import mistakes, tree
+from cwplang.syntax.automaton import END, Automaton
 from cwplang.syntax.grammar import grammar, keywords
 from cwplang.syntax.token import Token
 
@@ -141,11 +139,9 @@ class _Reader:
 
 
 def _parse_statement(tokens: list[Token]) -> tree.Statement:
-    parser = grammar().parse_interactive(start="statement")
-    state: Any = parser.parser_state
-    words = keywords()
+    parser, words = Automaton(), keywords()
     last = tokens[-1].span
-    tokens = [*tokens, Token("$END", "", Span(last.source, last.end, last.end))]
+    tokens = [*tokens, Token(END, "", Span(last.source, last.end, last.end))]
     for at, token in enumerate(tokens):
         if token.text in words and not _is_keyword(parser, tokens, at):
             token = token._replace(type="NAME")
@@ -153,21 +149,19 @@ def _parse_statement(tokens: list[Token]) -> tree.Statement:
             raise mistakes.stray(token)
         elif token.text == "+" and tokens[at + 1].text in ("-", "−") and tokens[at + 1].span.start == token.span.end:
             raise mistakes.plus_minus(token, tokens[at + 1])
-        try:
-            statement: tree.Statement = state.feed_token(token, token.type == "$END")
-        except UnexpectedToken:
-            raise mistakes.unexpected(tokens, at, parser.accepts()) from None
+        if not parser.feed(token):
+            raise mistakes.unexpected(tokens, at, parser.accepted())
+    statement: tree.Statement = parser.values[0]
     return statement
 
 
-def _is_keyword(parser: InteractiveParser, tokens: list[Token], at: int) -> bool:
+def _is_keyword(parser: Automaton, tokens: list[Token], at: int) -> bool:
     token = tokens[at]
     if token.text in RESERVED:
         return at == 0 or tokens[at - 1].text != "."
-    choices = parser.choices()
-    if token.type not in choices:
+    if not parser.takes(token.type):
         return False
-    if at == 0 or "NAME" not in choices:
+    if at == 0 or not parser.takes("NAME"):
         return True
     # Either would do, as in `infer prefer a to b` and `assume prefer or not b`: the next token decides.
     following = tokens[at + 1]
