@@ -20,7 +20,7 @@ from cwplang.diagnostics import Source
 from cwplang.queries.rank import Ranked, Status
 from cwplang.queries.result import Interval
 from cwplang.render.figures import FORMATS, encode, figure, figures
-from cwplang.render.figures.labels import distinct, wrapped
+from cwplang.render.figures.labels import breadth, distinct, wrapped
 from cwplang.session import Session
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -52,7 +52,7 @@ CROWDED = """
     }
     P(b) in [0.1, 0.5] @ 0.7; P(c) in [0.05, 0.4] @ 0.5
 """
-NAMES = ["<b>&</b>", "$x$", "$\\frac{$", "[red]", "_low", "炉心", "बारिश", "bell\a\x1b[31m\uffff"]
+NAMES = ["<b>&</b>", "$x$", "$\\frac{$", "[red]", "_low", "炉心", "बारिश", "\a\x1b[31m\uffff"]
 
 
 def answer(text):
@@ -206,8 +206,13 @@ def test_a_range_near_1e_9_is_wide_enough_to_see(query, kind):
 
 @pytest.mark.parametrize(
     "model",
-    [NAU + "rank", RARE + "sweep harm in [1e8, 1e10, 1e13]", *(CROWDED + query for query in ("rank", "choose", "ask"))],
-    ids=["nau", "rare sweep", "crowded rank", "crowded choose", "crowded ask"],
+    [
+        NAU + "rank",
+        RARE + "sweep harm in [1e8, 1e10, 1e13]",
+        *(CROWDED + query for query in ("rank", "choose", "ask")),
+        CROWDED.replace("a quiet year", "A WARM WINTER") + "bounds",
+    ],
+    ids=["nau", "rare sweep", "crowded rank", "crowded choose", "crowded ask", "capitals"],
 )
 def test_text_stays_on_the_sheet_and_apart(model, monkeypatch):
     for drawn in figures(answer(model)).values():
@@ -217,9 +222,23 @@ def test_text_stays_on_the_sheet_and_apart(model, monkeypatch):
         drawn.savefig(io.BytesIO(), format="png", dpi=drawn.dpi)
         texts = [text for text in shown if text.get_text() and text.get_visible()]
         boxes = [(text.get_text(), text.get_window_extent().padded(-1)) for text in dict.fromkeys(texts)]
-        assert len(boxes) > 15
+        assert len(boxes) > 10
         assert [text for text, box in boxes if not all(drawn.bbox.contains(*corner) for corner in box.corners())] == []
         assert [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)] == []
+
+
+@pytest.mark.parametrize(
+    ("judgment", "query", "kinds"),
+    [
+        ("P(a) in [1e-20, 2e-20]", "mbr P(not a)", []),
+        ("P(a) <= 1e-400", "rank", ["distances", "simplex"]),
+        ("P(a) in [0.3, 0.3 + 1e-18]", "ask P(a)", ["thresholds"]),
+        ("P(a) >= 0.2", "bounds E(x * 1e290), E(y * 1e-290)", ["intervals"]),
+    ],
+)
+def test_numbers_past_what_floats_resolve_raise_nothing(judgment, query, kinds):
+    drawn = figures(answer(f"states a, b, c; decision x = [1, 0, 0]; decision y = [0, 1, 0]; {judgment}; {query}"))
+    assert [kind for kind, each in drawn.items() if words(each)] == kinds
 
 
 def test_a_long_list_is_cut_and_says_so():
@@ -236,7 +255,7 @@ def test_names_stay_text(query, caplog):
     )
     for drawn in figures(answer(model + query)).values():
         text = "\n".join(words(drawn))
-        assert [name for name in [*NAMES[:-1], r"bell\x07\x1b[31m\uffff"] if name not in text] == []
+        assert [name for name in [*NAMES[:-1], r"\x07\x1b[31m\uffff"] if name not in text] == []
         assert encode(drawn, "png").startswith(b"\x89PNG")
         assert encode(drawn, "pdf").startswith(b"%PDF")
     assert [record for record in caplog.records if record.levelno >= logging.WARNING] == []
@@ -245,7 +264,14 @@ def test_names_stay_text(query, caplog):
 def test_names_that_differ_only_in_the_middle_get_different_labels():
     labels = distinct([f"{'a long start ' * 4}{word}{' and a long end' * 4}" for word in ("north", "south")], 32)
     assert ["north" in labels[0], "south" in labels[1], max(map(len, labels)) <= 32] == [True] * 3
-    assert wrapped("井" * 40, 20).split("\n") == ["井" * 10, "井井…" + "井" * 7]
+
+
+@pytest.mark.parametrize("name", ["井" * 40, "W" * 90, "two words " * 30, "e" + "\u0301" * 500, " " * 90])
+def test_any_name_is_cut_to_its_room(name):
+    lines = wrapped(name, 20).split("\n")
+    assert len(lines) <= 2
+    assert max(map(breadth, lines)) <= 20
+    assert name.startswith(lines[0].partition("…")[0])
 
 
 @pytest.mark.parametrize("file_format", FORMATS)

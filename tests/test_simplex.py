@@ -7,7 +7,7 @@ from flint import fmpq
 from support import ROOT
 
 from cwplang.diagnostics import Source
-from cwplang.queries.simplex import MOST_CONTOURS, MOST_DECISIONS, TRIANGLE, cut, simplex
+from cwplang.queries.simplex import MOST_BOUNDS, MOST_CONTOURS, MOST_DECISIONS, TRIANGLE, cut, simplex
 from cwplang.session import Session
 
 NAU = (ROOT / "examples" / "nau.cwp").read_text()
@@ -168,6 +168,7 @@ def test_the_three_states_are_the_possible_ones(model, states):
         "states a, b, c, d; decision x = [1, 2, 3, 4]",
         "states a, b, c; decision x = [1, 2, 3]; rank given not a",
         "states a, b, c; decision x = 1",
+        f"states a, b, c; decision x = [1, 2, 3]; for k in 0..{MOST_BOUNDS} {{ P(a) >= k / 1000 }}",
         f"states a, b, c; for k in 0..{MOST_DECISIONS} {{ decision x[k] = [1, 2, 3] }}",
     ],
 )

@@ -33,6 +33,7 @@ Polygon = tuple[Point, ...]
 TRIANGLE: Polygon = ((ONE, ZERO, ZERO), (ZERO, ONE, ZERO), (ZERO, ZERO, ONE))
 
 MOST_DECISIONS = 300
+MOST_BOUNDS = 500
 MOST_CONTOURS = 10
 _MOST_CELLS = 256
 """Of the variables' joint values, among which three possible ones are looked for."""
@@ -40,6 +41,8 @@ _MOST_ENTRIES = 50_000
 """Of the program, which is solved exactly a few hundred times."""
 _RARE = fmpq(1, 50)
 """A state that is never likelier than this can't be told from the triangle's edge."""
+_NARROWEST = fmpq(1, 10**250)
+"""A frame's side must still be a float."""
 
 
 class Region(NamedTuple):
@@ -87,6 +90,8 @@ def simplex(
     if len(states) != 3 or len(decisions) > MOST_DECISIONS:
         return None
     engine, seen = Engine(Control(jobs=1)), [*chosen, *given.event.scope]
+    if sum(len(group.bounds) for group in beliefs.groups_about(seen)) > MOST_BOUNDS:
+        return None
     stated = _Shadow(engine, engine.stated(beliefs, seen).beliefs, states, given)
     if stated.cone.width * stated.cone.height > _MOST_ENTRIES:
         return None
@@ -197,7 +202,7 @@ def _close_up(reconciled: Polygon) -> dict[int, fmpq] | None:
     if not any(0 < each < _RARE for each in most):
         return None
     least_likely = sorted(range(3), key=most.__getitem__)[:2]
-    return {state: min(3 * most[state], ONE) or ONE for state in least_likely}
+    return {state: min(max(3 * most[state], _NARROWEST), ONE) if most[state] else ONE for state in least_likely}
 
 
 def _levels(least: fmpq, greatest: fmpq) -> list[fmpq]:

@@ -6,7 +6,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from cwplang.queries.check import CheckResult
 from cwplang.queries.panel import PanelResult
 from cwplang.queries.reconcile import ReconcileResult
-from cwplang.render.figures.labels import distinct
+from cwplang.render.figures.labels import breadth, distinct
 from cwplang.render.figures.scales import scale, straight
 from cwplang.render.figures.sheet import BLUE, FAINT, GREY, INK, RED, Sheet, tint
 from cwplang.render.numbers import number
@@ -25,8 +25,8 @@ def panel(result: PanelResult) -> Sheet | None:
     gaps, count = whole[np.ix_(kept, kept)], len(kept)
     names = distinct((result.experts[at].name for at in kept), 22)
     size, side = 9 if count <= 25 else 7, min(0.55 * count + 0.5, 5.6)
-    is_upright = count * (max(map(len, names)) + 2) > 60
-    sheet = Sheet("Who disagrees with whom", side + 0.3 + is_upright * 0.008 * size * max(map(len, names)))
+    is_upright = count * (max(map(breadth, names)) + 2) > 60
+    sheet = Sheet("Who disagrees with whom", side + 0.3 + is_upright * 0.008 * size * max(map(breadth, names)))
     axes = sheet.subplots()
     edges, worst = np.arange(count + 1) - 0.5, gaps.max() or 1
     # Agreement is white, so that the least disagreement still shows.

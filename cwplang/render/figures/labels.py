@@ -1,38 +1,39 @@
-"""Users' names, made fit for a figure. Widths are in cells, of which a Chinese character takes two."""
+"""Users' names, made fit for a figure. Widths are in ordinary letters."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 
 from cwplang.render.prose import printable
 
 
-def plain(text: str) -> str:
-    """On one line, and without the characters that XML forbids."""
-    return re.sub(r"[\t\n\ud800-\udfff\ufffe\uffff]", lambda found: ascii(found[0])[1:-1], printable(text))
+def breadth(text: str) -> float:
+    """An estimate, in which a capital is wide and a Chinese character wider."""
+    return sum(1.7 if each in "MWmw@%" else 1.25 if each.isupper() else min(cell_len(each), 1.8) for each in text)
 
 
-def shortened(text: str, width: int) -> str:
+def shortened(text: str, width: float) -> str:
     """Without its middle, if it is too long: names tend to differ at their ends."""
-    text = plain(text)
-    if cell_len(text) <= width:
+    text = _plain(text)
+    if _start(text, width) == text:
         return text
-    head, tail = chop_cells(text[:width], width * 3 // 5)[0], chop_cells(text[::-1][:width], width * 2 // 5 - 1)[0]
-    return f"{head.rstrip()}…{tail[::-1].lstrip()}"
+    return f"{_start(text, 0.6 * width).rstrip()}…{_start(text[::-1], 0.4 * width - 1)[::-1].lstrip()}"
 
 
 def wrapped(text: str, width: int, most_lines: int = 2) -> str:
-    for room in range(width * most_lines, width - 1, -2):
-        lines = [""]
-        for word in shortened(text, room).split(" "):
-            if lines[-1] and cell_len(joined := f"{lines[-1]} {word}") <= width:
-                lines[-1] = joined
-            else:
-                lines += chop_cells(word, width)
-        if len(lines := [line for line in lines if line]) <= most_lines:
+    for room in range(width * most_lines, width, -2):
+        lines, rest = [], shortened(text, room)
+        while rest:
+            line = _start(rest, width)
+            if line != rest and " " in rest[1 : len(line) + 1]:
+                line = rest[: rest.rindex(" ", 1, len(line) + 1)]
+            lines.append(line)
+            rest = rest[len(line) :].lstrip(" ")
+        if len(lines) <= most_lines:
             return "\n".join(lines)
     return shortened(text, width)
 
@@ -57,6 +58,16 @@ def _differences(names: list[str], width: int) -> list[str]:
 
     start, end = shared(names), shared(name[::-1] for name in names)
     return [f"{name[: width // 4]}…{name[start : len(name) - end]}{'…' * bool(end)}" for name in names]
+
+
+def _plain(text: str) -> str:
+    """On one line, and without the characters that XML forbids."""
+    return re.sub(r"[\t\n\ud800-\udfff\ufffe\uffff]", lambda found: ascii(found[0])[1:-1], printable(text))
+
+
+def _start(text: str, width: float) -> str:
+    """As much as fits. A run of marks that take no room is cut too."""
+    return text[: bisect_right(list(accumulate(map(breadth, text[: 4 * int(width)]))), width)]
 
 
 def under(given: str | None, title: str) -> str:

@@ -1,9 +1,9 @@
 """Finding room for labels among polygons, on a frame that is about 1 wide."""
 
 import numpy as np
-from rich.cells import cell_len
 
 from cwplang.model.rational import Floats
+from cwplang.render.figures.labels import breadth
 
 _CHARACTER = np.array([0.00105, 0.0019])
 """Half the width and height of a character, for each point of its size."""
@@ -27,7 +27,7 @@ class Room:
 def reach_of(text: str, size: float) -> Floats:
     """Half the width and height of a label."""
     lines = text.split("\n")
-    return np.asarray(size * _CHARACTER * (max(map(cell_len, lines)), len(lines)))
+    return np.asarray(size * _CHARACTER * (max(map(breadth, lines)), len(lines)))
 
 
 def along(corners: Floats, count: int) -> Floats:

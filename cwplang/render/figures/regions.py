@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-from rich.cells import cell_len
 
 from cwplang.diagnostics import listed
-from cwplang.render.figures.labels import distinct, wrapped
+from cwplang.render.figures.labels import breadth, distinct, wrapped
 from cwplang.render.figures.sheet import BLUE, GREEN, GREY, MUTED, ORANGE, PURPLE, RED, YELLOW, Sheet, tint
 
 _FILLS = [tint(colour, 0.3) for colour in (BLUE, ORANGE, GREEN, PURPLE, YELLOW, MUTED, RED)]
-_MOST_NAMED = 60
+MOST_NAMED = 60
 _MOST_SPELT_OUT = 8
 
 
@@ -25,17 +24,17 @@ class Atlas:
         self.fills = [_FILLS[at % len(_FILLS)] for at in range(len(regions))]
         everyone = list(dict.fromkeys(name for names in regions for name in names))
         short = dict(zip(everyone, distinct(everyone, 32)))
-        titles = [listed(map(short.__getitem__, names), "or", 6) or "undecided" for names in regions]
+        titles = [listed(map(short.__getitem__, names), "or", 6) if names else "undecided" for names in regions]
         remarks = remarks or [""] * len(regions)
-        if len(regions) <= _MOST_SPELT_OUT and all(cell_len(title) <= room for title, room in zip(titles, rooms)):
+        if len(regions) <= _MOST_SPELT_OUT and all(breadth(title) <= room for title, room in zip(titles, rooms)):
             self.labels = [f"{title}\n{remark}".strip() for title, remark in zip(titles, remarks)]
             return
-        self.labels = [str(at + 1) * (at < _MOST_NAMED) for at in range(len(regions))]
-        for label, title, remark, fill in zip(self.labels[:_MOST_NAMED], titles, remarks, self.fills):
+        self.labels = [str(at + 1) * (at < MOST_NAMED) for at in range(len(regions))]
+        for label, title, remark, fill in zip(self.labels[:MOST_NAMED], titles, remarks, self.fills):
             meaning = wrapped(f"{label}: {title}" + (f" ({remark})" if remark else ""), 104)
             sheet.key[meaning] = Patch(facecolor=fill, edgecolor=GREY, linewidth=0.5)
-        if len(regions) > _MOST_NAMED:
-            sheet.notes.append(f"Only {_MOST_NAMED} of the {len(regions):,} regions are named.")
+        if len(regions) > MOST_NAMED:
+            sheet.notes.append(f"Only {MOST_NAMED} of the {len(regions):,} regions are named.")
 
     def write(self, axes: Axes, region: int, x: float, y: float) -> None:
         size = 7.5 if len(self.labels) > 2 * _MOST_SPELT_OUT else 9

@@ -19,7 +19,8 @@ _SLIVER = 20
 
 
 def mbr(result: MbrResult) -> Sheet | None:
-    if len(result.points) < 2:
+    # A single point is no curve, and corners that floats can't tell apart would make a false one.
+    if not 1 < len(result.points) == len({x for x, _ in result.points}):
         return None
     # Heights are drawn as losses, downward from 0: next to 1, a float has too few digits left to place a tick.
     xs, risks = np.array(result.points).T

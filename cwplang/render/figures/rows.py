@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from rich.cells import cell_len
 
-from cwplang.render.figures.labels import distinct
+from cwplang.render.figures.labels import breadth, distinct
 from cwplang.render.figures.sheet import BLUE, LINE, MUTED, Sheet
 
 MOST_ROWS = 50
 AXIS = 0.65
 """The height of an axis with its ticks and label, in inches."""
 
-_NAME_WIDTH = 32
+_NAME_WIDTH = 33
 _MOST_WRAPPED = 12
 
 
@@ -59,4 +58,4 @@ def note_the_rest(sheet: Sheet, count: int, nouns: str) -> None:
 
 
 def _lines(names: Sequence[str]) -> int:
-    return 2 if len(names) <= _MOST_WRAPPED and any(cell_len(name) > _NAME_WIDTH for name in names) else 1
+    return 2 if len(names) <= _MOST_WRAPPED and any(breadth(name) > _NAME_WIDTH for name in names) else 1

@@ -13,6 +13,9 @@ from cwplang.render.numbers import apart, number
 _WIDEST_RATIO = 500
 """Past this, the least value on a straight scale can't be told from 0."""
 _MOST_DECADES = 6
+"""That have a tick."""
+_WIDEST_SPAN = 120
+"""In decades. Matplotlib's transform overflows not far past twice this."""
 _LONGEST_IN_FULL = 1e9
 _STEPS = (1, 2, 5, 10)
 _TICKS_WIDTH = 34
@@ -44,7 +47,9 @@ class Numbers(Formatter):
         return number(self._shown(x))
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        return written(list(map(self._shown, values)))
+        labels = written(shown := list(map(self._shown, values)))
+        # The text takes numbers that differ only by rounding for one. Ticks are exact, and must all differ.
+        return labels if len(set(labels)) == len(labels) else [f"{each:.15g}" for each in shown]
 
 
 def round_numbers(low: float, high: float, count: int = 5) -> list[float]:
@@ -70,6 +75,7 @@ def scale(axes: Axes, name: str, label: str, ranges: Iterable[Sequence[float]]) 
     axis = axes.xaxis if name == "x" else axes.yaxis
     if low >= 0 and sizes and max(sizes) > _WIDEST_RATIO * min(sizes):
         first, last = floor(log10(min(end for end in ends if end))), ceil(log10(high))
+        first = max(first, last - _WIDEST_SPAN)
         stride = ceil((last - first) / _MOST_DECADES)
         decades = [10.0**power for power in range(last, first - stride, -stride)]
         # The straight stretch below the first decade gives 0 a place.

@@ -10,11 +10,10 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
-from rich.cells import cell_len
 
 from cwplang.queries.result import Result
 from cwplang.render.figures import encode, fonts, quietly
-from cwplang.render.figures.labels import wrapped
+from cwplang.render.figures.labels import breadth, wrapped
 
 WIDTH = 7.5
 """In inches: that of a page's text."""
@@ -92,17 +91,17 @@ class Sheet(Figure):
             self.notes.append("This rests on judgments that contradict each other.")
         inches, margin = self.dpi_scale_trans, 0.12
         title = self.text(
-            0, 0, wrapped(str(self.get_label()), 76, 3), size=11, weight="bold", va="top", transform=inches
+            0, 0, wrapped(str(self.get_label()), 72, 3), size=11, weight="bold", va="top", transform=inches
         )
-        note = wrapped(" ".join(self.notes), 122, 8)
+        note = wrapped(" ".join(self.notes), 128, 8)
         notes = self.text(margin, margin, note, size=8, color=MUTED, va="bottom", linespacing=1.35, transform=inches)
         below = margin + self._height(notes)
         if self.key:
-            widths = [cell_len(meaning) + 8 for meaning in self.key]
+            widths = [breadth(meaning) + 8 for meaning in self.key]
             legend = self.legend(
                 list(self.key.values()),
                 list(self.key),
-                ncols=len(widths) if sum(widths) <= _KEY_WIDTH else max(_KEY_WIDTH // max(widths), 1),
+                ncols=len(widths) if sum(widths) <= _KEY_WIDTH else max(int(_KEY_WIDTH / max(widths)), 1),
                 loc="lower left",
                 bbox_to_anchor=(margin, below + margin / 2),
                 bbox_transform=inches,

@@ -22,7 +22,7 @@ from cwplang.queries.result import Result
 from cwplang.queries.simplex import Polygon, Simplex, simplex
 from cwplang.render.figures.labels import distinct, under
 from cwplang.render.figures.placing import Room, along, depths, inside, reach_of
-from cwplang.render.figures.regions import Atlas
+from cwplang.render.figures.regions import MOST_NAMED, Atlas
 from cwplang.render.figures.scales import Numbers, between, round_numbers
 from cwplang.render.figures.sheet import BLUE, GREY, INK, MUTED, PURPLE, Sheet, tint
 from cwplang.render.numbers import apart, loss
@@ -39,7 +39,7 @@ def rank(result: RankResult) -> Sheet | None:
     # With a judged utility, where a decision is best depends on more than the probabilities.
     if not step or not isinstance(step.request, Rank) or isinstance(step.model.utility, Judged):
         return None
-    if not (found := _traced(step.model, step.request.given)):
+    if not (found := _traced(step.model, step.request.given)) or len(found.regions) > MOST_NAMED:
         return None
     text = apart((each.distance for each in result.decisions if each.distance is not None), loss)
     remarks = {each.name: "never best" if each.distance is None else text[each.distance] for each in result.decisions}

@@ -45,7 +45,7 @@ def _panel(sheet: Sheet, axes: Axes, question: Question, colours: dict[str, str]
     parts = [question.decisions[name] for name in colours]
     rows.label(axes, list(colours), [between(*part) for part in parts])
     axes.set_title(f"{shortened(question.term, 44)}: {number(question.left, 3)} left", weight="bold", size=9, pad=3)
-    width = question.upper - question.lower
+    width = max(question.upper - question.lower, 1e-11 * abs(question.upper))
     axes.set_xlim(limits := (question.lower - width / 50, question.upper + width / 50))
     straight(axes.xaxis, *limits)
     axes.grid(False, axis="x")
