@@ -49,6 +49,8 @@ def parser() -> argparse.ArgumentParser:
 
 def execute(arguments: Sequence[str]) -> int:
     try:
+        if arguments and arguments[0].endswith(".cwp"):
+            return _complain(f"name a command first; did you mean `cwp run {arguments[0]}`?", Status.WRONG_CALL)
         options = parser().parse_args(arguments or ["repl"])
         status: int = options.execute(options)
         sys.stdout.flush()
@@ -68,8 +70,11 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     lp.owns_process = True
     gc.set_threshold(200_000, 20, 20)
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        # A stream that the caller closed is None.
+        stream = getattr(sys, name) or open(os.devnull, mode)  # noqa: SIM115
+        setattr(sys, name, stream)
+        if mode == "w" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     status = execute(sys.argv[1:])
     with suppress(OSError):

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+from unicodedata import normalize
 
 from cwplang import files
 from cwplang.cli.progress import Progress
@@ -38,6 +39,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "--query",
         action="append",
         default=[],
+        type=_query,
         metavar="QUERY",
         help="ask this in place of the file's own queries",
     )
@@ -87,7 +89,13 @@ def _setting(text: str) -> tuple[str, fmpq]:
     value = read_number(number)
     if not name.strip() or value is None:
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=NUMBER, as in cost=80, p=30% or share=1/3")
-    return name.strip().strip('"'), value
+    return normalize("NFC", name.strip().strip('"')), value
+
+
+def _query(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the query is empty; give one, as in -q rank")
+    return text
 
 
 def _count(text: str) -> int:

@@ -93,7 +93,9 @@ class Cone:
         allowed[: len(self.layout.impossible)] = ~self.layout.impossible
         for clique in self.layout.cliques:
             lazy[clique.start : clique.stop] = clique.is_wide
-        self._latest = Program(Problem([*self.rows, *rows], allowed, lazy), self._control, self._latest)
+        self._latest = Program(
+            Problem([*self.rows, *rows], allowed, lazy, self.layout.width), self._control, self._latest
+        )
         return self._latest
 
     def cap(self, program: Program, level: fmpq) -> None:

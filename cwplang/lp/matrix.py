@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cwplang.lp import tolerances
 from cwplang.lp.clique import Clique, Indices
 from cwplang.lp.form import Form
 from cwplang.lp.wide import WideBlock
 from cwplang.model.rational import Floats, approximate
-from cwplang.model.table import Table
+from cwplang.model.table import Mask, Table
 
 _DENSE = 8
 """A dense product is quicker than a sparse one until there are about so many cells for each entry."""
@@ -29,7 +30,7 @@ Line = tuple[list[int], list[float]]
 
 class Matrix:
     def __init__(self, forms: Sequence[Form], width: int) -> None:
-        self.height, self.width = len(forms), width
+        self.height, self.width, self._forms = len(forms), width, forms
         lengths = np.array([len(form.entries) for form in forms], np.int64)
         self._starts = np.concatenate([[0], lengths.cumsum()])
         self._filled = lengths.nonzero()[0]
@@ -52,10 +53,21 @@ class Matrix:
         self.entries = len(self._rows) + sum(block.clique.cells for block in self._wide)
 
     @cached_property
-    def spread(self) -> float:
-        """The largest ratio between two entries of one row."""
-        sizes = np.abs(self._values)
-        return float((np.maximum.reduceat(sizes, self._firsts) / np.minimum.reduceat(sizes, self._firsts)).max())
+    def is_wild(self) -> Mask:
+        """The rows that are not tame."""
+        sizes, wild = np.abs(self._values), np.zeros(self.height, bool)
+        largest, least = np.maximum.reduceat(sizes, self._firsts), np.minimum.reduceat(sizes, self._firsts)
+        bits = np.fromiter((value.height_bits() for form in self._forms for value in form.entries.values()), int)
+        wild[self._filled] = ~(largest <= tolerances.TAME_SPREAD * least)
+        wild[self._rows[bits > tolerances.TAME_BITS]] = True
+        for row, form in enumerate(self._forms):
+            if form.pieces:
+                values = [
+                    *form.entries.values(),
+                    *(value for _, table in form.pieces for value in table.values if value),
+                ]
+                wild[row] = Matrix([Form(dict(enumerate(values)))], len(values)).is_wild[0] if values else False
+        return wild
 
     def times(self, x: Floats) -> Product:
         if self._dense:

@@ -36,7 +36,9 @@ class Row(NamedTuple):
 class Problem:
     """The coefficients are fixed. Each row's sense and target, and which columns may be positive, can change."""
 
-    def __init__(self, rows: Sequence[Row], allowed: Mask, lazy_columns: Mask) -> None:
+    def __init__(self, rows: Sequence[Row], allowed: Mask, lazy_columns: Mask, masses: int) -> None:
+        """The first `masses` columns are parts of the total mass, which is column 0."""
+        self.masses = masses
         self.rows = rows
         self.forms = [row.form for row in rows]
         self.matrix = Matrix(self.forms, len(allowed))

@@ -66,6 +66,7 @@ class Program:
         self.allow = problem.allow
         self._control, self._slacks = control, Slacks(problem)
         self._zeros, self._margins = 0, np.zeros(0)
+        self._leeway = np.zeros(problem.matrix.height)
         self._relaxation: Relaxation = Relaxation(problem, control, start._relaxation if start else None)
 
     def fork(self) -> "Program":
@@ -87,7 +88,13 @@ class Program:
         if optimum := self.attempt(cost, exactly=exactly):
             return optimum
         start = self._relaxation.least_infeasible_basis(self.problem.float_targets)
-        return self._finish(cost, start)
+        if optimum := self._finish(cost, start):
+            # The set is so thin that rounding emptied it. From now on GLOP gets one that is a hair wider.
+            widths = np.nan_to_num(verify.margins(self.problem, optimum.floats)) * (
+                tolerances.RESIDUAL / tolerances.MARGIN
+            )
+            self._leeway = np.maximum(self._leeway, widths)
+        return optimum
 
     def attempt(self, cost: Form, *, exactly: bool = False) -> Optimum | None:
         """The optimum, or None if GLOP finds none, which proves nothing. For callers with a quicker proof of their own."""
@@ -98,7 +105,8 @@ class Program:
         expects_zero = floats_may_do and self._zeros > 1 and (floats.value == floats.size).all()
         if expects_zero and (inside := self._well_inside(floats, self._margins)):
             return inside
-        guess = self._relaxation.solve(floats, problem.float_targets)
+        targets = problem.float_targets - np.where(problem.is_equality, 0.0, self._leeway)
+        guess = self._relaxation.solve(floats, targets)
         if guess is None:
             return None
         if floats_may_do:
@@ -110,7 +118,7 @@ class Program:
             if verify.costs_nothing(floats, tidy.point):
                 if inside := self._well_inside(floats, verify.margins(problem, tidy.point)):
                     return inside
-                if not self._relaxation.solve(floats, problem.float_targets):
+                if not self._relaxation.solve(floats, targets):
                     return None
         self._zeros = 0
         return self._finish(cost, self._relaxation.basis())

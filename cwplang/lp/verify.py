@@ -26,8 +26,17 @@ def is_optimal(problem: Problem, cost: Product, guess: Guess) -> bool:
     priced = problem.matrix.transposed_times(prices)
     reduced, column_size = cost.value - priced.value, cost.size + priced.size
     shortfall = np.maximum(-reduced, 0)[problem.allowed]
-    # A column that prices in by a hair matters only if it can be huge, which it can't when the total mass is fixed.
-    if not problem.has_fixed_mass and not (shortfall <= tolerances.RESIDUAL * column_size[problem.allowed]).all():
+    # The error below is that of this basis. At a tie, a row or a column outside it may be broken by less than rounding.
+    is_tight = problem.is_active & (np.abs(slack) < tolerances.ACCURACY * row_size)
+    is_wild = problem.matrix.is_wild[is_tight].any()
+    if is_wild and (
+        (is_tight & ~problem.is_equality & (prices == 0)).any() or is_tight.sum() > np.count_nonzero(point)
+    ):
+        return False
+    # A column that prices in by a hair matters only if it can be huge. A mass can't, when the total is fixed at 1.
+    free = slice(problem.masses if problem.has_fixed_mass else 0, None)
+    floor = np.where(point[free] > 0, -tolerances.RESIDUAL, tolerances.ACCURACY if is_wild else -tolerances.RESIDUAL)
+    if not (reduced[free] >= floor * column_size[free])[problem.allowed[free]].all():
         return False
     # The duality gap, term by term so that nothing cancels, and what the other columns could still gain.
     error = np.abs(prices) @ (np.abs(slack) + tolerances.ROUNDING * row_size)
@@ -59,4 +68,7 @@ def _slack(problem: Problem, point: Floats) -> Product:
 
 def _is_feasible(problem: Problem, slack: Floats, size: Floats, margin: float) -> bool:
     met = np.where(problem.is_equality, np.abs(slack) <= tolerances.RESIDUAL * size, slack >= margin * size)
+    # A mass of 1 must not be a small difference of large terms.
+    is_norm = problem.is_equality & (problem.float_targets != 0)
+    met[is_norm] &= tolerances.RESIDUAL * size[is_norm] <= tolerances.MARGIN * np.abs(problem.float_targets[is_norm])
     return bool(met[problem.is_active].all())

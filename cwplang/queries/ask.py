@@ -50,7 +50,8 @@ def ask(engine: Engine, model: Model, request: Ask) -> AskResult:
         if not own.is_empty and are_close(lower, upper):
             lower, upper = own.range(term, exactly=True)
         too_low += [own.least_level] * own.is_empty
-        if lower == upper:
+        # A probability this narrow is a sharp one, widened after an irrational function.
+        if lower == upper or (lower > 0 and (upper - lower) * 10**10 < min(upper, 1 - lower)):
             continue
         key = view.beliefs.bounds, term.given.key
         if key not in fields or not fields[key].credal.cone.layout.covers([term]):

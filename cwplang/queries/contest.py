@@ -73,8 +73,11 @@ class Contest:
         forms = [cone.expect(Quantity(ZERO, u.tables), given, plainly=True).add(unit, u.constant) for u in utilities]
         self.payoffs = forms
         if unit.pieces or any(form.pieces for form in forms):
-            ceiling = max(ends[1] for u in utilities if (ends := cone.beliefs.possibility.extremes(u, given)))
-            return [cone.expect((-utility).shifted(ceiling), given, plainly=True) for utility in utilities]
+            paid = [end for utility in utilities for end in cone.beliefs.possibility.extremes(utility, given) or ()]
+            self.scale = _scale_for(max(paid) - min(paid))
+            return [
+                cone.expect((-each).shifted(max(paid)).scaled(self.scale), given, plainly=True) for each in utilities
+            ]
 
         columns = sorted({column for form in forms for column in form.entries})
         columns = [
@@ -84,7 +87,11 @@ class Contest:
         for row, form in zip(payoffs, forms):
             row[:] = np.fromiter((form.entries.get(column, ZERO) for column in columns), object, len(columns))
         regrets = payoffs.max(axis=0) - payoffs
-        if (largest := regrets.max(initial=ZERO)) and abs(power := magnitude(largest)) > 1:
-            self.scale = fmpq(10) ** -power
+        self.scale = _scale_for(regrets.max(initial=ZERO))
+        if self.scale != ONE:
             regrets = regrets * np.array(self.scale, object)
         return [Form({column: value for column, value in zip(columns, row) if value}) for row in regrets.tolist()]
+
+
+def _scale_for(largest: fmpq) -> fmpq:
+    return fmpq(10) ** -magnitude(largest) if largest and abs(magnitude(largest)) > 1 else ONE

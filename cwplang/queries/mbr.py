@@ -25,8 +25,6 @@ from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result, real
 
 _SHARED_ROUNDS = 5
-_WIDEST_SPREAD = 1e6
-"""Rare events can put a corner within rounding of a chord, so rows with entries further apart are solved exactly."""
 
 
 class Facet(NamedTuple):
@@ -78,6 +76,8 @@ class _Tracer:
         self._loss, self._x, self._control = cone.loss, Form({cone.width: ONE, cone.width + 1: -ONE}), control
         defining = Row(cone.expect(term.quantity, term.given, plainly=True) - self._x, Sense.EQUAL)
         self._program = program = cone.program([cone.given(term.given), Row(self._x, Sense.OFF), defining], columns=2)
+        # Rare events can put a corner within rounding of a chord.
+        self._is_wild = bool(program.problem.matrix.is_wild.any())
         self._ends = []
         for direction in (ONE, -ONE):
             x = direction * program.minimum(self._x * direction, exactly=True).value
@@ -121,7 +121,7 @@ class _Tracer:
         if not left.loss and not right.loss:
             return None
         slope = (right.loss - left.loss) / (right.x - left.x)
-        point = self._lowest(program, slope, exactly=not slope or not program.problem.matrix.spread < _WIDEST_SPREAD)
+        point = self._lowest(program, slope, exactly=not slope or self._is_wild)
         return point if left.x < point.x < right.x and _is_below(point, left, right) else None
 
     def _lowest(self, program: Program, slope: fmpq, *, exactly: bool) -> _Point:

@@ -33,8 +33,8 @@ def apart(values: Iterable[float], write: Callable[[float, int], str] = number) 
     digits = dict.fromkeys(ordered, DIGITS)
     for low, high in zip(ordered, ordered[1:]):
         enough = next((d for d in range(DIGITS, _MOST_DIGITS) if write(low, d) != write(high, d)), _MOST_DIGITS)
-        # Results that differ only in a float's last places are one number, reached by two routes.
-        if high - low > 1e-12 * abs(high) or high - low >= 0.1:
+        # Results this close are one number: reached by two routes, or widened after an irrational function.
+        if high - low > 1e-10 * abs(high) or high - low >= 0.1:
             digits[low], digits[high] = max(digits[low], enough), enough
     return {value: write(value, digits[value]) for value in ordered}
 

@@ -107,6 +107,7 @@ class Asking:
     def compare_decisions(self, *, may_stay_judged: bool = False) -> None:
         self.require(bool(self.model.decisions), "no decision is declared above", "declare some: decision sell = 100")
         self.model = utilities.for_comparing(self.context, self.model, self.span, may_stay_judged=may_stay_judged)
+        warn_if_unjudged(self.context, self.model, self.given, self.span)
 
     def _pooling(self, nodes: tuple[tree.Expression, ...]) -> Model:
         beliefs, chosen = self.model.beliefs, set()
@@ -127,3 +128,11 @@ class Asking:
         pooled = beliefs.pooling({name: weight for name, weight in beliefs.experts.items() if name in chosen})
         updates = tuple(update for update in self.model.updates if update.expert is None or update.expert in chosen)
         return replace(self.model, beliefs=pooled, updates=updates)
+
+
+def warn_if_unjudged(context: Context, model: Model, given: Condition, span: Span) -> None:
+    variables, is_sound = model.decision_variables, not context.error_count and not context.names.broken
+    if variables and is_sound and not model.beliefs.groups_about(variables.union(given.event.scope)):
+        names = listed(spelled(context.variables[variable].name) for variable in sorted(variables))
+        message = "no judgment bears on the decisions, so only their payoffs can tell them apart"
+        context.warn(Code.NO_JUDGMENTS, context.origin(span), message, f"judge {names} above the query")

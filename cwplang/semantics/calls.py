@@ -65,7 +65,8 @@ def aggregate(evaluator: Evaluator, node: tree.Aggregate) -> Value:
         if bindings:
             with closing(domains.rounds(evaluator, bindings[0].name, bindings[0].domain)) as rounds:
                 for _ in rounds:
-                    collect(bindings[1:])
+                    with domains.naming_round(evaluator.context):
+                        collect(bindings[1:])
         elif domains.passes(evaluator, node.filter):
             operands.append(evaluator.operand(node.body))
 

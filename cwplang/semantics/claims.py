@@ -15,9 +15,11 @@ from cwplang.semantics import linear
 from cwplang.semantics.coercion import Operand, as_number, number_in
 from cwplang.semantics.evaluator import Evaluator
 from cwplang.semantics.irrational import WIDENING
-from cwplang.semantics.values import About, Items, Linear, Ratio, kind
+from cwplang.semantics.values import About, Items, Linear, Ratio, Word, kind
 from cwplang.syntax import tree
 from cwplang.syntax.grammar import statement_keywords
+
+_INSTEAD: dict[type, str] = {Items: "for an interval, write `in` before it", Word: "leave only a number in the cell"}
 
 
 class Claim(NamedTuple):
@@ -73,8 +75,8 @@ def compared(evaluator: Evaluator, node: tree.Expression, given: Condition) -> l
     if not isinstance(node, tree.Comparison):
         low, high = (_Member(end, evaluator.rounder.has_rounded) for end in checked)
         members, signs = [low, middle, high], ("<=", "<=")
-        # `= 0.05 +/- 0.1` is a fair thing to say of a probability, so only its centre must be one.
-        checked = [target] if isinstance(node, tree.Tolerance) else checked
+        # `= 0.05 +/- 0.1` is a fair thing to say of a probability, so its ends need not be probabilities.
+        checked = [target, evaluator.operand(node.radius)] if isinstance(node, tree.Tolerance) else checked
         evaluator.require_defined()
 
     terms = [each.operand.value for each in members if linear.is_term(each.operand.value)]
@@ -107,11 +109,7 @@ def _pair(
         message = (
             f"{right.operand.shown} is {kind(right.operand.value)}, and a term is compared with a number or a term"
         )
-        advice = (
-            "for an interval, write `in` before it"
-            if isinstance(right.operand.value, Items)
-            else "put it inside P(...) or E(...)"
-        )
+        advice = _INSTEAD.get(type(right.operand.value), "put it inside P(...) or E(...)")
         raise Problem(Code.WRONG_KIND, right.operand.span, message, advice)
 
     if isinstance(form, Ratio) and is_plain:

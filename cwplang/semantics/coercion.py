@@ -7,7 +7,7 @@ from flint import fmpq
 from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
 from cwplang.model.names import spelled
 from cwplang.model.quantity import Quantity
-from cwplang.model.table import Event
+from cwplang.model.table import ALWAYS, NEVER, Event
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.names import Silenced
@@ -36,6 +36,8 @@ def number_in(value: Value) -> fmpq | None:
             return number_in(quantity)
         case Outcome(variable, position) if variable.numbers:
             return variable.numbers[position]
+        case Word(_, number):
+            return number
         case Event(scope=()):
             return fmpq(int(value.mask))
     return None
@@ -142,6 +144,8 @@ def wrong_kind(operand: Operand, wanted: str, advice: str) -> Problem:
 def _named(context: Context, text: str, span: Span) -> Operand:
     """What a word means as a name. As it may come from a table, its letter case need not match."""
     names = context.names
+    if text.casefold() in ("true", "false"):
+        return Operand(ALWAYS if text.casefold() == "true" else NEVER, span)
     if not names.knows(text):
         alike = [name for name in (*names.definitions, *names.outcomes) if name.casefold() == text.casefold()]
         text = alike[0] if len(alike) == 1 else text

@@ -13,6 +13,7 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.model.rational import ONE
 from cwplang.model.variable import Variable
 from cwplang.semantics.coercion import as_event, wrong_kind
+from cwplang.semantics.context import Context
 from cwplang.semantics.names import Definition
 from cwplang.semantics.values import Items, Outcome, Value, Word, label
 from cwplang.semantics.writing import UNSPEAKABLE, spoken
@@ -30,6 +31,15 @@ def apart(evaluator: Evaluator) -> Iterator[None]:
         yield
     finally:
         evaluator.holes = holes
+
+
+@contextmanager
+def naming_round(context: Context) -> Iterator[None]:
+    """For a problem that will be reported only after the round has ended."""
+    try:
+        yield
+    except Problem as problem:
+        raise (problem if problem.diagnostic.where else Problem.about(problem.diagnostic, context.where)) from None
 
 
 def numbers_in(evaluator: Evaluator, node: tree.Range, most: int, what: str) -> list[fmpq]:

@@ -15,7 +15,7 @@ from cwplang.model import plan
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
-from cwplang.semantics import carnap, independence, questions, statements, utilities
+from cwplang.semantics import asking, carnap, independence, statements, utilities
 from cwplang.semantics.context import Context
 from cwplang.semantics.inputs import Inputs
 from cwplang.semantics.names import Definition
@@ -131,7 +131,7 @@ def _ask_by_default(context: Context) -> None:
     if model.updates:
         context.steps.append(plan.Step(plan.Posterior(), model, None))
     if model.decisions:
-        questions.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
+        asking.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
         model = utilities.for_comparing(context, model, model.decisions[0].origin.span, may_stay_judged=True)
         context.steps.append(plan.Step(plan.Rank(), model, None))
 

@@ -14,7 +14,7 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, read_decimal
 from cwplang.model.table import ALWAYS, NEVER, Event
 from cwplang.model.variable import Variable
-from cwplang.semantics import calls, linear
+from cwplang.semantics import calls, domains, linear
 from cwplang.semantics.coercion import Operand, as_event, as_interval, as_number, as_quantity, position_of, wrong_kind
 from cwplang.semantics.context import Context
 from cwplang.semantics.names import Definition, Hole, Silenced
@@ -145,7 +145,8 @@ class Evaluator(Operations):
             definition = names.local.get(name) or names.definitions.get(name)
             if not definition or not (name in names.local or isinstance(definition.value, fmpq)):
                 return name
-        operand = self.defined(node)
+        with domains.apart(self):
+            operand = self.defined(node)
         text = label(operand.value)
         if text is None:
             raise wrong_kind(operand, "a number or a name", "an index is worked out when the model is read")

@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 from flint import fmpq
 
-from cwplang.diagnostics import Code, Problem, Span, closest, listed
+from cwplang.diagnostics import Code, Problem, closest, listed
 from cwplang.model import plan
-from cwplang.model.bound import Bound, Condition, Term
-from cwplang.model.model import Model
+from cwplang.model.bound import Bound, Term
 from cwplang.model.names import spelled
 from cwplang.model.rational import ONE, approximate
 from cwplang.semantics import domains, information, judgments
@@ -66,17 +65,8 @@ def sweep(context: Context, node: tree.Sweep) -> None:
     asking.add(plan.Sweep(values))
 
 
-def warn_if_unjudged(context: Context, model: Model, given: Condition, span: Span) -> None:
-    variables, is_sound = model.decision_variables, not context.error_count and not context.names.broken
-    if variables and is_sound and not model.beliefs.groups_about(variables.union(given.event.scope)):
-        names = listed(spelled(context.variables[variable].name) for variable in sorted(variables))
-        message = "no judgment bears on the decisions, so only their payoffs can tell them apart"
-        context.warn(Code.NO_JUDGMENTS, context.origin(span), message, f"judge {names} above the query")
-
-
 def _rank(asking: Asking) -> plan.Request:
     asking.compare_decisions(may_stay_judged=True)
-    warn_if_unjudged(asking.context, asking.model, asking.given, asking.span)
     return plan.Rank(asking.given)
 
 

@@ -71,7 +71,9 @@ def applied(
         if len(amounts) > 1 and not isinstance(curve, Points):
             # An expected utility is turned back into money somewhere in between.
             grid = (amounts[0] + (amounts[-1] - amounts[0]) * fmpq(step, _SAMPLES) for step in range(_SAMPLES + 1))
+            was_rounded = curve.is_rounded
             _require_rising(curve, [amount for amount in grid if curve.at(amount) is not None], strictly=False)
+            curve.is_rounded = was_rounded
     # What no possible state pays may lie outside the utility.
     return [Quantity.of(table.map(lambda amount: curve.at(amount) or ZERO)) for table in tables], curve
 

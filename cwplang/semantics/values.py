@@ -25,6 +25,8 @@ class Word(NamedTuple):
     """A name that is only text so far, such as a table's cell."""
 
     text: str
+    number: fmpq | None = None
+    """The number that it names in the model, if it does."""
 
 
 class Items(NamedTuple):
@@ -112,8 +114,8 @@ def kind(value: Value) -> str:
             return "an event"
         case Variable():
             return "a variable"
-        case Word():
-            return "a name"
+        case Word(text):
+            return f'the text "{text[:40]}"'
         case Items():
             return "a list"
         case Payoff():

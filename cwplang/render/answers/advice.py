@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from cwplang.diagnostics import listed
+from cwplang.diagnostics import listed, plural
 from cwplang.queries.ask import AskResult, Question
 from cwplang.queries.choose import ChooseResult
 from cwplang.queries.explain import ExplainResult
@@ -76,6 +76,12 @@ def choose(result: ChooseResult) -> Answer:
         ["criterion", "chooses", "meaning"], ([c, listed(names), meaning(c)] for c, names in result.chosen.items())
     )
     shown = sorted(result.expectations, key=lambda each: (each.lower or 0, each.certain or (0, 0)), reverse=True)
+    rules = {each.name: each.rules for each in result.step.model.decisions} if result.step else {}
+    blocks += [
+        Paragraph(f"{name} is: {'; '.join(rules[name])}.") for name in (agreed or anywhere)[:5] if rules.get(name)
+    ]
+    folded = {each.name for each in shown if rules.get(each.name)} - set(anywhere)
+    shown = [each for each in shown if each.name not in folded]
     text = apart(end for each in shown for end in (each.lower or 0, each.upper or 0))
     rows = (
         [
@@ -88,6 +94,10 @@ def choose(result: ChooseResult) -> Answer:
     )
     what = "utility" if result.has_utility else "payoff"
     blocks += table(["decision", f"lowest expected {what}", "highest", "worth, in money"], rows)
+    if folded:
+        blocks.append(
+            Paragraph(f"No criterion chooses the {plural(len(folded), 'other strategy', 'other strategies')}.")
+        )
     return Answer(sentence(result.given, headline), _level_notice(result.level, result.at) + blocks)
 
 

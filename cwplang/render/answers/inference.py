@@ -20,9 +20,7 @@ def bounds(result: BoundsResult) -> Answer:
         if envelope := result.bounds[0].envelope:
             headline += f" The experts' own answers span {between(*envelope)}."
     else:
-        headline = (
-            f"{_sentence(result.bounds[0])}{how}. The table has the {'other' if len(result.bounds) == 2 else 'others'}."
-        )
+        headline = f"{_sentence(result.bounds[0])}{how}."
         rows = (
             [each.term, *_ends(each), "compromise" * each.compromise, between(*each.envelope) if each.envelope else ""]
             for each in result.bounds
