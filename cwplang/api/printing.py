@@ -1,5 +1,6 @@
 """Answers and diagnostics as the command prints them into a pipe."""
 
+import re
 from collections.abc import Iterable
 from io import StringIO
 
@@ -14,4 +15,5 @@ def printed(results: Iterable[Result] = (), diagnostics: Iterable[Diagnostic] = 
     terminal = Terminal(stream)
     terminal.diagnostics(diagnostics)
     terminal.results(results)
-    return stream.getvalue().rstrip("\n")
+    # A Jupyter kernel sets FORCE_COLOR, and this text may be on its way to a file.
+    return re.sub(r"\x1b\[[0-9;]*m", "", stream.getvalue()).rstrip("\n")

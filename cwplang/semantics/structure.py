@@ -48,10 +48,21 @@ def loop(context: Context, node: tree.Loop, run: RunBlock) -> None:
         rounds = tables.rounds(context, node, node.domain)
     else:
         rounds = domains.rounds(Evaluator(context), node.name, node.domain)
+    has_run = False
     with closing(rounds):
         for _ in rounds:
-            if domains.passes(Evaluator(context), node.filter):
+            if node.filter is None or _passes(context, node.filter):
+                has_run = True
                 run(context, node.block.statements)
+    # Inside another loop, it is normal for some rounds to find no rows.
+    if isinstance(node.domain, tree.File) and node.filter and not has_run and not context.rounds:
+        message = f"no row of {node.domain.path} meets this condition"
+        context.warn(Code.NO_EFFECT, context.origin(node.filter.span), message, "check it against the table's cells")
+
+
+def _passes(context: Context, condition: tree.Expression) -> bool:
+    with domains.naming_round(context):
+        return domains.passes(Evaluator(context), condition)
 
 
 def include(context: Context, node: tree.Include, run: RunBlock) -> None:

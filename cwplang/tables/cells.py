@@ -43,8 +43,17 @@ def is_error(cell: Cell) -> bool:
 
 
 def folded(text: str) -> str:
-    """The same for `Deep slump` and `deep_slump`."""
-    return text.casefold().replace("_", " ")
+    """The same for `Deep slump.` and `deep_slump`."""
+    return narrowed(text).casefold().replace("_", " ").removesuffix(".")
+
+
+def narrowed(text: str) -> str:
+    """With full-width letters and digits as plain ones. NFKC on all of it would also make 102 of 10²."""
+    return (
+        text
+        if text.isascii()
+        else re.sub(r"[\uff01-\uffe6]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+    )
 
 
 class Spellings:

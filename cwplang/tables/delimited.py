@@ -15,21 +15,18 @@ from charset_normalizer import from_bytes
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.tables.cells import Cell, tidy
-from cwplang.tables.grid import Batch, Grid, Key, Row
+from cwplang.tables.grid import Batch, Grid, Row
 from cwplang.tables.numerals import is_numeral
+from cwplang.tables.splitting import BLANK, split
 
 _SEPARATORS = "\t;,|"
 """In a tie the earlier wins: commas turn up inside cells far more often than tabs do."""
-_ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "mac_roman"),
-    *("cp932", "gb18030", "cp949", "cp950"),
-]
-"""Those that spreadsheets save in. The fewer there are, the less text it takes to tell them apart."""
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+"""A table has too few letters to tell code pages apart: offered more of them, the library reads `£` as `Ł`."""
 _SAMPLE_BYTES = 2**16
 _SAMPLE_LINES = 200
-_BLOCK = 2**13
-"""Characters read at once. More would keep enough rows alive to wake the garbage collector."""
+_BLOCK = 2**15
+"""Characters read at once: few enough for their cells to stay in the processor's cache."""
 _LONGEST_LINE = 2**26
 
 
@@ -39,9 +36,9 @@ class Delimited(Grid):
         with path.open("rb") as stream:
             match = from_bytes(_sample(stream), cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         if match is None:
-            message = f"{self.name} is neither text nor a workbook"
+            message = f"{self.name} is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252"
             raise Problem(Code.BAD_TABLE, None, message, "save it as CSV UTF-8, or as xlsx")
-        self._encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+        self._encoding = "utf_8_sig" if match.encoding in ("ascii", "utf_8") else match.encoding
         with self._opened() as stream:
             self.separator = _separator(list(islice(filter(str.strip, self._lines(stream)), _SAMPLE_LINES)))
         self._padding = re.compile(rf'" +(?=[{self.separator}\n]|$)')
@@ -60,40 +57,21 @@ class Delimited(Grid):
         with self._opened() as stream:
             number = 1
             while block := self._block(stream):
-                if number > header.number and (cells := self._split(block, width)):
-                    keys: list[Key] = list(zip(*(cells[at::width] for at in columns)))
-                    yield Batch(range(number, number + len(keys)), keys)
-                    number += len(keys)
-                    continue
-                rows = self._parsed(block, stream, number)
-                skipped = min(max(header.number + 1 - number, 0), len(rows))
-                yield self._batch(rows[skipped:], number + skipped, header, columns)
-                number += len(rows)
+                if number > header.number and (cells := split(block, self.separator, width)):
+                    count = len(cells) // width
+                    yield Batch(range(number, number + count), [cells[at::width] for at in columns])
+                else:
+                    rows = self._parsed(block, stream, number)
+                    count, skipped = len(rows), max(header.number + 1 - number, 0)
+                    yield self._batch(rows[skipped:], number + skipped, header, columns)
+                number += count
 
     def _batch(self, rows: list[list[str]], first: int, header: Row, columns: Sequence[int]) -> Batch:
-        filled = list(map(str.strip, map("".join, rows), repeat(" \t\xa0\0\x1a\ufeff")))
+        filled = list(map(str.strip, map("".join, rows), repeat(BLANK)))
         numbers, rows = list(compress(range(first, first + len(rows)), filled)), list(compress(rows, filled))
         if set(map(len, rows)) == {len(header.cells)}:
-            return Batch(numbers, list(zip(*(map(itemgetter(at), rows) for at in columns))))
+            return Batch(numbers, [list(map(itemgetter(at), rows)) for at in columns])
         return self.batch((Row(number, list(map(tidy, row))) for number, row in zip(numbers, rows)), header, columns)
-
-    def _split(self, block: str, width: int) -> list[str] | None:
-        """All of a block's cells, if each line holds something and has just its separators outside simple quotes."""
-        separator = self.separator.encode()
-        data = block.encode()
-        outline = data.translate(None, bytes(range(256)).translate(None, b'"\n' + separator))
-        line = separator * (width - 1) + b"\n"
-        if b'"' in outline:
-            opening = data.count(separator + b'"') + data.count(b'\n"') + data.startswith(b'"')
-            if outline.count(b'"') != 2 * opening:
-                return None
-            outline, data = outline.replace(b'""', b""), data.translate(None, b'"')
-        if outline != line * (len(outline) // width) or not block.endswith("\n"):
-            return None
-        content = data.translate(None, b" \t\xc2\xa0" + separator)
-        if b"\n\n" in content or content.startswith(b"\n"):
-            return None
-        return data[:-1].replace(b"\n", separator).decode().split(self.separator)
 
     def _parsed(self, block: str, stream: TextIO, first: int) -> list[list[str]]:
         """The rows that start in a block. The last one reads on if a quoted cell holds a line end."""

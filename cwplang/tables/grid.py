@@ -24,14 +24,11 @@ class Remark(NamedTuple):
     help: str
 
 
-Key = tuple[Cell, ...]
-
-
 class Batch(NamedTuple):
     """Some rows, cut down to the cells that are being counted."""
 
     numbers: Sequence[int]
-    keys: Sequence[Key]
+    columns: Sequence[Sequence[Cell]]
 
 
 class Grid(ABC):
@@ -72,7 +69,7 @@ class Grid(ABC):
 
     def batch(self, rows: Iterable[Row], header: Row, columns: Sequence[int]) -> Batch:
         fitted = [self.fitted(row, header) for row in rows]
-        return Batch([row.number for row in fitted], [tuple(row.cells[at] for at in columns) for row in fitted])
+        return Batch([row.number for row in fitted], [[row.cells[at] for row in fitted] for at in columns])
 
 
 class Held(Grid):

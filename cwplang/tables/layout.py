@@ -77,7 +77,8 @@ def _by_names(rows: Sequence[Row], expected: Collection[str]) -> Row | None:
 
 def _by_shape(rows: Sequence[Row]) -> Row:
     """The first row that is as full as those of the body. A header may leave its corner empty."""
-    body = rows[len(rows) // 2 :]
+    wide = [row for row in rows if len(_filled(row)) > 1 and not _is_detail(row)]
+    body = wide[len(wide) // 2 :] if len(wide) > 1 else rows[len(rows) // 2 :]
     usual, left = median_high(len(_filled(row)) for row in body), min(_filled(row)[0] for row in body)
 
     def is_full(row: Row) -> bool:
@@ -86,13 +87,18 @@ def _by_shape(rows: Sequence[Row]) -> Row:
         return len(filled) + has_corner >= usual and not _is_detail(row)
 
     at = next((at for at, row in enumerate(rows) if is_full(row)), 0)
-    # A row of numbers under a row of names is data, and the names above it are a header with gaps.
-    if at and _has_numbers(rows[at]) and len(_filled(rows[at - 1])) > 1 and not _is_detail(rows[at - 1]):
-        return rows[at] if _has_numbers(rows[at - 1]) and rows[at - 1].number < rows[at].number - 1 else rows[at - 1]
+    # Rows of numbers under a row of names are data, and the names are a header with gaps.
+    while at and _has_numbers(rows[at]) and _belongs_with(rows[at - 1], rows[at]):
+        at -= 1
     # Names over names, with gaps in the upper row, are groups of columns.
     if at + 2 < len(rows) and len(_filled(rows[at])) < len(_filled(rows[at + 1])) and not _has_numbers(rows[at + 1]):
         return rows[at + 1] if _has_numbers(rows[at + 2]) and not _has_numbers(rows[at]) else rows[at]
     return rows[at]
+
+
+def _belongs_with(row: Row, below: Row) -> bool:
+    is_apart = _has_numbers(row) and row.number < below.number - 1
+    return len(_filled(row)) > 1 and not _is_detail(row) and not is_apart
 
 
 def _is_detail(row: Row) -> bool:

@@ -1,14 +1,13 @@
 """Numbers as spreadsheets display them: `1.234,5`, `($1,200.50)`, `30 %`."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
 from flint import fmpq
 
 from cwplang.model.rational import read_decimal
-from cwplang.tables.cells import Cell
+from cwplang.tables.cells import Cell, narrowed
 
 POINT, COMMA = ".", ","
 
@@ -71,8 +70,7 @@ def _read(text: str) -> Numeral | None:
     if plain := _PLAIN.fullmatch(text):
         value = read_decimal(text)
         return Numeral(value, None if plain[1] else value)
-    # Full-width digits are digits, but 10² is not 102.
-    text = re.sub(r"[\uff01-\uffe6]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text).translate(_TYPOGRAPHY)
+    text = narrowed(text).translate(_TYPOGRAPHY)
     if fraction := _FRACTION.fullmatch(text):
         above, below = map(int, fraction.groups())
         # 2024/25 is a year's name.

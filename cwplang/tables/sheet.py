@@ -11,12 +11,13 @@ from flint import fmpq
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem
 from cwplang.model.rational import ZERO, write_exactly
-from cwplang.tables.cells import Cell, is_error, is_missing, shown, text_of
+from cwplang.tables.cells import Cell, folded, is_error, is_missing, shown, text_of
 from cwplang.tables.grid import Grid, Remark, Row
 from cwplang.tables.layout import Layout
 from cwplang.tables.numerals import COMMA, POINT, Numeral, is_numeral, numeral
 
 _SUMMARY = re.compile(r"(grand |sub-?)?totals?( general| général)?|sum|summe|gesamt|totaal|totale|average|mean", re.I)
+_DASH = re.compile(r"\W*[-–—]\W*")
 _TOTAL_SLACK = fmpq(1, 1000)
 """How far, as a share of the sizes added, a total may be from the sum of cells that were rounded for display."""
 
@@ -40,7 +41,7 @@ class Sheet(Layout):
             raise self.no_rows()
         self._marks_in = cache(self._marks)
         self._spellings_in = cache(self._commonest_spellings)
-        self.remarks = [*grid.remarks, *self._settle_totals()]
+        self.remarks = [*grid.remarks, *self._drop_notes(), *self._settle_totals()]
 
     @cached_property
     def columns(self) -> list[int]:
@@ -59,7 +60,7 @@ class Sheet(Layout):
         """A number, or a name as its column most often spells it."""
         cell = self._usable(row, column)
         found = self._numeral(row, column)
-        return self._settled(found, row, column) if found else self._spellings_in(column)[text_of(cell).casefold()]
+        return self._settled(found, row, column) if found else self._spellings_in(column)[folded(text_of(cell))]
 
     def numbers(self, columns: Sequence[int], rows: Sequence[Row] | None = None) -> Iterator[list[fmpq]]:
         """Row by row. They may be compared or added, so they must be in one currency."""
@@ -69,7 +70,8 @@ class Sheet(Layout):
             for column in columns:
                 if not (found := self._numeral(row, column)):
                     cell = self._usable(row, column)
-                    advice = "write 0 if that is meant" if cell in ("-", "–", "—") else "leave only the number in it"
+                    is_dash = _DASH.fullmatch(text_of(cell))
+                    advice = "if the dash means 0, write 0" if is_dash else "leave only the number in it"
                     raise self.problem(row.number, column, f"{shown(cell)} is not a number", advice)
                 if found.currency and found.currency != (currency := currency or found.currency):
                     cause = (
@@ -129,7 +131,7 @@ class Sheet(Layout):
         if column is None:
             return set().union(*map(self._marks_in, range(len(self.headings))))
         marks = set()
-        for cell in self.cells(column):
+        for cell in (self.header.cells[column], *self.cells(column)):
             with suppress(OverflowError):  # A code such as 12e99999, in a column that nobody reads.
                 if (found := numeral(cell)) and found.mark:
                     marks.add(found.mark)
@@ -146,9 +148,19 @@ class Sheet(Layout):
 
     def _commonest_spellings(self, column: int) -> dict[str, str]:
         counts = Counter(map(text_of, self.cells(column)))
-        return {text.casefold(): text for text, _ in reversed(counts.most_common())}
+        return {folded(text): text for text, _ in reversed(counts.most_common())}
 
-    # Totals
+    # What stands under a table
+
+    def _drop_notes(self) -> Iterator[Remark]:
+        """Such as `Source: annual report`: a few words, each alone in its row, set off by an empty one."""
+        first = len(self.rows)
+        while first and _is_note(self.rows[first - 1]):
+            first -= 1
+        if 0 < first < len(self.rows) and self.rows[first].number > self.rows[first - 1].number + 1:
+            (note, *_), self.rows = self.rows[first:], self.rows[:first]
+            message = f"{self.name}: what stands from row {note.number} on is left out, as notes under the table"
+            yield Remark(message, "if it is data, fill in its other cells")
 
     def _settle_totals(self) -> Iterator[Remark]:
         """A last row is left out only if it both is called a total and is one: `total` may be a state of loss."""
@@ -179,3 +191,8 @@ class Sheet(Layout):
                 return False
             has_sum |= total != 0
         return has_sum
+
+
+def _is_note(row: Row) -> bool:
+    first, *others = (cell for cell in row.cells if cell != "")
+    return len(row.cells) > 1 and not others and " " in text_of(first) and not is_numeral(first)

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from cwplang.tables.grid import Key
+from cwplang.tables.cells import Cell
 from cwplang.tables.layout import Layout
+
+Key = tuple[Cell, ...]
 
 
 class Kind(NamedTuple):
@@ -24,11 +26,11 @@ def tally(
     """`check` sees each kind as it turns up, so that a column of wrong cells is refused at its first."""
     counts: Counter[Key] = Counter()
     first_rows: list[int] = []
-    for numbers, keys in layout.grid.batches(layout.header, columns):
+    for numbers, cells in layout.grid.batches(layout.header, columns):
         checkpoint()
-        counts.update(keys)
+        counts.update(zip(*cells))
         if new := len(counts) - len(first_rows):
-            firsts = dict(zip(reversed(keys), reversed(numbers)))
+            firsts = dict(zip(zip(*map(reversed, cells)), reversed(numbers)))
             for key in reversed(list(islice(reversed(counts), new))):
                 first_rows.append(firsts[key])
                 check(key, firsts[key])

@@ -21,7 +21,7 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)
 
 
 def read_workbook(path: Path, wanted: str | None) -> Held:
-    """The sheet of that name, or else the first that can be seen and holds anything."""
+    """The sheet of that name, or else the first that can be seen and holds a table."""
     has_merges = path.suffix.lower() != ".ods"
     try:
         _require_small(path)
@@ -30,7 +30,7 @@ def read_workbook(path: Path, wanted: str | None) -> Held:
             if wanted:
                 names = [_named(path, names, wanted)]
             sheets = (book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in names)
-            filled = [each for each in sheets if each.height]
+            filled = sorted((each for each in sheets if each.height), key=_is_cover)
             grid = Held(f"{path}#{names[0]}" if wanted else str(path), _rows(filled[0], has_merges) if filled else [])
     except PasswordError:
         raise Problem(Code.BAD_TABLE, None, f"{path} is locked with a password", "save a copy without one") from None
@@ -44,6 +44,10 @@ def read_workbook(path: Path, wanted: str | None) -> Held:
         )
         grid.remarks = [Remark(message, f'say which you mean, as in "{path.name}#{sheet.name}"')]
     return grid
+
+
+def _is_cover(sheet: CalamineSheet) -> bool:
+    return min(sheet.height, sheet.width) < 2
 
 
 def _named(path: Path, names: list[str], wanted: str) -> str:

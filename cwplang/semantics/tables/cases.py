@@ -15,10 +15,10 @@ from cwplang.semantics.names import Silenced
 from cwplang.semantics.tables.reading import pointing_at, row_origin, warn
 from cwplang.syntax import tree
 from cwplang.tables.cells import Cell, Spellings, folded, is_missing, shown, text_of, tidy
-from cwplang.tables.grid import Key, Remark
+from cwplang.tables.grid import Remark
 from cwplang.tables.layout import Layout
 from cwplang.tables.numerals import numeral
-from cwplang.tables.tally import tally
+from cwplang.tables.tally import Key, tally
 
 _TRUTHS = {
     "true": "true t yes y 1 wahr vrai verdadero vero waar",

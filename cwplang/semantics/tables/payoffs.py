@@ -135,9 +135,7 @@ def _payoff_columns(context: Context, file: tree.File, sheet: Sheet, headings: _
         if is_notes and context.variables and not headings.is_event(column):
             continue
         if is_notes and not context.variables and any(cell != "" for cell in cells):
-            message = (
-                f"{sheet.place(sheet.header.number, column)}: {shown(heading)} holds no numbers, so it is no state"
-            )
+            message = f"{sheet.place(sheet.header.number, column)}: this column holds no numbers, so it is no state"
             warn(context, file, [Remark(message, "if it is one, fill in its payoffs")])
         elif not heading:
             raise sheet.problem(sheet.header.number, column, "this column has no heading", "name its state or event")

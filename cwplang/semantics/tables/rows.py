@@ -1,7 +1,8 @@
 """`for row from`: a table of any layout."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 
 from flint import fmpq
@@ -9,11 +10,11 @@ from flint import fmpq
 from cwplang import limits
 from cwplang.diagnostics import Problem, Span
 from cwplang.semantics.context import Context
-from cwplang.semantics.names import Definition
+from cwplang.semantics.names import Definition, Names
 from cwplang.semantics.tables.reading import allow_any_case, pointing_at, read_sheet, row_name
 from cwplang.semantics.values import Word
 from cwplang.syntax import tree
-from cwplang.tables.cells import is_missing
+from cwplang.tables.cells import Spellings, is_missing
 from cwplang.tables.grid import Row
 from cwplang.tables.sheet import Sheet
 
@@ -22,6 +23,7 @@ from cwplang.tables.sheet import Sheet
 class TableRow:
     sheet: Sheet
     row: Row
+    word: Callable[[str], Word]
 
     def cell(self, column: str, span: Span) -> fmpq | Word:
         try:
@@ -31,7 +33,7 @@ class TableRow:
             if self.is_missing(column, span):
                 advice = f"fill it in, or leave such rows out: put `if not missing({span.text})` before the loop's `{{`"
             raise Problem.about(replace(problem.diagnostic, span=span, help=advice)) from None
-        return Word(value) if isinstance(value, str) else value
+        return self.word(value) if isinstance(value, str) else value
 
     def is_missing(self, column: str, span: Span) -> bool:
         with pointing_at(span):
@@ -47,14 +49,28 @@ def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None
         with pointing_at(field.span):
             sheet.require(field.column.text)
     context.spend_rounds(len(sheet.rows), file.span)
-    definitions = context.names.definitions
+    definitions, word = context.names.definitions, _words(context.names)
     for row in sheet.rows:
         context.inputs.checkpoint()
         known = len(definitions)
-        local = {name.text: Definition(TableRow(sheet, row), name.span, name.text)}
+        local = {name.text: Definition(TableRow(sheet, row, word), name.span, name.text)}
         with context.inside(local, rounds=(*context.rounds, row_name(file, row.number))):
             yield
         allow_any_case(context, islice(reversed(definitions), len(definitions) - known))
+
+
+def _words(names: Names) -> Callable[[str], Word]:
+    """A cell that names something in the model takes the model's spelling."""
+    known = list({**names.outcomes, **names.definitions})
+    spellings = Spellings(known)
+
+    @cache
+    def word(text: str) -> Word:
+        found = spellings.find(text)
+        name = known[found[0]] if len(found) == 1 else text
+        return Word(name)
+
+    return word
 
 
 def _fields(node: object, row: str) -> Iterator[tree.Field]:
