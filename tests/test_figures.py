@@ -232,7 +232,7 @@ def test_text_stays_on_the_sheet_and_apart(model, monkeypatch):
     [
         ("P(a) in [1e-20, 2e-20]", "mbr P(not a)", []),
         ("P(a) <= 1e-400", "rank", ["distances", "simplex"]),
-        ("P(a) in [0.3, 0.3 + 1e-18]", "ask P(a)", ["thresholds"]),
+        ("P(a) in [0.3, 0.3 + 1e-18]", "bounds P(a)", ["intervals"]),
         ("P(a) >= 0.2", "bounds E(x * 1e290), E(y * 1e-290)", ["intervals"]),
     ],
 )

@@ -84,7 +84,7 @@ def scale(axes: Axes, name: str, label: str, ranges: Iterable[Sequence[float]]) 
         axis.set_major_locator(FixedLocator([0, *reversed(decades)]))
         axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(Numbers())
-        limits = (low or -0.15 * decades[-1]) / 1.3**stride, decades[0] * 1.3**stride
+        limits = low / 1.3**stride or -0.3 * decades[-1], decades[0] * 1.3**stride
         label += " (logarithmic scale)"
     else:
         margin = 0.04 * (high - low) if high - low > 1e-12 * abs(high) else 0.1 * abs(high) or 1
