@@ -14,14 +14,14 @@ from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
-from cwplang.model.junction import JunctionTree
+from cwplang.model.junction import WIDE_CELLS, JunctionTree
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, Event, Scope, Table, join, spread
 
-_WIDE_CELLS = 1024
+_WIDE_CELLS = WIDE_CELLS
 _WIDE_RATIO = 4
-"""A clique is wide if it has more than so many cells, and so many for each bound."""
+"""A clique is wide if it has more than so many cells, and so many for each row that may touch it."""
 _LONGEST_WRITTEN = 256
 """In a wide clique, a table that would fill more columns than this stays a piece."""
 _SHORTEST_NAMED = 9
@@ -48,8 +48,13 @@ class Layout:
         self.tree = JunctionTree(scopes, sizes)
         self.width = 1
         self.cliques: list[Clique] = []
-        for scope in self.tree.cliques:
-            is_wide = prod(sizes[v] for v in scope) > max(_WIDE_CELLS, _WIDE_RATIO * len(beliefs.bounds))
+        rows = [len(beliefs.bounds)] * len(self.tree.cliques)
+        for child, parent in enumerate(self.tree.parents):
+            if parent is not None:
+                shared = prod(sizes[variable] for variable in self.tree.separator(child, parent))
+                rows[child], rows[parent] = rows[child] + shared, rows[parent] + shared
+        for scope, count in zip(self.tree.cliques, rows):
+            is_wide = prod(sizes[v] for v in scope) > max(_WIDE_CELLS, _WIDE_RATIO * count)
             self.cliques.append(Clique(scope, sizes, self.width, is_wide))
             self.width = self.cliques[-1].stop
 

@@ -146,8 +146,8 @@ class Relaxation:
         if len(self.columns) == len(cost.value):
             return self.columns[:0]
         value, size = self._problem.matrix.transposed_times(prices)
-        gain = value - cost.value
-        gain[~((gain > tolerances.RESIDUAL * (size + cost.size)) & self._problem.allowed)] = 0
+        gain, noise = value - cost.value, tolerances.NOISE * np.abs(prices).max()
+        gain[~((gain > tolerances.RESIDUAL * (size + cost.size) + noise) & self._problem.allowed)] = 0
         gain[self.columns] = 0
         # The very cheapest columns are near twins. The cheapest of each stretch differ in their leading variables.
         count = max(len(self.rows) // 2, _COLUMNS_ADDED)

@@ -10,10 +10,12 @@ from itertools import combinations
 from math import inf, prod
 
 from cwplang import limits
-from cwplang.model.table import Scope, check_size
+from cwplang.model.table import Scope, TooManyCells, check_size
 
-WIDEST_SEPARATOR = 256
-"""Cliques that share more cells than this are merged where they fit: each shared cell costs a row in every program."""
+WIDE_CELLS = 1024
+WIDEST_SEPARATOR = 512
+_NARROW_SEPARATOR = 8
+_FEW_CELLS = 16
 
 
 def connected(scopes: Iterable[Iterable[int]]) -> dict[int, int]:
@@ -33,7 +35,9 @@ def connected(scopes: Iterable[Iterable[int]]) -> dict[int, int]:
     return {variable: find(variable) for variable in list(leader)}
 
 
-def eliminate(scopes: Iterable[Scope], sizes: dict[int, int], keep: Scope = ()) -> Iterator[tuple[int, set[int]]]:
+def eliminate(
+    scopes: Iterable[Scope], sizes: dict[int, int], keep: Scope = (), *, as_declared: bool = False
+) -> Iterator[tuple[int, set[int]]]:
     """Each variable outside `keep`, with its neighbours when its turn comes: first the one that adds fewest links."""
     neighbours: dict[int, set[int]] = defaultdict(set)
     for scope in set(scopes):
@@ -42,6 +46,8 @@ def eliminate(scopes: Iterable[Scope], sizes: dict[int, int], keep: Scope = ()) 
 
     def cost(variable: int) -> tuple[float, float, int]:
         around = neighbours[variable]
+        if as_declared:
+            return 0, 0, variable
         if len(around) > 32:
             return inf, len(around), variable
         links = sum(b not in neighbours[a] for a, b in combinations(around, 2))
@@ -66,6 +72,35 @@ def eliminate(scopes: Iterable[Scope], sizes: dict[int, int], keep: Scope = ()) 
             heapq.heappush(queue, costs[other])
 
 
+def _best_elimination(scopes: set[Scope], sizes: dict[int, int]) -> list[tuple[int, set[int]]]:
+    """Choosing greedily does badly on a grid, where the order in which the variables were declared is often the best."""
+
+    def cells(steps: list[tuple[int, set[int]]]) -> int:
+        return sum(sizes[variable] * prod(sizes[other] for other in around) for variable, around in steps)
+
+    orders, refusal = [], None
+    for as_declared in False, True:
+        try:
+            orders.append(list(eliminate(scopes, sizes, as_declared=as_declared)))
+        except TooManyCells as error:
+            refusal = refusal or error
+        if orders and cells(orders[0]) <= _FEW_CELLS * len(orders[0]):
+            break
+    if refusal and not orders:
+        raise refusal
+    return min(orders, key=cells)
+
+
+def _is_worth_merging(one: int, other: int, shared: int) -> bool:
+    """By the cliques' numbers of cells. Each shared cell costs a row in every program, and one that is slow to meet
+    where a clique is so wide that its columns come in only as they price in."""
+    together = one * other // shared
+    if together <= one + other - shared:
+        return True
+    beside_wide = shared > _NARROW_SEPARATOR and max(one, other) > max(WIDE_CELLS, 16 * shared)
+    return together <= limits.CELLS and (shared > WIDEST_SEPARATOR or beside_wide)
+
+
 class JunctionTree:
     """A forest of cliques, in which every given scope lies within one clique. A parent comes after its children."""
 
@@ -73,21 +108,31 @@ class JunctionTree:
         def cells(variables: set[int]) -> int:
             return prod(sizes[variable] for variable in variables)
 
-        steps = list(eliminate(scopes, sizes))
+        steps = _best_elimination(set(scopes), sizes)
         turn = {variable: index for index, (variable, _) in enumerate(steps)}
         cliques = [around | {variable} for variable, around in steps]
         parents = [min((turn[other] for other in around), default=None) for _, around in steps]
 
         merged_into: dict[int, int] = {}
-        for index, parent in enumerate(parents):
-            if parent is not None:
-                child, above = cliques[index], cliques[parent]
-                shared, together = cells(child & above), cells(child | above)
-                if together <= cells(child) + cells(above) - shared or (
-                    shared > WIDEST_SEPARATOR and together <= limits.CELLS
-                ):
-                    above |= child
-                    merged_into[index] = parent
+
+        def holder(index: int) -> int:
+            while index in merged_into:
+                index = merged_into[index]
+            return index
+
+        # A merge makes a clique larger, which can make merging its neighbours worth it too.
+        before, total = -1, sum(map(cells, cliques))
+        while len(merged_into) > before:
+            before = len(merged_into)
+            for index, parent in enumerate(parents):
+                if parent is not None and index not in merged_into:
+                    child, above = cliques[index], cliques[holder(parent)]
+                    growth = cells(child | above) - cells(child) - cells(above)
+                    fits = growth <= 0 or total + growth <= 2 * limits.CELLS
+                    if fits and _is_worth_merging(cells(child), cells(above), cells(child & above)):
+                        above |= child
+                        total += growth
+                        merged_into[index] = holder(parent)
 
         kept = [index for index in range(len(steps)) if index not in merged_into]
         position = {index: at for at, index in enumerate(kept)}

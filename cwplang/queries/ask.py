@@ -11,7 +11,6 @@ from cwplang.model.model import Model
 from cwplang.model.plan import Ask
 from cwplang.model.rational import ZERO
 from cwplang.model.table import ALWAYS
-from cwplang.queries.contest import terms_of
 from cwplang.queries.credal import CredalSet, CredalSets, are_close
 from cwplang.queries.distances import Distances
 from cwplang.queries.engine import Engine
@@ -85,12 +84,9 @@ class _Field:
         level: fmpq | None,
         unconditional: "_Field | None",
     ) -> None:
-        utilities = [decision.utility for decision in model.decisions]
-        self.credal = credal = CredalSet(engine.cone(beliefs, [*terms_of(utilities, ALWAYS), term]), term.given, level)
-        self._distances = distances = Distances(
-            engine, beliefs, model.decisions, ALWAYS, norm=credal.cone.given(term.given)
-        )
-        self.entrant, self._engine = distances.contest.entrant, engine
+        self._distances = distances = Distances(engine, beliefs, model.decisions, ALWAYS, also=[term], unit=term.given)
+        self.credal = credal = CredalSet(distances.cone, term.given, level)
+        self.entrant = distances.contest.entrant
         entrants = list(range(len(distances.contest.regrets)))
         if unconditional and not unconditional.credal.level and not credal.level:
             firsts = (unconditional._distances.contest.first[entrant] for entrant in unconditional._is_thin)

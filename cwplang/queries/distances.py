@@ -9,9 +9,10 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.lp.face import Face
-from cwplang.lp.problem import Row, Sense, Unverified
+from cwplang.lp.problem import Sense, Unverified
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Term
 from cwplang.model.model import Decision
 from cwplang.model.table import Event, Mask
 from cwplang.queries.contest import Contest, terms_of
@@ -38,19 +39,20 @@ class Distances:
         decisions: Sequence[Decision],
         given: Event,
         *,
-        norm: Row | None = None,
+        also: Sequence[Term] = (),
+        unit: Event | None = None,
         row_each: bool = False,
     ) -> None:
-        """`norm` holds another mass at 1 than that of `given`, in the cone that the engine has just made.
+        """`also` are further terms that the cone must serve. `unit` is the event whose mass is 1, if not `given`.
 
         With `row_each`, entrant k has the row `first_row + k`, even if it is one of many strategies.
         """
         self._engine, utilities = engine, [decision.utility for decision in decisions]
-        self.cone = cone = engine.cone(beliefs, terms_of(utilities, given))
+        self.cone = cone = engine.cone(beliefs, [*terms_of(utilities, given), *also])
         self.contest = Contest(cone, utilities, given)
         self._rivals = Rivals(self.contest, () if row_each else decisions)
         self.first_row = cone.height + 1
-        self.program = cone.program([norm or cone.given(given), *self._rivals.rows], self._rivals.columns)
+        self.program = cone.program([cone.given(unit or given), *self._rivals.rows], self._rivals.columns)
         self.beaten: Mask = np.zeros(len(self.contest.regrets), bool)
         """The entrants seen to be beaten at some distribution without loss."""
 

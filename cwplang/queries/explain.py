@@ -8,7 +8,6 @@ from cwplang.lp.program import Optimum
 from cwplang.model.bound import Side
 from cwplang.model.model import Model
 from cwplang.model.plan import Explain
-from cwplang.queries.contest import terms_of
 from cwplang.queries.distances import Distances
 from cwplang.queries.engine import Engine
 from cwplang.queries.result import Ref, Result, real
@@ -45,9 +44,8 @@ def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
     view = engine.stated(beliefs, mentioned)
     groups = {beliefs.group_of[variable] for variable in mentioned}
     variables = [variable for variable in beliefs.variables if beliefs.group_of[variable.id] in groups]
-    utilities = [each.utility for each in model.decisions]
-    engine.cone(view.beliefs, [*terms_of(utilities, given.event), *(each.chance(0).under(given) for each in variables)])
-    distances = Distances(engine, view.beliefs, model.decisions, given.event, row_each=True)
+    marginals = [variable.chance(0).under(given) for variable in variables]
+    distances = Distances(engine, view.beliefs, model.decisions, given.event, also=marginals, row_each=True)
     cone, contest = distances.cone, distances.contest
     entrant = contest.entrant[request.decision]
 
