@@ -1,7 +1,19 @@
 """Where in a model something stands, and what is wrong with it."""
 
 from cwplang.diagnostics.codes import Code
-from cwplang.diagnostics.diagnostic import Diagnostic, Note, Problem, Severity, closest, listed, plural
+from cwplang.diagnostics.diagnostic import MOST_ERRORS, Diagnostic, Note, Problem, Severity, closest, listed, plural
 from cwplang.diagnostics.source import Source, Span
 
-__all__ = ["Code", "Diagnostic", "Note", "Problem", "Severity", "Source", "Span", "closest", "listed", "plural"]
+__all__ = [
+    "MOST_ERRORS",
+    "Code",
+    "Diagnostic",
+    "Note",
+    "Problem",
+    "Severity",
+    "Source",
+    "Span",
+    "closest",
+    "listed",
+    "plural",
+]

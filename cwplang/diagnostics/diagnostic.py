@@ -8,6 +8,9 @@ from typing import NamedTuple
 from cwplang.diagnostics.codes import Code
 from cwplang.diagnostics.source import Span
 
+MOST_ERRORS = 100
+"""A pass stops after so many: nobody reads more, and a file that is no model at all has millions."""
+
 
 class Severity(StrEnum):
     ERROR = "error"

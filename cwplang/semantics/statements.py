@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from cwplang import limits
-from cwplang.diagnostics import Code, Note, Problem, Span, listed
+from cwplang.diagnostics import MOST_ERRORS, Code, Note, Problem, Span, listed
 from cwplang.model.names import spelled
 from cwplang.model.table import TooManyCells
 from cwplang.model.variable import Variable
@@ -24,8 +24,6 @@ from cwplang.semantics import (
 from cwplang.semantics.context import Context, Place
 from cwplang.semantics.names import Silenced
 from cwplang.syntax import tree
-
-MOST_ERRORS = 100
 
 
 class Halt(Exception):
@@ -55,7 +53,8 @@ def guarded(context: Context, span: Span | None, work: Callable[[], object]) -> 
     except TooManyCells as caught:
         problem = too_many_cells(caught, context.variables, span)
     except RecursionError:
-        problem = Problem(Code.LIMIT, span, "this is nested too deeply", "name the inner parts with `let`")
+        message = "this is past the limit on nesting: it has thousands of `if` or `^`, one inside another"
+        problem = Problem(Code.LIMIT, span, message, "name the inner parts with `let`, or list the cases in `[ ]`")
     else:
         return True
     context.report(problem.diagnostic)

@@ -72,7 +72,7 @@ def too_deep(opener: Token) -> Problem:
 
 def stray(token: Token) -> Problem:
     """A character that is no part of the language, alone or inside a name."""
-    at = next((i for i in range(len(token.text)) if not token.text[: i + 1].isidentifier()), 0)
+    at = next((i for i, each in enumerate(token.text) if not ("_" * bool(i) + each).isidentifier()), 0)
     character = token.text[at]
     span = token.span._replace(start=token.span.start + at, end=token.span.start + at + 1)
     if character == '"':

@@ -1,10 +1,12 @@
 """Cuts a file into statements and parses each alone, so that one slip costs one statement and one message."""
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import count, islice, takewhile
 from typing import Any, NamedTuple
 
 from cwplang import limits
-from cwplang.diagnostics import Diagnostic, Problem, Source, Span
+from cwplang.diagnostics import MOST_ERRORS, Diagnostic, Problem, Source, Span
 from cwplang.model.names import RESERVED
 from cwplang.syntax import mistakes, tree
 from cwplang.syntax.automaton import END, Automaton
@@ -13,6 +15,8 @@ from cwplang.syntax.token import Token
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 OPERAND_STARTS = {"NAME", "STRING", "NUMBER", "NUMBERS", "LPAR", "LSQB", "MINUS"}
+_BATCH = 4096
+"""Tokens read at a time. Those of a whole file would take two hundred times its size."""
 
 
 class Parsed(NamedTuple):
@@ -22,12 +26,17 @@ class Parsed(NamedTuple):
 
 def tokenize(source: Source) -> list[Token]:
     """Every token, comments and line ends included. A character that fits nothing is a STRAY, so this never fails."""
+    return list(_tokens(source))
+
+
+def _tokens(source: Source) -> Iterator[Token]:
     lexed: Any = grammar().parse_interactive(source.text, start="trivia").lexer_thread.lex(None)
-    return [Token(each.type, each.value, Span(source, each.start_pos, each.end_pos)) for each in lexed]
+    return (Token(each.type, each.value, Span(source, each.start_pos, each.end_pos)) for each in lexed)
 
 
-def parse(source: Source) -> Parsed:
-    reader = _Reader([token for token in tokenize(source) if token.type != "COMMENT"])
+def parse(source: Source, checkpoint: Callable[[], None] = lambda: None) -> Parsed:
+    """`checkpoint` is called now and then, and may raise to stop the work."""
+    reader = _Reader((token for token in _tokens(source) if token.type != "COMMENT"), checkpoint)
     statements = reader.statements(opener=None, depth=0)
     return Parsed(
         statements, tuple(sorted(reader.diagnostics, key=lambda found: found.span.start if found.span else 0))
@@ -35,17 +44,36 @@ def parse(source: Source) -> Parsed:
 
 
 class _Reader:
-    def __init__(self, tokens: list[Token]) -> None:
-        self.tokens = tokens
+    def __init__(self, unread: Iterator[Token], checkpoint: Callable[[], None]) -> None:
+        self.unread, self.checkpoint = unread, checkpoint
+        self.tokens: list[Token] = []
         self.at = 0
         self.diagnostics: list[Diagnostic] = []
+        self.has_given_up = False
+
+    def has(self, at: int) -> bool:
+        """Whether there is a token at this position, reading on if need be."""
+        if at >= len(self.tokens):
+            self.checkpoint()
+            self.tokens += islice(self.unread, _BATCH)
+        return at < len(self.tokens)
+
+    def give_up(self) -> None:
+        """Skips the rest of the file. The blocks that are open may well be closed there."""
+        del self.tokens[self.at :]
+        self.unread, self.has_given_up = iter(()), True
 
     def statements(self, opener: Token | None, depth: int) -> tuple[tree.Statement, ...]:
         """Reads to the end of the file, or up to the brace that closes `opener`."""
         found = []
-        while self.at < len(self.tokens):
+        while self.has(self.at):
+            if not opener and self.at > _BATCH:
+                del self.tokens[: self.at]
+                self.at = 0
             token = self.tokens[self.at]
-            if token.type == "NEWLINE" or token.text == ";":
+            if len(self.diagnostics) >= MOST_ERRORS:
+                self.give_up()
+            elif token.type == "NEWLINE" or token.text == ";":
                 self.at += 1
             elif token.text != "}":
                 found.append(self.statement(depth))
@@ -54,7 +82,7 @@ class _Reader:
             else:
                 self.diagnostics.append(mistakes.unopened(token).diagnostic)
                 self.at += 1
-        if opener:
+        if opener and not self.has_given_up:
             self.diagnostics.append(mistakes.unclosed(opener, "}").diagnostic)
         return tuple(found)
 
@@ -65,7 +93,7 @@ class _Reader:
             self.gather(tokens, depth)
             return _parse_statement(tokens)
         except Problem as problem:
-            if any(token.type == "BODY" for token in tokens):
+            if not self.has_given_up and any(token.type == "BODY" for token in tokens):
                 # Its braces may not be a block at all.
                 del self.diagnostics[reported:]
             self.diagnostics.append(self.skip_continuation(problem, tokens, depth).diagnostic)
@@ -75,10 +103,9 @@ class _Reader:
     def skip_continuation(self, problem: Problem, tokens: list[Token], depth: int) -> Problem:
         """If the statement stopped short and plainly goes on in the next line, that line is no second mistake."""
         span = problem.diagnostic.span
-        following = self.tokens[self.at + 1 : self.at + 2]
-        if not span or span.start < span.end or not following or self.tokens[self.at].type != "NEWLINE":
+        if not span or span.start < span.end or not self.has(self.at + 1) or self.tokens[self.at].type != "NEWLINE":
             return problem
-        (token,) = following
+        token = self.tokens[self.at + 1]
         if (
             token.text == "{"
             or token.type == "NUMBER"
@@ -94,7 +121,7 @@ class _Reader:
         """Moves past one statement, collecting its tokens. Line ends inside brackets are dropped."""
         start = self.at
         open_brackets: list[int] = []
-        while self.at < len(self.tokens):
+        while self.at < len(self.tokens) or self.has(self.at):
             token = self.tokens[self.at]
             text = token.text
             if text in ("}", ";") or (open_brackets and text == "{") or (token.type == "NEWLINE" and not open_brackets):
@@ -103,12 +130,12 @@ class _Reader:
             if token.type != "NEWLINE":
                 tokens.append(token)
             if text in CLOSERS and depth + len(open_brackets) >= limits.NESTING:
-                self.at = len(self.tokens)
+                self.give_up()
                 raise mistakes.too_deep(token)
             if text == "{":
                 body = self.statements(token, depth + 1)
                 tokens += [Token("BODY", "", token.span, body), Token("RBRACE", "}", self.tokens[self.at - 1].span)]
-                if self.at < len(self.tokens):
+                if self.has(self.at):
                     tokens[-1] = self.tokens[self.at]
                     self.at += 1
             elif text in CLOSERS:
@@ -119,7 +146,7 @@ class _Reader:
                 open_brackets.pop()
         if open_brackets:
             opener = self.tokens[open_brackets[-1]]
-            stopped_by = self.tokens[min(self.at, len(self.tokens) - 1)]
+            stopped_by = self.tokens[self.at if self.has(self.at) else -1]
             self.skip_unclosed(start, open_brackets[0])
             tokens[:] = self.tokens[start : self.at]
             raise mistakes.unclosed(opener, CLOSERS[opener.text], stopped_by)
@@ -128,7 +155,7 @@ class _Reader:
         """An unclosed bracket would swallow the file. Resume at the next line that looks like a statement of its own."""
         column = self.tokens[start].span.column
         braces = 0
-        for at in range(bracket + 1, len(self.tokens)):
+        for at in takewhile(self.has, count(bracket + 1)):
             token = self.tokens[at]
             braces += (token.text == "{") - (token.text == "}")
             starts_line = self.tokens[at - 1].type == "NEWLINE" and token.text[0].isalpha()
