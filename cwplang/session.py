@@ -15,7 +15,7 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
 from cwplang.model.plan import Check, Rank, Step
 from cwplang.model.quantity import Quantity
-from cwplang.model.table import TooManyCells
+from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.model.utility import Judged
 from cwplang.queries import assumptions
 from cwplang.queries.answer import answer
@@ -68,7 +68,7 @@ class Session:
     def compile(self, source: Source, queries: Sequence[Source] = ()) -> Plan:
         """Checks a whole file, and answers nothing."""
         self.control.begin("reading the model")
-        statements, diagnostics = parse(source)
+        statements, diagnostics = parse(source, self.control.checkpoint)
         if not statements and not diagnostics:
             problem = Problem(Code.EMPTY_MODEL, None, f"{source.name} has no statements", "start with: states a, b, c")
             return Plan((), (problem.diagnostic,), None)
@@ -140,6 +140,8 @@ class Session:
             problem = caught
         except Unverified as caught:
             problem = _unverified(caught, span)
+        except TooManyDigits:
+            problem = Problem(Code.LIMIT, span, "this needs a table of too many long numbers", "use shorter numbers")
         except TooManyCells as caught:
             links = [
                 bound.origin.span for bound in model.beliefs.bounds if len(bound.variables & set(caught.scope)) > 1

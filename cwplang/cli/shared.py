@@ -51,7 +51,7 @@ def read_source(name: str) -> Source:
 
 
 def queries_of(options: argparse.Namespace) -> list[Source]:
-    return [Source("<query>", text, is_typed=True) for text in options.query]
+    return [Source("<query>", text, is_typed=True, is_aside=True) for text in options.query]
 
 
 def with_session(options: argparse.Namespace, work: Callable[[Session], Answer]) -> Answer:

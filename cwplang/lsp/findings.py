@@ -9,9 +9,8 @@ from lsprotocol.types import DiagnosticSeverity as Severity
 from cwplang.diagnostics import Diagnostic, Note, Source, Span, listed, plural
 from cwplang.lsp.buffers import BufferLoader, identity
 from cwplang.queries.check import Conflict
-from cwplang.queries.conflicts import Kind
 from cwplang.queries.result import Ref, Verdict
-from cwplang.render.numbers import number
+from cwplang.render.answers.coherence import mismatch
 from cwplang.render.prose import who
 
 CONFLICT = "conflict"
@@ -115,10 +114,5 @@ def _bounds(refs: list[Ref]) -> str:
 
 
 def _reason(conflict: Conflict) -> str:
-    gap = number(conflict.gap or 0)
-    reason = {
-        Kind.SUBADDITIVE: f": the parts add up to {gap} more than their whole",
-        Kind.SUPERADDITIVE: f": the parts add up to {gap} less than their whole",
-        Kind.OTHER: "",
-    }[conflict.kind]
+    reason = f": {mismatch(conflict)}" if conflict.gap else ""
     return reason + ", unless the condition never happens" * (conflict.verdict is Verdict.PARTIAL_LOSS)

@@ -94,7 +94,7 @@ def _errors(checked: Checked) -> int:
 def _as_comments(changes: Sequence[Replacement]) -> tuple[Edit, ...]:
     notes: dict[Span, list[str]] = {}
     for ref, judgments, is_derived in changes:
-        context = "; ".join(part for part in (who(ref), "after its correction or cases" * is_derived) if part)
+        context = "; ".join(part for part in (who(ref), "as what it amounts to" * is_derived) if part)
         label = "# reconciled" + f" ({context})" * bool(context)
         start = ref.span.start - ref.span.column + 1
         notes.setdefault(Span(ref.span.source, start, start), []).extend(f"{label}: {each}" for each in judgments)

@@ -1,10 +1,10 @@
 """The server itself: the files that are open, and what it tells the editor unasked."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from cwplang import __version__
@@ -32,7 +32,7 @@ class Server(LanguageServer):
         return bool(self.capability("workspace.workspace_edit.document_changes"))
 
     def capability(self, path: str) -> Any:
-        return get_capability(self.client_capabilities, path)
+        return reduce(lambda found, name: getattr(found, name, None), path.split("."), self.client_capabilities)
 
     def diagnostics(self, findings: Sequence[Finding]) -> list[types.Diagnostic]:
         """Two open models can find the same thing in a file that they share. It is shown once."""

@@ -89,6 +89,8 @@ class Bound:
     """The patterns of those two sides."""
     before: str = ""
     """What she said, if a correction or an update has changed it."""
+    via: Origin | None = None
+    """The `carnap` block or `independent` statement that derived it."""
 
     @property
     def given(self) -> Event:

@@ -31,7 +31,7 @@ def read_decimal(spelling: str) -> fmpq:
         raise OverflowError
     power = int(fmpz(exponent.removeprefix("+") or "0")) - len(fraction) - 2 * spelling.endswith("%")
     value = fmpq(fmpz(whole + fraction)) * fmpq(10) ** power
-    if value.height_bits() > MOST_BITS:
+    if value.height_bits() >= MOST_BITS and max(abs(value.p), value.q) >= fmpz(10) ** limits.DIGITS:
         raise OverflowError
     return value
 

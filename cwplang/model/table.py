@@ -1,8 +1,9 @@
 """Functions of a few variables. Each array has an axis for each variable in its scope, and no other."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from math import prod
+from itertools import islice
+from math import log10, prod
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ Scope = tuple[int, ...]
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.integer[Any]]
 
+_BATCH = 20_000
 _MOST_AXES = 60
 """NumPy stops at 64, which variables of one value could reach within the cell limit."""
 
@@ -25,6 +27,21 @@ class TooManyCells(Exception):
     def __init__(self, sizes: dict[int, int]) -> None:
         self.scope = tuple(sorted(sizes))
         self.cells = prod(sizes.values())
+
+
+class TooManyDigits(OverflowError):
+    pass
+
+
+def _listed(values: Iterator[Any]) -> list[Any]:
+    """Many numbers and long numbers are each within their limits, but together they could exhaust the memory."""
+    found, bits = list(islice(values, _BATCH)), 0
+    while len(found) >= _BATCH and (more := list(islice(values, _BATCH))):
+        found += more
+        bits += 100 * sum(each.height_bits() for each in more[::100] if isinstance(each, fmpq))
+        if bits * log10(2) > limits.TABLE_DIGITS:
+            raise TooManyDigits
+    return found
 
 
 def check_size(sizes: dict[int, int]) -> None:
@@ -125,7 +142,7 @@ class Table:
         return Table((), np.array(0, np.uint8), (value,))
 
     def map(self, function: Callable[[Any], Any]) -> "Table":
-        return Table(self.scope, self.codes, [function(value) for value in self.values])
+        return Table(self.scope, self.codes, _listed(map(function, self.values)))
 
     def where(self, test: Callable[[Any], bool]) -> Event:
         return Event(self.scope, np.array([test(value) for value in self.values], bool)[self.codes])
@@ -141,7 +158,7 @@ class Table:
             used, codes = present.nonzero()[0], (present.cumsum() - 1)[pairs]
         else:
             used, codes = np.unique(pairs, return_inverse=True)
-        values = [operation(self.values[pair // width], other.values[pair % width]) for pair in used.tolist()]
+        values = _listed(operation(self.values[pair // width], other.values[pair % width]) for pair in used.tolist())
         return Table(scope, codes.reshape(pairs.shape), values)._without_repeats()
 
     def least_over(self, variable: int) -> "Table":

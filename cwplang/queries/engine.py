@@ -98,8 +98,9 @@ class Engine:
             bounds += group.bounds
             examination = self.examine(group)
             if examination.losing:
-                lines = tuple(sorted({bound.origin.span.line for bound in examination.losing.staked}))
-                contradictions.append(Contradiction(examination.verdict, lines, examination.verdict in revise))
+                spans = tuple(dict.fromkeys(bound.origin.span for bound in examination.losing.staked))
+                lines = tuple(sorted({span.line for span in spans}))
+                contradictions.append(Contradiction(examination.verdict, lines, examination.verdict in revise, spans))
                 if examination.verdict in revise:
                     revised |= examination.revised
         used = [revised.get(bound, bound) for bound in bounds] if revised else bounds

@@ -30,7 +30,7 @@ class Replacement(NamedTuple):
     ref: Ref
     judgments: tuple[str, ...]
     is_derived: bool
-    """Whether they are in terms of the statement's effect: after a correction, or after Carnap's rule."""
+    """Whether they are in terms of the statement's effect: after a correction, Carnap's rule or `independent`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,15 +69,16 @@ def revised_bounds(engine: Engine, beliefs: Beliefs) -> dict[Bound, Bound]:
 
 
 def replacements(beliefs: Beliefs, revised: dict[Bound, Bound]) -> tuple[Replacement, ...]:
-    statements: dict[Origin, list[Bound]] = {bound.origin: [] for bound in beliefs.bounds if bound in revised}
+    """A derived bound can't be written back where it was said, so it is what derived it that is replaced."""
+    statements: dict[Origin, list[Bound]] = {b.via or b.origin: [] for b in beliefs.bounds if b in revised}
     for bound in beliefs.bounds:
-        if bound.origin in statements:
-            statements[bound.origin].append(bound)
+        if (origin := bound.via or bound.origin) in statements:
+            statements[origin].append(bound)
     return tuple(
         Replacement(
             Ref.at(origin, origin.span.text, bounds[0].expert),
             tuple(pasting.judgments(bounds, revised)),
-            is_derived=any(bound.before for bound in bounds),
+            is_derived=any(bound.before or bound.via for bound in bounds),
         )
         for origin, bounds in statements.items()
     )

@@ -1,4 +1,4 @@
-"""What all results share. A field's name is its JSON key, unless it starts with an underscore or is a span."""
+"""What all results share. A field's name is its JSON key, unless it starts with an underscore or holds spans."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -50,6 +50,7 @@ class Contradiction(NamedTuple):
     """Those of its worst clash."""
     reconciled: bool
     """Whether the answer used the group as revised, or as stated."""
+    spans: tuple[Span, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

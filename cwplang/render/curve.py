@@ -10,6 +10,7 @@ from cwplang.render.numbers import apart
 Points = Sequence[tuple[float, float]]
 
 _HEIGHT = 8
+_SLIVER = 20
 
 
 class Window(NamedTuple):
@@ -21,15 +22,25 @@ class Window(NamedTuple):
 
 def window(points: Points) -> Window:
     """The part worth showing: all of the curve, unless its corners crowd into a sliver, as a rare event's do."""
-    xs, heights = np.array(points).T
+    xs, heights = np.array(_near_the_peak(points)).T
     left, right = xs[0], xs[-1]
     if len(xs) > 2:
         reach = max(xs[-2] - xs[1], min(xs[-2] - left, right - xs[1]) * (len(xs) == 3))
-        if 0 < 20 * reach < right - left:
+        if 0 < _SLIVER * reach < right - left:
             left, right = max(left, xs[1] - reach), min(right, xs[-2] + reach)
     bottom = min(np.interp([left, right], xs, heights))
     is_whole = (left, right) == (xs[0], xs[-1]) or bottom == 1
     return Window(float(left), float(right), float(min(bottom, 0) if is_whole else bottom), 1.0)
+
+
+def _near_the_peak(points: Points) -> Points:
+    """If the peak lies in a sliver at one end, the corners far from it must not hold the view open."""
+    peak = max(height for _, height in points)
+    top, (first, _), (last, _) = [x for x, height in points if height == peak], points[0], points[-1]
+    reach, end = min((top[-1] - first, first), (last - top[0], last))
+    if not 0 < _SLIVER * reach < last - first:
+        return points
+    return [points[0], *(point for point in points[1:-1] if abs(point[0] - end) <= _SLIVER * reach), points[-1]]
 
 
 def draw(points: Points, width: int, *, ascii_only: bool) -> list[str]:

@@ -46,7 +46,7 @@ def _members(items: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     for name, value in items:
         if isinstance(value, Ref):
             data |= _data(value)
-        elif name != "span" and not name.startswith("_"):
+        elif name not in ("span", "spans") and not name.startswith("_"):
             data[name.rstrip("_")] = _data(value)
     return data
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum
+from pathlib import PurePath
 from typing import NamedTuple
 
-from cwplang.diagnostics import listed
+from cwplang.diagnostics import Span, listed
 from cwplang.queries.result import Contradiction, Ref, Verdict
 
 MOST_ROWS = 200
@@ -78,8 +79,14 @@ def left_out(count: int) -> Paragraph:
     return aside(f"{count:,} more are left out here; the JSON result lists them all.")
 
 
-def lines(numbers: Iterable[int]) -> str:
-    distinct = list(dict.fromkeys(numbers))
+def line_of(span: Span) -> str:
+    """A line's number, after its file's name if that is not the model's own."""
+    return f"{PurePath(span.source.name).name}:{span.line}" if span.source.is_aside else str(span.line)
+
+
+def lines(spans: Iterable[Span]) -> str:
+    ordered = sorted(spans, key=lambda span: ((span.source.is_aside and span.source.name) or "", span.line))
+    distinct = list(dict.fromkeys(map(line_of, ordered)))
     return f"line{'s' * (len(distinct) > 1)} {listed(distinct)}"
 
 
@@ -101,7 +108,7 @@ def printable(text: str) -> str:
 def contradiction_notice(contradictions: Sequence[Contradiction]) -> list[Block]:
     if not contradictions:
         return []
-    where = lines(sorted(line for each in contradictions for line in each.lines))
+    where = lines(span for each in contradictions for span in each.spans)
     if all(each.reconciled for each in contradictions):
         used = "It uses them as `reconcile` revises them"
     elif any(each.verdict is Verdict.PARTIAL_LOSS for each in contradictions):

@@ -14,7 +14,7 @@ from cwplang.diagnostics import Diagnostic, Span
 from cwplang.queries.result import Ref, Result
 from cwplang.render import curve
 from cwplang.render.answers import describe, title
-from cwplang.render.prose import Bar, Block, Cell, Curve, Listing, Paragraph, Table, Tone, left_out, printable
+from cwplang.render.prose import Bar, Block, Cell, Curve, Listing, Paragraph, Table, Tone, left_out, line_of, printable
 
 WIDTH = 80
 _INDENT = 2
@@ -43,7 +43,7 @@ class Terminal:
         self._print(Text.assemble((printable(title(result)), "bold cyan"), "   ", (printable(headline), "bold")))
         for block in blocks:
             self._stream.write("\n")
-            self._block(block, result.span)
+            self._block(block)
 
     def line(self, text: str, style: str = "") -> None:
         self._print(_text(text, style))
@@ -95,7 +95,7 @@ class Terminal:
             yield Text.assemble(lead, (marks, style))
             yield from [Text.assemble((f"{'':{gutter}} | ", "blue"), (label, style))] * bool(label)
 
-    def _block(self, block: Block, query: Span | None) -> None:
+    def _block(self, block: Block) -> None:
         match block:
             case Paragraph(text, tone):
                 self._print(Padding(_text(text, _TONES[tone]), (0, 0, 0, _INDENT)))
@@ -104,10 +104,10 @@ class Terminal:
                 for heading in headings:
                     grid.add_column(_text(heading), overflow="fold")
                 for row in rows[:most]:
-                    grid.add_row(*(self._cell(cell, query) for cell in row))
+                    grid.add_row(*(self._cell(cell) for cell in row))
                 self._print(grid)
                 if len(rows) > most:
-                    self._block(left_out(len(rows) - most), query)
+                    self._block(left_out(len(rows) - most))
             case Listing(lines):
                 for line in lines:
                     self._unwrapped(_text(" " * 2 * _INDENT + line, "dim" if line.startswith("#") else "green"))
@@ -117,11 +117,10 @@ class Terminal:
             case _:
                 assert_never(block)
 
-    def _cell(self, cell: Cell, query: Span | None) -> Text:
+    def _cell(self, cell: Cell) -> Text:
         match cell:
             case Ref():
-                is_elsewhere = query and not query.source.is_typed and cell.file != query.source.name
-                return _text(f"{cell.file}:{cell.line}" if is_elsewhere else str(cell.line))
+                return _text(line_of(cell.span))
             case Bar(share):
                 whole, eighths = divmod(max(round(share * _BAR * 8), 1), 8)
                 return Text(

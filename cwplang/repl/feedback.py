@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import prod
 from typing import NamedTuple
 
-from cwplang.diagnostics import listed, plural
+from cwplang.diagnostics import plural
 from cwplang.lp.problem import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
@@ -84,9 +84,9 @@ def _of_probabilities(workspace: Workspace, beliefs: Beliefs, before: Feedback, 
     if not older:
         clash = "this clashes with itself"
     elif len(older) < len(standing.origins):
-        clash = f"this clashes with {_places(older, workspace)}"
+        clash = f"this clashes with {_places(older)}"
     else:
-        clash = _clash(older, workspace)
+        clash = _clash(older)
         verdict = f"Still {verdict.lower()}" if before.standing.known else verdict
     if not standing.incoherence:
         return Feedback(standing, f"{verdict}: {clash}.", "contradictory under a condition")
@@ -99,20 +99,15 @@ def _with_utility(workspace: Workspace, utility: Judged, found: Feedback) -> Fee
     if not standing.known:
         return found
     first = found.sentence if found.standing.known else "The probabilities are coherent."
-    sentence = f"{first} The utility is contradictory: {_clash(standing.origins, workspace)}."
+    sentence = f"{first} The utility is contradictory: {_clash(standing.origins)}."
     summary = f"{found.summary}, " * (not found.is_coherent) + "contradictory utility"
     return Feedback(found.standing, sentence, summary)
 
 
-def _clash(origins: Sequence[Origin], workspace: Workspace) -> str:
+def _clash(origins: Sequence[Origin]) -> str:
     is_one_line = len({(origin.span.source.name, origin.span.line) for origin in origins}) == 1
-    return f"{_places(origins, workspace)} {'clashes with itself' if is_one_line else 'clash'}"
+    return f"{_places(origins)} {'clashes with itself' if is_one_line else 'clash'}"
 
 
-def _places(origins: Iterable[Origin], workspace: Workspace) -> str:
-    by_file: dict[str, list[int]] = {}
-    for origin in origins:
-        by_file.setdefault(origin.span.source.name, []).append(origin.span.line)
-    return listed(
-        lines(sorted(numbers)) + f" of {name}" * (name != workspace.name) for name, numbers in by_file.items()
-    )
+def _places(origins: Iterable[Origin]) -> str:
+    return lines(origin.span for origin in origins)

@@ -34,7 +34,7 @@ def explain(result: ExplainResult) -> Answer:
         headline = f"{name} can be best without any of your judgments giving way."
     else:
         behind = f" to catch up with {listed(result.rivals)}" if result.rivals else " to be best"
-        must = lines(sorted(each.ref.line for each in judged))
+        must = lines(each.ref.span for each in judged)
         headline = f"For {name}{behind}, {must} must give way: its distance is {loss(result.distance)}."
     rows: Rows = (
         [

@@ -23,7 +23,7 @@ def check(result: CheckResult) -> Answer:
         breaches += table(["line", "bound"], [(ref, ref.text) for ref in breach.bounds], _MOST_BOUNDS)
     if result.breaches:
         stretches = listed(f"from {between(*breach.stretch)}" for breach in result.breaches)
-        forced = lines(sorted(line for breach in result.breaches for line in breach.lines))
+        forced = lines(ref.span for breach in result.breaches for ref in breach.bounds)
         flat = f"A breach of tradeoff consistency: by {forced}, the utility is flat {stretches}."
         headline = flat if result.verdict is Verdict.COHERENT else f"{headline} {flat}"
     return Answer(headline, [*breaches, *blocks, *_band(result.band)])
@@ -42,7 +42,7 @@ def _coherence(result: CheckResult) -> Answer:
         )
     count = len(result.conflicts)
     if count == 1:
-        where, is_alone = lines(result.conflicts[0].lines), len(result.conflicts[0].bounds) == 1
+        where, is_alone = lines(ref.span for ref in result.conflicts[0].bounds), len(result.conflicts[0].bounds) == 1
         clash = f"{where} goes against what is assumed" if is_alone else f"the judgments on {where} can't all hold"
     else:
         clash = f"there are {'at least ' * (count == MOST_CONFLICTS)}{count} separate conflicts"
@@ -68,13 +68,18 @@ def _coherence(result: CheckResult) -> Answer:
     return Answer(headline, blocks)
 
 
+def mismatch(conflict: Conflict) -> str:
+    """For a conflict that has a gap."""
+    direction = "more" if conflict.kind is Kind.SUBADDITIVE else "less"
+    return f"the parts add up to {number(conflict.gap or 0)} {direction} than their whole"
+
+
 def _conflict(conflict: Conflict, count: int | None) -> list[Block]:
-    gap = number(conflict.gap or 0)
-    what = {
-        Kind.SUBADDITIVE: f"the parts add up to {gap} more than their whole (subadditive)",
-        Kind.SUPERADDITIVE: f"the parts add up to {gap} less than their whole (superadditive)",
-        Kind.OTHER: "without any one of these bounds, the others could hold",
-    }[conflict.kind]
+    what = (
+        f"{mismatch(conflict)} ({conflict.kind})"
+        if conflict.gap
+        else "without any one of these bounds, the others could hold"
+    )
     if len(conflict.bounds) == 1:
         what = "this bound goes against what is assumed"
     if conflict.verdict is Verdict.PARTIAL_LOSS:
@@ -95,7 +100,7 @@ def _conflict(conflict: Conflict, count: int | None) -> list[Block]:
 def reconcile(result: ReconcileResult) -> Answer:
     blocks: list[Block] = []
     if result.revisions:
-        where = lines(sorted(revision.ref.line for revision in result.revisions))
+        where = lines(revision.ref.span for revision in result.revisions)
         headline = f"{plural(len(result.revisions), 'bound')} must give, on {where}."
         rows: Rows = (
             [each.ref, f"{each.term} {each.side.operator}", *ends(each.stated, each.revised), who(each.ref)]
@@ -118,11 +123,12 @@ def reconcile(result: ReconcileResult) -> Answer:
 def _pasted(result: ReconcileResult) -> list[str]:
     pasted = []
     for ref, judgments, is_derived in result.replacements[:MOST_ROWS]:
-        context = listed(part for part in (ref.where, "after its correction or cases" * is_derived) if part)
-        shares_line = ref.span.source.line(ref.line).partition("#")[0].strip() != ref.span.text
-        place = f"`{ref.text[:40]}` on line {ref.line}" if shares_line else f"line {ref.line}"
-        pasted.append(
-            f"# in place of {place}" + f" ({context})" * bool(context) + f", by {ref.expert}" * bool(ref.expert)
-        )
-        pasted += judgments
+        place = lines([ref.span])
+        if ref.text.startswith("carnap"):
+            place = f"the whole block at {place}"
+        elif ref.span.source.line(ref.line).partition("#")[0].strip() != ref.text:
+            place = f"`{ref.text[:40]}` on {place}"
+        context = listed(part for part in (who(ref), "as what it amounts to" * is_derived) if part)
+        pasted.append(f"# in place of {place}" + f" ({context})" * bool(context))
+        pasted += judgments[:MOST_ROWS] + ("# ... the JSON result has the rest",) * (len(judgments) > MOST_ROWS)
     return pasted

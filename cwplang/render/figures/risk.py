@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from cwplang.model.bound import Side
 from cwplang.model.rational import Floats
 from cwplang.queries.mbr import MbrResult
-from cwplang.render.curve import Points, window
+from cwplang.render.curve import window
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import wrapped
 from cwplang.render.figures.scales import Numbers, between, round_numbers, straight, written
@@ -15,7 +15,6 @@ from cwplang.render.numbers import number
 
 _MOST_FACETS = 60
 _MOST_NAMED = 12
-_SLIVER = 20
 
 
 def mbr(result: MbrResult) -> Sheet | None:
@@ -24,7 +23,7 @@ def mbr(result: MbrResult) -> Sheet | None:
         return None
     # Heights are drawn as losses, downward from 0: next to 1, a float has too few digits left to place a tick.
     xs, risks = np.array(result.points).T
-    losses, view = 1 - risks, window(_worth_showing(result))
+    losses, view = 1 - risks, window(result.points)
     is_close_up = (view.left, view.right) != (xs[0], xs[-1])
     # Only the part in view is drawn: a corner a billion widths away is more than a renderer can place.
     across = np.array([view.left, *xs[(view.left < xs) & (xs < view.right)], view.right])
@@ -46,15 +45,6 @@ def mbr(result: MbrResult) -> Sheet | None:
     if is_close_up:
         sheet.notes.append(f"This is a close-up: the whole curve runs from {between(xs[0], xs[-1])}.")
     return sheet
-
-
-def _worth_showing(result: MbrResult) -> Points:
-    """If the peak lies in a sliver at one end, the corners far from it must not hold the view open."""
-    first, *inner, last = result.points
-    reach, end = min((result.top[1] - first[0], first[0]), (last[0] - result.top[0], last[0]))
-    if not 0 < _SLIVER * reach < last[0] - first[0]:
-        return result.points
-    return [first, *(point for point in inner if abs(point[0] - end) <= _SLIVER * reach), last]
 
 
 def _nested_intervals(sheet: Sheet, axes: Axes, result: MbrResult, xs: Floats, losses: Floats, deepest: float) -> None:

@@ -18,7 +18,8 @@ from cwplang.render.prose import Bar, Tone
 MOST_ROWS = 2000
 
 _NUMBER = re.compile(r"-|(-?[\d,.]+(e-?\d+)?( to |$))+")
-_LINES = re.compile(r"\blines? \d+(?:(?:, | and )\d+(?![\d,]* more))*")
+_CITED = r"(?:[^\s,:]+:)?\d+"
+_LINES = re.compile(rf"\blines? {_CITED}(?:(?:, | and ){_CITED}\b(?! more))*")
 _QUOTED = re.compile(r"`([^`]+)`")
 
 
@@ -127,35 +128,31 @@ class _Layout:
                 assert_never(block)
 
     def linked(self, text: str) -> Words:
-        """For a sentence that cites judgments by line: each number links to its line, if only one file has a judgment there."""
+        """For a sentence that cites judgments by line: each citation links to its line."""
         words: list[str | Link] = []
         start = 0
         for phrase in _LINES.finditer(text):
-            for number in re.compile(r"\d+").finditer(text, *phrase.span()):
-                if self._listings and len(spans := self._judgments.get(int(number[0]), {})) == 1:
-                    words += [text[start : number.start()], *map(self._listings.link, spans.values())]
-                    start = number.end()
+            for cited in re.compile(_CITED).finditer(text, *phrase.span()):
+                if self._listings and len(spans := self._judgments.get(cited[0], {})) == 1:
+                    words += [text[start : cited.start()], *map(self._listings.link, spans.values())]
+                    start = cited.end()
         return [*words, text[start:]]
 
     @cached_property
-    def _judgments(self) -> dict[int, dict[Source, Span]]:
-        """For each line number, a judgment on it in each file that has one."""
-        found: dict[int, dict[Source, Span]] = {}
+    def _judgments(self) -> dict[str, dict[Source, Span]]:
+        """For each citation, a judgment there in each file that it could mean."""
+        found: dict[str, dict[Source, Span]] = {}
         if step := self._result.step:
             utility = step.model.utility
             bounds = step.model.beliefs.bounds + (utility.beliefs.bounds if isinstance(utility, Judged) else ())
             for span in {bound.origin.span for bound in bounds}:
-                found.setdefault(span.line, {})[span.source] = span
+                found.setdefault(prose.line_of(span), {})[span.source] = span
         return found
 
     def _cell(self, cell: prose.Cell) -> str | Link | Bar:
         if not isinstance(cell, Ref):
             return cell
-        if self._listings:
-            return self._listings.link(cell.span)
-        query = self._result.span
-        is_elsewhere = query and not query.source.is_typed and cell.file != query.source.name
-        return f"{cell.file}:{cell.line}" if is_elsewhere else str(cell.line)
+        return self._listings.link(cell.span) if self._listings else prose.line_of(cell.span)
 
 
 def _with_code(words: Words) -> Words:
