@@ -91,7 +91,7 @@ FORMS = {
     "minus signs": lambda rows: written(rows).replace("-", "−"),
     "byte-order mark": lambda rows: written(rows).encode("utf-8-sig"),
     "utf-16": lambda rows: written(rows, "\t", "\r\n").encode("utf-16"),
-    "utf-16 without a mark": lambda rows: written(rows).encode("utf-16-le"),
+    "big-endian utf-16": lambda rows: ("\ufeff" + written(rows)).encode("utf-16-be"),
     "pounds in windows-1252": lambda rows: written(numbers(rows, lambda number: f"£{number}")).encode("cp1252"),
     "euros in windows-1252": lambda rows: written(numbers(rows, lambda n: f"{european(n)} €"), ";").encode("cp1252"),
     "separate accents": lambda rows: written(rows).replace("é", "e\u0301"),
@@ -192,6 +192,11 @@ def test_the_first_accent_may_come_late(encoding):
     assert [value["count"] for value in update["values"]] == [40_000, 30_000]
 
 
+@pytest.mark.parametrize("name", ["✅", "−800", "≥ 5", "Roë Sôvî", "拡張", "Буровая", "€"])
+def test_utf_8_is_never_taken_for_a_code_page(name):
+    assert next(Delimited(Path(saved(f"{name}\t1\n"))).rows()).cells == [name, "1"]
+
+
 def test_files_joined_in_two_encodings_are_refused():
     saved(b"drink\n" + "café\n".encode() * 40_000 + "café\n".encode("cp1252"))
     (found,) = diagnostics('variable drink: tea, café; observe from "t.csv"')
@@ -250,7 +255,28 @@ def test_a_workbook_cut_short():
 
 # Counting
 
-CELLS = st.sampled_from(["a", "b", "", " ", " a", '"a"', '"a,b"', '"a\nb"', '"a""b"', '""', ' "b" ', 'a"', "é", "\xa0"])
+CELLS = st.sampled_from(
+    [
+        "a",
+        "b",
+        "",
+        "",
+        " ",
+        " a",
+        '"a"',
+        '""""',
+        '"""a"',
+        '","',
+        '"a,b"',
+        '"a\nb"',
+        '"a""b"',
+        '""',
+        ' "b" ',
+        'a"',
+        "é",
+        "\xa0",
+    ]
+)
 
 
 @given(st.lists(st.lists(CELLS, min_size=3, max_size=3) | st.lists(CELLS, max_size=4), max_size=25), st.integers(1, 40))

@@ -31,16 +31,12 @@ def expert(context: Context, node: tree.Expert, run: RunBlock) -> None:
 
 
 def _expert_name(evaluator: Evaluator, node: tree.Label) -> str:
-    """A table's `Alice` is the model's `alice`, whichever of them comes first."""
+    """The model's `alice` is the `Alice` that a table has named already."""
     context, name = evaluator.context, evaluator.word(node)
-    if name in context.experts:
-        return name
-    if not isinstance(node, tree.Field):
-        spelling = context.names.from_tables.get(name.casefold(), name)
-        return spelling if spelling in context.experts else name
-    name = next((other for other in context.experts if other.casefold() == name.casefold()), name)
-    context.names.from_tables.setdefault(name.casefold(), name)
-    return name
+    if isinstance(node, tree.Field):
+        context.names.from_tables.setdefault(name.casefold(), name)
+    spelling = context.names.from_tables.get(name.casefold(), name)
+    return spelling if spelling in context.experts and name not in context.experts else name
 
 
 def loop(context: Context, node: tree.Loop, run: RunBlock) -> None:

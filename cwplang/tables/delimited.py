@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from io import StringIO
-from itertools import chain, compress, islice, repeat
-from operator import itemgetter
+from itertools import chain, islice
+from math import inf
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -15,13 +15,13 @@ from charset_normalizer import from_bytes
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.tables.cells import Cell, tidy
-from cwplang.tables.grid import Batch, Grid, Row
+from cwplang.tables.grid import Batch, Grid, Row, filled_rows
 from cwplang.tables.numerals import is_numeral
-from cwplang.tables.splitting import BLANK, split
+from cwplang.tables.splitting import split
 
 _SEPARATORS = "\t;,|"
 """In a tie the earlier wins: commas turn up inside cells far more often than tabs do."""
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 """A table has too few letters to tell code pages apart: offered more of them, the library reads `£` as `Ł`."""
 _SAMPLE_BYTES = 2**16
 _SAMPLE_LINES = 200
@@ -34,7 +34,15 @@ class Delimited(Grid):
     def __init__(self, path: Path) -> None:
         self.name, self._path = str(path), path
         with path.open("rb") as stream:
-            match = from_bytes(_sample(stream), cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+            # A table is not prose. If the library judges how much it looks so, it takes UTF-8's `−800` for `âˆ’800`.
+            match = from_bytes(
+                _sample(stream),
+                steps=1,
+                chunk_size=1,
+                threshold=inf,
+                cp_isolation=_ENCODINGS,
+                preemptive_behaviour=False,
+            ).best()
         if match is None:
             message = f"{self.name} is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252"
             raise Problem(Code.BAD_TABLE, None, message, "save it as CSV UTF-8, or as xlsx")
@@ -46,32 +54,24 @@ class Delimited(Grid):
     def raw_rows(self) -> Iterator[Sequence[Cell]]:
         with self._opened() as stream:
             number = 1
-            while block := self._block(stream):
+            while block := self._block(stream, _BLOCK):
                 rows = self._parsed(block, stream, number)
                 number += len(rows)
                 yield from rows
 
     def batches(self, header: Row, columns: Sequence[int]) -> Iterator[Batch]:
-        """As any grid's, but with no Python run for each row while the rows are as wide as the header."""
-        width = len(header.cells)
+        """As any grid's, but with no Python run for each row unless a block holds something odd."""
         with self._opened() as stream:
             number = 1
-            while block := self._block(stream):
-                if number > header.number and (cells := split(block, self.separator, width)):
-                    count = len(cells) // width
-                    yield Batch(range(number, number + count), [cells[at::width] for at in columns])
+            while block := self._block(stream, _BLOCK if number > header.number else 0):
+                if number > header.number and (found := split(block, self.separator, number, header, columns)):
+                    batch, count = found
                 else:
                     rows = self._parsed(block, stream, number)
-                    count, skipped = len(rows), max(header.number + 1 - number, 0)
-                    yield self._batch(rows[skipped:], number + skipped, header, columns)
+                    below = (row for row in filled_rows(rows, number) if row.number > header.number)
+                    batch, count = self.batch(below, header, columns), len(rows)
+                yield batch
                 number += count
-
-    def _batch(self, rows: list[list[str]], first: int, header: Row, columns: Sequence[int]) -> Batch:
-        filled = list(map(str.strip, map("".join, rows), repeat(BLANK)))
-        numbers, rows = list(compress(range(first, first + len(rows)), filled)), list(compress(rows, filled))
-        if set(map(len, rows)) == {len(header.cells)}:
-            return Batch(numbers, [list(map(itemgetter(at), rows)) for at in columns])
-        return self.batch((Row(number, list(map(tidy, row))) for number, row in zip(numbers, rows)), header, columns)
 
     def _parsed(self, block: str, stream: TextIO, first: int) -> list[list[str]]:
         """The rows that start in a block. The last one reads on if a quoted cell holds a line end."""
@@ -88,8 +88,9 @@ class Delimited(Grid):
             raise Problem(Code.BAD_TABLE, None, message, 'close the quote; inside quotes, write `"` as `""`') from None
         return rows
 
-    def _block(self, stream: TextIO) -> str:
-        return stream.read(_BLOCK) + next(self._lines(stream), "")
+    def _block(self, stream: TextIO, size: int) -> str:
+        """So many characters, and the rest of the line."""
+        return stream.read(size) + next(self._lines(stream), "")
 
     def _lines(self, stream: TextIO) -> Iterator[str]:
         while line := stream.readline(_LONGEST_LINE):

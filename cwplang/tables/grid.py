@@ -16,6 +16,11 @@ class Row(NamedTuple):
     """As a spreadsheet shows it: from 1, counting titles and empty rows."""
     cells: Sequence[Cell]
 
+    @property
+    def extent(self) -> int:
+        """How many cells there are, up to the last that holds anything."""
+        return max(at for at, cell in enumerate(self.cells, 1) if cell != "")
+
 
 class Remark(NamedTuple):
     """Something that was decided for the analyst, and that she should hear of."""
@@ -31,6 +36,13 @@ class Batch(NamedTuple):
     columns: Sequence[Sequence[Cell]]
 
 
+def filled_rows(raw_rows: Iterable[Sequence[Cell]], first: int) -> Iterator[Row]:
+    for number, raw in enumerate(raw_rows, first):
+        cells = list(map(tidy, raw))
+        if cells.count("") < len(cells):
+            yield Row(number, cells)
+
+
 class Grid(ABC):
     name: str
     separator = ""
@@ -44,18 +56,14 @@ class Grid(ABC):
 
     def rows(self) -> Iterator[Row]:
         """Those that hold anything, tidied."""
-        for number, raw in enumerate(self.raw_rows(), 1):
-            cells = list(map(tidy, raw))
-            if cells.count("") < len(cells):
-                yield Row(number, cells)
+        return filled_rows(self.raw_rows(), 1)
 
     def fitted(self, row: Row, header: Row) -> Row:
         """With a cell for each column. A row that spills over has most likely been cut at a comma in a number."""
         width, extra = len(header.cells), len(row.cells) - len(header.cells)
         if extra <= 0:
             return Row(row.number, [*row.cells, *[""] * -extra]) if extra else row
-        named = max(at for at, cell in enumerate(header.cells, 1) if cell != "")
-        if any(cell != "" for cell in row.cells[named:]):
+        if row.extent > header.extent:
             message = f"{self.name}, row {row.number} has {plural(len(row.cells), 'cell')}, but the header has {width}"
             advice = f"give every column a header, and put quotes around a cell that holds `{self.separator}`"
             raise Problem(Code.BAD_TABLE, None, message, advice)

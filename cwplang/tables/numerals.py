@@ -60,7 +60,7 @@ def numeral(cell: Cell) -> Numeral | None:
 
 def is_numeral(cell: Cell) -> bool:
     try:
-        return numeral(cell) is not None
+        return bool(not isinstance(cell, str) or _PLAIN.fullmatch(cell) or _read(cell))
     except OverflowError:
         return True
 

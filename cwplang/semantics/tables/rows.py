@@ -10,7 +10,7 @@ from flint import fmpq
 from cwplang import limits
 from cwplang.diagnostics import Problem, Span
 from cwplang.semantics.context import Context
-from cwplang.semantics.names import Definition, Names
+from cwplang.semantics.names import Definition
 from cwplang.semantics.tables.reading import allow_any_case, pointing_at, read_sheet, row_name
 from cwplang.semantics.values import Word
 from cwplang.syntax import tree
@@ -49,7 +49,7 @@ def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None
         with pointing_at(field.span):
             sheet.require(field.column.text)
     context.spend_rounds(len(sheet.rows), file.span)
-    definitions, word = context.names.definitions, _words(context.names)
+    definitions, word = context.names.definitions, _words(context)
     for row in sheet.rows:
         context.inputs.checkpoint()
         known = len(definitions)
@@ -59,16 +59,18 @@ def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None
         allow_any_case(context, islice(reversed(definitions), len(definitions) - known))
 
 
-def _words(names: Names) -> Callable[[str], Word]:
+def _words(context: Context) -> Callable[[str], Word]:
     """A cell that names something in the model takes the model's spelling."""
-    known = list({**names.outcomes, **names.definitions})
+    names = context.names
+    known = list({**names.outcomes, **names.definitions, **context.experts})
     spellings = Spellings(known)
 
     @cache
     def word(text: str) -> Word:
         found = spellings.find(text)
         name = known[found[0]] if len(found) == 1 else text
-        return Word(name)
+        definition = names.definitions.get(name)
+        return Word(name, definition.value if definition and isinstance(definition.value, fmpq) else None)
 
     return word
 
