@@ -71,6 +71,7 @@ LAYOUTS = {
     "a long line leaves its neighbours be": (f"let {'x' * 80}=1#a\nrank#b", f"let {'x' * 80} = 1  #a\nrank  #b\n"),
     "quotes hold anything": ('states "a  #,b" ,"≥"', 'states "a  #,b", "≥"\n'),
     "line ends follow the first": ("check\r\nrank\nshow", "check\r\nrank\r\nshow\r\n"),
+    "a plus stays apart from a minus": ("let x=+ −1", "let x = + -1\n"),
     "nothing": (" \n", ""),
 }
 

@@ -151,6 +151,9 @@ class _Writer:
         roles = self._roles
         if left.text in ("(", "[", *_TIGHT) or right.text in (")", "]", ":", *_TIGHT):
             return False
+        if (left.text, _spelling(right)) == ("+", "-"):
+            # Together they would be taken for a mistyped `+/-`.
+            return True
         if left.span.start in roles.signs or not roles.fractions.isdisjoint((left.span.start, right.span.start)):
             return False
         if right.text[0] in "([":
