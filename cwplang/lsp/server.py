@@ -1,7 +1,6 @@
 """The server itself: the files that are open, and what it tells the editor unasked."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import Any
 
 from lsprotocol import types
@@ -32,7 +31,10 @@ class Server(LanguageServer):
         return bool(self.capability("workspace.workspace_edit.document_changes"))
 
     def capability(self, path: str) -> Any:
-        return reduce(lambda found, name: getattr(found, name, None), path.split("."), self.client_capabilities)
+        found: Any = self.client_capabilities
+        for name in path.split("."):
+            found = getattr(found, name, None)
+        return found
 
     def diagnostics(self, findings: Sequence[Finding]) -> list[types.Diagnostic]:
         """Two open models can find the same thing in a file that they share. It is shown once."""
