@@ -54,7 +54,6 @@ def test_two_picks_are_made_apart():
     assert len(payoffs(OPTIONS + "decision d = pick(go, stop | t) + pick(go, stop | u)")) == 16
 
 
-@pytest.mark.xfail(reason="an index that names a number is replaced by that number")
 def test_a_strategy_can_be_named_when_an_option_is_a_number():
     assert result(OPTIONS + "decision d = pick(go, stop | t); explain d[stop, go]")["decision"] == "d[stop, go]"
 
