@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from cwplang.diagnostics import Code, Diagnostic, Source, Span
 from cwplang.syntax import tree
 from cwplang.syntax.formatter_layout import Roles, lay_out
-from cwplang.syntax.parser import parse, tokenize
-from cwplang.syntax.token import Token
+from cwplang.syntax.parser import parse, scan
 
 
 class Formatted(NamedTuple):
@@ -23,11 +22,10 @@ def formatted(source: Source) -> Formatted:
     statements, diagnostics = parse(source)
     if diagnostics:
         return Formatted(source.text, diagnostics)
-    tokens = tokenize(source)
     line_end = re.search(r"\r\n?|\n|$", source.text)
     ending = (line_end and line_end[0]) or "\n"
-    text = "".join(line + ending for line in lay_out(tokens, _roles(statements)))
-    if text != source.text and (changed := _first_change(source, statements, tokens, Source(source.name, text))):
+    text = "".join(line + ending for line in lay_out(source, _roles(statements)))
+    if text != source.text and (changed := _first_change(source, statements, Source(source.name, text))):
         message = "formatting would change what this says, so the file is left as it was"
         advice = "if a name here is also a keyword, put it in double quotes"
         return Formatted(source.text, (Diagnostic(Code.UNVERIFIED, changed, message, advice),))
@@ -55,9 +53,7 @@ def _is_whole(node: tree.Expression) -> bool:
     return isinstance(number, tree.Number) and number.spelling.isdigit()
 
 
-def _first_change(
-    source: Source, statements: Sequence[tree.Statement], tokens: list[Token], result: Source
-) -> Span | None:
+def _first_change(source: Source, statements: Sequence[tree.Statement], result: Source) -> Span | None:
     """Where in the source the result first differs from it in its tree, or else in its comments."""
     place = Span(source, 0, 0)
     again, errors = parse(result)
@@ -65,11 +61,11 @@ def _first_change(
         place = getattr(old, "span", place)
         if _essence(old) != _essence(new):
             return place
-    return place if errors or _comments(tokens) != _comments(tokenize(result)) else None
+    return place if errors or _comments(source) != _comments(result) else None
 
 
-def _comments(tokens: list[Token]) -> list[str]:
-    return [token.text.rstrip() for token in tokens if token.type == "COMMENT"]
+def _comments(source: Source) -> list[str]:
+    return [token.text.rstrip() for token in scan(source) if token.type == "COMMENT"] if "#" in source.text else []
 
 
 def _essence(part: object) -> object:

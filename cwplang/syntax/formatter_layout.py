@@ -4,12 +4,14 @@ Answers cite judgments by line and a table of payoffs reads best a row to a line
 """
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from cwplang.diagnostics import Source
 from cwplang.syntax.builder import SYNONYMS
+from cwplang.syntax.parser import scan
 from cwplang.syntax.token import Token
 
 INDENT = "    "
@@ -46,15 +48,15 @@ class _Bracket:
     has_comma: bool = False
 
 
-def lay_out(tokens: list[Token], roles: Roles) -> list[str]:
-    """The tokens must be those of a file without syntax errors."""
-    writer = _Writer(roles, _spread_brackets(tokens))
-    for token in tokens:
+def lay_out(source: Source, roles: Roles) -> list[str]:
+    """The file must have no syntax errors. It is read twice, since keeping a large one's tokens takes a gigabyte."""
+    writer = _Writer(roles, _spread_brackets(scan(source)))
+    for token in scan(source):
         writer.write(token)
     return list(_with_comments(writer.lines))
 
 
-def _spread_brackets(tokens: list[Token]) -> set[int]:
+def _spread_brackets(tokens: Iterable[Token]) -> set[int]:
     """A bracket with a line break of its own, and a block with one anywhere inside, unless it is empty."""
     spread: set[int] = set()
     opened: list[Token] = []

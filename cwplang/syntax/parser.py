@@ -26,17 +26,18 @@ class Parsed(NamedTuple):
 
 def tokenize(source: Source) -> list[Token]:
     """Every token, comments and line ends included. A character that fits nothing is a STRAY, so this never fails."""
-    return list(_tokens(source))
+    return list(scan(source))
 
 
-def _tokens(source: Source) -> Iterator[Token]:
+def scan(source: Source) -> Iterator[Token]:
+    """The same one at a time, for a whole file."""
     lexed: Any = grammar().parse_interactive(source.text, start="trivia").lexer_thread.lex(None)
     return (Token(each.type, each.value, Span(source, each.start_pos, each.end_pos)) for each in lexed)
 
 
 def parse(source: Source, checkpoint: Callable[[], None] = lambda: None) -> Parsed:
     """`checkpoint` is called now and then, and may raise to stop the work."""
-    reader = _Reader((token for token in _tokens(source) if token.type != "COMMENT"), checkpoint)
+    reader = _Reader((token for token in scan(source) if token.type != "COMMENT"), checkpoint)
     statements = reader.statements(opener=None, depth=0)
     return Parsed(
         statements, tuple(sorted(reader.diagnostics, key=lambda found: found.span.start if found.span else 0))
