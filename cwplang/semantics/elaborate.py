@@ -15,6 +15,7 @@ from cwplang.model import plan
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
+from cwplang.model.rational import write_decimal
 from cwplang.semantics import asking, carnap, independence, statements, utilities
 from cwplang.semantics.context import Context
 from cwplang.semantics.inputs import Inputs
@@ -150,14 +151,15 @@ def _warn_of_unused(context: Context) -> None:
         for index, reading in enumerate(carnap.readings(context, block)):
             counted[index] |= reading is not None and reading != carnap.OPEN
     lost = [case for case, is_counted in zip(context.cases, counted) if not is_counted]
-    totals: dict[object, float] = defaultdict(float)
+    totals: dict[object, fmpq] = defaultdict(fmpq)
     for case in lost:
-        totals[case.origin.span] += float(case.times)
+        totals[case.origin.span] += case.times
     for span, case in {case.origin.span: case for case in reversed(lost)}.items():
         times = totals[span]
+        cases = plural(float(times), "case") if times.height_bits() < 60 else f"{write_decimal(times)} cases"
         name = next((spelled(context.variables[each].name) for event in case.events for each in event.scope), "NAME")
         advice = "a block counts a case that settles its variable and meets its condition"
-        message = f"no `carnap` block counts {plural(times, 'case')} observed here"
+        message = f"no `carnap` block counts {cases} observed here"
         context.warn(
             Code.UNCOUNTED_CASES,
             case.origin,
