@@ -38,7 +38,7 @@ def decode(stream: BinaryIO, name: str, named_at: Span | None = None) -> Source:
         message = f"{name} is past the limit of {limits.MODEL_BYTES >> 20} MB for a model file"
         raise Problem(Code.LIMIT, named_at, message, "move the numbers into a table, and read it with `from`")
     try:
-        return Source(name, data.decode("utf-8-sig"))
+        return Source(name, data.decode("utf-8-sig"), is_aside=named_at is not None)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         message = f"{name} is not UTF-8 text: line {line} has a byte that UTF-8 does not allow"
@@ -101,20 +101,29 @@ def read_table(path: Path, sheet: str | None, named_at: Span) -> Grid:
     return Delimited(path)
 
 
+def identity(name: str | Path) -> str:
+    """The same for a file by whatever path."""
+    return str(name) if "\0" in str(name) else os.path.normcase(os.path.realpath(name))
+
+
 class FileLoader:
     """Reads what a model names, as it stands at the time."""
 
     def __init__(self) -> None:
+        self.named: dict[str, Path] = {}
+        """Each file that has been asked for, found or not, by its identity."""
         self._models: dict[str, Source] = {}
         self._tables: dict[tuple[Path, str | None], tuple[tuple[int, ...], Grid]] = {}
 
     def locate(self, path: str, named_at: Span) -> Path:
         """Text that came from no file, such as standard input, has a name without a folder: the current one."""
-        return Path(os.path.normpath(Path(named_at.source.name).parent / path))
+        located = Path(os.path.normpath(Path(named_at.source.name).parent / path))
+        self.named[identity(located)] = located
+        return located
 
     def model(self, path: str, named_at: Span) -> Source:
         located = self.locate(path, named_at)
-        source, key = read_model(located, named_at), os.path.realpath(located)
+        source, key = read_model(located, named_at), identity(located)
         if key not in self._models or self._models[key].text != source.text:
             self._models[key] = source
         return self._models[key]

@@ -45,7 +45,9 @@ class _Magic:
             tables = {name: value for name, value in data.items() if _is_table(value)}
             values = {name: value for name, value in data.items() if name not in tables}
             own = checked("<cell>", cell)
-            source, more = (Source("<earlier cells>", earlier.text), [own]) if earlier.text else (own, [])
+            source, more = (
+                (Source("<earlier cells>", earlier.text, is_aside=True), [own]) if earlier.text else (own, [])
+            )
             results = answer(source, more, values, tables, None)
         if results.diagnostics:
             print(printed(diagnostics=results.diagnostics), file=sys.stderr)

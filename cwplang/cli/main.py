@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from cwplang import __version__, lp
+from cwplang import __version__
 from cwplang.cli import export, fmt, lint, lsp, repl, report, run
 from cwplang.cli.status import Status
 
@@ -61,14 +61,15 @@ def execute(arguments: Sequence[str]) -> int:
     except OSError as error:
         return _complain(f"can't write {error.filename or 'the output'}: {error.strerror or error}", Status.WRONG_CALL)
     except MemoryError:
-        return _complain("out of memory: the model is too large for this machine", Status.UNVERIFIED)
-    return status
+        pass  # Until the handler ends, the traceback keeps hold of all that memory.
+    else:
+        return status
+    return _complain("out of memory: the model is too large for this machine", Status.UNVERIFIED)
 
 
 def main() -> NoReturn:
     # The arrays here are small. Starting a pool of BLAS threads for them would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    lp.owns_process = True
     gc.set_threshold(200_000, 20, 20)
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         # A stream that the caller closed is None.
@@ -76,11 +77,18 @@ def main() -> NoReturn:
         setattr(sys, name, stream)
         if mode == "w" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    _silence_solvers()
     status = execute(sys.argv[1:])
     with suppress(OSError):
         sys.stderr.flush()
     # Everything is written. Tearing down a large model object by object can take longer than answering it.
     os._exit(status)
+
+
+def _silence_solvers() -> None:
+    """GLOP logs trouble that it goes on to overcome, straight to descriptor 2, and no setting stops it."""
+    sys.stderr = open(os.dup(sys.stderr.fileno()), "w", 1, sys.stderr.encoding, "backslashreplace")  # noqa: SIM115
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 def _complain(message: str, status: Status) -> Status:

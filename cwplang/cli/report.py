@@ -48,7 +48,7 @@ def execute(options: argparse.Namespace) -> int:
     if html is None:
         print(f"cwp: no report was written{f'; {output} is as it was' * Path(output).is_file()}", file=sys.stderr)
         return status
-    if objection := _objection(output, loader.paths):
+    if objection := _objection(output, loader.named.values()):
         return _refuse(objection)
     if output == _STREAM:
         sys.stdout.buffer.write(html.encode())
@@ -59,17 +59,11 @@ def execute(options: argparse.Namespace) -> int:
 
 
 class _Recorder(files.FileLoader):
-    """Remembers what the model read, to list it and to keep from writing over it."""
+    """Keeps the text of each included file, to list it."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.paths: dict[Path, None] = {}
         self.included: dict[Path, Source] = {}
-
-    def locate(self, path: str, named_at: Span) -> Path:
-        located = super().locate(path, named_at)
-        self.paths[located] = None
-        return located
 
     def model(self, path: str, named_at: Span) -> Source:
         source = self.included[self.locate(path, named_at)] = super().model(path, named_at)
@@ -90,7 +84,7 @@ def _page(
         return None, diagnostics
     inputs = page.Inputs(
         sources=[source, *loader.included.values(), *queries],
-        tables=[str(path) for path in loader.paths if path not in loader.included],
+        tables=[str(path) for path in loader.named.values() if path not in loader.included],
         settings={name: write_exactly(value) for name, value in options.set},
     )
     title = options.title or ("Report" if options.file == _STREAM else Path(options.file).stem)

@@ -83,7 +83,8 @@ def listed(items: Iterable[object], last: str = "and", most: int = 8) -> str:
     words = [str(item) for item in items]
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+    comma = "; " if any(", " in word for word in words) else ", "
+    return f"{comma.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:

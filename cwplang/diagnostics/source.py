@@ -9,7 +9,9 @@ from typing import NamedTuple
 class Source:
     """The text of a file, or of something typed at a prompt. Its first line is reported as `first_line`."""
 
-    def __init__(self, name: str, text: str, first_line: int = 1, *, is_typed: bool = False, is_aside: bool = False) -> None:
+    def __init__(
+        self, name: str, text: str, first_line: int = 1, *, is_typed: bool = False, is_aside: bool = False
+    ) -> None:
         self.is_aside = is_aside
         """Whether its lines are not the model's own, as an included file's are not."""
         self.is_typed = is_typed

@@ -6,22 +6,14 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-from ortools.init.python import init
 from ortools.linear_solver import _pywraplp, linear_solver_pb2, pywraplp
 
-from cwplang import lp
 from cwplang.control import Control
 from cwplang.lp.matrix import Line
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
 
 SECONDS = 120
-
-if lp.owns_process:
-    init.CppBridge.init_logging("cwp")
-    _flags = init.CppFlags()
-    _flags.stderrthreshold = 3
-    init.CppBridge.set_flags(_flags)
 
 # Without preprocessing or scaling GLOP keeps its basis between solves. Its default tolerances would round rare events away.
 _ROUGH = "use_preprocessing:false change_status_to_imprecise:false "

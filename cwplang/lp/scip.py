@@ -69,7 +69,11 @@ def search(
     parameters.gscip.real_params["numerics/feastol"] = 1e-8
     parameters.gscip.bool_params["misc/catchctrlc"] = False
     # Given an interrupter, MathOpt has SCIP print errors of its own on every solve.
-    result = control.abandonable(lambda: mathopt.solve(model, mathopt.SolverType.GSCIP, params=parameters))
+    try:
+        result = control.abandonable(lambda: mathopt.solve(model, mathopt.SolverType.GSCIP, params=parameters))
+    except (RuntimeError, AttributeError):
+        # SCIP met numerical trouble, which proves nothing. OR-Tools raises the second while it words the first.
+        return Search(floor, None)
     if result.termination.reason == mathopt.TerminationReason.INFEASIBLE:
         return Search(np.inf, None)
     floor = max(min(float(result.termination.objective_bounds.dual_bound), ceiling, 1e20), floor)

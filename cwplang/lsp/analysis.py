@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 from cwplang import limits
 from cwplang.control import Control
+from cwplang.files import identity
 from cwplang.lsp import findings
 from cwplang.lsp.background import in_background
-from cwplang.lsp.buffers import Buffer, BufferLoader, Buffers, identity
+from cwplang.lsp.buffers import Buffer, BufferLoader, Buffers
 from cwplang.lsp.checking import Checked, check, new_session
 from cwplang.lsp.findings import Finding
 from cwplang.lsp.solving import Solution

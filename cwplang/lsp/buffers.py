@@ -1,13 +1,11 @@
 """The text in the editor, which counts for more than the text on disk."""
 
-import os
 import threading
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from cwplang.diagnostics import Source, Span
-from cwplang.files import FileLoader
+from cwplang.files import FileLoader, identity
 
 
 class Buffer(NamedTuple):
@@ -25,11 +23,6 @@ class Edit(NamedTuple):
     text: str
 
 
-def identity(name: str | Path) -> str:
-    """The same for a file by whatever path."""
-    return str(name) if "\0" in str(name) else os.path.normcase(os.path.realpath(name))
-
-
 class BufferLoader(FileLoader):
     """Reads open files as they stand in the editor, and remembers which files it was asked for."""
 
@@ -38,8 +31,6 @@ class BufferLoader(FileLoader):
         self._sources = sources
         self._lock = threading.Lock()
         """Two threads that ask for one file must get one Source."""
-        self.named: set[str] = set()
-        """Tables too, and files that don't exist yet."""
         self.included: dict[str, Span] = {}
         """Each with the place that first includes it."""
 
@@ -56,11 +47,6 @@ class BufferLoader(FileLoader):
 
     def current(self, source: Source) -> Source:
         return self._sources.get(identity(source.name), source)
-
-    def locate(self, path: str, named_at: Span) -> Path:
-        located = super().locate(path, named_at)
-        self.named.add(identity(located))
-        return located
 
     def model(self, path: str, named_at: Span) -> Source:
         key = identity(self.locate(path, named_at))

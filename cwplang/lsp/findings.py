@@ -7,7 +7,8 @@ from typing import NamedTuple
 from lsprotocol.types import DiagnosticSeverity as Severity
 
 from cwplang.diagnostics import Diagnostic, Note, Source, Span, listed, plural
-from cwplang.lsp.buffers import BufferLoader, identity
+from cwplang.files import identity
+from cwplang.lsp.buffers import BufferLoader
 from cwplang.queries.check import Conflict
 from cwplang.queries.result import Ref, Verdict
 from cwplang.render.answers.coherence import mismatch

@@ -9,7 +9,8 @@ from pygls.uris import from_fs_path
 from pygls.workspace import PositionCodec
 
 from cwplang.diagnostics import Source, Span
-from cwplang.lsp.buffers import Buffer, Buffers, Edit, identity
+from cwplang.files import identity
+from cwplang.lsp.buffers import Buffer, Buffers, Edit
 
 
 class Positions:

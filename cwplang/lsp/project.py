@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pygls.uris import to_fs_path
 
 from cwplang.diagnostics import Source
+from cwplang.files import identity
 from cwplang.lsp.analysis import Analysis
-from cwplang.lsp.buffers import Buffer, identity
+from cwplang.lsp.buffers import Buffer
 from cwplang.lsp.findings import Finding
 
 Publish = Callable[[Source, list[Finding]], None]
@@ -47,7 +48,7 @@ class Project:
     def reread(self, uri: str) -> None:
         """For an editor that does not watch the disk: saving a model takes up any change in the files that it names."""
         analysis = self.model_of(uri)
-        if analysis and not analysis.loader.named <= self.buffers.keys():
+        if analysis and not analysis.loader.named.keys() <= self.buffers.keys():
             self._analyse(identity(analysis.source.name))
             self._on_stale()
 

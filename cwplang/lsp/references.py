@@ -10,7 +10,8 @@ from unicodedata import normalize
 from cwplang import files, vocabulary
 from cwplang.control import Control
 from cwplang.diagnostics import Problem, Source, Span
-from cwplang.lsp.buffers import BufferLoader, Buffers, Edit, identity
+from cwplang.files import identity
+from cwplang.lsp.buffers import BufferLoader, Buffers, Edit
 from cwplang.lsp.checking import check
 from cwplang.lsp.symbols import Symbol, Symbols
 from cwplang.session import Session

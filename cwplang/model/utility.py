@@ -55,7 +55,10 @@ class Formula(Curve):
 class Points(Curve):
     """Straight between points. A point whose utility is None is known to be a corner, but not where."""
 
-    def __init__(self, amounts: Sequence[fmpq], utilities: Sequence[fmpq | None], span: Span) -> None:
+    def __init__(
+        self, amounts: Sequence[fmpq], utilities: Sequence[fmpq | None], span: Span, *, is_judged: bool = False
+    ) -> None:
+        self.is_judged = is_judged
         self.amounts, self.utilities, self.span = amounts, utilities, span
 
     def at(self, amount: fmpq) -> fmpq | None:

@@ -31,6 +31,8 @@ class AskResult(Result):
     query = "ask"
     at: float | None
     questions: tuple[Question, ...]
+    pinned: tuple[str, ...]
+    """The terms that have no width, in a group that had to be reconciled."""
     least_level: float | None
     """If the level was too low for some term to have a range."""
 
@@ -39,10 +41,11 @@ def ask(engine: Engine, model: Model, request: Ask) -> AskResult:
     view_of = engine.reconciled if request.level is None else engine.stated
     sets, mentioned = CredalSets(engine, request.level), model.decision_variables
     fields: dict[object, _Field] = {}
-    questions, too_low = [], []
+    questions, too_low, pinned = [], [], []
     contradictions: dict[Contradiction, None] = {}
     for term in request.terms:
-        own = sets.about(view_of(model.beliefs, term.variables).beliefs, term)
+        own_view = view_of(model.beliefs, term.variables)
+        own = sets.about(own_view.beliefs, term)
         view = view_of(model.beliefs, mentioned | term.variables)
         contradictions.update(dict.fromkeys(view.contradictions))
         lower, upper = (ZERO, ZERO) if own.is_empty else own.range(term)
@@ -51,6 +54,7 @@ def ask(engine: Engine, model: Model, request: Ask) -> AskResult:
         too_low += [own.least_level] * own.is_empty
         # A probability this narrow is a sharp one, widened after an irrational function.
         if lower == upper or (lower > 0 and (upper - lower) * 10**10 < min(upper, 1 - lower)):
+            pinned += [term.text] * bool(own_view.revised and not own.is_empty)
             continue
         key = view.beliefs.bounds, term.given.key
         if key not in fields or not fields[key].credal.cone.layout.covers([term]):
@@ -67,6 +71,7 @@ def ask(engine: Engine, model: Model, request: Ask) -> AskResult:
     return AskResult(
         at=None if request.level is None else real(request.level),
         questions=tuple(sorted(questions, key=lambda question: round(question.left, 8))),
+        pinned=tuple(pinned),
         least_level=real(max(too_low)) if too_low else None,
         contradictions=tuple(contradictions),
     )

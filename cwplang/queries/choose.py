@@ -15,6 +15,7 @@ from cwplang.queries.comparisons import Comparisons
 from cwplang.queries.contest import Contest, terms_of
 from cwplang.queries.credal import CredalSet, are_close
 from cwplang.queries.engine import Engine, lanes
+from cwplang.queries.rank import best_with_range_stakes
 from cwplang.queries.result import Interval, Result, interval, real
 
 _POINTS_KEPT = 2_000_000
@@ -40,6 +41,7 @@ class ChooseResult(Result):
     has_utility: bool
     expectations: tuple[Expectation, ...]
     chosen: dict[str, tuple[str, ...]]
+    best_with_range_stakes: tuple[str, ...] | None = None
     worst_regret: float | None = None
     """That of the decisions chosen by `regret`."""
 
@@ -83,6 +85,7 @@ def choose(engine: Engine, model: Model, request: Choose) -> ChooseResult:
         chosen={
             name: tuple(each.name for each, entrant in pairs if entrant in picked) for name, picked in chosen.items()
         },
+        best_with_range_stakes=best_with_range_stakes(engine, model, request.given),
         worst_regret=real(comparisons.least_regret[1]) if "regret" in chosen else None,
     )
 

@@ -130,8 +130,8 @@ def _are_parts(parts: list[Event], whole: Event, side: Side, possibility: Possib
     return not possibility.meets(union, ~whole) and (side is Side.LOWER or not possibility.meets(whole, ~union))
 
 
-def has_lopsided_stakes(conflict: list[Bound], beliefs: Beliefs) -> bool:
-    """Whether one bound is a hundred times stiffer than another, which `stakes range` would even out."""
+def has_lopsided_stakes(conflict: list[Bound], beliefs: Beliefs, times: int = 100) -> bool:
+    """Whether one bound is so many times stiffer than another, which `stakes range` would even out."""
     reaches = [reach for bound in conflict if (reach := beliefs.possibility.reach(bound))]
     stiffness = [(high - low) / beliefs.stakes.scale(low, high) for low, high in reaches]
-    return len(stiffness) > 1 and max(stiffness) >= 100 * min(stiffness)
+    return len(stiffness) > 1 and max(stiffness) >= times * min(stiffness)

@@ -8,6 +8,7 @@ from cwplang.lp.program import Optimum
 from cwplang.model.bound import Side
 from cwplang.model.model import Model
 from cwplang.model.plan import Explain
+from cwplang.model.utility import Points
 from cwplang.queries.distances import Distances
 from cwplang.queries.engine import Engine
 from cwplang.queries.result import Ref, Result, real
@@ -30,6 +31,8 @@ class ExplainResult(Result):
     decision: str
     given: str | None
     rules: tuple[str, ...]
+    holds_utility_fixed: bool
+    """Whether the utility is a judged one, which `rank` would let give way too."""
     distance: float | None
     witness: dict[str, dict[str, float]] | None = None
     against: tuple[Obstacle, ...] = ()
@@ -54,6 +57,7 @@ def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
         decision=decision.name,
         given=given.text or None,
         rules=decision.rules,
+        holds_utility_fixed=isinstance(model.utility, Points) and model.utility.is_judged,
         distance=None,
         contradictions=view.contradictions,
     )

@@ -25,6 +25,7 @@ from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result, real
 
 _SHARED_ROUNDS = 5
+_STEEPEST = 100_000
 
 
 class Facet(NamedTuple):
@@ -104,24 +105,28 @@ class _Tracer:
             for at in doubtful:
                 if slope := points[at].found_along:
                     points[at] = self._lowest(self._program, slope, exactly=True)
-            points = _without_straight_runs(points)
+            # Along a tie, the exact optimum may be the stretch's other end, which leaves a corner to find again.
+            ordered = sorted(points, key=lambda point: point.x)
+            moved = {id(points[at]) for at in doubtful}
+            near = [(a, b) for a, b in pairwise(ordered) if a.x < b.x and not moved.isdisjoint((id(a), id(b)))]
+            points = _without_straight_runs(points + self._trace(near, exactly=True))
         return points
 
-    def _trace(self, stretches: list[tuple[_Point, _Point]]) -> list[_Point]:
+    def _trace(self, stretches: list[tuple[_Point, _Point]], *, exactly: bool = False) -> list[_Point]:
         """All the corners inside the stretches, each stretch's from the left so that the basis moves little."""
         program, found, waiting = self._program.fork(), [], stretches[::-1]
         while waiting:
             left, right = waiting.pop()
-            if point := self._below_chord(program, left, right):
+            if point := self._below_chord(program, left, right, exactly=exactly):
                 found.append(point)
                 waiting += [(point, right), (left, point)]
         return found
 
-    def _below_chord(self, program: Program, left: _Point, right: _Point) -> _Point | None:
+    def _below_chord(self, program: Program, left: _Point, right: _Point, *, exactly: bool = False) -> _Point | None:
         if not left.loss and not right.loss:
             return None
         slope = (right.loss - left.loss) / (right.x - left.x)
-        point = self._lowest(program, slope, exactly=not slope or self._is_wild)
+        point = self._lowest(program, slope, exactly=exactly or not slope or self._is_wild)
         return point if left.x < point.x < right.x and _is_below(point, left, right) else None
 
     def _lowest(self, program: Program, slope: fmpq, *, exactly: bool) -> _Point:
@@ -162,6 +167,9 @@ def _is_doubtful(left: _Point, right: _Point) -> bool:
             return True
     if not left.loss and not right.loss:
         return are_close(left.x, right.x)
+    # On a very steep stretch, the last digits of x are the first of the loss.
+    if abs((right.loss - left.loss) * left.x) > _STEEPEST * (right.x - left.x) * max(left.loss, right.loss):
+        return True
     pairs = (left.x, right.x), (left.loss, right.loss), (left.x * right.loss, right.x * left.loss)
     return any(are_close(*pair) for pair in pairs)
 

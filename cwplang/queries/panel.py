@@ -11,11 +11,12 @@ from cwplang.lp.cone import Cone
 from cwplang.lp.problem import Sense
 from cwplang.lp.program import Program
 from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS
 from cwplang.queries.engine import Engine
-from cwplang.queries.rank import best
+from cwplang.queries.rank import best, best_with_range_stakes
 from cwplang.queries.result import Result, real
 
 
@@ -32,6 +33,7 @@ class PanelResult(Result):
     query = "panel"
     incoherence: float
     best: tuple[str, ...]
+    best_with_range_stakes: tuple[str, ...] | None
     experts: tuple[Member, ...]
     disagreement: tuple[tuple[float, ...], ...]
 
@@ -45,7 +47,11 @@ def panel(engine: Engine, model: Model) -> PanelResult:
             apart[one, other] = apart[other, one] = pools.incoherence({one: ONE, other: ONE})
 
     def best_for(experts: Mapping[str, fmpq]) -> tuple[str, ...]:
-        return best(Engine(engine.control), replace(model, beliefs=beliefs.pooling(experts))) if model.decisions else ()
+        return (
+            best(Engine(engine.control), replace(model, beliefs=beliefs.pooling(experts)), Condition())
+            if model.decisions
+            else ()
+        )
 
     members = []
     for name in names:
@@ -57,6 +63,7 @@ def panel(engine: Engine, model: Model) -> PanelResult:
     return PanelResult(
         incoherence=pools.incoherence(beliefs.experts),
         best=best_for(beliefs.experts),
+        best_with_range_stakes=best_with_range_stakes(engine, model, Condition()) if model.decisions else None,
         experts=tuple(members),
         disagreement=tuple(tuple(apart[one, other] for other in names) for one in names),
     )

@@ -1,18 +1,20 @@
 """`rank`: how close each decision is to being the best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.model.beliefs import Stakes
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
+from cwplang.queries.conflicts import has_lopsided_stakes
 from cwplang.queries.distances import Distance, Distances
 from cwplang.queries.engine import Engine
 from cwplang.queries.infer import least_confidence
@@ -51,13 +53,15 @@ class RankResult(Result):
     decisions: tuple[Ranked, ...]
     is_joint: bool = False
     """Whether a judged utility was stretched along with the probabilities."""
+    best_with_range_stakes: tuple[str, ...] | None = None
 
     @property
     def best(self) -> list[str]:
         return [each.name for each in self.decisions if each.rank == 1]
 
 
-def rank(engine: Engine, model: Model, given: Condition, *, with_confidence: bool = True) -> RankResult:
+def rank(engine: Engine, model: Model, given: Condition, *, in_full: bool = True) -> RankResult:
+    """Unless `in_full`, without `preferred` and its confidence, or a look at the other stakes."""
     if isinstance(model.utility, Judged):
         from cwplang.queries.joint_rank import joint_rank
 
@@ -66,7 +70,7 @@ def rank(engine: Engine, model: Model, given: Condition, *, with_confidence: boo
     distances, entrant_of = race.distances, race.distances.contest.entrant
     found = distances.of(range(len(distances.contest.regrets)))
     order = race.order(found)
-    candidates = [k for k in order if with_confidence and not order[k][0] and not distances.beaten[k]]
+    candidates = [k for k in order if in_full and not order[k][0] and not distances.beaten[k]]
     confidences = {entrant: _confidence(distances, race.utilities, entrant, found) for entrant in candidates}
     ranked = [
         _ranked(model, index, found[entrant_of[index]], place, confidences.get(entrant_of[index]))
@@ -78,17 +82,29 @@ def rank(engine: Engine, model: Model, given: Condition, *, with_confidence: boo
         incoherence=real(min(order.values())[0]),
         decisions=tuple(ranked),
         contradictions=race.contradictions,
+        best_with_range_stakes=best_with_range_stakes(engine, model, given) if in_full else None,
     )
 
 
-def best(engine: Engine, model: Model) -> tuple[str, ...]:
+def best(engine: Engine, model: Model, given: Condition) -> tuple[str, ...]:
     """The decisions of rank 1, without ranking those that are plainly not."""
     if isinstance(model.utility, Judged):
-        return tuple(rank(engine, model, Condition()).best)
-    race = _Race(engine, model, Condition())
+        return tuple(rank(engine, model, given, in_full=False).best)
+    race = _Race(engine, model, given)
     order = race.order(race.distances.of(race.distances.front_runners()))
     pairs = zip(model.decisions, race.distances.contest.entrant)
     return tuple(decision.name for decision, entrant in pairs if order.get(entrant) == min(order.values()))
+
+
+def best_with_range_stakes(engine: Engine, model: Model, given: Condition) -> tuple[str, ...] | None:
+    """What `stakes range` would put first, if bounds of very different stiffness clash: the stiffer one decides those."""
+    groups = model.beliefs.groups_about(model.decision_variables.union(given.event.scope))
+    clashes = [layer.staked for group in groups if (layer := engine.examine(group).losing)]
+    if isinstance(model.utility, Judged) or not any(
+        has_lopsided_stakes(bounds, model.beliefs, 10) for bounds in clashes
+    ):
+        return None
+    return best(Engine(engine.control), replace(model, beliefs=replace(model.beliefs, stakes=Stakes.RANGE)), given)
 
 
 def places(keys: Sequence[Key | None]) -> dict[int, int | None]:

@@ -46,7 +46,7 @@ def sweep(engine: Engine, request: Sweep, check: Callable[[Step], None]) -> Swee
             raise Problem.about(problem.diagnostic, where) from None
         assert isinstance(step.request, Rank)
         with engine.control.one_of(prod(map(len, request.values.values()))):
-            ranking = rank(Engine(engine.control), step.model, step.request.given, with_confidence=False)
+            ranking = rank(Engine(engine.control), step.model, step.request.given, in_full=False)
         by_name, given = {each.name: each for each in ranking.decisions}, step.request.given.text
         distances = {decision.name: by_name[decision.name].distance for decision in step.model.decisions}
         ranges = {name: each.range for name, each in by_name.items() if each.range}

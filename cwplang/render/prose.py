@@ -115,4 +115,8 @@ def contradiction_notice(contradictions: Sequence[Contradiction]) -> list[Block]
         used = "It uses them as stated, except that those which clash only under a condition are revised"
     else:
         used = "It uses them as stated, so no distribution is free of loss"
-    return [caution(f"This answer rests on judgments that contradict each other ({where}). {used}. `check` shows why.")]
+    return [
+        caution(
+            f"This answer rests on judgments that contradict each other, worst on {where}. {used}. `check` shows why."
+        )
+    ]

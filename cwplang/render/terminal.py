@@ -19,6 +19,7 @@ from cwplang.render.prose import Bar, Block, Cell, Curve, Listing, Paragraph, Ta
 WIDTH = 80
 _INDENT = 2
 _BAR = 12
+_NARROW = 14
 _TONES = {Tone.PLAIN: "", Tone.ASIDE: "dim", Tone.CAUTION: "yellow"}
 
 
@@ -27,9 +28,11 @@ class Terminal:
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self._console = Console(file=stream, markup=False, highlight=False, emoji=False)
+        self._console = Console(file=stream, markup=False, highlight=False, emoji=False, force_jupyter=False)
         if self._console.no_color:
-            self._console = Console(file=stream, markup=False, highlight=False, emoji=False, color_system=None)
+            self._console = Console(
+                file=stream, markup=False, highlight=False, emoji=False, force_jupyter=False, color_system=None
+            )
         self._console.width = min(shutil.get_terminal_size().columns, WIDTH) if self._console.is_terminal else WIDTH
         self._is_ascii = self._console.options.ascii_only
 
@@ -101,8 +104,10 @@ class Terminal:
                 self._print(Padding(_text(text, _TONES[tone]), (0, 0, 0, _INDENT)))
             case Table(headings, rows, most):
                 grid = Grid(box=None, padding=(0, 0, 0, _INDENT), header_style="dim")
-                for heading in headings:
-                    grid.add_column(_text(heading), overflow="fold")
+                for heading, *cells in zip(headings, *rows[:most]):
+                    # A number must never be folded, so a narrow column keeps its width whatever the others need.
+                    is_narrow = all(not isinstance(cell, str) or len(cell) <= _NARROW for cell in (heading, *cells))
+                    grid.add_column(_text(str(heading)), overflow="fold", no_wrap=is_narrow)
                 for row in rows[:most]:
                     grid.add_row(*(self._cell(cell) for cell in row))
                 self._print(grid)

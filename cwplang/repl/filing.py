@@ -36,7 +36,7 @@ def save(shell: Shell, argument: str, *, is_forced: bool = False) -> None:
     shell.loader.named.clear()
     # Reading it afresh tells which files it needs, and what `cwp run` will warn of.
     diagnostics = shell.work(lambda: shell.session.compile(Source(workspace.name, workspace.text))).diagnostics
-    if os.path.realpath(path) in shell.loader.named:
+    if files.identity(path) in shell.loader.named:
         raise Refusal(f"the model reads {path}, so it can't take that file's place", "name another file")
 
     def may_replace() -> bool:

@@ -7,12 +7,12 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from cwplang.control import Control
 from cwplang.diagnostics import Diagnostic
+from cwplang.files import FileLoader
 from cwplang.queries.result import Result
 from cwplang.repl import feedback
 from cwplang.repl.document import Document
 from cwplang.repl.drafts import Keeper
 from cwplang.repl.feedback import Feedback
-from cwplang.repl.loader import RecordingLoader
 from cwplang.repl.screen import Screen
 from cwplang.session import Run, Session, has_errors
 from cwplang.workspace import Change, Workspace
@@ -46,7 +46,7 @@ class Shell:
         """`confirm` puts a yes-or-no question to the analyst. Without it nobody is there, and no draft is kept."""
         self.confirm = confirm
         self.keeper = Keeper() if confirm else None
-        self.loader = RecordingLoader()
+        self.loader = FileLoader()
         self.session = Session(loader=self.loader)
         self.state = State(Workspace.start(self.session))
         self.documents: dict[object, Document] = {}

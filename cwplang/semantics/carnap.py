@@ -170,11 +170,13 @@ def _updated(block: CarnapBlock, counts: Sequence[fmpq]) -> Iterator[Bound]:
             number=(block.strength * number + seen) / total,
             is_plain=bound.is_plain and bound.given is ALWAYS,
             before=bound.before or bound.text,
+            sides=None,
+            via=block.origin,
         )
     for position, count in enumerate(counts):
         if count:
             term = variable.chance(position).under(block.given)
-            yield Bound(term, Side.LOWER, count / total, ONE, block.origin, block.expert)
+            yield Bound(term, Side.LOWER, count / total, ONE, block.origin, block.expert, via=block.origin)
 
 
 def _without_condition(term: Term, number: fmpq) -> Term:

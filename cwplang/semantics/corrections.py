@@ -33,7 +33,7 @@ def bet(evaluator: Evaluator, node: tree.Bet, given: Condition) -> list[Claim]:
     """`W(event) = (U(price) - U(0)) / (U(prize) - U(0))`"""
     context, prize = evaluator.context, evaluator.number(node.prize)
     if prize <= 0:
-        advice = "for a loss, bet on the opposite event"
+        advice = "a price for avoiding a loss can't be used; judge it with `prefer`, as in prefer -160 to -500 * flop"
         raise Problem(Code.OUT_OF_RANGE, node.prize.span, "a bet's prize must be above 0", advice)
     event = as_event(context, evaluator.defined(node.event, given.event))
     stated = evaluator.defined(node.price)

@@ -12,6 +12,7 @@ from cwplang.model.model import Decision
 from cwplang.model.names import spelled
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import write_exactly
+from cwplang.model.utility import Judged, Points
 from cwplang.model.variable import TRUTH_VALUES, Variable
 from cwplang.semantics import linear
 from cwplang.semantics.coercion import Operand, as_quantity, number_in, wrong_kind
@@ -20,6 +21,7 @@ from cwplang.semantics.domains import numbers_in
 from cwplang.semantics.evaluator import Evaluator
 from cwplang.semantics.names import Definition, declared_twice
 from cwplang.semantics.strategies import require_few, strategy_name
+from cwplang.semantics.utilities import require_covered
 from cwplang.semantics.values import Choice, Payoff, kind, label
 from cwplang.semantics.writing import spoken
 from cwplang.syntax import tree
@@ -109,6 +111,8 @@ def declare_decision(
     context: Context, name: str, payoff: Quantity, span: Span, rules: tuple[str, ...] = (), is_rounded: bool = False
 ) -> None:
     require_few(len(context.decisions) + 1, span)
+    if isinstance(context.utility, Judged | Points):
+        require_covered(context.utility, context.possibility.extremes(payoff) or (), span)
     context.names.define(name, Definition(Payoff(name, payoff), span, is_rounded=is_rounded))
     context.decisions.append(Decision(name, payoff, payoff, context.origin(span), rules))
 

@@ -1,6 +1,6 @@
 """Expressions to values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -131,7 +131,12 @@ class Evaluator(Operations):
         """The name that a label spells, with its indices worked out."""
         if isinstance(node, tree.Field):
             return self._index(node)
-        return f"{node.text}[{', '.join(map(self._index, node.indices))}]" if node.indices else node.text
+        if not node.indices:
+            return node.text
+        # In `survey[sell, drill]`, sell is a pick even if it also names a number.
+        if (literal := _literally(node, self.context.names.local)) in self.context.names.definitions:
+            return literal
+        return f"{node.text}[{', '.join(map(self._index, node.indices))}]"
 
     def word(self, node: tree.Label) -> str:
         """A label that names something new, such as an expert: itself, unless it is a loop's variable."""
@@ -310,6 +315,13 @@ class Evaluator(Operations):
             advice = "add that case, or end the list with `else: ...`"
             self.holes.append(Hole((missed,), node.span, Code.CASE_COVERAGE, "no case applies", advice))
         return for_each_strategy(operands, lambda each: self.select(events, each))
+
+
+def _literally(node: tree.Expression, local: Container[str]) -> str:
+    """A name as it is written. If some part must be worked out it has a line end there, as no name has."""
+    if not isinstance(node, tree.Name) or node.text in local:
+        return "\n"
+    return f"{node.text}[{', '.join(_literally(each, local) for each in node.indices)}]" if node.indices else node.text
 
 
 def _is_event(value: Value) -> bool:

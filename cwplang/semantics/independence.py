@@ -53,6 +53,7 @@ def consequences(context: Context, bounds: Sequence[Bound]) -> Iterator[Bound]:
             if (statement, sides) not in context.derived:
                 others = [variable for variable in statement.variables if variable.id not in sides[0].variables]
                 copies = regardless(context, sides, others, statement.origin.span)
+                copies = [replace(copy, via=statement.origin) for copy in copies]
                 context.doubts += [Doubt(copy, needs_condition=False) for copy in copies]
                 context.derived[statement, sides] = tuple(copies)
             yield from context.derived[statement, sides]

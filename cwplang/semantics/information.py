@@ -18,6 +18,7 @@ from cwplang.syntax import tree
 
 def request(asking: Asking, node: tree.Query) -> plan.Request:
     context, given, judged = asking.context, asking.given, asking.model.utility
+    strategies = sum(bool(each.rules) for each in asking.model.decisions)
     asking.model = replace(asking.model, decisions=tuple(each for each in asking.model.decisions if not each.rules))
     asking.compare_decisions()
     payoffs = [decision.payoff for decision in asking.model.decisions]
@@ -47,7 +48,9 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
             useful = _undominated(asking, tables, ranks, event) if tables else range(len(payoffs))
             sights.append(plan.Sight(event, tuple(payoffs[index] for index in useful)))
             require_few(count := count * len(useful), asking.span)
-    return plan.Value(tuple(variable.name for variable in seen), tuple(sights), ceiling, given, asking.clauses.level())
+    return plan.Value(
+        tuple(variable.name for variable in seen), tuple(sights), ceiling, given, asking.clauses.level(), strategies
+    )
 
 
 def _ranks(tables: Sequence[Table]) -> list[Codes]:

@@ -98,10 +98,17 @@ def settled(context: Context, judged: Judged, needed: Sequence[fmpq], span: Span
     """A judged utility as points, if it is unique at the amounts that are needed."""
     amounts = _distinct([*judged.outcomes, *needed])
     ranges = context.inputs.settle(judged.beliefs, [judged.quantity(amount) for amount in amounts], Quantity(ONE))
-    curve = Points(amounts, [ends[0] if ends and ends[0] == ends[1] else None for ends in ranges], judged.span)
+    curve = Points(
+        amounts, [ends[0] if ends and ends[0] == ends[1] else None for ends in ranges], judged.span, is_judged=True
+    )
     if loose := [write_decimal(amount) for amount in needed if curve.at(amount) is None]:
         message = f"this needs one utility, and the judgments leave it open at {listed(loose)}"
-        advice = "pin those down in the `utility` block, or use `rank`, which takes the utility as vague as it is"
+        middles = [
+            f"{write_decimal(x)}: {write_decimal((e[0] + e[1]) / 2, 3)}"
+            for x, e in zip(amounts, ranges)
+            if e and x in judged.outcomes
+        ]
+        advice = f"`rank` takes it as vague as it is; for one curve through the middle, write utility [{', '.join(middles[:12])}]"
         raise Problem(Code.UTILITY_NOT_UNIQUE, span, message, advice, [Note(judged.span, "judged here")])
     return curve
 

@@ -6,9 +6,10 @@ from cwplang.diagnostics import listed, plural
 from cwplang.queries.ask import AskResult, Question
 from cwplang.queries.choose import ChooseResult
 from cwplang.queries.explain import ExplainResult
+from cwplang.queries.result import Result
 from cwplang.queries.sweep import Cell, SweepResult
 from cwplang.queries.value import ValueResult
-from cwplang.render.answers.ranking import beaten_by, distance_text
+from cwplang.render.answers.ranking import beaten_by, distance_text, other_stakes, spelt_out
 from cwplang.render.numbers import apart, between, ends, least_level, loss, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, caution, lines, sentence, table, who
 
@@ -22,6 +23,7 @@ _CRITERIA = {
     "regret": "the least worst shortfall",
 }
 _MOST_COLUMNS = 5
+_HEADING_ROOM = 40
 
 
 def explain(result: ExplainResult) -> Answer:
@@ -52,6 +54,10 @@ def explain(result: ExplainResult) -> Answer:
         rows = ([name, value, number(p)] for name, values in result.witness.items() for value, p in values.items())
         blocks += table(["variable", "value", "probability"], rows)
     notes = [aside("The larger a bound's stake, the more of the distance is due to it.")] * bool(result.against)
+    if result.holds_utility_fixed:
+        notes.append(
+            aside("The utility is held fixed here. `rank` lets it give way too, so its distance can be smaller.")
+        )
     return Answer(sentence(result.given, headline), blocks + notes)
 
 
@@ -65,6 +71,8 @@ def choose(result: ChooseResult) -> Answer:
         headline = f"By {next(iter(result.chosen))}, choose {listed(agreed, 'or')}."
     elif agreed:
         headline = f"{listed(agreed)} {'is' if len(agreed) == 1 else 'are'} chosen by every criterion."
+        if others := len(anywhere) - len(agreed):
+            headline += f" Some of them also allow {plural(others, 'other')}."
     else:
         headline = f"The criteria disagree: they choose among {listed(anywhere)}."
 
@@ -80,6 +88,8 @@ def choose(result: ChooseResult) -> Answer:
     blocks += [
         Paragraph(f"{name} is: {'; '.join(rules[name])}.") for name in (agreed or anywhere)[:5] if rules.get(name)
     ]
+    headline += spelt_out(rules.get(agreed[0], ())) if len(agreed) == 1 else ""
+    headline += _compromise(result) + other_stakes(anywhere, result.best_with_range_stakes)
     folded = {each.name for each in shown if rules.get(each.name)} - set(anywhere)
     shown = [each for each in shown if each.name not in folded]
     text = apart(end for each in shown for end in (each.lower or 0, each.upper or 0))
@@ -116,11 +126,19 @@ def ask(result: AskResult) -> Answer:
         headline = f"No one answer would narrow the choice among {listed(first.decisions)}."
     else:
         headline = f"Ask about {first.term}: {_thresholds(first, 'can be best ')}."
+    if result.pinned:
+        pinned = f"Settle the contradiction first: a compromise pins {listed(result.pinned, most=4)}."
+        headline = f"{pinned} With that compromise, {headline[0].lower()}{headline[1:]}"
+    else:
+        headline += _compromise(result)
+    listed_questions = useful or result.questions
     rows = (
         [each.term, between(each.lower, each.upper), number(each.left, 3), _thresholds(each)]
-        for each in result.questions
+        for each in listed_questions
     )
     notes = [aside("Left: how many decisions could still be best, on average, once the term is known exactly.")]
+    if idle := len(result.questions) - len(listed_questions):
+        notes.insert(0, Paragraph(f"No value of the {plural(idle, 'other term')} would rule a decision out."))
     skipped = [caution(f"Some terms have no range below level {least_level(result.least_level or 0)}.")] * bool(
         result.least_level
     )
@@ -166,16 +184,23 @@ def value(result: ValueResult) -> Answer:
     if result.lower is None or result.upper is None:
         return _too_low(result.least_level)
     seeing = f"Seeing {listed(result.of) or 'the state'} before deciding"
+    left_out = f"{plural(result.strategies_left_out, 'strategy', 'strategies')} made by `pick` took no part."
+    warning = caution(f"{left_out} One that already buys information can make this worth less.")
+    strategies: list[Block] = [warning] if result.strategies_left_out else []
     if not result.upper:
-        return Answer(sentence(result.given, f"{seeing} is worth nothing: it would never change the decision."))
+        return Answer(
+            sentence(result.given, f"{seeing} is worth nothing: it would never change the decision.")
+            + _compromise(result),
+            strategies,
+        )
     low, high = ends(result.lower, result.upper)
     advice = f"Below {low} it is worth buying, and above {high} it is not. In between, your judgments leave it open."
     if low == high:
         advice = f"Pay up to {low} for it."
     elif not result.lower:
         advice = f"Pay no more than {high} for it. Under some distribution that you allow it would change nothing."
-    headline = sentence(result.given, f"{seeing} is worth {between(result.lower, result.upper)}.")
-    return Answer(headline, [*_level_notice(result.level, result.at), Paragraph(advice)])
+    headline = sentence(result.given, f"{seeing} is worth {between(result.lower, result.upper)}.") + _compromise(result)
+    return Answer(headline, [*_level_notice(result.level, result.at), Paragraph(advice), *strategies])
 
 
 def sweep(result: SweepResult) -> Answer:
@@ -201,6 +226,8 @@ def sweep(result: SweepResult) -> Answer:
     if len(names) == 1:
         decisions = list(result.cells[0].distances)
         decisions = decisions if len(decisions) <= _MOST_COLUMNS else ever_best[:_MOST_COLUMNS]
+        if sum(map(len, decisions)) > _HEADING_ROOM:
+            decisions = []
         rows = (
             [
                 text[names[0]][cell.values[names[0]]],
@@ -209,7 +236,10 @@ def sweep(result: SweepResult) -> Answer:
             ]
             for cell in result.cells
         )
-        blocks = [*table([names[0], "best", *decisions], rows), aside("The other columns are distances, as in `rank`.")]
+        blocks = [
+            *table([names[0], "best", *decisions], rows),
+            *[aside("The other columns are distances, as in `rank`.")] * bool(decisions),
+        ]
     else:
         width = len(result.axes[names[1]])
         grid = [list(result.cells[at : at + width]) for at in range(0, len(result.cells), width)]
@@ -220,6 +250,11 @@ def sweep(result: SweepResult) -> Answer:
 
 def _best(names: tuple[str, ...]) -> str:
     return listed(names, "or", 4) or "undecided"
+
+
+def _compromise(result: Result) -> str:
+    is_revised = any(each.reconciled for each in result.contradictions)
+    return " This is a compromise among judgments that contradict each other." * is_revised
 
 
 def _too_low(level: float) -> Answer:

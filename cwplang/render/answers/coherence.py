@@ -55,7 +55,7 @@ def _coherence(result: CheckResult) -> Answer:
         block for at, each in enumerate(result.conflicts, 1) for block in _conflict(each, at if count > 1 else None)
     ]
     if result.dutch_book:
-        book = f"whatever happens, you lose at least {loss(result.incoherence)} of a stake of 1"
+        book = f"whatever happens, you lose at least {loss(result.incoherence)} for each 1 that may be staked"
         blocks.append(
             Paragraph(f"A Dutch book: if someone takes the bets behind these bounds at these stakes, {book}.")
         )

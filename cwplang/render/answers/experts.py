@@ -3,6 +3,7 @@
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.audit import AuditResult, Condition
 from cwplang.queries.panel import PanelResult
+from cwplang.render.answers.ranking import other_stakes
 from cwplang.render.numbers import loss, number
 from cwplang.render.prose import Answer, Bar, Block, Paragraph, Rows, aside, table
 
@@ -42,6 +43,7 @@ def panel(result: PanelResult) -> Answer:
             else "leaving out any one expert does not change that"
         )
         headline += f" The pool's best is {listed(result.best, 'or')}; {change}."
+        headline += other_stakes(result.best, result.best_with_range_stakes)
 
     rows: Rows = (
         [

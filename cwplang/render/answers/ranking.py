@@ -1,5 +1,6 @@
 """`rank`."""
 
+from collections.abc import Sequence
 from math import inf
 
 from cwplang.diagnostics import listed, plural
@@ -17,6 +18,8 @@ _MEANINGS = {
     ),
 }
 CONFIDENCE = "A confidence is the share of your stake that you would risk on it, not the chance that it is right."
+_LONGEST_PLAN = 200
+_SMALL = 0.001
 _MOST_DOMINATED = 10
 _MOST_SPELT_OUT = 5
 
@@ -58,7 +61,21 @@ def rank(result: RankResult) -> Answer:
     if result.incoherence and result.given and not result.contradictions:
         blocks.insert(0, caution("Your judgments hold the condition impossible, so no distance given it is 0."))
     headline = _headline(result, shown) if placed else "The search ran out of time before it could rank any decision."
+    headline += spelt_out(placed[0].rules) if len(result.best) == 1 else ""
+    headline += other_stakes(result.best, result.best_with_range_stakes)
     return Answer(sentence(result.given, headline), blocks + _legend(result, placed))
+
+
+def spelt_out(rules: Sequence[str]) -> str:
+    """For a headline, since a strategy's name alone tells a client nothing."""
+    text = "; ".join(rules)
+    return f" That is: {text}." if 0 < len(text) <= _LONGEST_PLAN else ""
+
+
+def other_stakes(best: Sequence[str], with_range: Sequence[str] | None) -> str:
+    if not with_range or not set(best).isdisjoint(with_range):
+        return ""
+    return f" This turns on how stakes are scaled: with `stakes range`, {listed(with_range, 'or', 4)} comes first."
 
 
 def distance_text(distance: float | None, proved: Interval | None) -> str:
@@ -101,6 +118,10 @@ def _legend(result: RankResult, placed: list[Ranked]) -> list[Block]:
         notes.insert(1, CONFIDENCE)
     if any(a.distance == b.distance and a.rank != b.rank for a, b in zip(placed, placed[1:])):
         notes.append("Equal distances are ordered by their distance once the judgments are reconciled.")
+    if any(0 < (each.distance or 0) - result.incoherence < _SMALL for each in placed):
+        notes.append(
+            "With rare events, a tiny distance can mean a probability many times what you said: see `explain`."
+        )
     if result.is_joint:
         notes.append("The probabilities and the utility give way together; each distance is right to 0.0001.")
     return [aside("\n".join(notes))] if notes else []

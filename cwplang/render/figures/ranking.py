@@ -62,7 +62,9 @@ def choose(result: ChooseResult) -> Sheet | None:
         return None
     chosen = {criterion: set(names) for criterion, names in result.chosen.items()}
     votes = {name: sum(name in names for names in chosen.values()) for name in ranges}
-    kept = sorted(ranges, key=lambda name: (-votes[name], -ranges[name][0]))[: rows.MOST_ROWS]
+    strategies = {each.name for each in result.step.model.decisions if each.rules} if result.step else set()
+    worth_a_row = [name for name in ranges if votes[name] or name not in strategies]
+    kept = sorted(worth_a_row, key=lambda name: (-votes[name], -ranges[name][0]))[: rows.MOST_ROWS]
     names = sorted(kept, key=lambda name: -ranges[name][0])
 
     what = "expected utility" if result.has_utility else "expected payoff"

@@ -57,6 +57,7 @@ def report(
             title=title,
             version=__version__,
             conclusion=_conclusion(results, sections),
+            panels=[section for result, section in zip(results, sections) if result.query == "panel"][-1:],
             answers=sections,
             remarks=[remark(each, listings) for each in diagnostics],
             tables=[listings.name(path) for path in inputs.tables],

@@ -136,7 +136,10 @@ def _payoff_columns(context: Context, file: tree.File, sheet: Sheet, headings: _
             continue
         if is_notes and not context.variables and any(cell != "" for cell in cells):
             message = f"{sheet.place(sheet.header.number, column)}: this column holds no numbers, so it is no state"
-            warn(context, file, [Remark(message, "if it is one, fill in its payoffs")])
+            advice = (
+                "if it is one, fill in its payoffs; if it holds notes, declare the `states` above to end this warning"
+            )
+            warn(context, file, [Remark(message, advice)])
         elif not heading:
             raise sheet.problem(sheet.header.number, column, "this column has no heading", "name its state or event")
         else:
