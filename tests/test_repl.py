@@ -146,7 +146,7 @@ def test_a_judged_utility_is_checked_too():
 
 def test_a_clash_with_an_included_file_names_it():
     Path("common.cwp").write_text("states a, b\n\nP(a) >= 0.6")
-    assert "clashes with line 3 of common.cwp." in last('include "common.cwp"', "P(b) >= 0.6")
+    assert "clashes with line common.cwp:3." in last('include "common.cwp"', "P(b) >= 0.6")
 
 
 def test_a_model_too_large_to_check_is_kept_and_says_so():

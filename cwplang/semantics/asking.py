@@ -33,9 +33,6 @@ class Asking:
         self.context, self.keyword, self.span = context, keyword, span
         self.evaluator = Evaluator(context, is_in_query=True)
         self.model = snapshot(context)
-        self._has_lost_statements = any(
-            each.is_error and each.code is not Code.NOTHING_TO_ANSWER for _, each in context.reports
-        )
         self.clauses = Clauses(self.evaluator, clauses, (*CLAUSES[keyword], "by"), f"`{keyword}`")
         self._conditions: list[Condition] = []
         self.given = self.possible(self.clauses.given, span)
@@ -100,7 +97,8 @@ class Asking:
 
     def require(self, holds: bool, lack: str, advice: str) -> None:
         if not holds:
-            if self.context.names.broken or self._has_lost_statements:
+            codes = {each.code for _, each in self.context.reports if each.is_error}
+            if self.context.names.broken or codes - {Code.NOTHING_TO_ANSWER}:
                 raise Silenced
             raise Problem(Code.NOTHING_TO_ANSWER, self.span, f"`{self.keyword}` has nothing to answer: {lack}", advice)
 
