@@ -34,13 +34,14 @@ def test_rare_events_and_vast_payoffs(seed):
 
 
 # In the later seeds, terms that are lost in the rounding of larger ones decide a status and a range.
-@pytest.mark.parametrize("seed", sorted({*seeds(3), 395, 491}))
+@pytest.mark.parametrize("seed", sorted({*seeds(3), 395, 491, 3366}))
 def test_rare_events_with_experts(seed):
     generator = Extreme(seed, experts=True)
     assert_agreement(generator, Oracle(generator.model, Exact), QUESTIONS)
 
 
-@pytest.mark.parametrize("seed", seeds(12))
+# In the later seed, an exact optimum along a flat top is its other end.
+@pytest.mark.parametrize("seed", sorted({*seeds(12), 4453}))
 def test_ties_and_degenerate_faces(seed):
     generator = Degenerate(seed)
     assert_agreement(generator, Oracle(generator.model, Exact), QUESTIONS)

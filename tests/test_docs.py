@@ -114,7 +114,9 @@ def keys(kind):
         return set().union(*map(keys, typing.get_args(kind)))
     names = kind._fields if hasattr(kind, "_fields") else [field.name for field in dataclasses.fields(kind)]
     hints = typing.get_type_hints(kind)
-    shown = [name for name in names if name not in ("span", "spans") and not name.startswith("_") and hints[name] is not Ref]
+    shown = [
+        name for name in names if name not in ("span", "spans") and not name.startswith("_") and hints[name] is not Ref
+    ]
     return {name.rstrip("_") for name in shown}.union(*(keys(hints[name]) for name in shown))
 
 

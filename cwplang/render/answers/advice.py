@@ -112,12 +112,11 @@ def choose(result: ChooseResult) -> Answer:
 
 
 def ask(result: AskResult) -> Answer:
+    pinned = f"Settle the contradiction first: a compromise pins {listed(result.pinned, most=4)}."
     if not result.questions:
         if result.least_level:
             return _too_low(result.least_level)
-        if result.contradictions:
-            return Answer("Reconciling left no term any width: settle the contradiction first.")
-        return Answer("Nothing is left to ask: every term is pinned down.")
+        return Answer(pinned if result.pinned else "Nothing is left to ask: every term is pinned down.")
     first = result.questions[0]
     useful = [each for each in result.questions if any(part != (each.lower, each.upper) for part in _rounded(each))]
     if len(first.decisions) == 1:
@@ -127,7 +126,6 @@ def ask(result: AskResult) -> Answer:
     else:
         headline = f"Ask about {first.term}: {_thresholds(first, 'can be best ')}."
     if result.pinned:
-        pinned = f"Settle the contradiction first: a compromise pins {listed(result.pinned, most=4)}."
         headline = f"{pinned} With that compromise, {headline[0].lower()}{headline[1:]}"
     else:
         headline += _compromise(result)
