@@ -138,7 +138,7 @@ class Relaxation:
         shortfall = targets - value
         broken = self._outside((shortfall > tolerances.RESIDUAL * size) & self._problem.is_active)
         # A few at a time is quickest once the solver is warm; a long solve takes more each round.
-        count = _ROWS_ADDED << min(max(rounds - 2, 0), 10)
+        count = max(_ROWS_ADDED, len(self.columns) // 16) << min(max(rounds - 2, 0), 10)
         badness = shortfall[broken] / (size[broken] + np.abs(targets[broken]))
         return broken if len(broken) <= count else broken[np.argpartition(-badness, count)[:count]]
 
@@ -174,7 +174,9 @@ class Relaxation:
             return
         assert self._glop
         problem, loaded = self._problem, self.rows
+        # A few idle rows cost less than the extra rounds that would bring them back.
         stale = self._idle(_PATIENCE).nonzero()[0]
+        stale = stale if np.count_nonzero(problem.lazy_rows[loaded]) > len(self.columns) // 8 else stale[:0]
         stale = stale[np.argsort(self._last_bound[loaded[stale]], kind="stable")[: len(rows)]]
         self.rows = np.concatenate([loaded, rows[len(stale) :]])
         self.rows[stale] = rows[: len(stale)]

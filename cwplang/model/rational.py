@@ -54,7 +54,7 @@ def from_float(value: SupportsFloat) -> fmpq:
     return fmpq(*float(value).as_integer_ratio())
 
 
-def approximate(values: Sequence[fmpq] | NDArray[np.object_]) -> Floats:
+def approximate(values: Sequence[fmpq]) -> Floats:
     """The nearest floats, with NaN for a number too large or small to compute with, so that no float test passes."""
     try:
         floats = np.fromiter(map(float, values), np.float64, len(values))
@@ -65,10 +65,6 @@ def approximate(values: Sequence[fmpq] | NDArray[np.object_]) -> Floats:
         if values[index]:
             floats[index] = math.nan
     return floats
-
-
-def objects(values: Sequence[fmpq]) -> NDArray[np.object_]:
-    return np.fromiter(values, object, len(values))
 
 
 def magnitude(value: fmpq) -> int:
