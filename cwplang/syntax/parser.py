@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import count, islice, takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cwplang import limits
 from cwplang.diagnostics import MOST_ERRORS, Diagnostic, Problem, Source, Span
 from cwplang.model.names import RESERVED
 from cwplang.syntax import mistakes, tree
 from cwplang.syntax.automaton import END, Automaton
-from cwplang.syntax.grammar import grammar, keywords
+from cwplang.syntax.grammar import keywords, kinds_of_keywords, token_pattern
 from cwplang.syntax.token import Token
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -31,8 +31,12 @@ def tokenize(source: Source) -> list[Token]:
 
 def scan(source: Source) -> Iterator[Token]:
     """The same one at a time, for a whole file."""
-    lexed: Any = grammar().parse_interactive(source.text, start="trivia").lexer_thread.lex(None)
-    return (Token(each.type, each.value, Span(source, each.start_pos, each.end_pos)) for each in lexed)
+    by_word, new = kinds_of_keywords(), tuple.__new__
+    for found in token_pattern().finditer(source.text):
+        if kind := found.lastgroup:
+            text = found[kind]
+            # This is the hottest loop on a large file, and a NamedTuple's own constructor is written in Python.
+            yield new(Token, (by_word.get(text, kind), text, new(Span, (source, *found.span(kind))), None))
 
 
 def parse(source: Source, checkpoint: Callable[[], None] = lambda: None) -> Parsed:
