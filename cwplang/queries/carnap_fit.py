@@ -56,7 +56,7 @@ def fit(replies: Sequence[Reply], size: int) -> Fit:
     slopes[np.arange(len(replies)), values] = strength / (strength + total)
     slopes[:-1, size] = (total * prior[values] - own) * strength / (strength + total) ** 2
     slopes[-1, :size] = 1
-    _, sizes, directions = np.linalg.svd(slopes)
+    _, sizes, directions = np.linalg.svd(np.linalg.qr(slopes, mode="r"))
     is_open = np.abs(directions[np.count_nonzero(sizes > _UNSEEN) :]).max(axis=0, initial=0) > 1e-6
     is_zero, never_learns = low < _GRID[1], low > _GRID[-2]
     return Fit(
