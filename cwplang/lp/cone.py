@@ -24,7 +24,7 @@ from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
 
 _EAGER_BETS = 3
-"""Up to so many bets for each column go to the solver from the start."""
+"""Up to so many bets for each column go to the solver from the start. A wider program takes more: each round costs it dear."""
 
 
 class Bet(NamedTuple):
@@ -65,7 +65,7 @@ class Cone:
         common, *own = self.loss_columns.values()
         self.rows = layout.rows + [Row(Form({column: ONE, common: -ONE}), name="shared") for column in own]
 
-        is_lazy = len(live) > _EAGER_BETS * self.width
+        is_lazy = len(live) > self.width * max(_EAGER_BETS, self.width // 40)
         self.bets = []
         for bound, factor in live:
             control.checkpoint()
