@@ -1,9 +1,12 @@
 """Input just inside each limit is answered, and input past it is refused by name."""
 
 import pytest
-from support import cwp, diagnostics, ends, result
+from fuzz_seeds import workbook
+from support import ROOT, cwp, diagnostics, ends, result
 
 from cwplang import limits
+from cwplang.diagnostics import Source
+from cwplang.syntax import parser
 
 STATES = "states a, b\n"
 
@@ -27,12 +30,30 @@ WITHIN = {
         "let x0 = a\n" + "".join(f"let x{k + 1} = x{k} + x{k}\n" for k in range(60)) + "bounds E(x60)",
         [0, 2**60],
     ),
+    "lists that each hold the last twice": (
+        "let x0 = [1, 2]\n"
+        + "".join(f"let x{k + 1} = [x{k}, x{k}]\n" for k in range(60))
+        + "for each in x60 { P(a) >= 0.5 }\nbounds P(a)",
+        [0.5, 1],
+    ),
+    "loop values that each name the last twice": (
+        "for x0 in [a + a] {"
+        + "".join(f"for x{k + 1} in [x{k} + x{k}] {{" for k in range(59))
+        + "E(x59) >= 2^59"
+        + "}" * 60
+        + "\nbounds P(a)",
+        [0.5, 1],
+    ),
+    "blocks": ("for i in 1..1 {" * 99 + "P(a) >= 0.5" + "}" * 99 + "\nbounds P(a)", [0.5, 1]),
+    "a long name": (f"let {'x' * 100_000} = a\nbounds P(a)", [0, 1]),
     "a power of one": ("bounds E(1^1e100)", [1, 1]),
 }
 PAST = {
     "brackets": ("let x = " + "(" * 101 + "1" + ")" * 101, "100"),
     "square brackets": ("let x = " + "[" * 101 + "1" + "]" * 101, "100"),
     "unclosed brackets": ("let x = " + "(" * 10_000, "100"),
+    "blocks": ("for i in 1..1 {" * 101 + "}" * 101, "100 deep"),
+    "powers of powers": ("let x = " + "1^" * 20_000 + "1", "nesting"),
     "digits": ("let x = " + "9" * 5001, "5,000 digits"),
     "tower": ("let x = 9^9^9", "5,000 digits"),
     "exponent": ("let x = 1e999999999", "5,000 digits"),
@@ -46,6 +67,32 @@ PAST = {
     "range": ("variable x: 0..1e12", "4,000,000"),
     "fine range": ("variable x: 0..1 step 1e-12", "4,000,000"),
     "joint table": ("variable x: 1..2001\nvariable y: 1..2000\nP(x * y > 5) >= 0.5", "4,000,000"),
+    "a range of long numbers": ("variable x: 1e4000..1e4000 + 3e6", "500,000,000 digits"),
+    "rounds": ("for i in 0..1e6 {}", "1,000,000 loop rounds"),
+    "nested loops": (
+        "let n = 1000\nfor i in 1..n { for j in 1..n { for k in state { let x = 1 } } }",
+        "1,000,000 rounds",
+    ),
+    "nested sums": ("let x = sum(sum(a for k in 1..1000) for i in 1..1000 for j in 1..1000)", "1,000,000 rounds"),
+    "bounds": ("for i in 1..500_001 { expert e { P(a) in [0.1, 0.2] } }", "1,000,000 bounds"),
+    "decisions": ("for i in 1..100_001 { decision d[i] = a }", "100,000"),
+    "strategies": ("variable s: 1..17\ndecision d = pick(a, b | s)", "100,000"),
+    "strategies in value": (
+        "variable s: 1..17\ndecision x = a\ndecision y = b\nP(a) >= 0.1\nvalue of s",
+        "100,000",
+    ),
+    "strategies times cells": (
+        "variable s: 1..16\nvariable t: 1..1000\ndecision d = pick(a, t | s)",
+        "100,000,000 payoffs",
+    ),
+    "indices that each double the last": (
+        "for x0 in [w] {" + "".join(f"for x{k + 1} in [n[x{k}, x{k}]] {{" for k in range(45)) + "}" * 46,
+        "20,000 characters",
+    ),
+    "picks that each double the last": (
+        "let x0 = 1\n" + "".join(f"let x{k + 1} = pick(x{k} | state)\n" for k in range(45)),
+        "20,000 characters",
+    ),
 }
 
 
@@ -70,6 +117,71 @@ def test_counts(monkeypatch, limit, statement):
     assert diagnostics("".join(lines[:4]) + "check") == []
     first = diagnostics("".join(lines))[0]
     assert (first["code"], first["line"]) == ("limit", 5)
+
+
+@pytest.mark.parametrize(
+    "loops",
+    [
+        "for i in 1..10 { for j in 1..9 {} }",
+        "for i in 1..10 if i = 1 { for j in 1..90 {} }",
+        "for n in 1..10 { for j in 1..n {} }",
+        "for i in 1..10 { let n = 9; for j in 1..n {} }",
+        'for i in 1..10 { include "shadow.cwp"; for j in 1..n {} }',
+        "let x = sum(1 for n in 1..10 for j in 1..n)",
+        "let x = sum(sum(1 for j in 1..90) for i in 1..10 if i = 1)",
+    ],
+)
+def test_loops_are_refused_early_only_if_they_must_pass_the_limit(monkeypatch, tmp_path, loops):
+    monkeypatch.setattr(limits, "LOOP_ROUNDS", 100)
+    (tmp_path / "shadow.cwp").write_text("let n = 8")
+    model, name = f"{STATES}let n = 50\n{loops}\n", str(tmp_path / "model.cwp")
+    assert diagnostics(model, name=name) == []
+    assert [each["code"] for each in diagnostics(model + "for i in 1..36 {}", name=name)] == ["limit"]
+
+
+@pytest.mark.parametrize(("files", "times", "limit"), [(100, 1, None), (101, 1, "100 deep"), (40, 2, "1,000,000")])
+def test_files_that_each_include_the_next(tmp_path, files, times, limit):
+    for number in range(1, files + 1):
+        (tmp_path / f"{number}.cwp").write_text(f'include "{number + 1}.cwp"\n' * times * (number < files))
+    found = diagnostics(STATES + 'include "1.cwp"', name=str(tmp_path / "model.cwp"))
+    assert [limit in each["message"] for each in found] == [True] * bool(limit)
+
+
+@pytest.mark.parametrize("line", ["$\n", "}", "P(a\nx)) y\n", "for i in 1..2 { $ }\n"])
+def test_a_file_of_nothing_but_mistakes_gets_a_hundred_errors(line):
+    assert len(diagnostics(line * 5000)) == 100
+
+
+def test_a_statement_is_whole_wherever_a_batch_of_tokens_ends(monkeypatch):
+    source = Source("model.cwp", (ROOT / "tests" / "every_statement.cwp").read_text("utf-8") + "P(a\nlet x =\n 1\n{")
+    whole = parser.parse(source)
+    for size in 1, 2, 3, 7:
+        monkeypatch.setattr(parser, "_BATCH", size)
+        assert parser.parse(source) == whole
+
+
+@pytest.mark.parametrize(
+    ("table", "limit"),
+    [
+        (
+            lambda: workbook([["name", "a", "b"], ["d", 1, 2], [*[None] * 51, 1], *[[]] * 400_000, [1]]),
+            "20,000,000 cells",
+        ),
+        (lambda: b"name,a,b" + b",c" * 100_000 + b"\n" + b"d,1,2\n" * 50_000, "20,000,000 cells"),
+    ],
+    ids=["a stray cell", "short rows under a wide header"],
+)
+def test_a_small_table_that_spans_a_vast_area(tmp_path, table, limit):
+    (tmp_path / "table").write_bytes(table())
+    (error,) = diagnostics(STATES + 'decisions from "table"', name=str(tmp_path / "model.cwp"))
+    assert limit in error["message"]
+
+
+@pytest.mark.parametrize("statement", ["let z = x * 1e50 * y", "decision d = x * 1e50 + y\nP(x > 1) >= 0.1\nvalue"])
+def test_many_cells_of_long_numbers(monkeypatch, statement):
+    monkeypatch.setattr(limits, "TABLE_DIGITS", 100_000)
+    (error,) = diagnostics(f"variable x: 1..300\nvariable y: 1..300\n{statement}")
+    assert (error["code"], "100,000 digits in all" in error["message"]) == ("limit", True)
 
 
 def test_the_number_of_states_has_no_limit():

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import accumulate
+from operator import mul
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -70,8 +72,21 @@ def aggregate(evaluator: Evaluator, node: tree.Aggregate) -> Value:
         elif domains.passes(evaluator, node.filter):
             operands.append(evaluator.operand(node.body))
 
+    evaluator.context.require_rounds(_least_rounds(evaluator, node), node.span)
     collect(node.bindings)
     return _apply(evaluator, node, operands)
+
+
+def _least_rounds(evaluator: Evaluator, node: tree.Aggregate) -> int:
+    """Of its own loops and those of a sum right inside it, so that far too many are refused before the first is run."""
+    bindings = list(node.bindings)
+    while not node.filter and isinstance(node.body, tree.Aggregate):
+        node = node.body
+        bindings += node.bindings
+    if len(bindings) == 1:
+        return 0
+    names = {binding.name.text for binding in bindings}
+    return sum(accumulate((domains.least_count(evaluator, binding.domain, names) for binding in bindings), mul))
 
 
 def _apply(evaluator: Evaluator, node: tree.Call | tree.Aggregate, operands: list[Operand]) -> Value:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from flint import fmpq
 
 from cwplang import limits
-from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Span
+from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Source, Span
 from cwplang.model.beliefs import Stakes
 from cwplang.model.bound import Bound, Condition
 from cwplang.model.model import Decision
@@ -25,6 +25,7 @@ from cwplang.model.variable import Variable
 from cwplang.model.weighting import Weighting
 from cwplang.semantics.names import Definition, Names
 from cwplang.syntax import tree
+from cwplang.syntax.parser import Parsed, parse
 
 if TYPE_CHECKING:
     from cwplang.semantics.inputs import Inputs
@@ -126,6 +127,7 @@ class Context:
     bounds_made: int = 0
 
     _possibility: Possibility = field(default_factory=Possibility)
+    _included: dict[Source, Parsed] = field(default_factory=dict)
 
     def copy(self) -> Context:
         """One that further statements can change without touching this."""
@@ -162,9 +164,17 @@ class Context:
     def describe(self, state: Mapping[int, int]) -> str:
         return " and ".join(self.variables[variable].describe(value) for variable, value in state.items())
 
+    def parsed(self, included: Source) -> Parsed:
+        if included not in self._included:
+            self._included[included] = parse(included, self.inputs.checkpoint)
+        return self._included[included]
+
     def spend_rounds(self, count: int, span: Span) -> None:
         self.rounds_spent += count
-        if self.rounds_spent > limits.LOOP_ROUNDS:
+        self.require_rounds(0, span)
+
+    def require_rounds(self, count: int, span: Span) -> None:
+        if self.rounds_spent + count > limits.LOOP_ROUNDS:
             message = f"the loops pass the limit of {limits.LOOP_ROUNDS:,} rounds in all"
             raise Problem(Code.LIMIT, span, message, "use a shorter range or a larger step")
 
@@ -189,6 +199,11 @@ class Context:
         finally:
             self.names.local = outer
             vars(self).update(saved)
+
+
+def too_many_digits(span: Span | None) -> Problem:
+    message = f"the numbers in one table here pass the limit of {limits.TABLE_DIGITS:,} digits in all"
+    return Problem(Code.LIMIT, span, message, "use shorter numbers, or give the variables fewer values")
 
 
 RunBlock = Callable[[Context, tuple[tree.Statement, ...]], None]

@@ -23,7 +23,7 @@ from cwplang.semantics.names import Definition, declared_twice
 from cwplang.semantics.strategies import require_few, strategy_name
 from cwplang.semantics.utilities import require_covered
 from cwplang.semantics.values import Choice, Payoff, kind, label
-from cwplang.semantics.writing import spoken
+from cwplang.semantics.writing import LONGEST_SPOKEN, spoken
 from cwplang.syntax import tree
 
 
@@ -80,7 +80,7 @@ def let(context: Context, node: tree.Let) -> None:
             raise declared_twice(name, node.name.span, names.local[name])
         is_short = isinstance(operand.value, fmpq) and not definition.is_rounded
         text = spoken(operand.value) if is_short else f"({evaluator.written(node.value)})"
-        names.local[name] = definition._replace(text=text[:1000])
+        names.local[name] = definition._replace(text=text[:LONGEST_SPOKEN])
         return
     if name in context.inputs.overrides:
         context.overridden.add(name)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence, Set
+from contextlib import contextmanager, suppress
+from math import log10
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -11,12 +12,13 @@ from flint import fmpq
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem
 from cwplang.model.rational import ONE
+from cwplang.model.table import TooManyCells
 from cwplang.model.variable import Variable
 from cwplang.semantics.coercion import as_event, wrong_kind
 from cwplang.semantics.context import Context
-from cwplang.semantics.names import Definition
+from cwplang.semantics.names import Definition, Silenced
 from cwplang.semantics.values import Items, Outcome, Value, Word, label
-from cwplang.semantics.writing import UNSPEAKABLE, spoken
+from cwplang.semantics.writing import LONGEST_SPOKEN, UNSPEAKABLE, spoken
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
@@ -43,14 +45,51 @@ def naming_round(context: Context) -> Iterator[None]:
 
 
 def numbers_in(evaluator: Evaluator, node: tree.Range, most: int, what: str) -> list[fmpq]:
+    first, step, count = _steps(evaluator, node)
+    if count > most:
+        raise Problem(Code.LIMIT, node.span, f"this range passes the limit of {most:,} {what}", "use a larger step")
+    if count * (first.height_bits() + step.height_bits()) * log10(2) > limits.TABLE_DIGITS:
+        message = f"the numbers in this range pass the limit of {limits.TABLE_DIGITS:,} digits in all"
+        raise Problem(Code.LIMIT, node.span, message, "use shorter numbers, or a larger step")
+    return [first + step * index for index in range(count)]
+
+
+def _steps(evaluator: Evaluator, node: tree.Range) -> tuple[fmpq, fmpq, int]:
+    """A range's first number, its step, and how many numbers it has."""
     first, last = evaluator.number(node.first), evaluator.number(node.last)
     step = evaluator.number(node.step) if node.step else ONE
     if node.step and not step:
         raise Problem(Code.OUT_OF_RANGE, node.step.span, "a step of 0 never ends", "give a step above 0")
-    count = ((last - first) / step).floor() + 1
-    if count > most:
-        raise Problem(Code.LIMIT, node.span, f"this range passes the limit of {most:,} {what}", "use a larger step")
-    return [first + step * index for index in range(max(int(count), 0))]
+    return first, step, max(int(((last - first) / step).floor()) + 1, 0)
+
+
+def least_count(evaluator: Evaluator, node: tree.Range | tree.Expression, unsettled: Set[str]) -> int:
+    """How many values a loop will have, if that can be told before the `unsettled` names are bound, and otherwise 0."""
+    if isinstance(node, tree.Items | tree.Numbers):
+        return len(node.items if isinstance(node, tree.Items) else node.spellings)
+    with suppress(Problem, Silenced, TooManyCells), apart(evaluator):
+        match _is_settled(node, unsettled) and (node if isinstance(node, tree.Range) else evaluator.value(node)):
+            case tree.Range() as numbers:
+                count = _steps(evaluator, numbers)[2]
+                # A range that is too long by itself has a plainer message of its own.
+                return count if count <= limits.LOOP_ROUNDS else 0
+            case Variable(values=values) | Items(values):
+                return len(values)
+    return 0
+
+
+def _is_settled(node: tree.Range | tree.Expression | None, unsettled: Set[str]) -> bool:
+    """Whether it is plain arithmetic on what is known already, which can be worked out early with no effect."""
+    match node:
+        case tree.Name(_, text, ()):
+            return text not in unsettled and tree.ANY_NAME not in unsettled
+        case tree.Group(_, inner) | tree.Prefix(_, _, _, inner):
+            return _is_settled(inner, unsettled)
+        case tree.Arithmetic(_, operands, _):
+            return all(_is_settled(each, unsettled) for each in operands)
+        case tree.Range(_, first, last, step):
+            return all(_is_settled(each, unsettled) for each in (first, last, step))
+    return node is None or isinstance(node, tree.Number)
 
 
 def values_in(evaluator: Evaluator, node: tree.Range | tree.Expression) -> Sequence[Value]:
@@ -85,7 +124,7 @@ def rounds(evaluator: Evaluator, name: tree.Name, domain: tree.Range | tree.Expr
         shown = label(value) or text
         if UNSPEAKABLE in text and label(value) is None:
             item = evaluator.written(domain.items[at]) if isinstance(domain, tree.Items) else ""
-            text, shown = (f"({item})", item) if item else (name.text, f"item {at + 1}")
+            text, shown = (f"({item})", item) if 0 < len(item) <= LONGEST_SPOKEN else (name.text, f"item {at + 1}")
         local = {name.text: Definition(value, name.span, text, is_rounded=evaluator.rounder.has_rounded)}
         with context.inside(local, rounds=(*context.rounds, f"{name.text} = {shown}")):
             yield

@@ -12,12 +12,12 @@ from cwplang.model.bound import Condition
 from cwplang.model.names import spelled
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, read_decimal
-from cwplang.model.table import ALWAYS, NEVER, Event
+from cwplang.model.table import ALWAYS, NEVER, Event, TooManyDigits
 from cwplang.model.variable import Variable
 from cwplang.semantics import calls, domains, linear
 from cwplang.semantics.coercion import Operand, as_event, as_interval, as_number, as_quantity, position_of, wrong_kind
-from cwplang.semantics.context import Context
-from cwplang.semantics.names import Definition, Hole, Silenced
+from cwplang.semantics.context import Context, too_many_digits
+from cwplang.semantics.names import Definition, Hole, Silenced, indexed
 from cwplang.semantics.operations import Operations
 from cwplang.semantics.strategies import for_each_strategy
 from cwplang.semantics.values import Items, Outcome, Record, Value, Word, label
@@ -39,6 +39,8 @@ class Evaluator(Operations):
     def value(self, node: tree.Expression) -> Value:
         try:
             return _METHODS[type(node)](self, node)
+        except TooManyDigits:
+            raise too_many_digits(node.span) from None
         except OverflowError:
             message = f"this number is past the limit of {limits.DIGITS:,} digits"
             raise Problem(Code.LIMIT, node.span, message, "use smaller numbers, or other units") from None
@@ -136,7 +138,7 @@ class Evaluator(Operations):
         # In `survey[sell, drill]`, sell is a pick even if it also names a number.
         if (literal := _literally(node, self.context.names.local)) in self.context.names.definitions:
             return literal
-        return f"{node.text}[{', '.join(map(self._index, node.indices))}]"
+        return indexed(node.text, map(self._index, node.indices), node.span)
 
     def word(self, node: tree.Label) -> str:
         """A label that names something new, such as an expert: itself, unless it is a loop's variable."""

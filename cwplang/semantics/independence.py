@@ -20,7 +20,7 @@ from cwplang.syntax import tree
 
 def regardless(context: Context, bounds: Sequence[Bound], others: Sequence[Variable], span: Span) -> list[Bound]:
     context.spend_bounds(len(bounds) * prod(len(variable.values) for variable in others), span)
-    conditions = [_cell(others, cell) for cell in possible_cells(context, others)]
+    conditions = list(_conditions(context, others))
     copies = []
     for term, run in groupby(bounds, lambda bound: bound.term):
         sides = list(run)
@@ -71,9 +71,15 @@ def covered(statement: Independence, bounds: Sequence[Bound]) -> Iterator[Bound]
                 yield bound
 
 
-def _cell(variables: Sequence[Variable], cell: tuple[int, ...]) -> Condition:
-    text = ", ".join(variable.describe(at) for variable, at in zip(variables, cell))
-    ordered = sorted(zip(variables, cell), key=lambda pair: pair[0].id)
-    mask = np.zeros([len(variable.values) for variable, _ in ordered], bool)
-    mask[tuple(at for _, at in ordered)] = True
-    return Condition(text, Event(tuple(variable.id for variable, _ in ordered), mask))
+def _conditions(context: Context, variables: Sequence[Variable]) -> Iterator[Condition]:
+    """One for each possible cell. Their masks are windows on one array, so that n cells take memory for 2n and not n²."""
+    cells = possible_cells(context, variables)
+    axes = sorted(range(len(variables)), key=lambda axis: variables[axis].id)
+    scope, shape = tuple(variables[axis].id for axis in axes), [len(variables[axis].values) for axis in axes]
+    size = prod(shape)
+    one_hot = np.arange(1 - size, size) == 0
+    for cell in cells:
+        context.inputs.checkpoint()
+        start = size - 1 - int(np.ravel_multi_index([cell[axis] for axis in axes], shape))
+        text = ", ".join(variable.describe(at) for variable, at in zip(variables, cell))
+        yield Condition(text, Event(scope, one_hot[start : start + size].reshape(shape)))

@@ -1,5 +1,6 @@
 """What each name means."""
 
+from collections.abc import Iterable
 from copy import copy
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from cwplang.model.table import Event
 from cwplang.model.variable import Variable
 from cwplang.semantics.values import Outcome, Value, kind
 from cwplang.syntax.tree import ANY_NAME
+
+_LONGEST_NAME = 20_000
+"""Room for a fraction of the longest numbers as an index."""
 
 
 class Silenced(Exception):
@@ -108,6 +112,15 @@ class Names:
         return Problem(
             Code.UNKNOWN_NAME, span, message, "declare it above with `states`, `variable`, `let` or `decision`"
         )
+
+
+def indexed(base: str, indices: Iterable[str], span: Span) -> str:
+    """`link[1, 2]`. An index may be such a name in turn, so a few lines can double its length many times."""
+    name = f"{base}[{', '.join(indices)}]"
+    if len(name) > _LONGEST_NAME:
+        message = f"worked out, the name {name[:30]}... is past the limit of {_LONGEST_NAME:,} characters"
+        raise Problem(Code.LIMIT, span, message, "use fewer or shorter indices, or nest fewer picks")
+    return name
 
 
 def declared_twice(name: str, span: Span | None, earlier: Definition, *, is_variable: bool = False) -> Problem:

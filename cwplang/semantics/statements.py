@@ -8,7 +8,7 @@ from typing import Any
 from cwplang import limits
 from cwplang.diagnostics import MOST_ERRORS, Code, Note, Problem, Span, listed
 from cwplang.model.names import spelled
-from cwplang.model.table import TooManyCells
+from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.model.variable import Variable
 from cwplang.semantics import (
     attitudes,
@@ -21,7 +21,7 @@ from cwplang.semantics import (
     structure,
     tables,
 )
-from cwplang.semantics.context import Context, Place
+from cwplang.semantics.context import Context, Place, too_many_digits
 from cwplang.semantics.names import Silenced
 from cwplang.syntax import tree
 
@@ -52,6 +52,8 @@ def guarded(context: Context, span: Span | None, work: Callable[[], object]) -> 
         problem = caught
     except TooManyCells as caught:
         problem = too_many_cells(caught, context.variables, span)
+    except TooManyDigits:
+        problem = too_many_digits(span)
     except RecursionError:
         message = "this is past the limit on nesting: it has thousands of `if` or `^`, one inside another"
         problem = Problem(Code.LIMIT, span, message, "name the inner parts with `let`, or list the cases in `[ ]`")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,11 @@ from cwplang.model.table import Table, check_size, join, spread
 from cwplang.model.variable import Variable
 from cwplang.semantics.coercion import Operand, as_quantity
 from cwplang.semantics.context import Context
+from cwplang.semantics.names import indexed
 from cwplang.semantics.values import Choice, Strategy, Value
+
+_MOST_PAYOFFS = 100_000_000
+"""Each strategy has a table of its own, so the limits on strategies and on cells alone would not save the memory."""
 
 
 class _Rule(str):
@@ -36,6 +41,12 @@ def require_few(count: int, span: Span) -> None:
         shown = f"{count:,}" if count < 10**15 else "over 10^15"
         message = f"this makes {shown} decisions or strategies, past the limit of {limits.DECISIONS:,}"
         raise Problem(Code.LIMIT, span, message, "offer fewer options, or see fewer variables before each choice")
+
+
+def _require_small(strategies: int, cells: int, span: Span) -> None:
+    if strategies * cells > _MOST_PAYOFFS:
+        message = f"{strategies:,} strategies over {cells:,} cells pass the limit of {_MOST_PAYOFFS:,} payoffs in all"
+        raise Problem(Code.LIMIT, span, message, "offer fewer options, or give the variables fewer values")
 
 
 def for_each_strategy(operands: Sequence[Operand], work_out: Callable[[Sequence[Operand]], Value]) -> Value:
@@ -98,6 +109,7 @@ def pick(context: Context, named: Sequence[tuple[str, Operand]], seen: Sequence[
     scope = join(*tables, *(variable.equals(0) for variable in seen))
     firsts = np.cumsum([0, *(len(table.values) for table in tables)])
     shape = [len(context.variables[variable].values) for variable in scope]
+    _require_small(len(options) ** len(cells), prod(shape), span)
     codes = np.stack([np.broadcast_to(spread(t.codes, t.scope, scope) + at, shape) for t, at in zip(tables, firsts)])
     values = [value for table in tables for value in table.values]
     numbered = np.zeros([len(variable.values) for variable in seen], np.int64)
@@ -131,4 +143,4 @@ def _options(context: Context, name: str, operand: Operand) -> Iterator[tuple[st
         return
     for each in operand.value.strategies:
         table = as_quantity(context, Operand(each.value, operand.span)).joined()
-        yield strategy_name(name, each), f"{name} ({'; '.join(each.rules)})", table
+        yield indexed(name, each.picks, operand.span), f"{name} ({'; '.join(each.rules)})", table

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from cwplang.semantics.evaluator import Evaluator
 
 UNSPEAKABLE = "..."
+LONGEST_SPOKEN = 1000
+"""Characters written in a name's place. Each block could otherwise double the text of the one around it."""
 
 
 class _Role(Enum):
@@ -36,10 +38,12 @@ def written(evaluator: Evaluator, node: tree.Claim) -> str:
     return text + Span(source, at, node.span.end).text
 
 
-def spoken(value: Value) -> str:
+def spoken(value: Value, depth: int = 0) -> str:
     """Text that means a loop's value as an operand, anywhere."""
     if isinstance(value, Items):
-        return f"[{', '.join(map(spoken, value.items))}]" if len(value.items) <= 100 else UNSPEAKABLE
+        # A list can hold another twice over, and that one likewise, so its text can be far longer than the model.
+        is_short = len(value.items) <= 100 and depth < 2
+        return f"[{', '.join(spoken(item, depth + 1) for item in value.items)}]" if is_short else UNSPEAKABLE
     if isinstance(value, Outcome) and not value.variable.numbers:
         text = value.variable.describe(value.position)
         return text if text == spelled(value.variable.name) else f"({text})"

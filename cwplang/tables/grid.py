@@ -38,6 +38,8 @@ class Batch(NamedTuple):
 
 def filled_rows(raw_rows: Iterable[Sequence[Cell]], first: int) -> Iterator[Row]:
     for number, raw in enumerate(raw_rows, first):
+        if raw.count("") == len(raw):
+            continue
         cells = list(map(tidy, raw))
         if cells.count("") < len(cells):
             yield Row(number, cells)

@@ -20,6 +20,8 @@ _SUMMARY = re.compile(r"(grand |sub-?)?totals?( general| général)?|sum|summe|g
 _DASH = re.compile(r"\W*[-–—]\W*")
 _TOTAL_SLACK = fmpq(1, 1000)
 """How far, as a share of the sizes added, a total may be from the sum of cells that were rounded for display."""
+_MOST_LEFT_OUT = 20_000_000
+"""Short rows are filled out to the header's width, so a small file could otherwise take any amount of memory."""
 
 
 class Sheet(Layout):
@@ -30,6 +32,7 @@ class Sheet(Layout):
     ) -> None:
         super().__init__(grid, expected)
         self.rows: list[Row] = []
+        left_out = 0
         for row in grid.rows():
             checkpoint()
             if len(self.rows) == most:
@@ -37,6 +40,10 @@ class Sheet(Layout):
                 raise Problem(Code.LIMIT, None, message, "keep only the rows that are needed")
             if row.number > self.header.number:
                 self.rows.append(grid.fitted(row, self.header))
+                left_out += max(len(self.headings) - len(row.cells), 0)
+            if left_out > _MOST_LEFT_OUT:
+                message = f"the rows of {self.name} stop short of its header by more than the limit of {_MOST_LEFT_OUT:,} cells"
+                raise Problem(Code.LIMIT, None, message, "delete the columns that are empty")
         if not self.rows:
             raise self.no_rows()
         self._marks_in = cache(self._marks)

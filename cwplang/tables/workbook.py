@@ -15,7 +15,7 @@ from cwplang.model.rational import read_decimal
 from cwplang.tables.cells import Cell, Spellings
 from cwplang.tables.grid import Held, Remark
 
-_MOST_CELLS = 50_000_000
+_MOST_CELLS = 20_000_000
 """The reader holds the whole rectangle that a sheet's cells span, and ends the process if memory runs out."""
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)>')
 
@@ -57,7 +57,9 @@ def _named(path: Path, names: list[str], wanted: str) -> str:
 
 
 def _rows(sheet: CalamineSheet, has_merges: bool) -> list[list[Cell]]:
-    rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
+    # One stray cell far from the table makes a million empty rows.
+    found = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Cell]] = [[""] * len(row) if row.count("") == len(row) else list(map(_cell, row)) for row in found]
     # A label merged down several rows stands for each of them.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
         for row in rows[top + 1 : bottom + 1]:
