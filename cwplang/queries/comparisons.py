@@ -5,6 +5,7 @@ better; one at which j is best makes it admissible; and each gives a floor under
 """
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +21,7 @@ from cwplang.queries.credal import CredalSet, are_close
 from cwplang.queries.rivals import Rivals
 
 _CELLS_KEPT = 500_000
+_FEWEST_SHARED = 50
 
 
 class Comparisons:
@@ -42,14 +44,20 @@ class Comparisons:
         """Whatever is always beaten is always beaten by a maximal entrant, so the promising ones go first."""
         kept = slice(0, self._seen)
         low, high = self._low[:, kept].mean(axis=1), self._high[:, kept].mean(axis=1)
-        is_out = np.zeros(len(low), bool)
-        self._control.expect(len(low))
-        for entrant in np.argsort(low, kind="stable").tolist():
-            rivals = ~is_out & ~(low >= high[entrant])
-            rivals[entrant] = False
-            is_out[entrant] = not self._is_sole_best[entrant] and self._is_always_beaten(entrant, rivals.nonzero()[0])
-            self._control.advance()
-        return [int(entrant) for entrant in (~is_out).nonzero()[0]]
+        order = np.argsort(low, kind="stable").tolist()
+        self._control.expect(len(order))
+
+        def sift(lane: tuple["Comparisons", list[int]]) -> list[int]:
+            (own, entrants), is_out = lane, np.zeros(len(low), bool)
+            for entrant in entrants:
+                rivals = ~is_out & ~(low >= high[entrant])
+                rivals[entrant] = False
+                is_out[entrant] = not own._is_sole_best[entrant] and own._is_always_beaten(entrant, rivals.nonzero()[0])
+                self._control.advance()
+            return [entrant for entrant in entrants if not is_out[entrant]]
+
+        lanes = [(self, order)] if len(order) < _FEWEST_SHARED else [(self, order[::2]), (self._fork(), order[1::2])]
+        return sorted(entrant for found in self._control.map(sift, lanes) for entrant in found)
 
     @cached_property
     def admissible(self) -> list[int]:
@@ -101,6 +109,13 @@ class Comparisons:
             regrets[entrant] = max(self._shortfall(entrant, rival, exactly=True) for rival in near)
         least = min(regrets[entrant] for entrant in finalists)
         return [entrant for entrant in finalists if regrets[entrant] == least], least / self._contest.scale
+
+    def _fork(self) -> "Comparisons":
+        """A copy that learns apart from this one, in another thread."""
+        twin = copy(self)
+        twin._credal, twin._is_sole_best = self._credal.fork(), self._is_sole_best.copy()
+        twin._low, twin._high = self._low.copy(), self._high.copy()
+        return twin
 
     def _is_always_beaten(self, entrant: int, rivals: Indices) -> bool:
         """Tries the rivals that no known point rules out, first the one whose lead is safest."""
