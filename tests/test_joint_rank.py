@@ -126,3 +126,10 @@ def test_an_optimum_on_a_knife_edge_is_settled(more):
     (sure,) = [each for each in found["decisions"] if each["name"] == "sure"]
     assert sure["status"] == "qualified"
     assert sure["distance"] == pytest.approx(13 / 114, abs=PRECISION)
+
+
+def test_an_outcome_too_small_for_a_float_is_no_obstacle():
+    found = result("""variable rain; P(rain) in [0.3, 0.4]
+    utility on [-100, 100] { U(1e-600) in [0.1, 0.7] @ 0.8; U(0) = 0.9 }
+    decision risk = if rain then 100 else -100; decision safe = 10; rank""")
+    assert [each["name"] for each in found["decisions"]] == ["safe", "risk"]

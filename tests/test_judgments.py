@@ -139,3 +139,7 @@ def test_decisions_that_no_judgment_bears_on_get_a_warning():
     assert [each["code"] for each in diagnostics("variable a, b\nP(a) = 0.5\ndecision x = b\ndecision y = 0.5")] == [
         "no-judgments"
     ]
+
+
+def test_what_nothing_satisfies_does_not_follow_under_range_stakes():
+    assert result("variable a; stakes range; P(a) >= 0.2; infer P(a and not a) >= 0.5")["confidence"] == 0

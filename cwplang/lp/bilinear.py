@@ -29,7 +29,7 @@ class Side:
         self.cone, self.problem, self.width = cone, problem, problem.matrix.width
         active = problem.is_active.nonzero()[0]
         self.lines = problem.matrix.block(active, np.arange(self.width))
-        self.lower = problem.float_targets[active]
+        self.lower = np.nan_to_num(problem.float_targets[active])
         self.upper = np.where(problem.is_equality[active], self.lower, np.inf)
         self.ceilings = np.where(problem.allowed, np.inf, 0)
         (self.loss,) = Matrix([cone.loss], self.width).block(np.arange(1), np.arange(self.width))
@@ -55,6 +55,8 @@ class Bilinear:
         The decision is to be ahead by `lead`, so that it stays ahead when the point is made exact.
         """
         chance, utility = self.chance, self.utility
+        # NaN stands for a number too small for a float.
+        points = np.nan_to_num(points[0]), np.nan_to_num(points[1])
         shift, worst = chance.width, chance.width + utility.width
 
         def moved(line: Line, by: int) -> Line:

@@ -19,8 +19,8 @@ class Stakes(StrEnum):
     RANGE = "range"
 
     def scale(self, least: fmpq, greatest: fmpq) -> fmpq:
-        """What a bet on a quantity with these extremes is divided by."""
-        return -least if self is Stakes.LOSS else greatest - least
+        """What a bet on a quantity with these extremes is divided by. A sure loss has no range, and is its own scale."""
+        return greatest - least if self is Stakes.RANGE and least < greatest else -least
 
 
 @dataclass(frozen=True, eq=False)

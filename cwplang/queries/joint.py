@@ -146,6 +146,7 @@ class JointDistances:
 
     def _near(self, leads: list[list[Form]], chance: Floats, utility: Floats) -> list[list[fmpq]]:
         """Exact utilities near SCIP's point: its own, and the best for its distribution."""
+        chance, utility = np.nan_to_num(chance), np.nan_to_num(utility)
         spare = [max(_snapped(utility[column]) - floor, ZERO) for column, floor in zip(self._rises, self._floors)]
         scale = (ONE - _LEAST_RISE) / sum(spare, ZERO)
         found = [[floor + each * scale for floor, each in zip(self._floors, spare)]]
