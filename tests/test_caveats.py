@@ -32,7 +32,8 @@ def test_advice_from_a_reconciled_model_is_called_a_compromise():
 
 
 def test_value_says_that_strategies_took_no_part():
-    model = "variable a, t\nP(a) = 0.5\ndecision go = 2 * a - 1\ndecision stop = 0\ndecision plan = pick(go, stop | t)\nvalue of a"
+    model = "variable a, t; P(a) = 0.5; decision go = 2 * a - 1; decision stop = 0\n"
+    model += "decision plan = pick(go, stop | t); value of a"
     assert "4 strategies made by `pick` took no part" in text(model)
 
 
