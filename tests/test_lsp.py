@@ -287,7 +287,8 @@ async def test_what_cannot_be_rewritten_in_place_gets_comments(edit, model):
     file = edit("states a, b\n" + model)
     [fix] = await file.fixes("    ‸P(")
     text = file.apply(fix.edit)
-    assert "\n    # reconciled (" in text
+    # What a prior's bound became stands for the whole block, and so goes above it.
+    assert ("\n# reconciled (" if model.startswith("carnap") else "\n    # reconciled (") in text
     assert re.sub(r" *# reconciled.*\n", "", text) == "states a, b\n" + model
 
 

@@ -120,6 +120,10 @@ class Sheet(Figure):
         room = (margin / 2 / WIDTH, below / height, 1 - margin / WIDTH, inner / height)
         ConstrainedLayoutEngine(rect=room, h_pad=0.08, w_pad=0.06, hspace=0, wspace=0).execute(self)
         self.set_layout_engine(None)
+        for axes in self.axes:
+            # The layout solver's last digits vary from run to run, and an SVG's ids are hashes of them.
+            left, bottom, width, height = (round(each, 6) for each in axes.get_position(original=True).bounds)
+            axes.set_position((left, bottom, width, height))
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with house_style():
