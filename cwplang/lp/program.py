@@ -77,6 +77,10 @@ class Program:
         """Shows the solver these lazy rows next time, because without them the cost would have no floor."""
         self._relaxation.load(rows)
 
+    def warm_up(self, cost: Form) -> None:
+        """Takes the solver to this optimum, if there is one, as a start for the next solves. Nothing is proved."""
+        self._relaxation.solve(spelled_out(cost, self.problem.matrix.width), self.problem.float_targets, attempts=1)
+
     def minimum(self, cost: Form, *, exactly: bool = False) -> Optimum:
         """The optimum of a program that is known to have one."""
         if optimum := self.solve(cost, exactly=exactly):

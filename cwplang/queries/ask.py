@@ -111,7 +111,7 @@ class _Field:
         program, form = self._distances.program, self._distances.cone.expect(term.quantity, term.given, plainly=True)
         found = {}
         for entrant, is_thin in self._is_thin.items():
-            with self._distances.with_best(entrant, program):
+            with self._distances.with_best(program, entrant):
                 low, high = (program.minimum(cost, exactly=exactly or is_thin).value for cost in (form, -form))
             found[entrant] = min(low, -high), max(low, -high)
         return found

@@ -20,6 +20,9 @@ from cwplang.queries.credal import are_close
 from cwplang.queries.engine import Engine, lanes
 from cwplang.queries.rivals import Rivals
 
+_COLUMNS_PER_TIE = 8
+"""With so many columns for each decision, there is room for them all to tie."""
+
 
 class Distance(NamedTuple):
     value: fmpq | None
@@ -57,8 +60,8 @@ class Distances:
         """The entrants seen to be beaten at some distribution without loss."""
 
     @contextmanager
-    def with_best(self, entrant: int, program: Program) -> Iterator[None]:
-        rows = [self.first_row + row for row in self._rivals.tight[entrant]]
+    def with_best(self, program: Program, *entrants: int) -> Iterator[None]:
+        rows = [self.first_row + row for entrant in entrants for row in self._rivals.tight[entrant]]
         program.require(rows, Sense.EQUAL)
         yield
         program.require(rows, Sense.AT_LEAST)
@@ -66,7 +69,7 @@ class Distances:
     def closest(self, entrant: int, program: Program | None = None) -> Optimum | None:
         """The exact least loss with this entrant best, if it ever is."""
         program = program or self.program
-        with self.with_best(entrant, program):
+        with self.with_best(program, entrant):
             return program.solve(self.cone.loss, exactly=True)
 
     def of(self, entrants: Sequence[int]) -> dict[int, Distance]:
@@ -94,6 +97,10 @@ class Distances:
 
         def run(lane: Sequence[int]) -> dict[int, Distance]:
             program, unjudged, found = self.program.fork(), cache(self._unjudged), {}
+            if not exactly and 1 < len(lane) <= self.cone.width // _COLUMNS_PER_TIE:
+                # Where they all tie, each is a few pivots from being best.
+                with self.with_best(program, *lane):
+                    program.warm_up(self.cone.loss)
             for entrant in lane:
                 found[entrant] = self._distance(entrant, program, unjudged, exactly)
                 control.advance()
@@ -103,7 +110,7 @@ class Distances:
         return {entrant: distance for found in control.map(run, lanes(entrants)) for entrant, distance in found.items()}
 
     def _distance(self, entrant: int, program: Program, unjudged: Callable[[], Program], exactly: bool) -> Distance:
-        with self.with_best(entrant, program):
+        with self.with_best(program, entrant):
             optimum = program.attempt(self.cone.loss, exactly=exactly)
         # A mixture is a quicker proof that there is no optimum than the exact finish would be, and it is wanted anyway.
         if not optimum and (mixture := self._mixture(entrant, unjudged())):

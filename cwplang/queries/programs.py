@@ -45,5 +45,5 @@ def _rank(engine: Engine, model: Model, given: Condition) -> Iterator[tuple[str,
     rows = {row: f"line{each.origin.span.line} {each.name}" for row, each in enumerate(rivals, distances.first_row)}
     exporter = Exporter(distances.cone, distances.program.problem, rows, ["least regret"])
     for name, entrant in zip(plain_names(decision.name for decision in model.decisions), distances.contest.entrant):
-        with distances.with_best(entrant, distances.program):
+        with distances.with_best(distances.program, entrant):
             yield name, exporter
