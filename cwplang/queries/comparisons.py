@@ -4,7 +4,6 @@ Every optimum is a distribution of the set, and is kept. One at which j does as 
 better; one at which j is best makes it admissible; and each gives a floor under every decision's worst regret.
 """
 
-from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 
@@ -18,6 +17,7 @@ from cwplang.lp.problem import Sense
 from cwplang.model.rational import ZERO, Floats
 from cwplang.queries.contest import Contest
 from cwplang.queries.credal import CredalSet, are_close
+from cwplang.queries.ranges import Ranges
 from cwplang.queries.rivals import Rivals
 
 _CELLS_KEPT = 500_000
@@ -27,8 +27,8 @@ _FEWEST_SHARED = 50
 class Comparisons:
     """Answers by entrant. See `Contest`."""
 
-    def __init__(self, credal: CredalSet, contest: Contest, points: Sequence[Floats], control: Control) -> None:
-        self._credal, self._contest, self._control = credal, contest, control
+    def __init__(self, credal: CredalSet, contest: Contest, ranges: Ranges, control: Control) -> None:
+        self._credal, self._contest, self._ranges, self._control = credal, contest, ranges, control
         count = len(contest.regrets)
         room = min(max(_CELLS_KEPT // count, 32), 512)
         # Each entrant's regret at each point lies between these. New points take the places of the oldest.
@@ -36,19 +36,20 @@ class Comparisons:
         self._seen = 0
         self._is_sole_best = np.zeros(count, bool)
         self._regret_floor = np.zeros(count)
-        for point in points:
-            self._learn(point)
+        for _, extremes in sorted(ranges.extremes.items()):
+            self._learn(extremes.best)
 
     @cached_property
     def maximal(self) -> list[int]:
         """Whatever is always beaten is always beaten by a maximal entrant, so the promising ones go first."""
         kept = slice(0, self._seen)
         low, high = self._low[:, kept].mean(axis=1), self._high[:, kept].mean(axis=1)
-        order = np.argsort(low, kind="stable").tolist()
+        order = sorted(self._ranges.overlapping_the_best(), key=low.__getitem__)
         self._control.expect(len(order))
 
         def sift(lane: tuple["Comparisons", list[int]]) -> list[int]:
-            (own, entrants), is_out = lane, np.zeros(len(low), bool)
+            (own, entrants), is_out = lane, np.ones(len(low), bool)
+            is_out[order] = False
             for entrant in entrants:
                 rivals = ~is_out & ~(low >= high[entrant])
                 rivals[entrant] = False
@@ -119,7 +120,7 @@ class Comparisons:
 
     def _is_always_beaten(self, entrant: int, rivals: Indices) -> bool:
         """Tries the rivals that no known point rules out, first the one whose lead is safest."""
-        regrets, leads = self._contest.regrets, np.full(len(rivals), np.inf)
+        regrets, extremes, leads = self._contest.regrets, self._ranges.extremes, np.full(len(rivals), np.inf)
 
         def narrow(points: slice) -> tuple[Indices, Floats]:
             least = np.fmin(
@@ -127,15 +128,27 @@ class Comparisons:
             )
             return rivals[least > 0], least[least > 0]
 
-        for start, stop in (0, 8), (8, 64), (64, self._seen):
+        def narrow_at(point: Floats) -> tuple[Indices, Floats]:
+            place = self._learn(point)
+            return narrow(slice(place, place + 1))
+
+        if entrant in extremes:
+            rivals, leads = narrow_at(extremes[entrant].best)
+        for start, stop in (0, 16), (16, self._seen):
             rivals, leads = narrow(slice(start, min(stop, self._seen)))
+        tried = set()
         while len(rivals):
             safest = leads.argmax()
-            lead = self._credal.lowest(regrets[entrant] - regrets[rivals[safest]])
+            rival = int(rivals[safest])
+            if rival in extremes and rival not in tried:
+                tried.add(rival)
+                rivals, leads = narrow_at(extremes[rival].worst)
+                continue
+            lead = self._credal.lowest(regrets[entrant] - regrets[rival])
             if lead.value > 0:
                 return True
-            place, leads[safest] = self._learn(lead.floats), 0
-            rivals, leads = narrow(slice(place, place + 1))
+            leads[safest] = 0
+            rivals, leads = narrow_at(lead.floats)
         return False
 
     def _shortfall(self, entrant: int, rival: int, *, exactly: bool) -> fmpq:

@@ -1,0 +1,89 @@
+"""Each entrant's lowest and highest expectation, and the criteria that need no more than those. See `Contest`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from cwplang.control import Control
+from cwplang.lp.form import Form
+from cwplang.lp.matrix import spelled_out
+from cwplang.model.rational import ONE, ZERO, Floats
+from cwplang.queries.credal import CredalSet, are_close
+from cwplang.queries.engine import lanes
+
+_CELLS_KEPT = 2_000_000
+_LONGEST_TOUR = 1024
+
+
+class Extremes(NamedTuple):
+    """The distributions under which an entrant does worst and best."""
+
+    worst: Floats
+    best: Floats
+
+
+class Ranges:
+    """The ends are worked out exactly where a tie could turn on them."""
+
+    def __init__(self, credal: CredalSet, payoffs: Sequence[Form], control: Control) -> None:
+        self._credal, self._payoffs = credal, payoffs
+        self._exact: set[int] = set()
+        width = credal.cone.width
+        every = len(payoffs) * 2 * width // _CELLS_KEPT + 1
+        self.ends: dict[int, tuple[fmpq, fmpq]] = dict.fromkeys(range(len(payoffs)), (ZERO, ZERO))
+        self.extremes: dict[int, Extremes] = {}
+        """For as many entrants as there is room for."""
+        control.expect(len(payoffs))
+
+        def solve(entrants: Sequence[int]) -> None:
+            own = credal.fork()
+            # All the lowest and then all the highest: a decision's own two lie as far apart as any.
+            for entrant, low in [(entrant, own.lowest(payoffs[entrant])) for entrant in entrants]:
+                high = own.lowest(-payoffs[entrant])
+                self.ends[entrant] = min(low.value, -high.value), max(low.value, -high.value)
+                if entrant % every == 0:
+                    self.extremes[entrant] = Extremes(low.floats, high.floats)
+                control.advance()
+
+        control.map(solve, lanes(_tour(payoffs, width) if every == 1 else range(len(payoffs))))
+
+    def best(self, optimism: fmpq) -> list[int]:
+        def score(entrant: int) -> fmpq:
+            return optimism * self.ends[entrant][1] + (ONE - optimism) * self.ends[entrant][0]
+
+        # The ends can cancel, so nearness is judged on their scale.
+        leader = max(self.ends, key=score)
+        shifts = {k: 2 * sum(map(abs, (*ends, *self.ends[leader])), ZERO) for k, ends in self.ends.items()}
+        near = [k for k, shift in shifts.items() if are_close(score(k) + shift, score(leader) + shift)]
+        if len(near) > 1:
+            self._refine(near)
+        top = max(map(score, near))
+        return [entrant for entrant in near if score(entrant) == top]
+
+    def overlapping_the_best(self) -> list[int]:
+        leader = self.best(ZERO)[0]
+        if near := [k for k, (_, upper) in self.ends.items() if k != leader and are_close(upper, self.ends[leader][0])]:
+            self._refine([leader, *near])
+        return [entrant for entrant, (_, upper) in self.ends.items() if upper >= self.ends[leader][0]]
+
+    def _refine(self, entrants: Sequence[int]) -> None:
+        for entrant in sorted(set(entrants) - self._exact):
+            low, high = (self._credal.lowest(self._payoffs[entrant] * sign, exactly=True) for sign in (ONE, -ONE))
+            self.ends[entrant] = low.value, -high.value
+            self._exact.add(entrant)
+
+
+def _tour(costs: Sequence[Form], width: int) -> list[int]:
+    """An order in which each cost is like the one before, so that its optimum is fewer pivots away."""
+    order = []
+    for first in range(0, len(costs), _LONGEST_TOUR):
+        signs = np.array([spelled_out(cost, width).value for cost in costs[first : first + _LONGEST_TOUR]])
+        signs = np.sign(np.nan_to_num(signs - np.median(signs, axis=1, keepdims=True)))
+        likeness, at = signs @ signs.T, 0
+        for _ in signs:
+            order.append(first + at)
+            likeness[:, at] = -np.inf
+            at = int(likeness[at].argmax())
+    return order
