@@ -15,7 +15,7 @@ from cwplang.model.table import Mask
 
 SECONDS = 120
 
-# Without preprocessing or scaling GLOP keeps its basis between solves. Its default tolerances would round rare events away.
+# Without preprocessing GLOP keeps its basis between solves. Its default tolerances would round rare events away.
 _ROUGH = "use_preprocessing:false change_status_to_imprecise:false "
 _FINE = _ROUGH + (
     "primal_feasibility_tolerance:1e-14 dual_feasibility_tolerance:1e-14 drop_magnitude:1e-40 "
@@ -24,13 +24,14 @@ _FINE = _ROUGH + (
 ATTEMPTS = 3
 
 
-def settings(attempt: int, *, is_tall: bool) -> str:
+def settings(attempt: int, *, is_tall: bool, is_uneven: bool) -> str:
     """Tried in turn until one finds an optimum: even a rough one is a good basis for the exact finish to start from.
 
-    The dual simplex is the quicker where rows far outnumber columns, and many times slower on a junction tree.
+    The dual simplex is the quicker where rows far outnumber columns, and many times slower on a junction tree. Scaling
+    is several times quicker with rare events, and can be far slower without.
     """
-    dual = f"use_dual_simplex:{str(is_tall).lower()} "
-    return (_FINE + dual + "use_scaling:false", _FINE, _ROUGH)[attempt]
+    suited = f"use_dual_simplex:{is_tall} use_scaling:{is_uneven}".lower()
+    return (_FINE + suited, _FINE + f"use_scaling:{not is_uneven}".lower(), _ROUGH)[attempt]
 
 
 _LARGEST = 1e29
@@ -70,7 +71,7 @@ class Glop:
         self._columns: list[Any] = self._solver.variables()
         self._rows: list[Any] = self._solver.constraints()
         self._objective = self._solver.Objective()
-        self._control, self._parameters, self._size = control, parameters, 0
+        self._control, self._parameters, self._most_pivots = control, parameters, 0
         self._lower = self._upper = self._ceilings = self._cost = np.empty(0)
 
     def set_row(self, slot: int, line: Line) -> None:
@@ -107,11 +108,13 @@ class Glop:
         )
         self._lower, self._upper, self._ceilings, self._cost = lower, upper, ceilings, cost
 
-        if self._size < len(lower) + len(cost):
-            # With rare events GLOP can cycle. A solve that needs more than a few pivots for each row is doing that.
-            self._size = len(lower) + len(cost)
-            limit = f" max_number_of_iterations:{200 + 20 * self._size}"
-            self._solver.SetSolverSpecificParametersAsString(self._parameters + limit)
+        # GLOP can cycle. A solve that needs more than a few pivots for each row is doing that, above all a warm one.
+        most_pivots = 200 + (3 if self._most_pivots else 20) * (len(lower) + len(cost))
+        if most_pivots != self._most_pivots:
+            self._most_pivots = most_pivots
+            self._solver.SetSolverSpecificParametersAsString(
+                f"{self._parameters} max_number_of_iterations:{most_pivots}"
+            )
         with self._control.interruptible(self._solver.InterruptSolve):
             status = self._solver.Solve()
         if status != pywraplp.Solver.OPTIMAL:

@@ -53,12 +53,18 @@ class Matrix:
         self.entries = len(self._rows) + sum(block.clique.cells for block in self._wide)
 
     @cached_property
+    def is_uneven(self) -> Mask:
+        """The rows whose written entries are far apart in size."""
+        sizes, uneven = np.abs(self._values), np.zeros(self.height, bool)
+        largest, least = np.maximum.reduceat(sizes, self._firsts), np.minimum.reduceat(sizes, self._firsts)
+        uneven[self._filled] = ~(largest <= tolerances.TAME_SPREAD * least)
+        return uneven
+
+    @cached_property
     def is_wild(self) -> Mask:
         """The rows that are not tame."""
-        sizes, wild = np.abs(self._values), np.zeros(self.height, bool)
-        largest, least = np.maximum.reduceat(sizes, self._firsts), np.minimum.reduceat(sizes, self._firsts)
+        wild = self.is_uneven.copy()
         bits = np.fromiter((value.height_bits() for form in self._forms for value in form.entries.values()), int)
-        wild[self._filled] = ~(largest <= tolerances.TAME_SPREAD * least)
         wild[self._rows[bits > tolerances.TAME_BITS]] = True
         for row, form in enumerate(self._forms):
             if form.pieces:

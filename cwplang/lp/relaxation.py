@@ -89,7 +89,9 @@ class Relaxation:
 
     def _load(self, attempt: int) -> None:
         matrix = self._problem.matrix
-        parameters = settings(attempt, is_tall=matrix.height > 2.5 * matrix.width)
+        parameters = settings(
+            attempt, is_tall=matrix.height > 2.5 * matrix.width, is_uneven=bool(matrix.is_uneven.any())
+        )
         self._glop = Glop(matrix.block(self.rows, self.columns), len(self.columns), parameters, self._control)
 
     def _bounds(self, targets: Floats) -> tuple[Floats, Floats, Floats]:
@@ -218,7 +220,7 @@ class Relaxation:
         for slot, (positions, values) in enumerate(lines):
             positions += [width + 2 * slot, width + 2 * slot + 1]
             values += [1.0, -1.0]
-        self._glop = Glop(lines, width + extra, settings(0, is_tall=False), self._control)
+        self._glop = Glop(lines, width + extra, settings(0, is_tall=False, is_uneven=False), self._control)
         lower, upper, ceilings = self._bounds(targets)
         cost = np.concatenate([np.zeros(width), np.ones(extra)])
         outcome = self._glop.solve(lower, upper, np.concatenate([ceilings, np.full(extra, np.inf)]), cost)
