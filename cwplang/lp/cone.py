@@ -52,7 +52,7 @@ class Cone:
         self.expect, self.mass = layout.expect, layout.mass
         self.is_coherent = False
         """Set once that has been proved."""
-        self._control = control
+        self.control = control
         self._latest: Program | None = None
 
         live = [(bound, factor) for bound in beliefs.bounds if (factor := bet_factor(beliefs, bound))]
@@ -94,7 +94,7 @@ class Cone:
         for clique in self.layout.cliques:
             lazy[clique.start : clique.stop] = clique.is_wide
         self._latest = Program(
-            Problem([*self.rows, *rows], allowed, lazy, self.layout.width), self._control, self._latest
+            Problem([*self.rows, *rows], allowed, lazy, self.layout.width), self.control, self._latest
         )
         return self._latest
 

@@ -71,7 +71,9 @@ class Program:
 
     def fork(self) -> "Program":
         """A copy that can be changed and solved apart from this one, in another thread too."""
-        return Program(self.problem.copy(), self._control, self)
+        twin = Program(self.problem.copy(), self._control, self)
+        twin._leeway = self._leeway
+        return twin
 
     def load(self, rows: list[int]) -> None:
         """Shows the solver these lazy rows next time, because without them the cost would have no floor."""
@@ -91,13 +93,14 @@ class Program:
         """The optimum, or None if there is provably no solution."""
         if optimum := self.attempt(cost, exactly=exactly):
             return optimum
-        start = self._relaxation.least_infeasible_basis(self.problem.float_targets)
+        # The set may be so thin that rounding emptied it. If so, GLOP gets one that is a hair wider from now on.
+        (nearest, start), leeway = self._relaxation.least_infeasible(self.problem.float_targets), self._leeway
+        self._widen(nearest)
+        if optimum := self.attempt(cost, exactly=exactly):
+            return optimum
+        self._leeway = leeway
         if optimum := self._finish(cost, start):
-            # The set is so thin that rounding emptied it. From now on GLOP gets one that is a hair wider.
-            widths = np.nan_to_num(verify.margins(self.problem, optimum.floats)) * (
-                tolerances.RESIDUAL / tolerances.MARGIN
-            )
-            self._leeway = np.maximum(self._leeway, widths)
+            self._widen(optimum.floats)
         return optimum
 
     def attempt(self, cost: Form, *, exactly: bool = False) -> Optimum | None:
@@ -120,7 +123,7 @@ class Program:
                     self._zeros = 0
                     return Optimum(from_float(floats.value @ tidy.point), tidy, problem.matrix.width)
             if verify.costs_nothing(floats, tidy.point):
-                if inside := self._well_inside(floats, verify.margins(problem, tidy.point)):
+                if inside := self._well_inside(floats, tolerances.MARGIN * verify.row_sizes(problem, tidy.point)):
                     return inside
                 if not self._relaxation.solve(floats, targets):
                     return None
@@ -138,8 +141,12 @@ class Program:
             if verify.is_well_inside(problem, point):
                 self._zeros, self._margins = self._zeros + 1, margins
                 return Optimum(ZERO, Guess(point, np.zeros_like(guess.prices)), len(point))
-            margins = np.maximum(margins, verify.margins(problem, point))
+            margins = np.maximum(margins, tolerances.MARGIN * verify.row_sizes(problem, point))
         return None
+
+    def _widen(self, point: Floats) -> None:
+        sizes = np.nan_to_num(verify.row_sizes(self.problem, point))
+        self._leeway = np.maximum(self._leeway, tolerances.RESIDUAL * sizes)
 
     def _finish(self, cost: Form, start: Basis) -> Optimum | None:
         vertex = exact.finish(self.problem, cost, start, self._slacks, self._control)

@@ -80,12 +80,12 @@ class Relaxation:
         columns, rows = self._glop.basis()
         return Basis(self.columns[columns[: len(self.columns)]].tolist(), self.rows[~rows].tolist())
 
-    def least_infeasible_basis(self, targets: Floats) -> Basis:
-        """Where to start proving that there is no solution, or finding one that floats could not."""
+    def least_infeasible(self, targets: Floats) -> tuple[Floats, Basis]:
+        """The point that misses the rows least. Its basis is where to start proving that there is no solution."""
         found = self._solve_elastic(targets)
         basis = self.basis() if found else Basis([], [])
         self._glop = None
-        return basis
+        return found.point if found else np.zeros(self._problem.matrix.width), basis
 
     def _load(self, attempt: int) -> None:
         matrix = self._problem.matrix

@@ -56,9 +56,9 @@ def is_well_inside(problem: Problem, point: Floats) -> bool:
     return _is_feasible(problem, *_slack(problem, point), tolerances.ACCURACY)
 
 
-def margins(problem: Problem, point: Floats) -> Floats:
-    """How much to raise each target so that only points well inside meet it, if they are of this one's size."""
-    return tolerances.MARGIN * _slack(problem, point).size
+def row_sizes(problem: Problem, point: Floats) -> Floats:
+    """What each row's tolerance is relative to, at points of about this one's size."""
+    return _slack(problem, point).size
 
 
 def _slack(problem: Problem, point: Floats) -> Product:

@@ -1,5 +1,6 @@
 """The distributions at a level, and the range of an expectation over them."""
 
+import time
 from collections.abc import Sequence
 from copy import copy
 
@@ -16,6 +17,11 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, Event
 from cwplang.queries.engine import Engine
+
+_LARGE = 4000
+"""In entries."""
+_WORTH_A_THREAD = 0.02
+"""In seconds. Threads that take turns at the interpreter's lock are slower than one."""
 
 
 def are_close(left: fmpq, right: fmpq) -> bool:
@@ -36,6 +42,8 @@ class CredalSet:
         self.level = self.least_level if level is None else level
         self.is_empty = self.level < self.least_level
         cone.cap(self._program, self.level)
+        self._twin: CredalSet | None = None
+        self._is_slow = False
 
     def program(self, rows: Sequence[Row] = (), columns: int = 0) -> Program:
         """A program over the set. The caller's own rows start at `first_row`."""
@@ -46,7 +54,7 @@ class CredalSet:
     def fork(self) -> "CredalSet":
         """The same set, with a program of its own for another thread."""
         twin = copy(self)
-        twin._program = self._program.fork()
+        twin._program, twin._twin, twin._is_slow = self._program.fork(), None, False
         return twin
 
     @property
@@ -58,8 +66,14 @@ class CredalSet:
 
     def range(self, term: Term, *, exactly: bool = False) -> tuple[fmpq, fmpq]:
         form = self.cone.expect(term.quantity, self.given, plainly=True)
-        lower, upper = self.lowest(form, exactly=exactly).value, -self.lowest(-form, exactly=exactly).value
-        return (lower, upper) if lower <= upper else (upper, lower)
+        # The two ends lie as far apart as any two optima, so in a large program each has a warm solver of its own.
+        if not self._twin and self._program.problem.matrix.entries > _LARGE:
+            self._twin, self._is_slow = self.fork(), True
+        ends, began = [(self, form), (self._twin or self, -form)], time.monotonic()
+        each = self.cone.control.map if self._is_slow else map
+        low, high = each(lambda end: end[0].lowest(end[1], exactly=exactly), ends)
+        self._is_slow = bool(self._twin) and time.monotonic() - began > _WORTH_A_THREAD
+        return min(low.value, -high.value), max(low.value, -high.value)
 
 
 class CredalSets:
