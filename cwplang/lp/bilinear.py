@@ -74,7 +74,7 @@ class Bilinear:
             p, u = points[0][self.used], points[1][self.rises]
             by_chance, by_utility = u @ self.leads, self.leads @ p
             lines = [(columns, [*a.tolist(), *b.tolist(), 1.0]) for a, b in zip(by_chance, by_utility)]
-            step = Glop([*fixed, *lines], len(cost), settings(0, is_tall=False), self._control).solve(
+            step = Glop([*fixed, *lines], len(cost), settings(0), self._control).solve(
                 np.concatenate(
                     [chance.lower, utility.lower, [0, 0], by_utility @ u + lead * self.leads.any(axis=(1, 2))]
                 ),

@@ -1,6 +1,7 @@
 """Exact linear forms over a program's columns."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -26,6 +27,10 @@ class Form:
     @staticmethod
     def column(index: int) -> "Form":
         return Form({index: ONE})
+
+    @staticmethod
+    def total(forms: Iterable["Form"]) -> "Form":
+        return reduce(Form.add, forms, Form())
 
     def add(self, other: "Form", factor: fmpq = ONE) -> Self:
         """Adds a multiple of another form, in place."""

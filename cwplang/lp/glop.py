@@ -24,7 +24,7 @@ _FINE = _ROUGH + (
 ATTEMPTS = 3
 
 
-def settings(attempt: int, *, is_tall: bool, is_uneven: bool) -> str:
+def settings(attempt: int, *, is_tall: bool = False, is_uneven: bool = False) -> str:
     """Tried in turn until one finds an optimum: even a rough one is a good basis for the exact finish to start from.
 
     The dual simplex is the quicker where rows far outnumber columns, and many times slower on a junction tree. Scaling

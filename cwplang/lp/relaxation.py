@@ -220,7 +220,7 @@ class Relaxation:
         for slot, (positions, values) in enumerate(lines):
             positions += [width + 2 * slot, width + 2 * slot + 1]
             values += [1.0, -1.0]
-        self._glop = Glop(lines, width + extra, settings(0, is_tall=False, is_uneven=False), self._control)
+        self._glop = Glop(lines, width + extra, settings(0), self._control)
         lower, upper, ceilings = self._bounds(targets)
         cost = np.concatenate([np.zeros(width), np.ones(extra)])
         outcome = self._glop.solve(lower, upper, np.concatenate([ceilings, np.full(extra, np.inf)]), cost)

@@ -53,3 +53,7 @@ class Model:
     @property
     def decision_variables(self) -> set[int]:
         return {variable for decision in self.decisions for variable in decision.utility.variables}
+
+    def compared(self, given: Condition) -> set[int]:
+        """The variables that a comparison of the decisions mentions."""
+        return self.decision_variables.union(given.event.scope)

@@ -38,15 +38,14 @@ class AskResult(Result):
 
 
 def ask(engine: Engine, model: Model, request: Ask) -> AskResult:
-    view_of = engine.reconciled if request.level is None else engine.stated
     sets, mentioned = CredalSets(engine, request.level), model.decision_variables
     fields: dict[object, _Field] = {}
     questions, too_low, pinned = [], [], []
     contradictions: dict[Contradiction, None] = {}
     for term in request.terms:
-        own_view = view_of(model.beliefs, term.variables)
+        own_view = engine.at(request.level, model.beliefs, term.variables)
         own = sets.about(own_view.beliefs, term)
-        view = view_of(model.beliefs, mentioned | term.variables)
+        view = engine.at(request.level, model.beliefs, mentioned | term.variables)
         contradictions.update(dict.fromkeys(view.contradictions))
         lower, upper = (ZERO, ZERO) if own.is_empty else own.range(term)
         if not own.is_empty and are_close(lower, upper):

@@ -59,9 +59,9 @@ def check(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -> Ch
         flat = tuple(breach.stretch for breach in found)
         return replace(check(engine, utility.beliefs), flat=flat, breaches=found, band=band(engine, utility))
     failing = [each for each in map(engine.examine, beliefs.groups.values()) if each.losing]
-    sure = [each.losing for each in failing if each.losing and each.losing.is_first]
-    worst = max(sure, key=lambda layer: layer.least.value, default=None)
-    clashes = islice(_conflicts(failing, engine.control), MOST_CONFLICTS)
+    sure = engine.sure_losses(beliefs)
+    worst = sure[0] if sure else None
+    clashes = islice(_conflicts(sure, failing, engine.control), MOST_CONFLICTS)
     return CheckResult(
         incoherence=real(worst.least.value) if worst else 0.0,
         verdict=Verdict.SURE_LOSS if worst else Verdict.PARTIAL_LOSS if failing else Verdict.COHERENT,
@@ -78,16 +78,16 @@ def stakes(layer: Layer) -> tuple[Stake, ...]:
     return tuple(Stake(Ref.to(bet.bound), real(prices[bet.row]), bet.bound.confidence is None) for bet in staked)
 
 
-def _conflicts(failing: list[Examination], control: Control) -> Iterator[tuple[Beliefs, list[Bound], Verdict]]:
+def _conflicts(
+    sure: list[Layer], failing: list[Examination], control: Control
+) -> Iterator[tuple[Beliefs, list[Bound], Verdict]]:
     """Sure losses, the worst first whatever its group, and then partial losses."""
 
     def sure_losses(layer: Layer) -> Iterator[tuple[fmpq, list[Bound], Beliefs]]:
-        return ((loss, bounds, layer.cone.beliefs) for loss, bounds in conflicts.sure_losses(layer, control))
+        return ((loss, bounds, layer.cone.beliefs) for loss, bounds in conflicts.sure_losses(layer))
 
-    layers = [each.losing for each in failing if each.losing and each.losing.is_first]
-    worst = heapq.nlargest(MOST_CONFLICTS, layers, key=lambda layer: layer.least.value)
     listed: set[Bound] = set()
-    for _, bounds, group in heapq.merge(*map(sure_losses, worst), key=lambda found: -found[0]):
+    for _, bounds, group in heapq.merge(*map(sure_losses, sure[:MOST_CONFLICTS]), key=lambda found: -found[0]):
         listed.update(bounds)
         yield group, bounds, Verdict.SURE_LOSS
     for each in failing:

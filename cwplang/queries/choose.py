@@ -45,8 +45,7 @@ class ChooseResult(Result):
 
 def choose(engine: Engine, model: Model, request: Choose) -> ChooseResult:
     given, utilities = request.given.event, [decision.utility for decision in model.decisions]
-    variables = model.decision_variables.union(given.scope)
-    view = (engine.reconciled if request.level is None else engine.stated)(model.beliefs, variables)
+    view = engine.at(request.level, model.beliefs, model.compared(request.given))
     credal = CredalSet(engine.cone(view.beliefs, terms_of(utilities, given)), given, request.level)
     result = ChooseResult(
         given=request.given.text or None,

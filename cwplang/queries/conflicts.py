@@ -26,12 +26,12 @@ class Kind(StrEnum):
     OTHER = "other"
 
 
-def sure_losses(layer: Layer, control: Control) -> Iterator[tuple[fmpq, list[Bound]]]:
+def sure_losses(layer: Layer) -> Iterator[tuple[fmpq, list[Bound]]]:
     """Disjoint conflicts in a group, each with the incoherence of the bounds that were left when it was cut."""
     cone, program, least = layer.cone, layer.program.fork(), layer.least
     while least.value:
         staked = [bet.bound for bet in cone.bets if bet.row in least.prices or bet.bound.confidence is None]
-        conflict = _cut_sure_loss(cone.beliefs.holding(staked), control)
+        conflict = _cut_sure_loss(Cone(cone.beliefs.holding(staked), (), cone.control))
         yield least.value, conflict
         listed = set(conflict)
         for bet in cone.bets:
@@ -42,7 +42,7 @@ def sure_losses(layer: Layer, control: Control) -> Iterator[tuple[fmpq, list[Bou
 
 def partial_losses(group: Beliefs, control: Control) -> Iterator[list[Bound]]:
     """Disjoint conflicts among bounds that have no sure loss."""
-    while layer := losing_layer(group, control):
+    while layer := losing_layer(Cone(group, (), control)):
         conflict = cut(group, layer.staked, control)
         yield conflict
         group = group.holding(bound for bound in group.bounds if bound not in conflict)
@@ -54,13 +54,12 @@ def cut(group: Beliefs, staked: list[Bound], control: Control) -> list[Bound]:
     for bound in list(staked):
         if bound in staked:
             others = [other for other in staked if other is not bound]
-            if layer := losing_layer(group.holding([*facts, *others]), control):
+            if layer := losing_layer(Cone(group.holding([*facts, *others]), (), control)):
                 staked = layer.staked
     return staked
 
 
-def _cut_sure_loss(staked: Beliefs, control: Control) -> list[Bound]:
-    cone = Cone(staked, (), control)
+def _cut_sure_loss(cone: Cone) -> list[Bound]:
     program = cone.program([cone.given(ALWAYS)])
     kept = {bet.row: bet.bound for bet in cone.bets if bet.bound.confidence is not None}
     for row in list(kept):
@@ -86,7 +85,7 @@ def assumptions_behind(group: Beliefs, conflict: list[Bound], control: Control) 
     def clashes(origins: list[Origin]) -> bool:
         possibility = Possibility(tuple(each for each in logical if each.origin in origins))
         bounds = (*(fact for fact in facts if fact.origin in origins), *conflict)
-        return losing_layer(replace(group, possibility=possibility, bounds=bounds), control) is not None
+        return losing_layer(Cone(replace(group, possibility=possibility, bounds=bounds), (), control)) is not None
 
     if not needed or clashes([]):
         return []

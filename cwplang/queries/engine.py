@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from flint import fmpq
+
 from cwplang.control import Control
 from cwplang.lp.cone import Cone
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Term
-from cwplang.queries.layer import Layer, layers_from, next_layer
+from cwplang.queries.layer import Layer, losing_layer
 from cwplang.queries.leximin import Leximin
 from cwplang.queries.result import Contradiction, Verdict
 
@@ -20,19 +22,15 @@ _GROUPS_KEPT = 4096
 class Examination:
     """One group, examined."""
 
-    def __init__(self, cone: Cone, control: Control) -> None:
+    def __init__(self, cone: Cone) -> None:
         self.group = cone.beliefs
-        self._control = control
-        *_, last = layers_from(Layer(cone), control)
-        self.losing = last if last.least.value else None
-        """The first layer with a loss."""
+        self.losing = losing_layer(cone)
+        self.sure_loss = self.losing if self.losing and self.losing.is_first else None
         cone.is_coherent = not self.losing
 
     @property
     def verdict(self) -> Verdict:
-        return (
-            Verdict.COHERENT if not self.losing else Verdict.SURE_LOSS if self.losing.is_first else Verdict.PARTIAL_LOSS
-        )
+        return Verdict.SURE_LOSS if self.sure_loss else Verdict.PARTIAL_LOSS if self.losing else Verdict.COHERENT
 
     @cached_property
     def revised(self) -> dict[Bound, Bound]:
@@ -47,7 +45,7 @@ class Examination:
                 untested = leximin.untested()
             else:
                 untested = layer.untested
-            layer = next_layer(self.group.holding(untested), self._control) if untested else None
+            layer = layer.below(untested) if untested else None
         return found
 
 
@@ -79,8 +77,17 @@ class Engine:
         if key not in self._examinations:
             if len(self._examinations) >= _GROUPS_KEPT:
                 self._examinations.clear()
-            self._examinations[key] = Examination(self.cone(group), self.control)
+            self._examinations[key] = Examination(self.cone(group))
         return self._examinations[key]
+
+    def sure_losses(self, beliefs: Beliefs) -> list[Layer]:
+        """Of the groups that have one, the worst first."""
+        layers = (self.examine(group).sure_loss for group in beliefs.groups.values())
+        return sorted(filter(None, layers), key=lambda layer: -layer.least.value)
+
+    def at(self, level: fmpq | None, beliefs: Beliefs, variables: Iterable[int]) -> View:
+        """What a query that takes `at` sees: the reconciled model, unless it names a level."""
+        return (self.reconciled if level is None else self.stated)(beliefs, variables)
 
     def reconciled(self, beliefs: Beliefs, variables: Iterable[int]) -> View:
         """The groups about these variables, each as revised."""

@@ -43,7 +43,7 @@ class ExplainResult(Result):
 
 def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
     beliefs, given, decision = model.beliefs, request.given, model.decisions[request.decision]
-    mentioned = model.decision_variables.union(given.event.scope)
+    mentioned = model.compared(given)
     view = engine.stated(beliefs, mentioned)
     groups = {beliefs.group_of[variable] for variable in mentioned}
     variables = [variable for variable in beliefs.variables if beliefs.group_of[variable.id] in groups]

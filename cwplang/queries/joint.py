@@ -160,10 +160,7 @@ class JointDistances:
 
 
 def _weighted(forms: Sequence[Form], weights: Sequence[fmpq]) -> Form:
-    total = Form()
-    for form, weight in zip(forms, weights):
-        total.add(form, weight)
-    return total
+    return Form.total(map(Form.__mul__, forms, weights))
 
 
 def _snapped(value: float) -> fmpq:

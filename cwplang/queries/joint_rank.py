@@ -16,7 +16,7 @@ from cwplang.queries.result import Interval, real
 
 
 def joint_rank(engine: Engine, model: Model, utility: Judged, given: Condition) -> RankResult:
-    variables, payoffs = model.decision_variables.union(given.event.scope), [each.payoff for each in model.decisions]
+    variables, payoffs = model.compared(given), [each.payoff for each in model.decisions]
 
     def distances(view: Callable[[Beliefs, Iterable[int]], View]) -> JointDistances:
         chance, felt = view(model.beliefs, variables).beliefs, view(utility.beliefs, [0]).beliefs

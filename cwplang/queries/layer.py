@@ -7,15 +7,13 @@ in the layer before, with their conditions' masses summing to 1.
 from collections.abc import Iterator
 from functools import cached_property
 
-from cwplang.control import Control
 from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
 from cwplang.lp.program import Optimum, Program
-from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
-from cwplang.model.rational import ONE, from_float
+from cwplang.model.rational import ONE, ZERO, from_float
 from cwplang.model.table import ALWAYS, Event
 
 
@@ -44,16 +42,16 @@ class Layer:
     def untested_in(self, program: Program, witness: Optimum, *, exactly: bool) -> list[Bound]:
         """The bounds whose condition has no mass anywhere in a program's feasible set, of which `witness` is a point."""
         unseen = {key: form for key, form in self.masses.items() if key != ALWAYS.key}
-        floor = from_float(0)
+        floor = ZERO
         while unseen := {key: form for key, form in unseen.items() if not witness.of(form) > floor}:
-            total = Form()
-            for form in unseen.values():
-                total.add(form, -ONE)
-            witness = program.minimum(total, exactly=exactly)
+            witness = program.minimum(-Form.total(unseen.values()), exactly=exactly)
             if not witness.value:
                 break
-            floor = -witness.value * from_float(0 if witness.vertex else tolerances.MARGIN)
+            floor = ZERO if witness.vertex else -witness.value * from_float(tolerances.MARGIN)
         return [bet.bound for bet in self.cone.bets if bet.bound.given.key in unseen]
+
+    def below(self, untested: list[Bound]) -> "Layer":
+        return Layer(Cone(self.cone.beliefs.holding(untested), (), self.cone.control), is_first=False)
 
     def _total_mass(self) -> Form:
         possibility = self.cone.beliefs.possibility
@@ -64,26 +62,18 @@ class Layer:
                 possibility.meets(event, ~other) or possibility.meets(~event, other) for other in distinct
             ):
                 distinct.append(event)
-        total = Form()
-        for event in distinct:
-            total.add(self.masses[event.key])
-        return total
+        return Form.total(self.masses[event.key] for event in distinct)
 
 
-def layers_from(first: Layer, control: Control) -> Iterator[Layer]:
+def layers(cone: Cone) -> Iterator[Layer]:
     """The layers down to the first that has a loss."""
-    layer = first
+    layer = Layer(cone)
     yield layer
     while not layer.least.value and layer.untested:
-        layer = next_layer(layer.cone.beliefs.holding(layer.untested), control)
+        layer = layer.below(layer.untested)
         yield layer
 
 
-def next_layer(untested: Beliefs, control: Control) -> Layer:
-    return Layer(Cone(untested, (), control), is_first=False)
-
-
-def losing_layer(beliefs: Beliefs, control: Control) -> Layer | None:
+def losing_layer(cone: Cone) -> Layer | None:
     """The first layer with a loss, if the bounds are not coherent."""
-    *_, last = layers_from(Layer(Cone(beliefs, (), control)), control)
-    return last if last.least.value else None
+    return next((layer for layer in layers(cone) if layer.least.value), None)

@@ -11,7 +11,7 @@ from cwplang.model.model import Model
 from cwplang.model.utility import Judged
 from cwplang.queries.distances import Distances
 from cwplang.queries.engine import Engine
-from cwplang.queries.layer import Layer, layers_from
+from cwplang.queries.layer import layers
 
 
 def programs(engine: Engine, steps: Sequence[plan.Step], file_format: str) -> Iterator[tuple[str, str]]:
@@ -30,7 +30,7 @@ def programs(engine: Engine, steps: Sequence[plan.Step], file_format: str) -> It
 
 def _check(engine: Engine, beliefs: Beliefs) -> Iterator[tuple[str, Exporter]]:
     for number, group in enumerate(beliefs.groups.values(), 1):
-        for depth, layer in enumerate(layers_from(Layer(engine.cone(group)), engine.control), 1):
+        for depth, layer in enumerate(layers(engine.cone(group)), 1):
             problem = layer.cone.program([layer.norm]).problem
             yield f"group{number}" + f"-layer{depth}" * (depth > 1), Exporter(layer.cone, problem, {}, [])
 
@@ -39,7 +39,7 @@ def _rank(engine: Engine, model: Model, given: Condition) -> Iterator[tuple[str,
     if isinstance(model.utility, Judged):
         message = "with a judged utility, `rank` is not a linear program"
         raise Problem(Code.NOT_LINEAR, model.utility.span, message, "write only the others, with `-q check`")
-    view = engine.stated(model.beliefs, model.decision_variables.union(given.event.scope))
+    view = engine.stated(model.beliefs, model.compared(given))
     distances = Distances(engine, view.beliefs, model.decisions, given.event, row_each=True)
     rivals = [model.decisions[first] for first in distances.contest.first]
     rows = {row: f"line{each.origin.span.line} {each.name}" for row, each in enumerate(rivals, distances.first_row)}

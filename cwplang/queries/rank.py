@@ -98,7 +98,7 @@ def best(engine: Engine, model: Model, given: Condition) -> tuple[str, ...]:
 
 def best_with_range_stakes(engine: Engine, model: Model, given: Condition) -> tuple[str, ...] | None:
     """What `stakes range` would put first, if bounds of very different stiffness clash: the stiffer one decides those."""
-    groups = model.beliefs.groups_about(model.decision_variables.union(given.event.scope))
+    groups = model.beliefs.groups_about(model.compared(given))
     clashes = [layer.staked for group in groups if (layer := engine.examine(group).losing)]
     if isinstance(model.utility, Judged) or not any(
         has_lopsided_stakes(bounds, model.beliefs, 10) for bounds in clashes
@@ -127,7 +127,7 @@ def to_untie(order: dict[int, Key], contradictions: Sequence[Contradiction]) -> 
 class _Race:
     def __init__(self, engine: Engine, model: Model, given: Condition) -> None:
         self._engine, self._beliefs, self._given = engine, model.beliefs, given.event
-        self._variables = model.decision_variables.union(given.event.scope)
+        self._variables = model.compared(given)
         self._decisions = model.decisions
         self.utilities = [decision.utility for decision in model.decisions]
         view = engine.stated(model.beliefs, self._variables)

@@ -47,13 +47,11 @@ class ReconcileResult(Result):
 def reconcile(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -> ReconcileResult:
     if utility:
         return replace(reconcile(engine, utility.beliefs), band=band(engine, utility))
-    examinations = [engine.examine(group) for group in beliefs.groups.values()]
-    losses = [each.losing.least.value for each in examinations if each.losing and each.losing.is_first]
-    revised = revised_bounds(engine, beliefs)
+    sure, revised = engine.sure_losses(beliefs), revised_bounds(engine, beliefs)
     engine.control.expect(sum(len(variable.values) for variable in beliefs.variables))
     sets = CredalSets(engine)
     return ReconcileResult(
-        incoherence=real(max(losses)) if losses else 0.0,
+        incoherence=real(sure[0].least.value) if sure else 0.0,
         distribution={variable.name: marginal(engine, sets, beliefs, variable) for variable in beliefs.variables},
         revisions=tuple(
             Revision(Ref.to(bound), bound.term.text, bound.side, real(bound.number), real(revised[bound].number))

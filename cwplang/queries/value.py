@@ -51,7 +51,7 @@ def value(engine: Engine, model: Model, request: Value) -> ValueResult:
     quantities = [*filter(None, payoffs), *(decision.utility for decision in model.decisions)]
     terms = [*terms_of(quantities, request.given.event), *terms_of(quantities, request.sights[0].event)]
     variables = {variable for term in terms for variable in term.variables}
-    view = (engine.reconciled if request.level is None else engine.stated)(model.beliefs, variables)
+    view = engine.at(request.level, model.beliefs, variables)
     credal = CredalSet(engine.cone(view.beliefs, terms), request.given.event, request.level)
     result = ValueResult(
         of=request.seen,
@@ -107,10 +107,7 @@ class _Market:
         best: list[Optimum] = []
 
         def solve(chosen: Sequence[Form]) -> Optimum:
-            cost = -shortfall
-            for form in chosen:
-                cost.add(form, -ONE)
-            return program.minimum(cost, exactly=credal.is_thin)
+            return program.minimum(-Form.total([shortfall, *chosen]), exactly=credal.is_thin)
 
         def consider(optimum: Optimum) -> None:
             best[:] = [min([*best, optimum], key=lambda each: each.value)]

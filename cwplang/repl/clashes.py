@@ -82,7 +82,7 @@ def _search(engine: Engine, whole: Layer, fresh: frozenset[Bound], known: list[C
         conflict = next((each for each in known if each.bounds[0] in members and aside.isdisjoint(each.bounds)), None)
         if not conflict:
             rest = group.holding(bound for bound in group.bounds if bound not in aside)
-            if not (layer := losing_layer(rest, engine.control) if aside else whole):
+            if not (layer := losing_layer(engine.cone(rest)) if aside else whole):
                 tries -= 1
                 continue
             conflict = _cut(engine, layer)
@@ -97,6 +97,6 @@ def _search(engine: Engine, whole: Layer, fresh: frozenset[Bound], known: list[C
 
 def _cut(engine: Engine, layer: Layer) -> Conflict:
     if layer.is_first:
-        _, bounds = next(conflicts.sure_losses(layer, engine.control))
+        _, bounds = next(conflicts.sure_losses(layer))
         return Conflict(tuple(bounds), is_sure=True)
     return Conflict(tuple(conflicts.cut(layer.cone.beliefs, layer.staked, engine.control)), is_sure=False)
