@@ -17,7 +17,8 @@ from cwplang.model.model import Decision
 from cwplang.model.table import Event, Mask
 from cwplang.queries.contest import Contest, terms_of
 from cwplang.queries.credal import are_close
-from cwplang.queries.engine import Engine, lanes
+from cwplang.queries.engine import Engine
+from cwplang.queries.lanes import lanes
 from cwplang.queries.rivals import Rivals
 
 _COLUMNS_PER_TIE = 8
@@ -107,7 +108,8 @@ class Distances:
             return found
 
         control.expect(len(entrants))
-        return {entrant: distance for found in control.map(run, lanes(entrants)) for entrant, distance in found.items()}
+        found = control.map(run, lanes(entrants, self.contest.regrets, self.cone.width))
+        return dict(sorted(item for lane in found for item in lane.items()))
 
     def _distance(self, entrant: int, program: Program, unjudged: Callable[[], Program], exactly: bool) -> Distance:
         with self.with_best(program, entrant):

@@ -116,9 +116,3 @@ class Engine:
 
 def _key(beliefs: Beliefs) -> Hashable:
     return beliefs.bounds, beliefs.possibility, beliefs.stakes, tuple(map(str, beliefs.experts.items()))
-
-
-def lanes(items: Sequence[int]) -> list[Sequence[int]]:
-    """Runs of work, each for one warm program. They don't depend on the number of threads, so neither do the last digits."""
-    count = 1 if len(items) < 24 else 2 if len(items) < 400 else 8
-    return [items[len(items) * at // count : len(items) * (at + 1) // count] for at in range(count)]

@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.lp.form import Form
-from cwplang.lp.matrix import spelled_out
 from cwplang.model.rational import ONE, ZERO, Floats
 from cwplang.queries.credal import CredalSet, are_close
-from cwplang.queries.engine import lanes
+from cwplang.queries.lanes import lanes
 
 _CELLS_KEPT = 2_000_000
-_LONGEST_TOUR = 1024
 
 
 class Extremes(NamedTuple):
@@ -47,7 +44,7 @@ class Ranges:
                     self.extremes[entrant] = Extremes(low.floats, high.floats)
                 control.advance()
 
-        control.map(solve, lanes(_tour(payoffs, width) if every == 1 else range(len(payoffs))))
+        control.map(solve, lanes(range(len(payoffs)), payoffs, width))
 
     def best(self, optimism: fmpq) -> list[int]:
         def score(entrant: int) -> fmpq:
@@ -73,17 +70,3 @@ class Ranges:
             low, high = (self._credal.lowest(self._payoffs[entrant] * sign, exactly=True) for sign in (ONE, -ONE))
             self.ends[entrant] = low.value, -high.value
             self._exact.add(entrant)
-
-
-def _tour(costs: Sequence[Form], width: int) -> list[int]:
-    """An order in which each cost is like the one before, so that its optimum is fewer pivots away."""
-    order = []
-    for first in range(0, len(costs), _LONGEST_TOUR):
-        signs = np.array([spelled_out(cost, width).value for cost in costs[first : first + _LONGEST_TOUR]])
-        signs = np.sign(np.nan_to_num(signs - np.median(signs, axis=1, keepdims=True)))
-        likeness, at = signs @ signs.T, 0
-        for _ in signs:
-            order.append(first + at)
-            likeness[:, at] = -np.inf
-            at = int(likeness[at].argmax())
-    return order
