@@ -69,3 +69,52 @@ def test_pasting_in_place_of_what_derived_a_bound_ends_the_contradiction(model):
 def test_a_decision_outside_the_utility_is_refused_where_it_stands():
     done = cwp("lint", "-", input="variable a\nutility [0: 0, 10: 1]\ndecision big = 11 * a\ncheck")
     assert "error[outside-utility]" in done.stderr
+
+
+INSURANCE = """variable breach
+decision bare = -3000 * breach
+decision insure = -300 * breach - 40
+decision dearer = insure - 5
+P(breach) in [0.5%, 2%]
+"""
+HARVEST = """variable storm, rot
+let bulk = 0
+decision pick_now = 10
+decision wait = if rot then bulk else 20
+expert forecaster weight 2 { P(storm) >= 45% }
+expert grower { P(storm) <= 40% @ 0.5; P(rot | storm) in [40%, 60%] }
+"""
+
+
+def test_criteria_that_disagree_are_named_with_their_sides_and_never_with_a_dominated_decision():
+    assert text(INSURANCE + "choose").startswith(
+        "choose (line 6) The criteria disagree: maximin chooses insure; maximax, hurwicz and regret choose bare."
+    )
+
+
+def test_a_strategy_is_spelt_out_next_to_its_own_name():
+    model = "variable a, t; P(a) in [1%, 6%]; P(t | a) >= 0.9; P(t | not a) <= 0.1\ndecision stop = 0\n"
+    model += "decision go = if a then -5000 else 200\ndecision plan = pick(go, stop | t) - 15; choose"
+    assert "by every criterion. That is: if not t: go; if t: stop. Also allowed by interval: go" in text(model)
+
+
+def test_explain_does_not_blame_a_decision_for_a_contradiction():
+    assert "No decision is closer than wait" in text(HARVEST + "explain wait")
+
+
+def test_explain_names_only_the_lines_that_move():
+    model = "states a, b, c\nexpert firm weight 9 { P(a) >= 0.6 }\nexpert soft { P(b) >= 0.3 }\n"
+    said = text(model + "decision x = c\ndecision y = 0.2\nexplain x")
+    assert "For x to catch up with y, line 3 must give way" in said
+    assert "P(a) >= 0.6 the same" in said
+
+
+def test_a_sweep_says_why_one_of_two_equal_distances_is_best():
+    assert "Equal distances are ordered" in text(HARVEST + "sweep bulk in [-39]")
+    assert "Equal distances are ordered" not in text(HARVEST + "sweep bulk in [0]")
+
+
+def test_a_reports_conclusion_carries_the_sampling_error():
+    model = "variable a\ndecision x = a\ndecision y = 0.5\ncarnap lambda = 0 {}\nobserve a\nrank"
+    page = cwp("report", "-", input=model).stdout
+    assert "sampling error" in page[page.index('id="conclusion"') : page.index('id="answer-1"')]

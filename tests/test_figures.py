@@ -19,7 +19,8 @@ from support import ROOT, cwp
 from cwplang.diagnostics import Source
 from cwplang.queries.rank import Ranked, Status
 from cwplang.queries.result import Interval
-from cwplang.render.figures import FORMATS, encode, figure, figures
+from cwplang.render import FIGURE_FORMATS
+from cwplang.render.figures import encode, figure, figures
 from cwplang.render.figures.labels import breadth, distinct, wrapped
 from cwplang.session import Session
 
@@ -274,7 +275,7 @@ def test_any_name_is_cut_to_its_room(name):
     assert name.startswith(lines[0].partition("…")[0])
 
 
-@pytest.mark.parametrize("file_format", FORMATS)
+@pytest.mark.parametrize("file_format", FIGURE_FORMATS)
 def test_a_figure_is_the_same_whatever_the_users_settings(file_format):
     result = answer(NAU + "choose")
     first = encode(drawn := figure(result), file_format)

@@ -18,7 +18,7 @@ from cwplang.model.model import Model
 from cwplang.model.names import spelled
 from cwplang.model.rational import write_decimal
 from cwplang.queries.rank import Ranked, RankResult
-from cwplang.render.answers.ranking import beaten_by
+from cwplang.render.answers.ranking import never_best
 from cwplang.render.numbers import loss, number
 from cwplang.render.prose import printable
 from cwplang.semantics.values import kind
@@ -180,6 +180,6 @@ def _holds(outer: Span, inner: Span) -> bool:
 
 def _place(ranked: Ranked, count: int) -> str:
     if ranked.distance is None:
-        return f"{ranked.name} is never best{beaten_by(ranked.mixture)}."
+        return never_best(ranked.name, ranked.mixture)
     confidence = f" with confidence {number(ranked.confidence)}" if ranked.confidence else ""
     return f"{ranked.name} has distance {loss(ranked.distance)}: rank {ranked.rank} of {count:,}, {ranked.status}{confidence}."

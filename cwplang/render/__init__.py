@@ -1,1 +1,3 @@
-"""Results and diagnostics as text and JSON."""
+"""Results and diagnostics as text, JSON, figures and HTML."""
+
+FIGURE_FORMATS = ("svg", "png", "pdf")

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from cwplang.diagnostics import Span, listed
-from cwplang.queries.result import Contradiction, Ref, Verdict
+from cwplang.queries.result import Ref
 
 MOST_ROWS = 200
 
@@ -103,20 +103,3 @@ def who(ref: Ref) -> str:
 def printable(text: str) -> str:
     """Shows the control characters that a quoted name may hold, so that none reaches a terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda c: ascii(c[0])[1:-1], text)
-
-
-def contradiction_notice(contradictions: Sequence[Contradiction]) -> list[Block]:
-    if not contradictions:
-        return []
-    where = lines(span for each in contradictions for span in each.spans)
-    if all(each.reconciled for each in contradictions):
-        used = "It uses them as `reconcile` revises them"
-    elif any(each.verdict is Verdict.PARTIAL_LOSS for each in contradictions):
-        used = "It uses them as stated, except that those which clash only under a condition are revised"
-    else:
-        used = "It uses them as stated, so no distribution is free of loss"
-    return [
-        caution(
-            f"This answer rests on judgments that contradict each other, worst on {where}. {used}. `check` shows why."
-        )
-    ]

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from cwplang import files
 from cwplang.diagnostics import Source, listed, plural
+from cwplang.render import FIGURE_FORMATS
 from cwplang.repl import drafts, feedback
 from cwplang.repl.document import Document, digest_of, substance, write
 from cwplang.repl.screen import Refusal
 from cwplang.repl.shell import Shell
-
-FIGURE_FORMATS = ("svg", "png", "pdf")
 
 
 def load(shell: Shell, argument: str) -> None:

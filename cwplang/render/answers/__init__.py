@@ -5,8 +5,20 @@ from typing import Any
 
 from cwplang.diagnostics import listed
 from cwplang.queries.result import Result
-from cwplang.render.answers import advice, coherence, experts, inference, learning, ranking, showing
-from cwplang.render.prose import Answer, Block, aside, contradiction_notice
+from cwplang.render.answers import (
+    choosing,
+    coherence,
+    experts,
+    explaining,
+    inference,
+    information,
+    learning,
+    ranking,
+    showing,
+    sweeping,
+)
+from cwplang.render.answers.caveats import contradiction_notice, learning_notice
+from cwplang.render.prose import Answer
 
 _DESCRIBERS: dict[str, Callable[[Any], Answer]] = {
     "check": coherence.check,
@@ -17,11 +29,11 @@ _DESCRIBERS: dict[str, Callable[[Any], Answer]] = {
     "infer": inference.infer,
     "posterior": learning.posterior,
     "show": showing.show,
-    "explain": advice.explain,
-    "choose": advice.choose,
-    "ask": advice.ask,
-    "value": advice.value,
-    "sweep": advice.sweep,
+    "explain": explaining.explain,
+    "choose": choosing.choose,
+    "ask": information.ask,
+    "value": information.value,
+    "sweep": sweeping.sweep,
     "panel": experts.panel,
     "audit": experts.audit,
 }
@@ -30,22 +42,7 @@ _DESCRIBERS: dict[str, Callable[[Any], Answer]] = {
 def describe(result: Result) -> Answer:
     headline, blocks = _DESCRIBERS[result.query](result)
     headline = f"By {listed(result.by)} alone: {headline}" if result.by else headline
-    return Answer(headline, [*contradiction_notice(result.contradictions), *blocks, *_learning_notice(result)])
-
-
-def _learning_notice(result: Result) -> list[Block]:
-    """Few cases can leave a narrow range, which a decision must not be taken to rest on safely."""
-    if result.query not in ("rank", "choose", "ask", "value") or not result.step:
-        return []
-    model = result.step.model
-    groups = {model.beliefs.group_of[variable] for variable in model.decision_variables}
-    if not any(any(update.counts) and model.beliefs.group_of[update.variable.id] in groups for update in model.updates):
-        return []
-    return [
-        aside(
-            "Probabilities learned from cases are for the next case, and leave out sampling error: more cases could move them."
-        )
-    ]
+    return Answer(headline, [*contradiction_notice(result.contradictions), *blocks, *learning_notice(result)])
 
 
 def title(result: Result) -> str:

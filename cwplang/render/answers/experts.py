@@ -3,7 +3,7 @@
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.audit import AuditResult, Condition
 from cwplang.queries.panel import PanelResult
-from cwplang.render.answers.ranking import other_stakes
+from cwplang.render.answers.caveats import other_stakes
 from cwplang.render.numbers import loss, number
 from cwplang.render.prose import Answer, Bar, Block, Paragraph, Rows, aside, table
 
@@ -27,7 +27,7 @@ def panel(result: PanelResult) -> Answer:
     pairs.sort(key=lambda pair: -pair[0])
     pivotal = [each.name for each in result.experts if each.best_without != result.best]
     if pairs:
-        headline = f"{pairs[0][1]} and {pairs[0][2]} disagree most."
+        headline = f"{pairs[0][1]} and {pairs[0][2]} disagree{' most' * (len(pairs) > 1)}."
     elif result.incoherence:
         headline = (
             "No two experts disagree, but the pool as a whole is contradictory."

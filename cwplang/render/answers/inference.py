@@ -3,24 +3,21 @@
 from cwplang.queries.bounds import BoundsResult, TermBounds
 from cwplang.queries.infer import InferResult
 from cwplang.queries.mbr import MbrResult
-from cwplang.render.answers.ranking import CONFIDENCE
+from cwplang.render.answers.caveats import CONFIDENCE, too_low
 from cwplang.render.curve import window
-from cwplang.render.numbers import apart, between, ends, least_level, loss, number
+from cwplang.render.numbers import apart, between, ends, loss, number
 from cwplang.render.prose import MOST_ROWS, Answer, Block, Curve, Listing, Paragraph, aside, caution, table
 
 _MOST_FACETS = 40
 
 
 def bounds(result: BoundsResult) -> Answer:
-    how = f" at level {number(result.at)}" if result.at is not None else ""
-    how += f", with confidence {number(result.confidence)}" if result.confidence is not None else ""
+    headline = f"{_sentence(result.bounds[0])}{clauses(result)}."
     blocks: list[Block] = []
     if len(result.bounds) == 1:
-        headline = f"{_sentence(result.bounds[0])}{how}."
         if envelope := result.bounds[0].envelope:
             headline += f" The experts' own answers span {between(*envelope)}."
     else:
-        headline = f"{_sentence(result.bounds[0])}{how}."
         rows = (
             [each.term, *_ends(each), "compromise" * each.compromise, between(*each.envelope) if each.envelope else ""]
             for each in result.bounds
@@ -29,13 +26,8 @@ def bounds(result: BoundsResult) -> Answer:
 
     if any(each.compromise for each in result.bounds):
         blocks.append(caution("A compromise is a range that disagreement has squeezed. Don't read it as precision."))
-    empty = [each.least_level or 0 for each in result.bounds if each.lower is None]
-    if empty:
-        blocks.append(
-            caution(
-                f"No distribution has so small a loss. The least level with an answer is {least_level(max(empty))}."
-            )
-        )
+    if empty := [each.least_level or 0 for each in result.bounds if each.lower is None]:
+        blocks.append(caution(too_low(max(empty))))
     for each in result.bounds[:MOST_ROWS]:
         if each.level and result.at is None:
             reason = f"Your judgments hold the condition of {each.term} impossible"
@@ -45,6 +37,11 @@ def bounds(result: BoundsResult) -> Answer:
     if any(each.lower is not None and each.upper is not None and each.lower > each.upper for each in result.bounds):
         blocks.append(caution("A lower bound above its upper bound: from a contradiction, both can be inferred."))
     return Answer(headline, blocks + [aside(CONFIDENCE)] * (result.confidence is not None))
+
+
+def clauses(result: BoundsResult) -> str:
+    level = f" at level {number(result.at)}" if result.at is not None else ""
+    return level + (f", with confidence {number(result.confidence)}" if result.confidence is not None else "")
 
 
 def _ends(found: TermBounds) -> tuple[str, str]:

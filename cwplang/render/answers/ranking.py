@@ -6,6 +6,7 @@ from math import inf
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.queries.result import Interval
+from cwplang.render.answers.caveats import CONFIDENCE, TIES, other_stakes
 from cwplang.render.numbers import apart, loss, number
 from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, caution, sentence, table
 
@@ -17,11 +18,10 @@ _MEANINGS = {
         "would expect to lose on them."
     ),
 }
-CONFIDENCE = "A confidence is the share of your stake that you would risk on it, not the chance that it is right."
 _LONGEST_PLAN = 200
 _SMALL = 0.001
 _MOST_DOMINATED = 10
-_MOST_SPELT_OUT = 5
+MOST_SPELT_OUT = 5
 
 
 def rank(result: RankResult) -> Answer:
@@ -41,14 +41,12 @@ def rank(result: RankResult) -> Answer:
     undecided = [each for each in result.decisions if each.status is Status.UNDECIDED]
     rows += [["?", each.name, distance_text(None, each.range), each.status, ""] for each in undecided]
     dominated = [each for each in result.decisions if each.status is Status.DOMINATED]
-    named = [each for each in dominated if not each.rules][:_MOST_DOMINATED]
+    named = worth_naming(dominated)
     rows += [["-", each.name, "-", each.status, ""] for each in named]
     blocks = table(["#", "decision", "distance", "status", ""], rows)
 
-    blocks += [
-        Paragraph(f"{each.name} is: {'; '.join(each.rules)}.") for each in placed[:_MOST_SPELT_OUT] if each.rules
-    ]
-    blocks += [Paragraph(f"{each.name} is never best{beaten_by(each.mixture)}.") for each in named]
+    blocks += [block for each in placed[:MOST_SPELT_OUT] for block in strategy(each.name, each.rules)]
+    blocks += [Paragraph(never_best(each.name, each.mixture)) for each in named]
     if folded := len(dominated) - len(named):
         noun = ("other strategy", "other strategies") if dominated[-1].rules else ("other decision", "")
         blocks.append(Paragraph(f"{plural(folded, *noun)} {'is' if folded == 1 else 'are'} dominated: never best."))
@@ -66,16 +64,19 @@ def rank(result: RankResult) -> Answer:
     return Answer(sentence(result.given, headline), blocks + _legend(result, placed))
 
 
+def worth_naming(dominated: Sequence[Ranked]) -> list[Ranked]:
+    """The rest, strategies among them, are only counted."""
+    return [each for each in dominated if not each.rules][:_MOST_DOMINATED]
+
+
 def spelt_out(rules: Sequence[str]) -> str:
     """For a headline, since a strategy's name alone tells a client nothing."""
     text = "; ".join(rules)
     return f" That is: {text}." if 0 < len(text) <= _LONGEST_PLAN else ""
 
 
-def other_stakes(best: Sequence[str], with_range: Sequence[str] | None) -> str:
-    if not with_range or not set(best).isdisjoint(with_range):
-        return ""
-    return f" This turns on how stakes are scaled: with `stakes range`, {listed(with_range, 'or', 4)} comes first."
+def strategy(name: str, rules: Sequence[str]) -> list[Block]:
+    return [Paragraph(f"{name} is: {'; '.join(rules)}.")] if rules else []
 
 
 def distance_text(distance: float | None, proved: Interval | None) -> str:
@@ -86,12 +87,12 @@ def distance_text(distance: float | None, proved: Interval | None) -> str:
     return "-" if distance is None else loss(distance)
 
 
-def beaten_by(mixture: dict[str, float] | None) -> str:
+def never_best(name: str, mixture: dict[str, float] | None) -> str:
     if not mixture:
-        return ", whatever the probabilities and the utility"
-    parts = [f"{number(weight, 3)} {name}" for name, weight in sorted(mixture.items(), key=lambda item: -item[1])]
+        return f"{name} is never best, whatever the probabilities and the utility."
+    parts = [f"{number(weight, 3)} {other}" for other, weight in sorted(mixture.items(), key=lambda item: -item[1])]
     mix = next(iter(mixture)) if len(mixture) == 1 else "the mix " + " + ".join(parts[:6] + ["..."] * (len(parts) > 6))
-    return f": {mix} does better, whatever the probabilities"
+    return f"{name} is never best: {mix} does better, whatever the probabilities."
 
 
 def _headline(result: RankResult, shown: dict[float, str]) -> str:
@@ -117,7 +118,7 @@ def _legend(result: RankResult, placed: list[Ranked]) -> list[Block]:
     if Status.PREFERRED in statuses:
         notes.insert(1, CONFIDENCE)
     if any(a.distance == b.distance and a.rank != b.rank for a, b in zip(placed, placed[1:])):
-        notes.append("Equal distances are ordered by their distance once the judgments are reconciled.")
+        notes.append(TIES)
     if any(0 < (each.distance or 0) - result.incoherence < _SMALL for each in placed):
         notes.append(
             "With rare events, a tiny distance can mean a probability many times what you said: see `explain`."

@@ -9,13 +9,14 @@ from contextlib import contextmanager
 from io import BytesIO
 from typing import TYPE_CHECKING
 
+from cwplang.render import FIGURE_FORMATS
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from cwplang.queries.result import Result
 
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
-FORMATS = tuple(_UNDATED)
 
 
 def figure(result: Result) -> Figure | None:
@@ -30,8 +31,8 @@ def figures(result: Result) -> dict[str, Figure]:
 
 def encode(figure: Figure, format: str) -> bytes:
     """A figure as a file's content: the same each time, for the same fonts and version of matplotlib."""
-    if format not in FORMATS:
-        raise ValueError(f"{format!r} is not a format for figures: use one of {', '.join(FORMATS)}")
+    if format not in FIGURE_FORMATS:
+        raise ValueError(f"{format!r} is not a format for figures: use one of {', '.join(FIGURE_FORMATS)}")
     stream = BytesIO()
     figure.savefig(stream, format=format, metadata=_UNDATED[format])
     return stream.getvalue()

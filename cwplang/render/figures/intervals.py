@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from cwplang.queries.bounds import BoundsResult, TermBounds
 from cwplang.queries.posterior import BlockUpdate, PosteriorResult, ValueUpdate
 from cwplang.queries.reconcile import ReconcileResult
+from cwplang.render.answers.inference import clauses
 from cwplang.render.figures import rows
 from cwplang.render.figures.scales import between, scale
 from cwplang.render.figures.sheet import BLUE, GREY, INK, ORANGE, RED, Sheet
-from cwplang.render.numbers import number
 
 _MEASURES = {"P": "probability", "W": "decision weight", "U": "utility"}
 
@@ -16,9 +16,7 @@ _MEASURES = {"P": "probability", "W": "decision weight", "U": "utility"}
 def bounds(result: BoundsResult) -> Sheet | None:
     if all(each.lower is None for each in result.bounds):
         return None
-    how = f" at level {number(result.at)}" if result.at is not None else ""
-    how += f", with confidence {number(result.confidence)}" if result.confidence is not None else ""
-    return _ranges(f"Lower and upper bounds{how}", result.bounds)
+    return _ranges(f"Lower and upper bounds{clauses(result)}", result.bounds)
 
 
 def reconcile(result: ReconcileResult) -> Sheet | None:

@@ -6,20 +6,18 @@ from matplotlib.axes import Axes
 
 from cwplang.queries.choose import ChooseResult
 from cwplang.queries.rank import Ranked, RankResult, Status
-from cwplang.render.answers.ranking import distance_text
+from cwplang.render.answers.ranking import distance_text, worth_naming
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import under
 from cwplang.render.figures.scales import between, scale
 from cwplang.render.figures.sheet import BLUE, FAINT, GREY, INK, ORANGE, Sheet
 from cwplang.render.numbers import apart, loss, number
 
-_MOST_DOMINATED = 10
-
 
 def rank(result: RankResult) -> Sheet:
     dominated = [each for each in result.decisions if each.status is Status.DOMINATED]
     contenders = [each for each in result.decisions if each.status is not Status.DOMINATED]
-    named = [each for each in dominated if not each.rules][:_MOST_DOMINATED]
+    named = worth_naming(dominated)
     shown = (contenders + named)[: rows.MOST_ROWS]
     names = [each.name for each in shown]
     sheet = Sheet(under(result.given, "How far each decision is from being the best"), rows.height(names) + rows.AXIS)
@@ -75,7 +73,9 @@ def choose(result: ChooseResult) -> Sheet | None:
     scale(axes, "x", what, (ranges[name] for name in names))
     for row, name in enumerate(names):
         rows.interval(axes, row, *ranges[name], BLUE if votes[name] else GREY)
-    sheet.key["the best worst case"] = axes.axvline(max(low for low, _ in ranges.values()), color=INK, ls=":", lw=1)
+    sheet.key["the best of the lowest expectations"] = axes.axvline(
+        max(low for low, _ in ranges.values()), color=INK, ls=":", lw=1
+    )
     _ballot(grid, names, chosen)
     sheet.notes.append("A dot marks each decision that a criterion chooses.")
     rows.note_the_rest(sheet, len(ranges), "decisions")

@@ -5,6 +5,7 @@ from itertools import accumulate
 from matplotlib.axes import Axes
 
 from cwplang.queries.ask import AskResult, Question
+from cwplang.render.answers.information import thresholds, worth_showing
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import shortened
 from cwplang.render.figures.scales import between, straight
@@ -19,11 +20,11 @@ _TALLEST = 8.5
 
 
 def ask(result: AskResult) -> Sheet | None:
-    if not result.questions:
+    if not (questions := worth_showing(result)):
         return None
-    lanes = [sorted(each.decisions, key=each.decisions.__getitem__)[: rows.MOST_ROWS] for each in result.questions]
+    lanes = [sorted(each.decisions, key=each.decisions.__getitem__)[: rows.MOST_ROWS] for each in questions]
     count = max(sum(height <= _TALLEST for height in accumulate(rows.height(lane) + _PANEL for lane in lanes)), 1)
-    shown, lanes = result.questions[:count], lanes[:count]
+    shown, lanes = questions[:count], lanes[:count]
     names = list(dict.fromkeys(name for lane in lanes for name in lane))
     colours = dict(zip(names, COLOURS)) if len(names) < len(COLOURS) else dict.fromkeys(names, BLUE)
     heights = list(map(rows.height, lanes))
@@ -35,8 +36,8 @@ def ask(result: AskResult) -> Sheet | None:
         "Each bar is the part of a term's range in which that decision can be best. Left: how many decisions could "
         "still be best, on average, once the term is known."
     )
-    if len(shown) < len(result.questions):
-        sheet.notes.append(f"There is room for only {len(shown)} of the {len(result.questions):,} terms.")
+    if len(shown) < len(questions):
+        sheet.notes.append(f"There is room for only {len(shown)} of the {len(questions):,} terms.")
     rows.note_the_rest(sheet, len(shown[0].decisions), "decisions")
     return sheet
 
@@ -52,7 +53,6 @@ def _panel(sheet: Sheet, axes: Axes, question: Question, colours: dict[str, str]
     for row, (part, colour) in enumerate(zip(parts, colours.values())):
         axes.plot([question.lower, question.upper], [row, row], color=FAINT, linewidth=6, solid_capstyle="butt")
         rows.interval(axes, row, *part, colour)
-    slack = 1e-6 * width
-    inner = {end for part in parts for end in part if question.lower + slack < end < question.upper - slack}
+    inner = thresholds(question)
     for threshold in sorted(inner) if len(inner) <= _MOST_RULES else ():
         sheet.key["a threshold"] = axes.axvline(threshold, color=INK, linestyle=":", linewidth=1, zorder=1)

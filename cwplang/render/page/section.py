@@ -12,6 +12,7 @@ from cwplang.queries.check import CheckResult
 from cwplang.queries.result import Ref, Result
 from cwplang.render import figures, prose
 from cwplang.render.answers import describe, title
+from cwplang.render.answers.caveats import contradiction_notice
 from cwplang.render.page.listing import Link, Listings, Token, tokens
 from cwplang.render.prose import Bar, Tone
 
@@ -107,7 +108,7 @@ class _Layout:
     def block(self, block: prose.Block) -> Iterator[Paragraph | Table | Listing]:
         match block:
             case prose.Paragraph(text, tone):
-                is_notice = block in prose.contradiction_notice(self._result.contradictions)
+                is_notice = block in contradiction_notice(self._result.contradictions)
                 for line in text.split("\n"):
                     words = self.linked(line) if is_notice else [line]
                     yield Paragraph(words if tone is Tone.PLAIN else _with_code(words), tone.value)

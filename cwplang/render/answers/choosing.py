@@ -1,0 +1,88 @@
+"""`choose`."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from cwplang.diagnostics import listed, plural
+from cwplang.queries.choose import ChooseResult
+from cwplang.render.answers.caveats import compromise, level_notice, other_stakes, too_low
+from cwplang.render.answers.ranking import MOST_SPELT_OUT, spelt_out, strategy
+from cwplang.render.numbers import apart, between, number
+from cwplang.render.prose import Answer, Block, Paragraph, sentence, table
+
+
+def choose(result: ChooseResult) -> Answer:
+    if result.level < result.least_level:
+        return Answer(too_low(result.least_level))
+    picks = [set(names) for names in result.chosen.values()]
+    agreed = [each.name for each in result.expectations if all(each.name in names for names in picks)]
+    anywhere = [each.name for each in result.expectations if any(each.name in names for names in picks)]
+    rules = {each.name: each.rules for each in result.step.model.decisions} if result.step else {}
+
+    headline = _agreement(result.chosen, agreed, anywhere, rules) if agreed else _disagreement(result.chosen)
+    headline += compromise(result) + other_stakes(anywhere, result.best_with_range_stakes)
+    blocks = level_notice(result.level, result.at) + _criteria(result)
+    for name in (agreed or anywhere)[:MOST_SPELT_OUT]:
+        blocks += strategy(name, rules.get(name, ()))
+    folded = {name for name in rules if rules[name]} - set(anywhere)
+    blocks += _expectations(result, folded)
+    if folded:
+        others = plural(len(folded), "other strategy", "other strategies")
+        blocks.append(Paragraph(f"No criterion chooses the {others}."))
+    return Answer(sentence(result.given, headline), blocks)
+
+
+def _agreement(
+    chosen: Mapping[str, Sequence[str]], agreed: list[str], anywhere: list[str], rules: Mapping[str, Sequence[str]]
+) -> str:
+    if len(chosen) == 1:
+        headline = f"By {next(iter(chosen))}, choose {listed(agreed, 'or')}."
+    else:
+        headline = f"{listed(agreed)} {'is' if len(agreed) == 1 else 'are'} chosen by every criterion."
+    if len(agreed) == 1:
+        headline += spelt_out(rules.get(agreed[0], ()))
+    if wider := [criterion for criterion, names in chosen.items() if len(names) > len(agreed)]:
+        settled = set(agreed)
+        others = (name for name in anywhere if name not in settled)
+        headline += f" Also allowed by {listed(wider, 'or')}: {listed(others, most=4)}."
+    return headline
+
+
+def _disagreement(chosen: Mapping[str, Sequence[str]]) -> str:
+    """A shortlist that holds another criterion's whole choice takes no side, and may hold a decision that is never best."""
+    sides: dict[tuple[str, ...], list[str]] = {}
+    for criterion, names in chosen.items():
+        if not any(set(other) < set(names) for other in chosen.values()):
+            sides.setdefault(tuple(names), []).append(criterion)
+    said = (f"{listed(by)} choose{'s' * (len(by) == 1)} {listed(names, 'or', 4)}" for names, by in sides.items())
+    return f"The criteria disagree: {'; '.join(said)}."
+
+
+def _criteria(result: ChooseResult) -> list[Block]:
+    meanings = {
+        "maximin": "the best of the lowest expectations",
+        "maximax": "the best of the highest expectations",
+        "hurwicz": f"the best blend of the two, optimism {number(result.optimism)}",
+        "interval": "its highest reaches every lowest",
+        "maximal": "no other is always better",
+        "admissible": "best under some distribution",
+        "regret": f"the least expected shortfall, {number(result.worst_regret or 0)} at worst",
+    }
+    rows = ([criterion, listed(names), meanings[criterion]] for criterion, names in result.chosen.items())
+    return table(["criterion", "chooses", "meaning"], rows)
+
+
+def _expectations(result: ChooseResult, folded: Collection[str]) -> list[Block]:
+    shown = [each for each in result.expectations if each.name not in folded]
+    shown.sort(key=lambda each: (each.lower or 0, each.certain or (0, 0)), reverse=True)
+    text = apart(end for each in shown for end in (each.lower or 0, each.upper or 0))
+    rows = (
+        [
+            each.name,
+            text[each.lower or 0],
+            text[each.upper or 0],
+            between(*each.certain) if each.certain and result.has_utility else "",
+        ]
+        for each in shown
+    )
+    what = "utility" if result.has_utility else "payoff"
+    return table(["decision", f"lowest expected {what}", "highest", "worth, in money"], rows)

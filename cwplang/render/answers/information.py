@@ -1,0 +1,98 @@
+"""`ask` and `value`: what to find out, and what that is worth."""
+
+from cwplang.diagnostics import listed, plural
+from cwplang.queries.ask import AskResult, Question
+from cwplang.queries.value import ValueResult
+from cwplang.render.answers.caveats import compromise, level_notice, too_low
+from cwplang.render.numbers import apart, between, ends, least_level, number
+from cwplang.render.prose import Answer, Block, Paragraph, aside, caution, sentence, table
+
+_MOST_PARTS = 6
+
+
+def ask(result: AskResult) -> Answer:
+    pinned = f"Settle the contradiction first: a compromise pins {listed(result.pinned, most=4)}."
+    if not result.questions:
+        if result.least_level:
+            return Answer(too_low(result.least_level))
+        return Answer(pinned if result.pinned else "Nothing is left to ask: every term is pinned down.")
+    first = result.questions[0]
+    if len(first.decisions) == 1:
+        headline = f"No answer would change the decision: {next(iter(first.decisions))} is best throughout."
+    elif not any(map(thresholds, result.questions)):
+        headline = f"No one answer would narrow the choice among {listed(first.decisions)}."
+    else:
+        headline = f"Ask about {first.term}: {_parts_in_words(first, 'can be best ')}."
+    if result.pinned:
+        headline = f"{pinned} With that compromise, {headline[0].lower()}{headline[1:]}"
+    else:
+        headline += compromise(result)
+
+    shown = worth_showing(result)
+    rows = ([each.term, between(each.lower, each.upper), number(each.left, 3), _parts_in_words(each)] for each in shown)
+    blocks = level_notice(result.at or 0, result.at) + table(["term", "range", "left", "can be best"], rows)
+    if result.least_level:
+        blocks.append(caution(f"Some terms have no range below level {least_level(result.least_level)}."))
+    if idle := len(result.questions) - len(shown):
+        blocks.append(Paragraph(f"No value of the {plural(idle, 'other term')} would rule a decision out."))
+    blocks.append(aside("Left: how many decisions could still be best, on average, once the term is known exactly."))
+    return Answer(headline, blocks)
+
+
+def worth_showing(result: AskResult) -> list[Question]:
+    """The questions whose answer could rule a decision out; failing those, all."""
+    return list(filter(thresholds, result.questions)) or list(result.questions)
+
+
+def thresholds(question: Question) -> set[float]:
+    return {end for part in _parts(question) for end in part} - {question.lower, question.upper}
+
+
+def _parts(question: Question) -> list[tuple[float, float]]:
+    """Each decision's, with an end that is the range's own but for rounding put on it."""
+    slack = 1e-7 * (question.upper - question.lower)
+    return [
+        (
+            question.lower if low - question.lower <= slack else low,
+            question.upper if question.upper - high <= slack else high,
+        )
+        for low, high in question.decisions.values()
+    ]
+
+
+def _parts_in_words(question: Question, verb: str = "") -> str:
+    parts = sorted(zip(_parts(question), question.decisions))
+    text = apart([question.lower, question.upper, *thresholds(question)])
+
+    def where(low: float, high: float) -> str:
+        if text[low] == text[high]:
+            return f"at {text[low]}"
+        if low == question.lower:
+            return "at any value" if high == question.upper else f"below {text[high]}"
+        return f"above {text[low]}" if high == question.upper else f"from {text[low]} to {text[high]}"
+
+    said = [f"{name} {'' if at else verb}{where(*part)}" for at, (part, name) in enumerate(parts[:_MOST_PARTS])]
+    return "; ".join(said + [f"{len(parts) - _MOST_PARTS:,} more"] * (len(parts) > _MOST_PARTS))
+
+
+def value(result: ValueResult) -> Answer:
+    if result.lower is None or result.upper is None:
+        return Answer(too_low(result.least_level))
+    worth = between(result.lower, result.upper) if result.upper else "nothing: it would never change the decision"
+    headline = f"Seeing {listed(result.of) or 'the state'} before deciding is worth {worth}.{compromise(result)}"
+    blocks: list[Block] = level_notice(result.level, result.at)
+    if result.upper:
+        blocks.append(Paragraph(_price(result.lower, result.upper)))
+    if result.strategies_left_out:
+        left_out = f"{plural(result.strategies_left_out, 'strategy', 'strategies')} made by `pick` took no part."
+        blocks.append(caution(f"{left_out} One that already buys information can make this worth less."))
+    return Answer(sentence(result.given, headline), blocks)
+
+
+def _price(lower: float, upper: float) -> str:
+    low, high = ends(lower, upper)
+    if low == high:
+        return f"Pay up to {low} for it."
+    if not lower:
+        return f"Pay no more than {high} for it. Under some distribution that you allow it would change nothing."
+    return f"Below {low} it is worth buying, and above {high} it is not. In between, your judgments leave it open."

@@ -1,0 +1,69 @@
+"""`sweep`."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from cwplang.diagnostics import listed
+from cwplang.queries.sweep import Cell, SweepResult
+from cwplang.render.answers.caveats import TIES
+from cwplang.render.answers.ranking import distance_text
+from cwplang.render.numbers import apart
+from cwplang.render.prose import Answer, Block, aside, sentence, table
+
+_MOST_COLUMNS = 5
+_HEADING_ROOM = 40
+
+
+def sweep(result: SweepResult) -> Answer:
+    names = list(result.axes)
+    winners = list(dict.fromkeys(cell.best for cell in result.cells))
+    ever_best = list(dict.fromkeys(name for best in winners for name in best))
+    if len(winners) == 1:
+        headline = f"The best is {_best(winners[0])} at every value of {listed(names)} tried."
+    elif len(names) == 1:
+        changes = _changes(result.cells, names[0], apart(result.axes[names[0]]))
+        headline = f"As {names[0]} changes, the best is {listed(changes, 'and then', 6)}."
+    else:
+        headline = f"The best changes with {listed(names)}: it is {listed(ever_best, 'or')}."
+    blocks = _along_one(result, ever_best) if len(names) == 1 else _over_two(result)
+    return Answer(sentence(result.given, headline), blocks)
+
+
+def _along_one(result: SweepResult, ever_best: list[str]) -> list[Block]:
+    ((name, values),) = result.axes.items()
+    text, decisions = apart(values), list(result.cells[0].distances)
+    if len(decisions) > _MOST_COLUMNS:
+        decisions = [each for each in decisions if each in ever_best[:_MOST_COLUMNS]]
+    if sum(map(len, decisions)) > _HEADING_ROOM:
+        decisions = []
+    rows = (
+        [
+            text[cell.values[name]],
+            _best(cell.best),
+            *(distance_text(cell.distances.get(each), cell.ranges.get(each)) for each in decisions),
+        ]
+        for cell in result.cells
+    )
+    note = "The other columns are distances, as in `rank`." + f" {TIES}" * any(map(_has_broken_tie, result.cells))
+    return table([name, "best", *decisions], rows) + [aside(note)] * bool(decisions)
+
+
+def _over_two(result: SweepResult) -> list[Block]:
+    (down, downs), (across, acrosses) = result.axes.items()
+    down_text, across_text, width = apart(downs), apart(acrosses), len(acrosses)
+    grid = (result.cells[at : at + width] for at in range(0, len(result.cells), width))
+    rows = ([down_text[row[0].values[down]], "; ".join(_changes(row, across, across_text))] for row in grid)
+    return table([down, f"best, as {across} changes"], rows)
+
+
+def _has_broken_tie(cell: Cell) -> bool:
+    return bool(cell.best) and list(cell.distances.values()).count(cell.distances[cell.best[0]]) > len(cell.best)
+
+
+def _changes(cells: Sequence[Cell], name: str, text: dict[float, str]) -> list[str]:
+    runs = [(best, [text[cell.values[name]] for cell in run]) for best, run in groupby(cells, lambda cell: cell.best)]
+    return [f"{_best(best)} {f'at {at[0]}' if len(at) == 1 else f'from {at[0]} to {at[-1]}'}" for best, at in runs]
+
+
+def _best(names: tuple[str, ...]) -> str:
+    return listed(names, "or", 4) or "undecided"
