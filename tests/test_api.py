@@ -17,7 +17,6 @@ from support import ROOT, cwp
 
 import cwplang
 import cwplang.api
-from cwplang.cli.progress import Progress
 from cwplang.repl.shell import Shell
 
 OIL = "variable oil: dry, wet\nP(wet) in [0.2, 0.4]\nlet cost = 70\ndecision drill = 200 * wet - cost\ndecision sell = 0\n"
@@ -76,7 +75,7 @@ def test_the_command_the_repl_and_python_give_one_document(name, monkeypatch):
     assert cwplang.load(path).to_dict() == document
     assert without_files(cwplang.run(path.read_text()).to_dict()) == without_files(document)
     assert without_files(cwplang.Session().add(path.read_text()).to_dict()) == without_files(document)
-    shell = Shell(lambda: Progress(StringIO()))
+    shell = Shell()
     with redirect_stdout(StringIO()):
         shell.say(path.read_text())
     assert without_files(cwplang.Results(shell.results).to_dict()) == without_files(document)

@@ -171,6 +171,36 @@ def test_a_wrong_call(command, arguments):
 
 
 @pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        (["model.cwp", "--set", "cost=12,000"], "bad-override"),
+        (["model.cwp", "--set", "kost=1"], "bad-override"),
+        (["model.cwp", "--jobs", "0"], "wrong-arguments"),
+        (["model.cwp", "--plot-format", "png"], "wrong-arguments"),
+        (["model.cwp", "--verbose"], "wrong-arguments"),
+        ([], "wrong-arguments"),
+    ],
+)
+def test_a_wrong_call_as_json(command, options, code):
+    status, output, errors = command("run", *options, "--json")
+    document = json.loads(output)
+    assert (status, errors, document["results"]) == (2, "", [])
+    assert [each["code"] for each in document["diagnostics"]] == [code]
+
+
+def test_running_out_of_memory_as_text_and_as_json(command, monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("cwplang.session.Session.run", exhausted)
+    status, output, errors = command("run", "model.cwp")
+    assert (status, output) == (3, "")
+    assert "out of memory" in errors
+    status, output, _ = command("run", "model.cwp", "--json")
+    assert (status, json.loads(output)["diagnostics"][0]["code"]) == (3, "unverified")
+
+
+@pytest.mark.parametrize(
     ("name", "model", "status", "code", "words"),
     [
         ("missing.cwp", "", 2, "unreadable-file", "missing.cwp"),

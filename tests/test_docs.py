@@ -19,6 +19,7 @@ A comment on the line above a block changes that, as in `<!-- file: venue.cwp; c
 
 import argparse
 import dataclasses
+import math
 import os
 import pkgutil
 import re
@@ -49,7 +50,7 @@ def test_every_example_runs_and_shows_its_present_output(path, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path / path.parent.relative_to(ROOT))
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("FORCE_COLOR", raising=False)
-    monkeypatch.setattr("cwplang.cli.progress.Progress.show", lambda *_: None)
+    monkeypatch.setattr("cwplang.render.progress._DELAY", math.inf)
 
     page = path.read_text(encoding="utf-8")
     present = refreshed(page, path.name)

@@ -3,6 +3,7 @@
 import io
 import itertools
 import json
+import math
 import os
 import re
 import subprocess
@@ -15,7 +16,6 @@ from hypothesis import strategies as st
 from support import CWP, ROOT, cwp, result
 
 from cwplang import files, vocabulary
-from cwplang.cli.progress import Progress
 from cwplang.repl import commands, feedback, loops, reading
 from cwplang.workspace import Workspace
 
@@ -30,6 +30,7 @@ decision sell = 0"""
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setattr("cwplang.render.progress._DELAY", math.inf)
 
 
 def replies(*inputs, file=None):
@@ -46,7 +47,7 @@ def replies(*inputs, file=None):
             printed.append(output.getvalue()[start:])
 
     with redirect_stdout(output), redirect_stderr(output):
-        loops.read_through(lines(), file, lambda: Progress(io.StringIO()))
+        loops.read_through(lines(), file)
     return printed
 
 
@@ -349,9 +350,7 @@ def test_plot_refuses_what_it_cannot_draw_or_must_not_replace():
 
 
 def test_the_status_bar_counts():
-    shell = loops.read_through(
-        [b"variable a, b; expert e { P(a) = 0.5 }; decision d = a"], None, lambda: Progress(io.StringIO())
-    )
+    shell = loops.read_through([b"variable a, b; expert e { P(a) = 0.5 }; decision d = a"], None)
     assert feedback.counts(shell.workspace.model) == "2 variables, 4 states, 1 decision, 2 bounds, 1 expert"
     assert feedback.counts(Workspace.start(shell.session).model) == "no variables yet"
 
@@ -368,6 +367,15 @@ def test_a_pipe_gets_no_prompts_and_a_telling_status(arguments, text, status):
     done = cwp(*arguments, input=text)
     assert (done.stdout, done.returncode, bool(done.stderr)) == ("Coherent.\n", status, bool(status))
     assert not Path("state").exists()
+
+
+@pytest.mark.parametrize("typed", ["undo", "save oil.cwp", "quit()", "exit"])
+def test_a_command_without_its_colon(typed):
+    assert f"write :{typed[:4]}" in last(OIL, typed)
+
+
+def test_a_name_that_is_also_a_command_is_the_models():
+    assert last("variable a; let load = 0.3", "load <= P(a)") == "Coherent.\n"
 
 
 def test_a_pipe_is_answered_before_it_closes():

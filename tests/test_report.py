@@ -170,6 +170,7 @@ def test_a_failed_run_leaves_the_old_report(folder, monkeypatch, text, failure, 
         ("part.txt", "would replace part.txt"),
         ("payoffs.csv", "would replace payoffs.csv"),
         ("other.cwp", "a model's name"),
+        ("report.pdf", "print it from a browser"),
         (".", "is a folder"),
         ("missing/report.html", "there is no folder missing"),
     ],
@@ -185,5 +186,5 @@ def test_an_output_that_would_do_harm_is_refused(folder, capsys, output, message
         (folder / name).write_text(text)
     os.link("model.txt", "link.html")
     assert execute(["report", "model.txt", "-o", output]) == 2
-    assert message in capsys.readouterr().err
+    assert message in " ".join(capsys.readouterr().err.split())
     assert {name: (folder / name).read_text() for name in texts} == texts

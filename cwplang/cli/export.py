@@ -5,7 +5,6 @@ from pathlib import Path
 
 from cwplang import files
 from cwplang.cli import shared
-from cwplang.diagnostics import Problem
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,10 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    try:
-        source = shared.read_source(options.file)
-    except Problem as problem:
-        return shared.report([problem.diagnostic])
+    source = shared.read_source(options.file)
     written: list[Path] = []
 
     def save(name: str, text: str) -> None:

@@ -8,6 +8,7 @@ from cwplang.diagnostics import Diagnostic, Problem
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="the models; - reads standard input")
+    parser.set_defaults(set=[], jobs=None)
 
 
 def execute(options: argparse.Namespace) -> int:

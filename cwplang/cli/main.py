@@ -10,8 +10,9 @@ from contextlib import suppress
 from typing import NoReturn
 
 from cwplang import __version__
-from cwplang.cli import export, fmt, lint, lsp, repl, report, run
-from cwplang.cli.status import Status
+from cwplang.cli import export, fmt, lint, lsp, repl, report, run, shared
+from cwplang.cli.status import Status, status_of
+from cwplang.diagnostics import Code, Diagnostic, Problem
 
 COMMANDS = {"run": run, "repl": repl, "report": report, "lint": lint, "fmt": fmt, "compile": export, "lsp": lsp}
 
@@ -30,8 +31,13 @@ exit status: 0 answered (a contradiction is an answer), 1 errors in the model,
 2 wrong call, 3 an answer could not be verified"""
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise shared.wrong_call(message, f"`{self.prog} --help` shows how to call it")
+
+
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
+    top = _Parser(
         prog="cwp",
         description="Decide when the probabilities are vague, contradictory or disputed.",
         epilog=EXAMPLE,
@@ -49,10 +55,14 @@ def parser() -> argparse.ArgumentParser:
 
 def execute(arguments: Sequence[str]) -> int:
     try:
-        if arguments and arguments[0].endswith(".cwp"):
-            return _complain(f"name a command first; did you mean `cwp run {arguments[0]}`?", Status.WRONG_CALL)
-        options = parser().parse_args(arguments or ["repl"])
-        status: int = options.execute(options)
+        outcome = _attempt(arguments)
+        if isinstance(outcome, Diagnostic):
+            # The options may be what is wrong, so they can't be asked whether JSON is wanted.
+            if "--json" in arguments:
+                shared.print_json((), [outcome])
+            else:
+                shared.report([outcome])
+            outcome = status_of([outcome])
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _complain("interrupted", Status.INTERRUPTED)
@@ -60,11 +70,22 @@ def execute(arguments: Sequence[str]) -> int:
         return Status.PIPE_CLOSED
     except OSError as error:
         return _complain(f"can't write {error.filename or 'the output'}: {error.strerror or error}", Status.WRONG_CALL)
+    return outcome
+
+
+def _attempt(arguments: Sequence[str]) -> int | Diagnostic:
+    """The subcommand's exit status, or what stopped it."""
+    try:
+        if arguments and arguments[0].endswith(".cwp"):
+            raise shared.wrong_call("name a command first", f"did you mean `cwp run {arguments[0]}`?")
+        options = parser().parse_args(arguments or ["repl"])
+        return int(options.execute(options))
+    except Problem as problem:
+        return problem.diagnostic
     except MemoryError:
         pass  # Until the handler ends, the traceback keeps hold of all that memory.
-    else:
-        return status
-    return _complain("out of memory: the model is too large for this machine", Status.UNVERIFIED)
+    message = "out of memory: the model is too large for this machine"
+    return Diagnostic(Code.UNVERIFIED, None, message, "ask a smaller question, or link fewer variables")
 
 
 def main() -> NoReturn:

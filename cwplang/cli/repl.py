@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from cwplang.cli.progress import Progress
+from cwplang.cli.status import Status, status_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,11 +12,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    from cwplang.cli.status import Status, status_of
     from cwplang.repl import loops
 
     if sys.stdin and sys.stdin.isatty():
-        loops.converse(options.file, lambda: Progress(sys.stderr))
+        loops.converse(options.file)
         return Status.ANSWERED
-    shell = loops.read_through(sys.stdin.buffer if sys.stdin else (), options.file, lambda: Progress(sys.stderr))
+    shell = loops.read_through(sys.stdin.buffer if sys.stdin else (), options.file)
     return status_of(shell.errors) or (Status.WRONG_CALL if shell.has_refused else Status.ANSWERED)

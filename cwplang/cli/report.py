@@ -1,17 +1,21 @@
 """`cwp report`: write a model's answers as one HTML page."""
 
+from __future__ import annotations
+
 import argparse
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cwplang import files
 from cwplang.cli import shared
-from cwplang.cli.progress import Progress
-from cwplang.cli.status import Status, status_of
-from cwplang.control import Control
-from cwplang.diagnostics import Diagnostic, Problem, Source, Span
+from cwplang.cli.status import status_of
+from cwplang.diagnostics import Diagnostic, Source, Span
+
+if TYPE_CHECKING:
+    from cwplang.session import Session
 
 _STREAM = "-"
 
@@ -28,28 +32,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    try:
-        source = shared.read_source(options.file)
-    except Problem as problem:
-        return shared.report([problem.diagnostic])
+    source = shared.read_source(options.file)
     model = Path(options.file)
     output = options.output or (
         str(model.with_suffix(".html")) if options.file != _STREAM and model.is_file() else _STREAM
     )
     # A slip in the call is best found before a long run.
-    if objection := _objection(output, [model]):
-        return _refuse(objection)
+    _require_harmless(output, [model])
 
     loader = _Recorder()
-    with Progress(sys.stderr) as progress:
-        control = Control(options.jobs, progress.show)
-        html, diagnostics = control.run(lambda: _page(options, source, loader, control))
+    html, diagnostics = shared.with_session(options, lambda session: _page(options, session, source, loader), loader)
     status = shared.report(diagnostics)
     if html is None:
         print(f"cwp: no report was written{f'; {output} is as it was' * Path(output).is_file()}", file=sys.stderr)
         return status
-    if objection := _objection(output, loader.named.values()):
-        return _refuse(objection)
+    _require_harmless(output, loader.named.values())
     if output == _STREAM:
         sys.stdout.buffer.write(html.encode())
     else:
@@ -71,15 +68,14 @@ class _Recorder(files.FileLoader):
 
 
 def _page(
-    options: argparse.Namespace, source: Source, loader: _Recorder, control: Control
+    options: argparse.Namespace, session: Session, source: Source, loader: _Recorder
 ) -> tuple[str | None, tuple[Diagnostic, ...]]:
     """No page unless every query was answered: a reader could not tell that one was missing."""
     from cwplang.model.rational import write_exactly
     from cwplang.render import page
-    from cwplang.session import Session
 
     queries = shared.queries_of(options)
-    results, diagnostics = Session(loader=loader, overrides=dict(options.set), control=control).run(source, queries)
+    results, diagnostics = session.run(source, queries)
     if status_of(diagnostics):
         return None, diagnostics
     inputs = page.Inputs(
@@ -88,26 +84,24 @@ def _page(
         settings={name: write_exactly(value) for name, value in options.set},
     )
     title = options.title or ("Report" if options.file == _STREAM else Path(options.file).stem)
-    return page.report(title, results, inputs, diagnostics, control), diagnostics
+    return page.report(title, results, inputs, diagnostics, session.control), diagnostics
 
 
-def _objection(output: str, inputs: Iterable[Path]) -> str | None:
+def _require_harmless(output: str, inputs: Iterable[Path]) -> None:
     if output == _STREAM:
-        return None
-    path = Path(output)
+        return
+    path, refusal = Path(output), shared.wrong_call
     for each in inputs:
         with suppress(OSError):
             if path.samefile(each):
-                return f"the report would replace {each}, which the model is read from; name another file after -o"
+                raise refusal(
+                    f"the report would replace {each}, which the model is read from", "name another file after -o"
+                )
     if path.suffix == ".cwp":
-        return f"{path} is a model's name; name another file after -o, such as {path.with_suffix('.html')}"
+        raise refusal(f"{path} is a model's name", f"name another file after -o, such as {path.with_suffix('.html')}")
+    if path.suffix.lower() in (".pdf", ".docx"):
+        raise refusal("a report is an HTML page", f"write {path.with_suffix('.html')}, and print it from a browser")
     if path.is_dir():
-        return f"{path} is a folder; name a file after -o, such as {path / 'report.html'}"
+        raise refusal(f"{path} is a folder", f"name a file after -o, such as {path / 'report.html'}")
     if not path.parent.is_dir():
-        return f"can't write {path}: there is no folder {path.parent}; make it, or name another after -o"
-    return None
-
-
-def _refuse(objection: str) -> Status:
-    print(f"cwp: {objection}", file=sys.stderr)
-    return Status.WRONG_CALL
+        raise refusal(f"can't write {path}: there is no folder {path.parent}", "make it, or name another after -o")

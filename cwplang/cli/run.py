@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from cwplang import files
 from cwplang.cli import shared
-from cwplang.cli.status import Status, status_of
+from cwplang.cli.status import status_of
 from cwplang.control import Control
+from cwplang.render import FIGURE_FORMATS
 
 if TYPE_CHECKING:
     from cwplang.queries.result import Result
@@ -22,18 +22,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_model_options(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON document, also on errors")
     parser.add_argument("--plots", type=_folder, metavar="DIR", help="also write each answer's figures in this folder")
-    parser.add_argument("--plot-format", choices=("svg", "png", "pdf"), help="the figures' format (default: svg)")
+    parser.add_argument("--plot-format", choices=FIGURE_FORMATS, help="the figures' format (default: svg)")
 
 
 def execute(options: argparse.Namespace) -> int:
     if options.plot_format and not options.plots:
-        print("cwp: --plot-format needs a folder for the figures; add --plots DIR", file=sys.stderr)
-        return Status.WRONG_CALL
-    results, diagnostics = shared.run_model(options)
+        raise shared.wrong_call("--plot-format needs a folder for the figures", "add --plots DIR")
+    source, queries = shared.read_source(options.file), shared.queries_of(options)
+    results, diagnostics = shared.with_session(options, lambda session: session.run(source, queries))
     if options.json:
-        from cwplang.render.document import document
-
-        print(json.dumps(document(results, diagnostics), allow_nan=False))
+        shared.print_json(results, diagnostics)
     else:
         from cwplang.render.terminal import Terminal
 

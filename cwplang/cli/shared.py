@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -11,15 +12,16 @@ from typing import TYPE_CHECKING, TypeVar
 from unicodedata import normalize
 
 from cwplang import files
-from cwplang.cli.progress import Progress
 from cwplang.cli.status import Status, status_of
 from cwplang.control import Control
-from cwplang.diagnostics import Diagnostic, Problem, Source
+from cwplang.diagnostics import Code, Diagnostic, Problem, Source
+from cwplang.render.progress import watched
 
 if TYPE_CHECKING:
     from flint import fmpq
 
-    from cwplang.session import Run, Session
+    from cwplang.queries.result import Result
+    from cwplang.session import Session
 
 Answer = TypeVar("Answer")
 
@@ -54,24 +56,23 @@ def queries_of(options: argparse.Namespace) -> list[Source]:
     return [Source("<query>", text, is_typed=True, is_aside=True) for text in options.query]
 
 
-def with_session(options: argparse.Namespace, work: Callable[[Session], Answer]) -> Answer:
-    """Does the work with progress on standard error, and so that Ctrl-C stops it."""
+def with_session(
+    options: argparse.Namespace, work: Callable[[Session], Answer], loader: files.FileLoader | None = None
+) -> Answer:
     from cwplang.session import Session
 
-    with Progress(sys.stderr) as progress:
-        control = Control(getattr(options, "jobs", None), progress.show)
-        session = Session(overrides=dict(getattr(options, "set", ())), control=control)
-        return control.run(lambda: work(session))
+    session = Session(loader=loader, overrides=dict(options.set), control=Control(options.jobs))
+    return watched(session.control, lambda: work(session))
 
 
-def run_model(options: argparse.Namespace) -> Run:
-    from cwplang.session import Run
+def print_json(results: Sequence[Result], diagnostics: Sequence[Diagnostic]) -> None:
+    from cwplang.render.document import document
 
-    try:
-        source = read_source(options.file)
-    except Problem as problem:
-        return Run((), (problem.diagnostic,))
-    return with_session(options, lambda session: session.run(source, queries_of(options)))
+    print(json.dumps(document(results, diagnostics), allow_nan=False))
+
+
+def wrong_call(message: str, advice: str) -> Problem:
+    return Problem(Code.WRONG_ARGUMENTS, None, message, advice)
 
 
 def report(diagnostics: Sequence[Diagnostic]) -> Status:
@@ -88,7 +89,8 @@ def _setting(text: str) -> tuple[str, fmpq]:
     name, _, number = text.rpartition("=")
     value = read_number(number)
     if not name.strip() or value is None:
-        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=NUMBER, as in cost=80, p=30% or share=1/3")
+        advice = "write it as in cost=12000, p=30% or share=1/3"
+        raise Problem(Code.BAD_OVERRIDE, None, f"--set takes NAME=NUMBER, not {text!r}", advice)
     return normalize("NFC", name.strip().strip('"')), value
 
 

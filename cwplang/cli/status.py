@@ -5,6 +5,9 @@ from enum import IntEnum
 
 from cwplang.diagnostics import Code, Diagnostic
 
+_ABOUT_CALL = (Code.UNREADABLE_FILE, Code.WRONG_ARGUMENTS)
+"""Unless they point into the model."""
+
 
 class Status(IntEnum):
     ANSWERED = 0
@@ -21,7 +24,7 @@ def status_of(diagnostics: Iterable[Diagnostic]) -> Status:
     def one(error: Diagnostic) -> Status:
         if error.code is Code.UNVERIFIED:
             return Status.UNVERIFIED
-        is_about_call = error.code is Code.BAD_OVERRIDE or (error.code is Code.UNREADABLE_FILE and not error.span)
+        is_about_call = error.code is Code.BAD_OVERRIDE or (error.code in _ABOUT_CALL and not error.span)
         return Status.WRONG_CALL if is_about_call else Status.MODEL_ERROR
 
     return min((one(each) for each in diagnostics if each.is_error), default=Status.ANSWERED)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cwplang import vocabulary
 from cwplang.diagnostics import closest, listed
-from cwplang.repl import editing, filing
+from cwplang.repl import editing, filing, unsaved
 from cwplang.repl.screen import Refusal
 from cwplang.repl.shell import Shell
 
@@ -122,9 +122,9 @@ COMMANDS = {
         filing.plot, "[FILE]", "saves the last answer's figure",
         "The name ends in .svg, .png or .pdf. It asks before it replaces a file; `:plot!` does not ask."),
     "reset": Command(editing.reset, "", "starts an empty model", "`:undo` brings the old one back."),
-    "drafts": Command(filing.list_drafts, "", "lists the unsaved work of earlier runs"),
-    "restore": Command(filing.restore, "[N]", "brings back the latest draft, or draft N"),
-    "discard": Command(filing.discard, "N", "deletes draft N"),
+    "drafts": Command(unsaved.list_drafts, "", "lists the unsaved work of earlier runs"),
+    "restore": Command(unsaved.restore, "[N]", "brings back the latest draft, or draft N"),
+    "discard": Command(unsaved.discard, "N", "deletes draft N"),
     "quit": Command(_quit, "", "leaves, and keeps a draft of unsaved work", "So does Ctrl-D."),
 }
 # fmt: on

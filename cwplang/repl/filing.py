@@ -7,7 +7,7 @@ from pathlib import Path
 from cwplang import files
 from cwplang.diagnostics import Source, listed, plural
 from cwplang.render import FIGURE_FORMATS
-from cwplang.repl import drafts, feedback
+from cwplang.repl import feedback
 from cwplang.repl.document import Document, digest_of, substance, write
 from cwplang.repl.screen import Refusal
 from cwplang.repl.shell import Shell
@@ -23,7 +23,7 @@ def open_file(shell: Shell, path: Path) -> None:
     digest = digest_of(path)
     source = files.read_model(path)
     document = Document(path, digest, line_end="\r\n" if "\r\n" in source.text else "\n")
-    _bring_in(shell, source, document, f"Loaded {path}")
+    bring_in(shell, source, document, f"Loaded {path}")
     document.substance = substance(shell.workspace)
 
 
@@ -71,32 +71,7 @@ def plot(shell: Shell, argument: str, *, is_forced: bool = False) -> None:
         shell.screen.note(f"Saved the figure of `{result.query}` to {path}.")
 
 
-def list_drafts(shell: Shell, _: str) -> None:
-    if found := drafts.abandoned():
-        shell.screen.columns((str(number), draft.description) for number, draft in enumerate(found, 1))
-        shell.screen.note("`:restore N` brings one back, and `:discard N` deletes it.", "dim")
-    else:
-        shell.screen.note("No unsaved work is waiting.")
-
-
-def restore(shell: Shell, argument: str) -> None:
-    draft = _draft(argument or "1")
-    file = draft.file
-    if file and file.is_relative_to(Path.cwd()):
-        file = file.relative_to(Path.cwd())
-    _bring_in(shell, draft.source, Document(file, draft.digest), "Restored" + f" your edit of {file}" * bool(file))
-    if shell.keeper:
-        shell.keeper.keep(shell.workspace, file, draft.digest)
-        draft.discard()
-
-
-def discard(shell: Shell, argument: str) -> None:
-    draft = _draft(argument)
-    draft.discard()
-    shell.screen.note(f"Deleted the draft of {draft.description}")
-
-
-def _bring_in(shell: Shell, source: Source, document: Document, heading: str) -> None:
+def bring_in(shell: Shell, source: Source, document: Document, heading: str) -> None:
     change = shell.work(lambda: shell.workspace.load(source))
     displaces = shell.is_unsaved and change.workspace.lineage is not shell.workspace.lineage
 
@@ -107,16 +82,6 @@ def _bring_in(shell: Shell, source: Source, document: Document, heading: str) ->
 
     shell.move_to(change, announce)
     shell.documents[shell.workspace.lineage] = document
-
-
-def _draft(argument: str) -> drafts.Draft:
-    found = {str(number): draft for number, draft in enumerate(drafts.abandoned(), 1)}
-    if not found:
-        raise Refusal("no unsaved work is waiting", "`:load FILE` reads a saved model")
-    if argument not in found:
-        message = f"there is no draft {argument}" if argument else "`:discard` needs a draft's number"
-        raise Refusal(message, "`:drafts` lists them, with their numbers")
-    return found[argument]
 
 
 def _allows(shell: Shell, reason: str, forced: str) -> bool:

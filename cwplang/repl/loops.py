@@ -9,19 +9,21 @@ from pathlib import Path
 
 from cwplang import __version__
 from cwplang.diagnostics import Problem
-from cwplang.repl import commands, drafts, filing, reading
+from cwplang.repl import commands, drafts, filing, reading, unsaved
 from cwplang.repl.screen import Refusal
-from cwplang.repl.shell import Rejected, Shell, Watching
+from cwplang.repl.shell import Rejected, Shell
+
+_FIRST_WORD = re.compile(r"\s*(\w+)(?:\(\))?(?:\s|$)")
 
 
-def converse(file: Path | None, watching: Watching) -> None:
+def converse(file: Path | None) -> None:
     from cwplang.repl.prompt import Prompt, confirm, on_terminal
 
-    shell = Shell(watching, confirm)
+    shell = Shell(confirm)
     shell.screen.note(f"cwp {__version__}. `:help` shows how to begin, and Ctrl-D leaves.", "dim")
     if waiting := drafts.abandoned():
         shell.screen.note(f"`:restore` brings back unsaved work from {waiting[0].description}", "yellow")
-    backup = _Backup(shell)
+    backup = unsaved.Backup(shell)
     with on_terminal(), suppress(commands.Quit, EOFError):
         prompt = Prompt(shell)
         if file:
@@ -38,9 +40,9 @@ def converse(file: Path | None, watching: Watching) -> None:
     backup.finish()
 
 
-def read_through(lines: Iterable[bytes], file: Path | None, watching: Watching) -> Shell:
+def read_through(lines: Iterable[bytes], file: Path | None) -> Shell:
     """Each answer is flushed before the next line is read, so that a program can hold the conversation."""
-    shell = Shell(watching)
+    shell = Shell()
     if not file or _attempt(shell, partial(filing.open_file, shell, file)):
         with suppress(commands.Quit):
             for text in reading.inputs(_decoded(lines)):
@@ -52,9 +54,10 @@ def _enter(shell: Shell, text: str) -> None:
     if re.search("[\ud800-\udfff]", text):
         shown = text.encode(errors="replace").decode()[:80]
         raise Refusal(f"this is not UTF-8 text: {shown}", "send it again in the encoding UTF-8")
-    word = text.strip().removesuffix("()")
-    if word in ("help", "quit", "exit"):
-        raise Refusal("a command starts with a colon", "write :help" if word == "help" else "write :quit")
+    if (first := _FIRST_WORD.match(text)) and first[1] in (*commands.COMMANDS, "exit"):
+        names = shell.workspace.elaboration.context.names
+        if first[1] not in names.definitions and first[1] not in names.outcomes:
+            raise Refusal("a command starts with a colon", f"write :{first[1]}")
     (commands.perform if reading.is_command(text) else Shell.say)(shell, text)
 
 
@@ -109,36 +112,3 @@ def _start_from(shell: Shell, file: Path) -> None:
 def _decoded(lines: Iterable[bytes]) -> Iterator[str]:
     for line in lines:
         yield from line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n").split("\r")
-
-
-class _Backup:
-    """Keeps the draft in step with the model, and says so once if it can't."""
-
-    def __init__(self, shell: Shell) -> None:
-        self._shell = shell
-        self._is_failing = False
-
-    def update(self) -> None:
-        shell, was_failing = self._shell, self._is_failing
-        assert shell.keeper
-        try:
-            if shell.is_unsaved and shell.workspace.entries:
-                shell.keeper.keep(shell.workspace, shell.document.path, shell.document.digest)
-            else:
-                shell.keeper.discard()
-            self._is_failing = False
-        except (OSError, Problem) as error:
-            self._is_failing = True
-            if not was_failing:
-                shell.error_screen.note(f"No draft can be kept ({error}), so `:save` before you leave.", "yellow")
-
-    def finish(self) -> None:
-        shell = self._shell
-        assert shell.keeper
-        self.update()
-        if self._is_failing:
-            shell.screen.note("This model is not saved, and no draft of it could be kept:", "yellow")
-            shell.screen.example(shell.workspace.text.rstrip())
-        elif shell.is_unsaved and shell.workspace.entries:
-            shell.keeper.release()
-            shell.screen.note("Your unsaved work is kept: `:restore` brings it back next time.", "dim")

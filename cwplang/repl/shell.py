@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol, TypeVar
+from textwrap import shorten
+from typing import NamedTuple, TypeVar
 
-from cwplang.control import Control
 from cwplang.diagnostics import Diagnostic
 from cwplang.files import FileLoader
 from cwplang.queries.result import Result
+from cwplang.render.progress import watched
 from cwplang.repl import feedback
 from cwplang.repl.document import Document
 from cwplang.repl.drafts import Keeper
@@ -18,14 +18,6 @@ from cwplang.session import Run, Session, has_errors
 from cwplang.workspace import Change, Workspace
 
 Answer = TypeVar("Answer")
-
-
-class Watcher(Protocol):
-    def show(self, control: Control) -> None: ...
-
-
-Watching = Callable[[], AbstractContextManager[Watcher]]
-"""Makes what shows the progress of one piece of work."""
 
 
 class Rejected(Exception):
@@ -42,7 +34,7 @@ class State(NamedTuple):
 
 
 class Shell:
-    def __init__(self, watching: Watching, confirm: Callable[[str], bool] | None = None) -> None:
+    def __init__(self, confirm: Callable[[str], bool] | None = None) -> None:
         """`confirm` puts a yes-or-no question to the analyst. Without it nobody is there, and no draft is kept."""
         self.confirm = confirm
         self.keeper = Keeper() if confirm else None
@@ -55,7 +47,6 @@ class Shell:
         """Those of the last input that had any."""
         self.errors: list[Diagnostic] = []
         self.has_refused = False
-        self._watching = watching
 
     @property
     def workspace(self) -> Workspace:
@@ -81,11 +72,8 @@ class Shell:
 
     def work(self, task: Callable[[], Answer]) -> Answer:
         """With progress shown, and so that Ctrl-C stops it."""
-        control = self.session.control
-        control.begin("reading the model")
-        with self._watching() as watcher:
-            control.on_tick = watcher.show
-            return control.run(task)
+        self.session.control.begin("reading the model")
+        return watched(self.session.control, task)
 
     def report(self, diagnostics: Iterable[Diagnostic]) -> None:
         """Shows them, and gives up on the input if any is an error."""
@@ -154,5 +142,4 @@ class Shell:
 
 
 def _brief(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= 120 else f"{text[:117]}..."
+    return shorten(text, 120, placeholder=" ...")
