@@ -274,3 +274,13 @@ def test_a_session_saves_and_loads_with_its_paths():
     session.add('decisions from "t.csv"\nbounds E(x)')
     session.save("models/m.cwp")
     assert ends(cwplang.load("models/m.cwp")) == ends(cwplang.Session().load("models/m.cwp")) == (3, 3)
+
+
+def test_a_path_given_to_run_is_sent_to_load():
+    with pytest.raises(cwplang.ModelError, match="call `load`"):
+        cwplang.run("examples/nau.cwp")
+
+
+def test_a_judgment_among_the_queries_is_not_cited_as_a_line_of_the_model():
+    (found,) = cwplang.run("variable a; P(a) >= 0.6", queries="P(a) <= 0.2; check")
+    assert "lines 1 and <query>:1" in found.headline

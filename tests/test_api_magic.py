@@ -79,3 +79,23 @@ def test_a_mistake_stops_the_notebook_without_a_traceback(cell, code, advice):
 
 def test_a_warning_is_shown(cell):
     assert "warning[empty-strict-bound]" in cell("%%cwp\nvariable x\nP(x) > 0")["stream"][0]["text"]
+
+
+@pytest.mark.parametrize("binding", ["", "cost=50"])
+def test_a_later_cell_changes_a_number_on_its_first_line_and_never_ignores_a_let(cell, binding):
+    cell(f"%%cwp --into base {binding}\n{MODEL}check")
+    (error,) = cell("%%cwp --after base\nlet cost = 30\nbounds E(drill)")["error"]
+    assert "--after base cost=NUMBER" in "\n".join(error["traceback"])
+    assert "between 10 and 50" in shown(cell("%%cwp --after base cost=30\nbounds E(drill)"))
+
+
+def test_a_name_that_only_the_notebook_has_is_pointed_out(cell):
+    cell("wage = 180")
+    (error,) = cell("%%cwp\ndecision hire = -wage")["error"]
+    assert "%%cwp wage" in "\n".join(error["traceback"])
+
+
+def test_the_text_has_neither_colour_nor_padding(cell):
+    text = shown(cell(f"%%cwp\n{MODEL}decision sell = 0\nrank"))
+    assert "\x1b" not in text
+    assert " \n" not in text

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import fields
-from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
-from cwplang.api.printing import printed
 from cwplang.api.records import records
 from cwplang.queries.ask import AskResult
 from cwplang.queries.audit import AuditResult
@@ -26,6 +24,7 @@ from cwplang.queries.sweep import SweepResult
 from cwplang.queries.value import ValueResult
 from cwplang.render.answers import describe
 from cwplang.render.document import result_data
+from cwplang.render.terminal import printed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -55,11 +54,7 @@ class Answer(Result):
         """None if the answer has nothing to draw. The figure is not pyplot's, so it opens no window."""
         from cwplang.render.figures import figure
 
-        drawn = figure(self)
-        if drawn:
-            # A notebook knows how to show a figure only once pyplot has been used.
-            vars(drawn)["_repr_png_"] = _Picture(drawn)
-        return drawn
+        return figure(self)
 
     def __repr__(self) -> str:
         return printed([self])
@@ -73,16 +68,6 @@ class Answer(Result):
 def as_answer(result: Result) -> Answer:
     kind = next(each for each in Answer.__subclasses__() if each.query == result.query)
     return kind(**{field.name: getattr(result, field.name) for field in fields(result)})
-
-
-class _Picture:
-    def __init__(self, figure: Figure) -> None:
-        self._figure = figure
-
-    def __call__(self) -> bytes:
-        stream = BytesIO()
-        self._figure.savefig(stream, format="png")
-        return stream.getvalue()
 
 
 class Check(Answer, CheckResult):

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from cwplang.api.answers import Answer
-from cwplang.api.printing import printed
 from cwplang.diagnostics import Diagnostic
 from cwplang.render.document import document
+from cwplang.render.terminal import printed
 
 
 class ModelError(Exception):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from cwplang.api.answers import Answer, as_answer
 from cwplang.api.errors import ModelError
-from cwplang.api.printing import printed
 from cwplang.diagnostics import Diagnostic, listed
 from cwplang.queries.result import Result
 from cwplang.render.document import document
+from cwplang.render.terminal import printed
 from cwplang.session import has_errors
 
 if TYPE_CHECKING:

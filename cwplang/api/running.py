@@ -1,8 +1,9 @@
 """Running a model from Python: whole, or a few statements at a time."""
 
 import os
+import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,10 +11,10 @@ from cwplang import files, limits, session
 from cwplang.api.data import Tables, Values, exact_values
 from cwplang.api.errors import ModelError, ModelWarning
 from cwplang.api.loader import StandIns
-from cwplang.api.printing import printed
 from cwplang.api.results import Results
 from cwplang.control import Control
 from cwplang.diagnostics import Code, Problem, Severity, Source
+from cwplang.render.terminal import printed
 from cwplang.workspace import Change, Workspace
 
 
@@ -31,7 +32,12 @@ def run(
     of dicts in for the files that the text names. `queries` replace the model's own. `jobs` is the number of threads.
     """
     with raising():
-        return _warned(answer(checked("<text>", text), _queries(queries), values, tables, jobs))
+        source = checked("<text>", text)
+        if re.fullmatch(r"[^\n#=]*\.cwp", text):
+            raise Problem(
+                Code.UNREADABLE_FILE, None, "`run` takes a model's text, not a path", "for a file, call `load`"
+            )
+        return _warned(answer(source, _queries(queries), values, tables, jobs))
 
 
 def load(
@@ -63,13 +69,13 @@ class Session:
         """Adds statements, and answers the queries among them. A `let` or `decision` replaces one of the same name."""
         with raising():
             checked(self._workspace.name, text)
-            return _warned(self._adopt(self._workspace.session.control.run(lambda: self._workspace.add(text))))
+            return _warned(self._adopt(lambda: self._workspace.add(text)))
 
     def load(self, path: str | os.PathLike[str]) -> Results:
         """Puts a file's model in place of this one, and answers its queries."""
         with raising():
             source = files.read_model(Path(path))
-            return _warned(self._adopt(self._workspace.session.control.run(lambda: self._workspace.load(source))))
+            return _warned(self._adopt(lambda: self._workspace.load(source)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model's text, with its paths made to lead from there."""
@@ -88,8 +94,9 @@ class Session:
     def __repr__(self) -> str:
         return self.text.rstrip("\n") or "# An empty model"
 
-    def _adopt(self, change: Change) -> Results:
+    def _adopt(self, edit: Callable[[], Change]) -> Results:
         core = self._workspace.session
+        change = core.control.run(edit)
         steps = () if session.has_errors(change.diagnostics) else change.steps
         found, failures = core.control.run(lambda: core.answer(steps))
         results = Results(found, change.diagnostics + failures)
@@ -115,7 +122,7 @@ def checked(name: str, text: object, *, is_typed: bool = False) -> Source:
     if len(text) > limits.MODEL_BYTES:
         message = f"this text is past the limit of {limits.MODEL_BYTES >> 20} MB for a model"
         raise Problem(Code.LIMIT, None, message, "pass the numbers in `values` or `tables`")
-    return Source(name, text.removeprefix("\ufeff"), is_typed=is_typed)
+    return Source(name, text.removeprefix("\ufeff"), is_typed=is_typed, is_aside=is_typed)
 
 
 def _queries(queries: str | Iterable[str]) -> list[Source]:

@@ -1,7 +1,9 @@
 """Answers and diagnostics laid out for a terminal. Users' text goes in only as `Text`, so none is read as markup."""
 
+import os
 import shutil
 from collections.abc import Iterable, Iterator
+from io import StringIO
 from typing import TextIO, assert_never
 
 from rich.cells import cell_len
@@ -24,15 +26,20 @@ _TONES = {Tone.PLAIN: "", Tone.ASIDE: "dim", Tone.CAUTION: "yellow"}
 
 
 class Terminal:
-    """Rich decides on colour: none into a pipe, or under NO_COLOR."""
+    """There is no colour into a pipe, under NO_COLOR, or if it `is_plain`."""
 
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: TextIO, *, is_plain: bool = False) -> None:
         self._stream = stream
-        self._console = Console(file=stream, markup=False, highlight=False, emoji=False, force_jupyter=False)
-        if self._console.no_color:
-            self._console = Console(
-                file=stream, markup=False, highlight=False, emoji=False, force_jupyter=False, color_system=None
-            )
+        self._console = Console(
+            file=stream,
+            markup=False,
+            highlight=False,
+            emoji=False,
+            force_jupyter=False,
+            force_terminal=False if is_plain else None,
+            # Rich's own NO_COLOR would keep bold and dim.
+            color_system=None if os.environ.get("NO_COLOR") else "auto",
+        )
         self._console.width = min(shutil.get_terminal_size().columns, WIDTH) if self._console.is_terminal else WIDTH
         self._is_ascii = self._console.options.ascii_only
 
@@ -140,6 +147,14 @@ class Terminal:
         with self._console.capture() as captured:
             self._console.print(renderable, soft_wrap=soft_wrap)
         self._stream.writelines(line.rstrip(" ") + "\n" for line in captured.get().split("\n")[:-1])
+
+
+def printed(results: Iterable[Result] = (), diagnostics: Iterable[Diagnostic] = ()) -> str:
+    """As into a pipe, even in a Jupyter kernel, which sets FORCE_COLOR."""
+    terminal = Terminal(stream := StringIO(), is_plain=True)
+    terminal.diagnostics(diagnostics)
+    terminal.results(results)
+    return stream.getvalue().rstrip("\n")
 
 
 def _text(text: str, style: str = "") -> Text:
