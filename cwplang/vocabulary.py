@@ -1,5 +1,6 @@
 """The language's words, and a line of help for each. Plain data, so that a highlighter can load it without the parser."""
 
+from enum import Enum
 from typing import NamedTuple
 
 
@@ -7,6 +8,24 @@ class Entry(NamedTuple):
     summary: str
     example: str
     """Whole statements, about names that are declared elsewhere."""
+
+
+class Kind(Enum):
+    """What a name in a model stands for."""
+
+    VARIABLE = "variable"
+    VALUE = "value"
+    LITERAL = "literal"
+    """A number, `true` or `false`, as a variable's value."""
+    LET = "let"
+    DECISION = "decision"
+    EXPERT = "expert"
+    PARAMETER = "parameter"
+    """Of a loop, a sum or a utility."""
+    WORD = "name"
+    """Listed for a loop to run over."""
+    UNDECLARED = "undeclared"
+    """A table may have declared it."""
 
 
 def _words(text: str) -> frozenset[str]:

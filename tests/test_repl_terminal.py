@@ -100,7 +100,7 @@ def test_colours_completion_and_the_status_bar(start):
     assert "coherent | 2 states, 0 decisions, 0 bounds | unsaved" in window.enter("", 2)
 
     window.type("P(dr\t")
-    window.sees("drenched  a value of oil")
+    window.sees("drenched  value of oil")
     window.type("\t\r) >= 0.6")
     window.until(lambda: window.is_at("cwp:2> P(dry) >= 0.6"))
     assert "Coherent." in window.enter("", 3)

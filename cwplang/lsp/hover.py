@@ -1,8 +1,7 @@
 """What is under the pointer: a name's declaration, a term's bounds, a decision's distance, a keyword's help."""
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import fmpq
 
@@ -10,9 +9,10 @@ from cwplang import vocabulary
 from cwplang.diagnostics import Source, Span
 from cwplang.lsp.analysis import Analysis
 from cwplang.lsp.checking import Checked, beliefs_of
+from cwplang.lsp.markup import Section, help_for
 from cwplang.lsp.nodes import path_to, shortened
 from cwplang.lsp.solving import caveat, one_line
-from cwplang.lsp.symbols import Kind, Symbol, Symbols
+from cwplang.lsp.symbols import Symbol, Symbols
 from cwplang.model import plan
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
@@ -25,15 +25,10 @@ from cwplang.semantics.values import kind
 from cwplang.session import Session, has_errors
 from cwplang.syntax import tree
 from cwplang.syntax.parser import tokenize
+from cwplang.vocabulary import Kind
 
 _MOST_LINES = 8
 _LONGEST = 300
-
-
-class Section(NamedTuple):
-    text: str
-    language: str | None = "text"
-    """None for our own prose. Anything that holds a model's words is code, so that none of them can become markup."""
 
 
 async def hover(analysis: Analysis, source: Source, offset: int) -> list[Section]:
@@ -55,23 +50,6 @@ async def hover(analysis: Analysis, source: Source, offset: int) -> list[Section
                 lines.append(f"Not worked out: the editor allows {analysis.budget:g} s, and `cwp run` has no limit.")
         sections += [Section(printable("\n".join(lines)))] * bool(lines)
     return sections + ([] if symbol or not path else help_for(_word(source, offset)))
-
-
-def help_for(word: str) -> list[Section]:
-    entry = vocabulary.HELP.get(word)
-    return [Section(entry.summary, None), Section(entry.example, "cwp")] if entry else []
-
-
-def markdown(sections: Sequence[Section]) -> str:
-    parts = []
-    for text, language in sections:
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        parts.append(text if language is None else f"{fence}{language}\n{text}\n{fence}")
-    return "\n\n".join(parts)
-
-
-def plain(sections: Sequence[Section]) -> str:
-    return "\n\n".join(section.text for section in sections)
 
 
 def _word(source: Source, offset: int) -> str:

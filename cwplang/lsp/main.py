@@ -5,8 +5,8 @@ import os
 import signal
 import sys
 
-from cwplang.lsp.requests import REQUESTS, Declined
-from cwplang.lsp.server import NOTIFICATIONS, Server
+from cwplang.lsp.requests import REQUESTS
+from cwplang.lsp.server import NOTIFICATIONS, Declined, Server
 
 _FRAMES = 12_000
 

@@ -13,15 +13,12 @@ from cwplang.diagnostics import Problem, Source, Span
 from cwplang.files import identity
 from cwplang.lsp.buffers import BufferLoader, Buffers, Edit
 from cwplang.lsp.checking import check
+from cwplang.lsp.server import Declined
 from cwplang.lsp.symbols import Symbol, Symbols
 from cwplang.session import Session
 from cwplang.syntax.parser import parse
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
-
-
-class Refused(Exception):
-    """Says why a name can't be renamed."""
 
 
 class Usage(NamedTuple):
@@ -55,28 +52,28 @@ def usage(place: Span, buffers: Buffers, folders: Iterable[str], control: Contro
 
 def require_renamable(symbol: Symbol, symbols: Symbols) -> None:
     if not symbol.declarations:
-        raise Refused(f"no statement here declares {symbol.name}; if a table or another file does, rename it there")
+        raise Declined(f"no statement here declares {symbol.name}; if a table or another file does, rename it there")
     if symbol.declarations[0].span not in symbols.uses(symbol):
-        raise Refused("`states` always calls its variable state; to choose the name, write `variable NAME: ...`")
+        raise Declined("`states` always calls its variable state; to choose the name, write `variable NAME: ...`")
 
 
 def renamed(found: Usage, typed: str, control: Control) -> list[Edit]:
-    """Raises Refused unless each model means afterwards what it meant before."""
+    """Raises Declined unless each model means afterwards what it meant before."""
     name = _spelling(typed)
     edits = [Edit(span, name) for span in found.spans]
     loader = found.loader.after(edits)
     for before in found.models:
         file = Path(before.root.name).name
         for span in (each.span for parsed in before.files.values() for each in parsed.diagnostics if each.span):
-            raise Refused(
+            raise Declined(
                 f"mend the syntax error on line {span.line} of {Path(span.source.name).name} first: it may hide a use"
             )
         root = loader.current(before.root)
         after = Symbols(root, parse(root), loader, control.checkpoint)
         if _pattern(after) != _pattern(before):
-            raise Refused(f"{name} already means something in {file}; choose another name")
+            raise Declined(f"{name} already means something in {file}; choose another name")
         if _substance(after, loader, control) != _substance(before, found.loader, control):
-            raise Refused(
+            raise Declined(
                 f"that would change what {file} says: {name} is taken, or a table or a name's index uses the old name"
             )
     return edits
@@ -86,7 +83,7 @@ def _spelling(typed: str) -> str:
     name = typed.strip()
     name = normalize("NFC", name[1:-1] if len(name) > 1 and name[0] == name[-1] == '"' else name)
     if not name or any(each in name for each in '"\r\n'):
-        raise Refused("a name can't be empty, or hold a double quote or a line end")
+        raise Declined("a name can't be empty, or hold a double quote or a line end")
     return name if name.isidentifier() and name not in vocabulary.KEYWORDS else f'"{name}"'
 
 

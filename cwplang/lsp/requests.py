@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 
 from cwplang.control import Control
@@ -18,20 +17,15 @@ from cwplang.lsp.buffers import Edit
 from cwplang.lsp.completion import complete
 from cwplang.lsp.findings import CONFLICT, Finding
 from cwplang.lsp.fixes import Fix, revision, suggestion
+from cwplang.lsp.markup import content, help_for
 from cwplang.lsp.outline import outline
-from cwplang.lsp.references import Refused, Usage, renamed, require_renamable, usage
-from cwplang.lsp.server import Server
+from cwplang.lsp.references import Usage, renamed, require_renamable, usage
+from cwplang.lsp.server import Declined, Server
 from cwplang.lsp.solving import Hint
 from cwplang.lsp.symbols import Occurrence, Symbols
 from cwplang.syntax.formatter import formatted
 
 Answer = TypeVar("Answer")
-
-
-class Declined(JsonRpcException):
-    """A request that can't be met. The editor shows the message."""
-
-    CODE = types.LSPErrorCodes.RequestFailed.value
 
 
 class Cursor(NamedTuple):
@@ -52,30 +46,24 @@ def _cursor(server: Server, params: Any) -> Cursor:
     return Cursor(analysis, server.positions.span(buffer.source, stretch))
 
 
-def _markup(server: Server, sections: list[hovering.Section], capability: str) -> types.MarkupContent:
-    if types.MarkupKind.Markdown in (server.capability(capability) or ()):
-        return types.MarkupContent(types.MarkupKind.Markdown, hovering.markdown(sections))
-    return types.MarkupContent(types.MarkupKind.PlainText, hovering.plain(sections))
-
-
 async def hover(server: Server, params: types.HoverParams) -> types.Hover | None:
     analysis, span = _cursor(server, params)
     sections = await hovering.hover(analysis, span.source, span.start)
-    return types.Hover(_markup(server, sections, "text_document.hover.content_format")) if sections else None
+    return types.Hover(content(sections, server.capability("text_document.hover.content_format"))) if sections else None
 
 
 async def completion(server: Server, params: types.CompletionParams) -> list[types.CompletionItem]:
     analysis, cursor = _cursor(server, params)
     work = partial(complete, await analysis.symbols(), analysis.latest, cursor.source, cursor.start)
     span, candidates = await in_background(work, Control())
-    replaced, formats = server.positions.range(span), "text_document.completion.completion_item.documentation_format"
-    is_quoted = span.text.startswith('"')
+    formats = server.capability("text_document.completion.completion_item.documentation_format")
+    replaced, is_quoted = server.positions.range(span), span.text.startswith('"')
     return [
         types.CompletionItem(
             label=text,
             kind=icon,
             detail=detail or None,
-            documentation=None if detail else _markup(server, hovering.help_for(text), formats),
+            documentation=None if detail else content(help_for(text), formats),
             sort_text=f"{not detail:d}{text}",
             filter_text=text if is_quoted else text.strip('"'),
             text_edit=types.TextEdit(replaced, text),
@@ -144,10 +132,7 @@ async def _renamable(cursor: Cursor) -> Span:
     symbols, occurrence = await cursor.occurrence()
     if not occurrence:
         raise Declined("there is no name here to rename")
-    try:
-        require_renamable(occurrence.symbol, symbols)
-    except Refused as refusal:
-        raise Declined(str(refusal)) from None
+    require_renamable(occurrence.symbol, symbols)
     return occurrence.span
 
 
@@ -160,8 +145,6 @@ async def _with_usage(
         return await analysis.with_session(
             lambda session: then(usage(place, buffers, folders, session.control), session.control)
         )
-    except Refused as refusal:
-        raise Declined(str(refusal)) from None
     except TimeoutError:
         raise Declined(
             f"this takes more than {analysis.budget:g} s; allow more with `cwp lsp --budget SECONDS`"

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from lsprotocol import types
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from cwplang import __version__
@@ -13,6 +15,12 @@ from cwplang.lsp.positions import Positions
 from cwplang.lsp.project import Project
 
 _WATCHED = "**/*.{cwp,inc,csv,tsv,xlsx}"
+
+
+class Declined(JsonRpcException):
+    """A request that can't be met. The editor shows the message."""
+
+    CODE = types.LSPErrorCodes.RequestFailed.value
 
 
 class Server(LanguageServer):
@@ -31,10 +39,7 @@ class Server(LanguageServer):
         return bool(self.capability("workspace.workspace_edit.document_changes"))
 
     def capability(self, path: str) -> Any:
-        found: Any = self.client_capabilities
-        for name in path.split("."):
-            found = getattr(found, name, None)
-        return found
+        return get_capability(self.client_capabilities, path)
 
     def diagnostics(self, findings: Sequence[Finding]) -> list[types.Diagnostic]:
         """Two open models can find the same thing in a file that they share. It is shown once."""

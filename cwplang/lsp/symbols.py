@@ -7,7 +7,6 @@ that differ only in their index, as `order[q]` and `order[200]` do, are one symb
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from enum import Enum
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -16,20 +15,7 @@ from cwplang.lsp.nodes import children, word_of
 from cwplang.semantics.inputs import Loader
 from cwplang.syntax import tree
 from cwplang.syntax.parser import Parsed, parse, tokenize
-
-
-class Kind(Enum):
-    VARIABLE = "variable"
-    VALUE = "value"
-    LET = "let"
-    DECISION = "decision"
-    EXPERT = "expert"
-    PARAMETER = "parameter"
-    """Of a loop, a sum or a utility."""
-    WORD = "name"
-    """Listed for a loop to run over."""
-    UNDECLARED = "undeclared"
-    """A table may have declared it."""
+from cwplang.vocabulary import Kind
 
 
 class Declaration(NamedTuple):
