@@ -28,7 +28,7 @@ def number_models(app, doctree):
     for block in doctree.findall(nodes.literal_block):
         above = block.previous_sibling()
         marks = above.astext() if isinstance(above, nodes.raw) else ""
-        if block.get("language") == "cwp" and "fragment" not in marks:
+        if block.get("language") == "cwp":
             first = next_line if "continues" in marks else 1
             block["linenos"] = True
             block["highlight_args"] = {"linenostart": first}

@@ -13,10 +13,9 @@ from cwplang.diagnostics import Source
 from cwplang.render.document import document
 from cwplang.render.terminal import Terminal
 from cwplang.session import Session, has_errors
-from cwplang.syntax.parser import parse
 
 _FENCED = re.compile(r"^(?:<!-- ([^\n]*) -->\n)?(`{3,})([^\n`]*)\n(.*?)^\2$", re.MULTILINE | re.DOTALL)
-_MARKS = {"continues", "file", "fragment", "gives", "skip"}
+_MARKS = {"continues", "file", "gives", "headline", "skip", "tables"}
 
 
 @dataclass
@@ -55,9 +54,20 @@ def refreshed(page, name):
         printed = examples.run(block)
         shown = block if block.language == "console" else block.output
         if shown and printed is not None:
-            pieces += [page[done : shown.start], printed.rstrip("\n") + "\n"]
+            pieces += [page[done : shown.start], _abridged(printed, block.marks).rstrip("\n") + "\n"]
             done = shown.end
     return "".join([*pieces, page[done:]])
+
+
+def _abridged(printed, marks):
+    """Below its headline, all of an answer is indented, and only its tables have columns."""
+    if not marks.keys() & {"headline", "tables"}:
+        return printed
+    return "\n\n".join(
+        paragraph
+        for paragraph in printed.split("\n\n")
+        if not paragraph.startswith(" ") or ("tables" in marks and re.search(r"\S  +\S", paragraph))
+    )
 
 
 class _Examples:
@@ -68,10 +78,6 @@ class _Examples:
 
     def run(self, block):
         if "skip" in block.marks:
-            return None
-        if "fragment" in block.marks:
-            errors = [each.message for each in parse(Source("model.cwp", block.text))[1]]
-            assert not errors, f"{self.page_name}:{block.line}: {errors}"
             return None
         if block.language == "cwp":
             return self.answer(block)

@@ -13,7 +13,8 @@ A comment on the line above a block changes that, as in `<!-- file: venue.cwp; c
     continues     The model is the previous `cwp` block's with this added. Only the new queries' answers are shown.
     file: NAME    The block, in any language, is saved under that name for the blocks below it.
     gives: CODE   It must give that error or warning, and a model no other.
-    fragment      Statements out of context: they must parse, and are not run.
+    headline      Only each answer's conclusion is shown.
+    tables        Only its conclusion and its tables are.
     skip          Not run at all.
 """
 
@@ -28,8 +29,8 @@ import typing
 from importlib import import_module
 
 import pytest
-from pages import blocks, refreshed
-from support import EXAMPLES, ROOT, results
+from pages import refreshed
+from support import EXAMPLES, ROOT, diagnostics, results
 
 from cwplang import limits, queries, vocabulary
 from cwplang.cli.main import COMMANDS
@@ -72,7 +73,6 @@ def test_a_stale_output_is_replaced():
     [
         "```cwp\nP(rain) = 0.25\n```\n",
         "<!-- gives: syntax -->\n```cwp\nP(rain) = 0.25\n```\n",
-        "<!-- fragment -->\n```cwp\nP(rain =\n```\n",
         "```console\n$ cwp run nowhere.cwp\n```\n",
     ],
 )
@@ -91,12 +91,15 @@ def quoted(text):
     return {word for code in re.findall(r"`([^`]+)`", prose) for word in re.findall(r"[-\w]+", code)}
 
 
-def test_every_code_has_a_section_with_an_example_that_gives_it():
-    sections = dict(re.findall(r"^### (\S+)\n(.*?)(?=^##+ |\Z)", read("errors.md"), re.MULTILINE | re.DOTALL))
-    assert sorted(sections) == sorted(code.value for code in Code)
-    del sections[Code.UNVERIFIED]  # It takes a failing solver.
-    for code, section in sections.items():
-        assert code in [block.marks.get("gives") for block in blocks(section)]
+def test_every_code_has_a_row_with_an_example_that_gives_it(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    examples = dict(re.findall(r"^\| `([-a-z]+)` \|.*\| (?:`(.*)` )?\|$", read("errors.md"), re.MULTILINE))
+    assert sorted(examples) == sorted(code.value for code in Code)
+    del examples[Code.UNVERIFIED], examples[Code.BAD_OVERRIDE]  # No model alone gives these.
+    for code, text in examples.items():
+        (tmp_path / "model.cwp").write_text(text)
+        assert {each["code"] for each in diagnostics(text)} == {code}, text
 
 
 def test_the_reference_has_every_word_of_the_language():

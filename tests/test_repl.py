@@ -384,10 +384,11 @@ def test_a_pipe_is_answered_before_it_closes():
         assert process.stdout.readline() == "Coherent.\n"
 
 
-@pytest.mark.parametrize("page", ["repl.md", "highlighting.md"])
-def test_the_manuals_transcripts_are_true(page):
-    """A page's transcripts are one conversation."""
-    transcript = "".join(re.findall(r"^```cwp-repl\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.M | re.S))
+def test_the_manuals_transcripts_are_true():
+    """The transcripts are one conversation."""
+    transcript = "".join(
+        re.findall(r"^```cwp-repl\n(.*?)^```", (ROOT / "docs" / "repl.md").read_text("utf-8"), re.M | re.S)
+    )
     turns = re.findall(r"^cwp:(\d+)> (.*\n(?: *\.\.\.> .*\n)*)((?:(?!cwp:).*\n)*)", transcript, re.M)
     assert turns
     typed = [re.sub(r"\n *\.\.\.> ", "\n", text).rstrip() for _, text, _ in turns]
