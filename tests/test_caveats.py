@@ -118,3 +118,8 @@ def test_a_reports_conclusion_carries_the_sampling_error():
     model = "variable a\ndecision x = a\ndecision y = 0.5\ncarnap lambda = 0 {}\nobserve a\nrank"
     page = cwp("report", "-", input=model).stdout
     assert "sampling error" in page[page.index('id="conclusion"') : page.index('id="answer-1"')]
+
+
+def test_a_term_is_worth_asking_about_if_a_decision_is_best_only_at_its_end():
+    model = "variable a; P(a) in [0.2, 0.4]; decision x = a; decision y = 0.2; ask"
+    assert "Ask about P(a): y can be best at 0.2; x at any value." in text(model)

@@ -19,7 +19,7 @@ def ask(result: AskResult) -> Answer:
     first = result.questions[0]
     if len(first.decisions) == 1:
         headline = f"No answer would change the decision: {next(iter(first.decisions))} is best throughout."
-    elif not any(map(thresholds, result.questions)):
+    elif not any(map(_narrows, result.questions)):
         headline = f"No one answer would narrow the choice among {listed(first.decisions)}."
     else:
         headline = f"Ask about {first.term}: {_parts_in_words(first, 'can be best ')}."
@@ -41,11 +41,15 @@ def ask(result: AskResult) -> Answer:
 
 def worth_showing(result: AskResult) -> list[Question]:
     """The questions whose answer could rule a decision out; failing those, all."""
-    return list(filter(thresholds, result.questions)) or list(result.questions)
+    return list(filter(_narrows, result.questions)) or list(result.questions)
 
 
 def thresholds(question: Question) -> set[float]:
     return {end for part in _parts(question) for end in part} - {question.lower, question.upper}
+
+
+def _narrows(question: Question) -> bool:
+    return any(part != (question.lower, question.upper) for part in _parts(question))
 
 
 def _parts(question: Question) -> list[tuple[float, float]]:
