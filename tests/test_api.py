@@ -17,7 +17,6 @@ from support import ROOT, cwp
 
 import cwplang
 import cwplang.api
-from cwplang.cli.progress import Progress
 from cwplang.repl.shell import Shell
 
 OIL = "variable oil: dry, wet\nP(wet) in [0.2, 0.4]\nlet cost = 70\ndecision drill = 200 * wet - cost\ndecision sell = 0\n"
@@ -76,7 +75,7 @@ def test_the_command_the_repl_and_python_give_one_document(name, monkeypatch):
     assert cwplang.load(path).to_dict() == document
     assert without_files(cwplang.run(path.read_text()).to_dict()) == without_files(document)
     assert without_files(cwplang.Session().add(path.read_text()).to_dict()) == without_files(document)
-    shell = Shell(lambda: Progress(StringIO()))
+    shell = Shell()
     with redirect_stdout(StringIO()):
         shell.say(path.read_text())
     assert without_files(cwplang.Results(shell.results).to_dict()) == without_files(document)
@@ -275,3 +274,13 @@ def test_a_session_saves_and_loads_with_its_paths():
     session.add('decisions from "t.csv"\nbounds E(x)')
     session.save("models/m.cwp")
     assert ends(cwplang.load("models/m.cwp")) == ends(cwplang.Session().load("models/m.cwp")) == (3, 3)
+
+
+def test_a_path_given_to_run_is_sent_to_load():
+    with pytest.raises(cwplang.ModelError, match="call `load`"):
+        cwplang.run("examples/nau.cwp")
+
+
+def test_a_judgment_among_the_queries_is_not_cited_as_a_line_of_the_model():
+    (found,) = cwplang.run("variable a; P(a) >= 0.6", queries="P(a) <= 0.2; check")
+    assert "lines 1 and <query>:1" in found.headline
