@@ -38,6 +38,8 @@ def curves(judgments):
         ("P(wet) >= P(dry) >= P(soaking)", "P(wet) >= P(dry); P(dry) >= P(soaking)"),
         ("(P(wet | rain) + 0.1) / 2 >= 0.3", "P(wet | rain) >= 0.5"),
         ("1 - P(wet) >= 0.3", "P(wet) <= 0.7"),
+        ("0.1 + 0.2 + P(wet) >= 0.8", "P(wet) >= 0.5"),
+        ("P(wet) <= 1 - 0.25 - P(dry)", "P(wet or dry) <= 0.75"),
         ("P(wet | rain) >= P(dry | not not rain)", "E(wet - dry | rain) >= 0"),
         ("P(wet) / P(dry) in [0.5, 2]", "P(wet) >= 0.5 * P(dry); P(wet) <= 2 * P(dry)"),
         ("P(wet and rain) / P(rain) >= 0.4", "P(wet | rain) >= 0.4"),

@@ -120,7 +120,7 @@ def _pair(
     if is_plain:
         number = as_number(right.operand)
     else:
-        form = linear.combine(evaluator.context, left.operand, "-", right.operand)
+        form = linear.total(evaluator.context, [left.operand, right.operand], "-")
     assert isinstance(form, Linear)
     term = made.setdefault(id(form), form.term.under(given)) if is_plain else form.term.under(given)
 

@@ -35,14 +35,16 @@ class Operations:
 
     def chain(self, operands: Sequence[Operand], operators: Sequence[str]) -> Value:
         """A run of operators of one precedence, from the left."""
-        if operators[0] in ("+", "-") and not any(linear.is_term(operand.value) for operand in operands):
-            parts = [as_quantity(self.context, operand) for operand in operands]
+        if operators[0] in ("+", "-"):
+            if any(linear.is_term(operand.value) for operand in operands):
+                return linear.total(self.context, operands, operators)
+            parts = (as_quantity(self.context, operand) for operand in operands)
             return _plain(
                 Quantity.total(-part if sign == "-" else part for sign, part in zip(("+", *operators), parts))
             )
         left = operands[0]
         for sign, right in zip(operators, operands[1:]):
-            left = Operand(self._binary(left, sign, right), left.span.through(right.span))
+            left = Operand(self._product(left, sign, right), left.span.through(right.span))
         return left.value
 
     def function(self, name: str, operands: Sequence[Operand], span: Span) -> Value:
@@ -89,9 +91,9 @@ class Operations:
                 Code.NO_EFFECT, self.context.origin(number.span), message, f"its values are {listed(variable.values)}"
             )
 
-    def _binary(self, left: Operand, sign: str, right: Operand) -> Value:
+    def _product(self, left: Operand, sign: str, right: Operand) -> Value:
         if linear.is_term(left.value) or linear.is_term(right.value):
-            return linear.combine(self.context, left, sign, right)
+            return linear.product(self.context, left, sign, right)
         a, b = as_quantity(self.context, left), as_quantity(self.context, right)
         if sign == "^":
             why = "this raises 0 to a negative power, or a negative number to a fraction"
