@@ -1,9 +1,12 @@
 """Text, declarations and expressions."""
 
+import json
+
 import pytest
 from support import diagnostics, ends, result, results
 
-from cwplang.syntax.grammar import build
+from cwplang.syntax.builder import BUILDERS
+from cwplang.syntax.grammar import grammar, tables
 
 OIL = "variable oil: dry, wet, soaking\nvariable rain, strike\nvariable n: 0..3\n"
 
@@ -19,7 +22,27 @@ def payoffs(expression, model):
 
 
 def test_the_grammar_has_no_conflicts():
-    assert build(strict=True).options.strict
+    assert grammar(strict=True).options.strict
+
+
+def test_each_rule_of_the_grammar_has_a_builder():
+    built = {builds for _, _, builds in tables().rules if builds and not builds.startswith("_")}
+    assert built - {"trivia"} == BUILDERS.keys()
+
+
+@pytest.mark.parametrize("damage", [b"", b'["cut sh', b"\xff"])
+def test_the_kept_tables_are_built_again_if_they_are_damaged(monkeypatch, tmp_path, damage):
+    monkeypatch.setattr("cwplang.syntax.grammar.user_cache_path", lambda *_, **__: tmp_path)
+    built = tables.__wrapped__()
+    (kept,) = tmp_path.iterdir()
+    kept.write_bytes(damage)
+    assert tables.__wrapped__().pattern == built.pattern
+    assert json.loads(kept.read_bytes())[0] == built.pattern
+
+
+@pytest.mark.parametrize(("slip", "meant"), [("staes a, b", "states"), ("et x = 1", "let")])
+def test_of_two_keywords_equally_near_the_commoner_is_suggested(slip, meant):
+    assert [each["help"] for each in diagnostics(slip)] == [f"did you mean `{meant}`?"]
 
 
 @pytest.mark.parametrize(

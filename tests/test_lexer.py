@@ -6,10 +6,10 @@ import pytest
 from support import EXAMPLES, ROOT
 
 from cwplang.diagnostics import Source
-from cwplang.syntax.grammar import build
+from cwplang.syntax.grammar import grammar
 from cwplang.syntax.parser import tokenize
 
-LARK = build()
+LARK = grammar()
 PIECES = [
     *'()[]{}.,;:=<>!+-*/^|@~%#"_ \t\r\né≥¬±−\ufeff\u00a0$',
     "..",

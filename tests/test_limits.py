@@ -1,8 +1,10 @@
 """Input just inside each limit is answered, and input past it is refused by name."""
 
+import tracemalloc
+
 import pytest
 from fuzz_seeds import workbook
-from support import ROOT, cwp, diagnostics, ends, result
+from support import cwp, diagnostics, ends, result
 
 from cwplang import limits
 from cwplang.diagnostics import Source
@@ -152,12 +154,18 @@ def test_a_file_of_nothing_but_mistakes_gets_a_hundred_errors(line):
     assert len(diagnostics(line * 5000)) == 100
 
 
-def test_a_statement_is_whole_wherever_a_batch_of_tokens_ends(monkeypatch):
-    source = Source("model.cwp", (ROOT / "tests" / "every_statement.cwp").read_text("utf-8") + "P(a\nlet x =\n 1\n{")
-    whole = parser.parse(source)
-    for size in 1, 2, 3, 7:
-        monkeypatch.setattr(parser, "_BATCH", size)
-        assert parser.parse(source) == whole
+@pytest.mark.parametrize(
+    "statement", ["let x = " + "1+" * 10_000 + "1", "let x = " + "-" * 20_000 + "1"], ids=["sum", "signs"]
+)
+def test_a_long_statement_takes_little_memory_to_parse(statement):
+    """At this rate, one that fills a whole file fits in 1.2 GB."""
+    parser.parse(Source("model.cwp", STATES))
+    tracemalloc.start()
+    parsed = parser.parse(Source("model.cwp", statement))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert parsed.diagnostics == ()
+    assert peak < 150 * len(statement)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from cwplang.diagnostics import Code, Problem, Span, closest
+from cwplang.diagnostics import Code, Problem, Span
 from cwplang.model.bound import Condition, Side, Term
 from cwplang.model.possibility import Possibility
 from cwplang.model.quantity import Quantity
@@ -17,7 +17,7 @@ from cwplang.semantics.evaluator import Evaluator
 from cwplang.semantics.irrational import WIDENING
 from cwplang.semantics.values import About, Items, Linear, Ratio, Word, kind
 from cwplang.syntax import tree
-from cwplang.syntax.grammar import statement_keywords
+from cwplang.syntax.mistakes import misspelt_keyword
 
 _INSTEAD: dict[type, str] = {Items: "for an interval, write `in` before it", Word: "leave only a number in the cell"}
 
@@ -187,10 +187,9 @@ def _not_a_judgment(evaluator: Evaluator, node: tree.Expression) -> Problem:
     if (
         isinstance(first, tree.Name)
         and not names.knows(first.text)
-        and (meant := closest(first.text, statement_keywords()))
+        and (problem := misspelt_keyword(first.text, first.span))
     ):
-        message = f"no statement starts with `{first.text}`"
-        return Problem(Code.SYNTAX, first.span, message, f"did you mean `{meant}`?", fix=meant)
+        return problem
     value = evaluator.value(node)
     if linear.is_term(value):
         advice = f"compare it with a number, or ask about it: bounds {node.span.text}"

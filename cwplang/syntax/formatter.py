@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from cwplang.diagnostics import Code, Diagnostic, Source, Span
 from cwplang.syntax import tree
 from cwplang.syntax.formatter_layout import Roles, lay_out
-from cwplang.syntax.parser import parse, scan
+from cwplang.syntax.lexer import scan
+from cwplang.syntax.parser import parse
 
 
 class Formatted(NamedTuple):

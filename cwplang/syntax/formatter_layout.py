@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from cwplang.diagnostics import Source
 from cwplang.syntax.builder import SYNONYMS
-from cwplang.syntax.parser import scan
-from cwplang.syntax.token import Token
+from cwplang.syntax.lexer import Token, scan
 
 INDENT = "    "
 WIDEST_ALIGNED = 72

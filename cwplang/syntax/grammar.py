@@ -1,15 +1,34 @@
-"""Loading grammar/cwp.lark, and what it says about words."""
+"""Lark turns grammar/cwp.lark into plain tables, which the lexer and the automaton run."""
 
-import re
+from __future__ import annotations
+
+import json
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from lark import Lark
 from platformdirs import user_cache_path
 
+from cwplang.files import write_atomically
 from cwplang.model.names import RESERVED
-from cwplang.syntax.builder import TreeBuilder
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+
+class Tables(NamedTuple):
+    pattern: str
+    """Matches the next token, in a group named after its terminal."""
+    spellings: dict[str, str]
+    """The text of each keyword and sign, by its terminal's name."""
+    actions: list[dict[str, int]]
+    """For each state and symbol: the state to go to, or the complement of the number of the rule to reduce by."""
+    rules: list[tuple[str, list[str], str | None]]
+    """Each rule's symbol, its expansion, and the name of what it builds; None if it only hands on its one subtree."""
+    start: int
+    end: int
 
 
 def grammar_text() -> str:
@@ -18,35 +37,32 @@ def grammar_text() -> str:
     return (packaged if packaged.exists() else packaged.parents[2] / "grammar" / "cwp.lark").read_text("utf-8")
 
 
-def build(*, cache_file: Path | None = None, strict: bool = False) -> Lark:
-    return Lark(
-        grammar_text(),
-        start=["statement", "trivia"],
-        parser="lalr",
-        lexer="basic",
-        keep_all_tokens=True,
-        transformer=TreeBuilder(),
-        strict=strict,
-        cache=str(cache_file) if cache_file else False,
-    )
+@cache
+def grammar(*, strict: bool = False) -> Lark:
+    from lark import Lark
+
+    starts = ["statement", "trivia"]
+    return Lark(grammar_text(), start=starts, parser="lalr", lexer="basic", keep_all_tokens=True, strict=strict)
 
 
 @cache
-def grammar() -> Lark:
-    """Building the tables takes longer than answering a small model, so Lark keeps them, and checks that they are fresh.
+def tables() -> Tables:
+    """Building them takes longer than answering a small model, and even importing Lark shows, so they are kept."""
+    stamp = zlib.crc32(grammar_text().encode() + Path(__file__).read_bytes())
+    try:
+        kept = user_cache_path("cwplang", appauthor=False, ensure_exists=True) / f"grammar-{stamp:08x}.json"
+    except (OSError, RuntimeError):
+        return _tabulated(grammar())
+    with suppress(OSError, ValueError):
+        return Tables(*json.loads(kept.read_bytes()))
+    built = _tabulated(grammar())
+    with suppress(OSError):
+        write_atomically(kept, json.dumps(built).encode())
+    return built
 
-    They are a pickle: they go in the user's own cache folder, never in the shared temporary one that Lark would choose.
-    """
-    with suppress(OSError, RuntimeError):
-        folder = user_cache_path("cwplang", appauthor=False, ensure_exists=True)
-        return build(cache_file=folder / "grammar.tables")
-    return build()
 
-
-@cache
 def spellings() -> dict[str, str]:
-    """The text of each keyword and sign, by its terminal's name."""
-    return {terminal.name: terminal.pattern.value for terminal in grammar().terminals if terminal.pattern.type == "str"}
+    return tables().spellings
 
 
 @cache
@@ -55,25 +71,37 @@ def keywords() -> frozenset[str]:
 
 
 @cache
-def kinds_of_keywords() -> dict[str, str]:
-    return {text: kind for kind, text in spellings().items() if text in keywords()}
-
-
-@cache
-def token_pattern() -> re.Pattern[str]:
-    """The grammar's terminals as one pattern, in Lark's order, which scans three times as fast as Lark's lexer.
-
-    Keywords match as names. The end of the text matches with no group, so that trailing space is passed over once.
-    """
-    terminals = sorted(grammar().terminals, key=lambda each: (-each.priority, -each.pattern.max_width))
-    ignored = "|".join(each.pattern.to_regexp() for each in terminals if each.name in grammar().lexer_conf.ignore)
-    skipped = {*grammar().lexer_conf.ignore, *kinds_of_keywords().values()}
-    choices = "|".join(f"(?P<{each.name}>{each.pattern.to_regexp()})" for each in terminals if each.name not in skipped)
-    return re.compile(rf"(?:{ignored})*+(?:{choices}|\Z)")
-
-
-@cache
 def statement_keywords() -> frozenset[str]:
     """The keywords that open a statement."""
-    opening = grammar().parse_interactive(start="statement").choices()
+    opening = tables().actions[tables().start]
     return frozenset(spellings()[kind] for kind in opening if kind in spellings()) & (keywords() - RESERVED | {"for"})
+
+
+def _tabulated(lark: Lark) -> Tables:
+    from lark.parsers.lalr_analysis import Shift
+
+    table = lark.parse_interactive(start="statement").parser_state.parse_conf
+    numbers = {rule: number for number, rule in enumerate(lark.rules)}
+    actions = [
+        {symbol: target if action is Shift else ~numbers[target] for symbol, (action, target) in row.items()}
+        for _, row in sorted(table.states.items())
+    ]
+    rules = []
+    for rule in lark.rules:
+        hands_on = rule.options.expand1 and len(rule.expansion) == 1 and not rule.alias
+        builds = None if hands_on else rule.alias or rule.origin.name
+        rules.append((rule.origin.name, [symbol.name for symbol in rule.expansion], builds))
+    spelled = {each.name: each.pattern.value for each in lark.terminals if each.pattern.type == "str"}
+    return Tables(_pattern(lark, spelled), spelled, actions, rules, table.start_state, table.end_state)
+
+
+def _pattern(lark: Lark, spelled: dict[str, str]) -> str:
+    """The terminals in Lark's order. Keywords match as names and single signs as strays: their text tells them apart.
+
+    The end of the text matches with no group, so that trailing space is passed over once.
+    """
+    terminals = sorted(lark.terminals, key=lambda each: (-each.priority, -each.pattern.max_width))
+    ignored = "|".join(each.pattern.to_regexp() for each in terminals if each.name in lark.ignore_tokens)
+    skipped = {*lark.ignore_tokens, *(kind for kind, text in spelled.items() if text.isalpha() or len(text) == 1)}
+    choices = "|".join(f"(?P<{each.name}>{each.pattern.to_regexp()})" for each in terminals if each.name not in skipped)
+    return rf"(?:{ignored})*+(?:{choices}|\Z)"

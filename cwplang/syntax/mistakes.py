@@ -1,12 +1,13 @@
 """Syntax errors in the analyst's words. No message shows a terminal's name."""
 
 import unicodedata
+from itertools import pairwise
 
 from cwplang import limits
-from cwplang.diagnostics import Code, Note, Problem, closest, listed
+from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
 from cwplang.model.names import RESERVED
 from cwplang.syntax.grammar import keywords, spellings, statement_keywords
-from cwplang.syntax.token import Token
+from cwplang.syntax.lexer import Token, Tokens
 from cwplang.syntax.tree import ANY_NAME, ANY_VARIABLE
 
 # What people type from habit, and what it is here. Two-character habits are looked for first.
@@ -48,10 +49,8 @@ FORMS = {
 }
 
 
-def unclosed(opener: Token, closer: str, stopped_by: Token | None = None) -> Problem:
-    notes = []
-    if stopped_by and stopped_by.text in (")", "]") and stopped_by.text != closer:
-        notes = [Note(stopped_by.span, f"this `{stopped_by.text}` does not match it")]
+def unclosed(opener: Token, closer: str, stranger: Token | None = None) -> Problem:
+    notes = [Note(stranger.span, f"this `{stranger.text}` does not match it")] if stranger else []
     return Problem(Code.UNCLOSED, opener.span, f"this `{opener.text}` is never closed", f"add the `{closer}`", notes)
 
 
@@ -90,25 +89,24 @@ def stray(token: Token) -> Problem:
     return Problem(Code.SYNTAX, span, message, "remove it or, if it is part of a name, put the name in double quotes")
 
 
-def unexpected(tokens: list[Token], at: int, accepted: set[str]) -> Problem:
+def unexpected(tokens: Tokens, at: int, accepted: set[str]) -> Problem:
     """The parser could not take `tokens[at]`, and could have taken any of `accepted`."""
     token = tokens[at]
-    if problem := _misspelt_keyword(tokens, at) or _habit(tokens, at):
+    if problem := _wrong_opening(tokens, at) or _habit(tokens, at):
         return problem
     if token.type == "STRAY":
         return stray(token)
-    if token.text in (")", "]") and not _inside_brackets(tokens[:at]):
+    if token.text in (")", "]") and not _inside_brackets(tokens.texts[:at]):
         return unopened(token)
 
     wanted = _describe(accepted)
     if token.type == "$END":
-        message = f"the statement stops short after `{tokens[at - 1].text[:40]}`" + f": expected {wanted}" * bool(
-            wanted
-        )
+        message = f"the statement stops short after `{tokens[at - 1].text[:40]}`"
+        message += f": expected {wanted}" if wanted else ""
+    elif wanted:
+        message = f"expected {wanted}, not `{token.text[:40]}`"
     else:
-        message = (
-            f"expected {wanted}, not `{token.text[:40]}`" if wanted else f"`{token.text[:40]}` doesn't belong here"
-        )
+        message = f"`{token.text[:40]}` doesn't belong here"
     return Problem(Code.SYNTAX, token.span, message, _advice(tokens, at, accepted))
 
 
@@ -120,31 +118,46 @@ def plus_minus(plus: Token, minus: Token) -> Problem:
     )
 
 
-def apparent_declarations(tokens: list[Token]) -> frozenset[str]:
+def apparent_declarations(tokens: Tokens) -> frozenset[str]:
     """The names that a statement which could not be parsed was probably meant to declare."""
-    words = [token.text.strip('"') for token in tokens if token.type == "STRING" or token.text.isidentifier()]
-    keyword = closest(words[0], statement_keywords()) if words else None
+    words = [
+        text.strip('"') for kind, text in zip(tokens.kinds, tokens.texts) if kind == "STRING" or text.isidentifier()
+    ]
+    keyword = _keyword_like(words[0]) if words else None
     if words[1:2] == ["from"] or (words and words[0] in ("include", "for", "expert")):
         return frozenset([ANY_NAME])
     if keyword in ("states", "variable"):
         return frozenset([ANY_VARIABLE, *words[1:]])
     if keyword in ("let", "decision", "decisions"):
         return frozenset(words[1:2])
-    return frozenset(words[:1] if len(tokens) > 1 and tokens[1].text == "=" else ())
+    return frozenset(words[:1] if tokens.texts[1:2] == ["="] else ())
 
 
-def _misspelt_keyword(tokens: list[Token], at: int) -> Problem | None:
+def misspelt_keyword(word: str, span: Span) -> Problem | None:
+    """For the first word of what is no statement."""
+    if keyword := _keyword_like(word):
+        return Problem(
+            Code.SYNTAX, span, f"no statement starts with `{word}`", f"did you mean `{keyword}`?", fix=keyword
+        )
+    return None
+
+
+def _keyword_like(word: str) -> str | None:
+    """In a tie the commoner wins: `staes` is `states`, and not `stakes`."""
+    return closest(word, [*FORMS, *sorted(statement_keywords())])
+
+
+def _wrong_opening(tokens: Tokens, at: int) -> Problem | None:
     first = tokens[0]
-    if at == 1 and first.type == "NAME" and (keyword := closest(first.text, statement_keywords())):
-        message = f"no statement starts with `{first.text}`"
-        return Problem(Code.SYNTAX, first.span, message, f"did you mean `{keyword}`?", fix=keyword)
+    if at == 1 and first.type == "NAME" and (problem := misspelt_keyword(first.text, first.span)):
+        return problem
     if at == 1 and first.text == "decisions":
         return Problem(Code.SYNTAX, first.span, "`decisions` reads a table", "did you mean `decision`?", fix="decision")
     return None
 
 
-def _habit(tokens: list[Token], at: int) -> Problem | None:
-    for first, second in (tokens[max(at - 1, 0) : at + 1] * 2)[:2], (tokens[at : at + 2] * 2)[:2]:
+def _habit(tokens: Tokens, at: int) -> Problem | None:
+    for first, second in pairwise(tokens[each] for each in range(max(at - 1, 0), min(at + 2, len(tokens)))):
         typed = first.text + second.text
         if first.span.end == second.span.start and len(typed) == 2 and typed in HABITS:
             message, meant = f"`{typed}` has no meaning here", HABITS[typed]
@@ -160,8 +173,8 @@ def _habit(tokens: list[Token], at: int) -> Problem | None:
     return None
 
 
-def _inside_brackets(tokens: list[Token]) -> bool:
-    return sum((token.text in ("(", "[")) - (token.text in (")", "]")) for token in tokens) > 0
+def _inside_brackets(texts: list[str]) -> bool:
+    return texts.count("(") + texts.count("[") > texts.count(")") + texts.count("]")
 
 
 def _describe(accepted: set[str]) -> str:
@@ -177,10 +190,10 @@ def _describe(accepted: set[str]) -> str:
     return listed(wanted, "or") if len(wanted) <= 3 else ""
 
 
-def _advice(tokens: list[Token], at: int, accepted: set[str]) -> str:
-    token, texts = tokens[at], [each.text for each in tokens]
+def _advice(tokens: Tokens, at: int, accepted: set[str]) -> str:
+    token, texts = tokens[at], tokens.texts
     before, first = tokens[at - 1] if at else token, texts[0]
-    wanted_words = [spellings()[kind] for kind in accepted if spellings().get(kind) in keywords()]
+    wanted_words = [spellings()[kind] for kind in sorted(accepted) if spellings().get(kind) in keywords()]
     meant = closest(token.text, wanted_words) if token.type == "NAME" else None
     is_name_next = token.type == "NAME" and at > 0
     hints = [

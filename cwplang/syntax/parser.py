@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import count, islice, takewhile
+from itertools import count, islice
 from typing import NamedTuple
 
 from cwplang import limits
@@ -10,38 +10,32 @@ from cwplang.diagnostics import MOST_ERRORS, Diagnostic, Problem, Source, Span
 from cwplang.model.names import RESERVED
 from cwplang.syntax import mistakes, tree
 from cwplang.syntax.automaton import END, Automaton
-from cwplang.syntax.grammar import keywords, kinds_of_keywords, token_pattern
-from cwplang.syntax.token import Token
+from cwplang.syntax.grammar import keywords
+from cwplang.syntax.lexer import Token, Tokens, lexemes, scan
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
-OPERAND_STARTS = {"NAME", "STRING", "NUMBER", "NUMBERS", "LPAR", "LSQB", "MINUS"}
-_BATCH = 4096
-"""Tokens read at a time. Those of a whole file would take two hundred times its size."""
+_OPERAND_STARTS = {"NAME", "STRING", "NUMBER", "NUMBERS", "LPAR", "LSQB", "MINUS"}
+_GAPS = {"COMMENT", "NEWLINE", "SEMICOLON"}
+_STRUCTURE = {*_GAPS, "LPAR", "RPAR", "LSQB", "RSQB", "LBRACE", "RBRACE"}
+_STRETCH = 2**14
+"""Characters of a long statement between two checkpoints."""
+
+Body = tuple[tree.Statement, ...]
 
 
 class Parsed(NamedTuple):
-    statements: tuple[tree.Statement, ...]
+    statements: Body
     diagnostics: tuple[Diagnostic, ...]
 
 
 def tokenize(source: Source) -> list[Token]:
-    """Every token, comments and line ends included. A character that fits nothing is a STRAY, so this never fails."""
+    """Every token, comments and line ends included."""
     return list(scan(source))
-
-
-def scan(source: Source) -> Iterator[Token]:
-    """The same one at a time, for a whole file."""
-    by_word, new = kinds_of_keywords(), tuple.__new__
-    for found in token_pattern().finditer(source.text):
-        if kind := found.lastgroup:
-            text = found[kind]
-            # This is the hottest loop on a large file, and a NamedTuple's own constructor is written in Python.
-            yield new(Token, (by_word.get(text, kind), text, new(Span, (source, *found.span(kind))), None))
 
 
 def parse(source: Source, checkpoint: Callable[[], None] = lambda: None) -> Parsed:
     """`checkpoint` is called now and then, and may raise to stop the work."""
-    reader = _Reader((token for token in scan(source) if token.type != "COMMENT"), checkpoint)
+    reader = _Reader(source, checkpoint)
     statements = reader.statements(opener=None, depth=0)
     return Parsed(
         statements, tuple(sorted(reader.diagnostics, key=lambda found: found.span.start if found.span else 0))
@@ -49,154 +43,153 @@ def parse(source: Source, checkpoint: Callable[[], None] = lambda: None) -> Pars
 
 
 class _Reader:
-    def __init__(self, unread: Iterator[Token], checkpoint: Callable[[], None]) -> None:
-        self.unread, self.checkpoint = unread, checkpoint
-        self.tokens: list[Token] = []
+    def __init__(self, source: Source, checkpoint: Callable[[], None]) -> None:
+        self.source, self.checkpoint = source, checkpoint
         self.at = 0
+        """The end of the last token taken."""
         self.diagnostics: list[Diagnostic] = []
         self.has_given_up = False
+        """Whether the rest of the file is skipped. The blocks that are open may well be closed there."""
 
-    def has(self, at: int) -> bool:
-        """Whether there is a token at this position, reading on if need be."""
-        if at >= len(self.tokens):
-            self.checkpoint()
-            self.tokens += islice(self.unread, _BATCH)
-        return at < len(self.tokens)
+    def ahead(self) -> Iterator[Token]:
+        return (token for token in scan(self.source, self.at) if token.type != "COMMENT")
 
-    def give_up(self) -> None:
-        """Skips the rest of the file. The blocks that are open may well be closed there."""
-        del self.tokens[self.at :]
-        self.unread, self.has_given_up = iter(()), True
+    def skip_gaps(self) -> str:
+        """Moves past what parts statements, and gives the text of the next token, if there is one."""
+        for kind, text, start in lexemes(self.source.text, self.at):
+            if kind not in _GAPS:
+                return text
+            if kind != "COMMENT":
+                self.at = start + len(text)
+        return ""
 
-    def statements(self, opener: Token | None, depth: int) -> tuple[tree.Statement, ...]:
-        """Reads to the end of the file, or up to the brace that closes `opener`."""
+    def statements(self, opener: Token | None, depth: int) -> Body:
+        """Reads to the end of the file, or through the brace that closes `opener`."""
         found = []
-        while self.has(self.at):
-            if not opener and self.at > _BATCH:
-                del self.tokens[: self.at]
-                self.at = 0
-            token = self.tokens[self.at]
-            if len(self.diagnostics) >= MOST_ERRORS:
-                self.give_up()
-            elif token.type == "NEWLINE" or token.text == ";":
-                self.at += 1
-            elif token.text != "}":
+        while not self.has_given_up and (text := self.skip_gaps()):
+            if text != "}":
                 found.append(self.statement(depth))
-            elif opener:
-                return tuple(found)
             else:
-                self.diagnostics.append(mistakes.unopened(token).diagnostic)
-                self.at += 1
+                closer = next(self.ahead())
+                self.at = closer.span.end
+                if opener:
+                    return tuple(found)
+                self.diagnostics.append(mistakes.unopened(closer).diagnostic)
+            self.has_given_up |= len(self.diagnostics) >= MOST_ERRORS
         if opener and not self.has_given_up:
             self.diagnostics.append(mistakes.unclosed(opener, "}").diagnostic)
         return tuple(found)
 
     def statement(self, depth: int) -> tree.Statement:
-        start, reported = self.at, len(self.diagnostics)
-        tokens: list[Token] = []
+        tokens, reported = Tokens(self.source), len(self.diagnostics)
         try:
-            self.gather(tokens, depth)
-            return _parse_statement(tokens)
+            return _parse_statement(tokens, self.gather(tokens, depth))
         except Problem as problem:
-            if not self.has_given_up and any(token.type == "BODY" for token in tokens):
+            if not self.has_given_up and "BODY" in tokens.kinds:
                 # Its braces may not be a block at all.
                 del self.diagnostics[reported:]
             self.diagnostics.append(self.skip_continuation(problem, tokens, depth).diagnostic)
-            span = self.tokens[start].span.through(self.tokens[self.at - 1].span)
-            return tree.Broken(span, mistakes.apparent_declarations(tokens))
+            return tree.Broken(Span(self.source, tokens.starts[0], self.at), mistakes.apparent_declarations(tokens))
 
-    def skip_continuation(self, problem: Problem, tokens: list[Token], depth: int) -> Problem:
+    def gather(self, tokens: Tokens, depth: int) -> list[Body]:
+        """Takes one statement's tokens. Each block's statements are parsed on the way, and one BODY stands for them."""
+        bodies = []
+        while not self.has_given_up and (opener := self.gather_heading(tokens, depth)):
+            bodies.append(self.statements(opener, depth + 1))
+            tokens.add("BODY", "", opener.span.end)
+            tokens.add("RBRACE", "}", self.at - 1)
+        return bodies
+
+    def gather_heading(self, tokens: Tokens, depth: int) -> Token | None:
+        """Up to the statement's end, or through a `{`, which is given back. Line ends inside brackets are dropped."""
+        first, add, due, stranger = len(tokens), tokens.add, 0, None
+        opened: list[int] = []
+        for kind, text, start in lexemes(self.source.text, self.at):
+            if start >= due:
+                self.checkpoint()
+                due = start + _STRETCH
+            if kind not in _STRUCTURE:
+                add(kind, text, start)
+                continue
+            if kind == "COMMENT" or (kind == "NEWLINE" and opened):
+                continue
+            if kind in _GAPS or text == "}" or (text == "{" and opened):
+                break
+            add(kind, text, start)
+            if text in CLOSERS:
+                self.at = start + 1
+                if depth + len(opened) >= limits.NESTING:
+                    self.has_given_up = True
+                    raise mistakes.too_deep(tokens[-1])
+                if text == "{":
+                    return tokens[-1]
+                opened.append(len(tokens) - 1)
+            elif opened:
+                if text != CLOSERS[tokens.texts[opened[-1]]]:
+                    stranger = tokens[-1]
+                    break
+                opened.pop()
+        if opened:
+            bracket = tokens[opened[-1]]
+            self.skip_unclosed(tokens, opened[0], tokens[first].span.column)
+            raise mistakes.unclosed(bracket, CLOSERS[bracket.text], stranger)
+        self.at = max(self.at, tokens.end)
+        return None
+
+    def skip_unclosed(self, tokens: Tokens, bracket: int, column: int) -> None:
+        """An unclosed bracket would swallow the file. Resume at the next line that looks like a statement of its own."""
+        tokens.keep(bracket + 1)
+        self.at, braces = tokens.end, 0
+        for kind, text, span in self.ahead():
+            braces += (text == "{") - (text == "}")
+            starts_line = tokens.kinds[-1] == "NEWLINE" and text[0].isalpha()
+            if braces < 0 or (not braces and starts_line and span.column <= column):
+                return
+            tokens.add(kind, text, span.start)
+            self.at = span.end
+
+    def skip_continuation(self, problem: Problem, tokens: Tokens, depth: int) -> Problem:
         """If the statement stopped short and plainly goes on in the next line, that line is no second mistake."""
-        span = problem.diagnostic.span
-        if not span or span.start < span.end or not self.has(self.at + 1) or self.tokens[self.at].type != "NEWLINE":
+        span, following = problem.diagnostic.span, list(islice(self.ahead(), 2))
+        if not span or span.start < span.end or len(following) < 2 or following[0].type != "NEWLINE":
             return problem
-        token = self.tokens[self.at + 1]
-        if (
-            token.text == "{"
-            or token.type == "NUMBER"
-            or (token.type != "NEWLINE" and token.span.column > tokens[0].span.column)
-        ):
-            self.at, reported = self.at + 1, len(self.diagnostics)
+        line_end, token = following
+        is_indented = token.type != "NEWLINE" and token.span.column > tokens[0].span.column
+        if is_indented or token.type in ("LBRACE", "NUMBER"):
+            self.at, reported = line_end.span.end, len(self.diagnostics)
             with suppress(Problem):
                 self.gather(tokens, depth)
             del self.diagnostics[reported:]
         return mistakes.brace_on_next_line(token) if token.text == "{" else problem
 
-    def gather(self, tokens: list[Token], depth: int) -> None:
-        """Moves past one statement, collecting its tokens. Line ends inside brackets are dropped."""
-        start = self.at
-        open_brackets: list[int] = []
-        while self.at < len(self.tokens) or self.has(self.at):
-            token = self.tokens[self.at]
-            text = token.text
-            if text in ("}", ";") or (open_brackets and text == "{") or (token.type == "NEWLINE" and not open_brackets):
-                break
-            self.at += 1
-            if token.type != "NEWLINE":
-                tokens.append(token)
-            if text in CLOSERS and depth + len(open_brackets) >= limits.NESTING:
-                self.give_up()
-                raise mistakes.too_deep(token)
-            if text == "{":
-                body = self.statements(token, depth + 1)
-                tokens += [Token("BODY", "", token.span, body), Token("RBRACE", "}", self.tokens[self.at - 1].span)]
-                if self.has(self.at):
-                    tokens[-1] = self.tokens[self.at]
-                    self.at += 1
-            elif text in CLOSERS:
-                open_brackets.append(self.at - 1)
-            elif text in (")", "]") and open_brackets:
-                if CLOSERS[self.tokens[open_brackets[-1]].text] != text:
-                    break
-                open_brackets.pop()
-        if open_brackets:
-            opener = self.tokens[open_brackets[-1]]
-            stopped_by = self.tokens[self.at if self.has(self.at) else -1]
-            self.skip_unclosed(start, open_brackets[0])
-            tokens[:] = self.tokens[start : self.at]
-            raise mistakes.unclosed(opener, CLOSERS[opener.text], stopped_by)
 
-    def skip_unclosed(self, start: int, bracket: int) -> None:
-        """An unclosed bracket would swallow the file. Resume at the next line that looks like a statement of its own."""
-        column = self.tokens[start].span.column
-        braces = 0
-        for at in takewhile(self.has, count(bracket + 1)):
-            token = self.tokens[at]
-            braces += (token.text == "{") - (token.text == "}")
-            starts_line = self.tokens[at - 1].type == "NEWLINE" and token.text[0].isalpha()
-            if braces < 0 or (braces == (token.text == "{") and starts_line and token.span.column <= column):
-                self.at = at
-                return
-        self.at = len(self.tokens)
-
-
-def _parse_statement(tokens: list[Token]) -> tree.Statement:
-    parser, words = Automaton(), keywords()
-    last = tokens[-1].span
-    tokens = [*tokens, Token(END, "", Span(last.source, last.end, last.end))]
-    for at, token in enumerate(tokens):
-        if token.text in words and not _is_keyword(parser, tokens, at):
-            token = token._replace(type="NAME")
-        elif token.type == "NAME" and not token.text.isidentifier():
-            raise mistakes.stray(token)
-        elif token.text == "+" and tokens[at + 1].text in ("-", "−") and tokens[at + 1].span.start == token.span.end:
-            raise mistakes.plus_minus(token, tokens[at + 1])
-        if not parser.feed(token):
+def _parse_statement(tokens: Tokens, bodies: list[Body]) -> tree.Statement:
+    parser, words = Automaton(tokens.source), keywords()
+    tokens.add(END, "", tokens.end)
+    for at, kind, text, start in zip(count(), tokens.kinds, tokens.texts, tokens.starts):
+        if kind == "NAME":
+            if not text.isidentifier():
+                raise mistakes.stray(tokens[at])
+        elif text in words:
+            kind = kind if _is_keyword(parser, tokens, at) else "NAME"
+        elif text == "+" and tokens.texts[at + 1] in ("-", "−") and tokens.starts[at + 1] == start + 1:
+            raise mistakes.plus_minus(tokens[at], tokens[at + 1])
+        if not parser.feed(kind, bodies.pop(0) if kind == "BODY" else text, start, start + len(text)):
             raise mistakes.unexpected(tokens, at, parser.accepted())
     statement: tree.Statement = parser.values[0]
     return statement
 
 
-def _is_keyword(parser: Automaton, tokens: list[Token], at: int) -> bool:
-    token = tokens[at]
-    if token.text in RESERVED:
-        return at == 0 or tokens[at - 1].text != "."
-    if not parser.takes(token.type):
+def _is_keyword(parser: Automaton, tokens: Tokens, at: int) -> bool:
+    text = tokens.texts[at]
+    if text in RESERVED:
+        return at == 0 or tokens.texts[at - 1] != "."
+    if not parser.takes(tokens.kinds[at]):
         return False
     if at == 0 or not parser.takes("NAME"):
         return True
     # Either would do, as in `infer prefer a to b` and `assume prefer or not b`: the next token decides.
     following = tokens[at + 1]
-    if token.text == "lambda":
+    if text == "lambda":
         return following.text == "="
-    return following.type in OPERAND_STARTS or following.text in keywords() - RESERVED
+    return following.type in _OPERAND_STARTS or following.text in keywords() - RESERVED

@@ -141,7 +141,7 @@ class Range(NamedTuple):
     span: Span
     first: Expression
     last: Expression
-    step: Expression | None
+    step: Expression | None = None
 
 
 class Binding(NamedTuple):
@@ -170,7 +170,7 @@ class Block(NamedTuple):
 class Tally(NamedTuple):
     span: Span
     event: Expression
-    times: Expression | None
+    times: Expression | None = None
 
 
 class Prefer(NamedTuple):
@@ -182,7 +182,7 @@ class Prefer(NamedTuple):
 class Uniform(NamedTuple):
     span: Span
     variable: Name
-    within: Expression | None
+    within: Expression | None = None
 
 
 class Bet(NamedTuple):
