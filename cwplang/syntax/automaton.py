@@ -5,7 +5,7 @@ nothing. Here such a run of reductions is looked up once and then taken in one s
 """
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from cwplang.diagnostics import Source, Span
 from cwplang.syntax.builder import BUILDERS, Builder, Parts
@@ -14,30 +14,26 @@ from cwplang.syntax.grammar import tables
 END = "$END"
 
 
-class _Move(NamedTuple):
-    target: int | None
-    """The state to shift to, or None to reduce."""
-    top: int
-    """The state on top once the reductions that build nothing are done."""
-    symbol: str = ""
-    size: int = 0
-    build: Builder | None = None
-    """None for a rule whose name starts with `_`. Its parts stay a list, to be spliced into those of its parent."""
-    has_lists: bool = False
+_Reduction = tuple[str, int, Builder | None, bool]
+"""A rule's symbol, its size, its builder, and whether any of its parts is a list.
+
+A rule whose name starts with `_` has no builder. Its parts stay a list, to be spliced into those of its parent.
+"""
 
 
 @cache
-def _move(below: int, top: int, kind: str) -> _Move | None:
+def _move(below: int, top: int, kind: str) -> tuple[int, int | _Reduction] | None:
+    """The top state once the reductions that build nothing are done, and the state to shift to or the reduction."""
     actions, end = tables().actions, tables().end
     while top != end and kind in actions[top]:
         if (action := actions[top][kind]) >= 0:
-            return _Move(action, top)
+            return top, action
         symbol, expansion, builds = tables().rules[~action]
         if builds:
             build = None if builds.startswith("_") else BUILDERS[builds]
-            return _Move(None, top, symbol, len(expansion), build, any(each.startswith("_") for each in expansion))
+            return top, (symbol, len(expansion), build, any(each.startswith("_") for each in expansion))
         top = actions[below][symbol]
-    return _Move(top, top) if top == end and kind == END else None
+    return (top, top) if top == end and kind == END else None
 
 
 class Automaton:
@@ -53,9 +49,9 @@ class Automaton:
     def takes(self, kind: str) -> bool:
         """Whether a token of this kind could come next."""
         states = self._states.copy()
-        while (move := _move(states[-2], states[-1], kind)) and move.target is None:
-            del states[-move.size :]
-            states.append(self._actions[states[-1]][move.symbol])
+        while (move := _move(states[-2], states[-1], kind)) and not isinstance(move[1], int):
+            symbol, size, _, _ = move[1]
+            states[-size:] = [self._actions[states[-size - 1]][symbol]]
         return move is not None
 
     def accepted(self) -> set[str]:
@@ -65,13 +61,14 @@ class Automaton:
         """Whether the token fitted. After END, the tree is the first value."""
         states, values, starts = self._states, self.values, self._starts
         while move := _move(states[-2], states[-1], kind):
-            target, states[-1], symbol, size, build, has_lists = move
-            if target is not None:
-                states.append(target)
+            states[-1], action = move
+            if isinstance(action, int):
+                states.append(action)
                 values.append(value)
                 starts.append(start)
                 self._end = end
                 return True
+            symbol, size, build, has_lists = action
             parts = _spliced(values[-size:]) if has_lists else values[-size:]
             if size > 1:
                 del states[1 - size :], values[1 - size :], starts[1 - size :]

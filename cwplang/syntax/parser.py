@@ -130,9 +130,11 @@ class _Reader:
                     break
                 opened.pop()
         if opened:
-            bracket = tokens[opened[-1]]
+            brackets = [tokens[at] for at in opened]
             self.skip_unclosed(tokens, opened[0], tokens[first].span.column)
-            raise mistakes.unclosed(bracket, CLOSERS[bracket.text], stranger)
+            # One that a later statement leaves open is that statement's mistake.
+            *_, bracket = (each for each in brackets if each.span.start < self.at)
+            raise mistakes.unclosed(bracket, CLOSERS[bracket.text], stranger if bracket is brackets[-1] else None)
         self.at = max(self.at, tokens.end)
         return None
 
