@@ -12,8 +12,8 @@ from typing import NamedTuple
 from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span, listed
 from cwplang.model.model import Model
 from cwplang.model.plan import Step
-from cwplang.semantics.claims import mentions_term
 from cwplang.semantics.elaborate import Elaboration
+from cwplang.semantics.judgments.claims import mentions_term
 from cwplang.session import Session, has_errors
 from cwplang.syntax import tree
 from cwplang.syntax.parser import parse

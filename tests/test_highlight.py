@@ -16,7 +16,7 @@ from cwplang.diagnostics import Source
 from cwplang.highlight import CwpInputLexer, CwpLexer, CwpReplLexer
 from cwplang.model import names, plan, weighting
 from cwplang.model.beliefs import Stakes
-from cwplang.semantics import calls
+from cwplang.semantics.expressions import calls
 from cwplang.syntax import grammar, parser
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

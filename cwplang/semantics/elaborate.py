@@ -16,10 +16,13 @@ from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
 from cwplang.model.rational import write_decimal
-from cwplang.semantics import asking, carnap, independence, statements, utilities
+from cwplang.semantics import statements
 from cwplang.semantics.context import Context
+from cwplang.semantics.expressions import utilities
 from cwplang.semantics.inputs import Inputs
+from cwplang.semantics.judgments import carnap, independence
 from cwplang.semantics.names import Definition
+from cwplang.semantics.questions import asking
 from cwplang.semantics.snapshot import snapshot
 from cwplang.semantics.values import Items
 from cwplang.syntax import tree

@@ -3,9 +3,9 @@
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
 from cwplang.model.rational import ONE
-from cwplang.semantics import carnap, independence
 from cwplang.semantics.consistency import clear_doubts
 from cwplang.semantics.context import Context
+from cwplang.semantics.judgments import carnap, independence
 
 
 def snapshot(context: Context, *, for_query: bool = True) -> Model:

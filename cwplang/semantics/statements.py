@@ -10,19 +10,12 @@ from cwplang.diagnostics import MOST_ERRORS, Code, Note, Problem, Span, listed
 from cwplang.model.names import spelled
 from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.model.variable import Variable
-from cwplang.semantics import (
-    attitudes,
-    auditing,
-    carnap,
-    declarations,
-    independence,
-    judgments,
-    questions,
-    structure,
-    tables,
-)
+from cwplang.semantics import blocks, tables
 from cwplang.semantics.context import Context, Place, too_many_digits
+from cwplang.semantics.declarations import definitions, utility
+from cwplang.semantics.judgments import carnap, independence, lowering
 from cwplang.semantics.names import Silenced
+from cwplang.semantics.questions import audit, requests
 from cwplang.syntax import tree
 
 
@@ -96,7 +89,7 @@ def _run_one(context: Context, statement: tree.Statement) -> None:
 
 
 def _judgment(context: Context, node: tree.Judgment) -> None:
-    (auditing.reply if context.place is Place.AUDIT else judgments.judge)(context, node)
+    (audit.reply if context.place is Place.AUDIT else lowering.judge)(context, node)
 
 
 def _broken(_: Context, __: tree.Broken) -> None:
@@ -109,26 +102,26 @@ _TOP_OR_EXPERT = (Place.TOP, Place.EXPERT)
 
 _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]] = {
     tree.Broken: (_broken, _ANYWHERE),
-    tree.Variables: (declarations.variables, _TOP_OR_EXPERT),
-    tree.Let: (declarations.let, _ANYWHERE),
-    tree.Decision: (declarations.decision, _TOP),
-    tree.Stakes: (declarations.stakes, _TOP),
+    tree.Variables: (definitions.variables, _TOP_OR_EXPERT),
+    tree.Let: (definitions.let, _ANYWHERE),
+    tree.Decision: (definitions.decision, _TOP),
+    tree.Stakes: (definitions.stakes, _TOP),
     tree.FromTable: (tables.from_table, _TOP),
     tree.Judgment: (_judgment, _ANYWHERE),
-    tree.Assume: (judgments.assume, (Place.TOP, Place.CARNAP, Place.UTILITY)),
+    tree.Assume: (lowering.assume, (Place.TOP, Place.CARNAP, Place.UTILITY)),
     tree.Independent: (independence.declare, _TOP_OR_EXPERT),
     tree.Carnap: (partial(carnap.declare, run=run), _TOP_OR_EXPERT),
     tree.Observe: (carnap.observe, _TOP),
-    tree.Expert: (partial(structure.expert, run=run), _TOP),
-    tree.Loop: (partial(structure.loop, run=run), _ANYWHERE),
-    tree.Include: (partial(structure.include, run=run), _ANYWHERE),
-    tree.Query: (questions.query, _TOP),
-    tree.Infer: (questions.infer, _TOP),
-    tree.Sweep: (questions.sweep, _TOP),
-    tree.Audit: (partial(auditing.audit, run=run), _TOP),
-    tree.After: (auditing.reply, (Place.AUDIT,)),
-    tree.UtilityFormula: (attitudes.formula, _TOP),
-    tree.UtilityPoints: (attitudes.points, _TOP),
-    tree.UtilityJudged: (partial(attitudes.judged, run=run), _TOP),
-    tree.Weighting: (attitudes.weighting, _TOP_OR_EXPERT),
+    tree.Expert: (partial(blocks.expert, run=run), _TOP),
+    tree.Loop: (partial(blocks.loop, run=run), _ANYWHERE),
+    tree.Include: (partial(blocks.include, run=run), _ANYWHERE),
+    tree.Query: (requests.query, _TOP),
+    tree.Infer: (requests.infer, _TOP),
+    tree.Sweep: (requests.sweep, _TOP),
+    tree.Audit: (partial(audit.audit, run=run), _TOP),
+    tree.After: (audit.reply, (Place.AUDIT,)),
+    tree.UtilityFormula: (utility.formula, _TOP),
+    tree.UtilityPoints: (utility.points, _TOP),
+    tree.UtilityJudged: (partial(utility.judged, run=run), _TOP),
+    tree.Weighting: (utility.weighting, _TOP_OR_EXPERT),
 }

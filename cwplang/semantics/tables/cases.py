@@ -9,8 +9,8 @@ from cwplang.model.names import spelled
 from cwplang.model.rational import write_exactly
 from cwplang.model.table import Event
 from cwplang.model.variable import Variable
-from cwplang.semantics import carnap
 from cwplang.semantics.context import Case, Context
+from cwplang.semantics.judgments import carnap
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.tables.reading import pointing_at, row_origin, warn
 from cwplang.syntax import tree

@@ -9,10 +9,10 @@ from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Source, Span, listed
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import Codes, Event, Scope, Table, join, spread
-from cwplang.semantics.coercion import as_event
 from cwplang.semantics.context import Context
-from cwplang.semantics.declarations import declare_decision, declare_variable
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.declarations.definitions import declare_decision, declare_variable
+from cwplang.semantics.expressions.coercion import as_event
+from cwplang.semantics.expressions.evaluator import Evaluator
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.tables.reading import allow_any_case, doubt_header, pointing_at, read_sheet, row_name, warn
 from cwplang.semantics.tables.scenarios import VARIABLE

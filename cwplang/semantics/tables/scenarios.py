@@ -9,7 +9,7 @@ from cwplang.diagnostics import Code, Problem, plural
 from cwplang.model.quantity import Quantity
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
-from cwplang.semantics.declarations import declare_variable
+from cwplang.semantics.declarations.definitions import declare_variable
 from cwplang.semantics.names import Definition
 from cwplang.semantics.tables.reading import allow_any_case, doubt_header, pointing_at, read_sheet
 from cwplang.semantics.values import kind

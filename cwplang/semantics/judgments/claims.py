@@ -11,10 +11,10 @@ from cwplang.model.bound import Condition, Side, Term
 from cwplang.model.possibility import Possibility
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, write_decimal
-from cwplang.semantics import linear
-from cwplang.semantics.coercion import Operand, as_number, number_in
-from cwplang.semantics.evaluator import Evaluator
-from cwplang.semantics.irrational import WIDENING
+from cwplang.semantics.expressions import linear
+from cwplang.semantics.expressions.coercion import Operand, as_number, number_in
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.irrational import WIDENING
 from cwplang.semantics.values import About, Items, Linear, Ratio, Word, kind
 from cwplang.syntax import tree
 from cwplang.syntax.mistakes import misspelt_keyword

@@ -8,11 +8,11 @@ from cwplang.model.bound import Condition
 from cwplang.model.names import spelled
 from cwplang.model.table import ALWAYS, Event
 from cwplang.model.variable import Variable
-from cwplang.semantics import claims
-from cwplang.semantics.asking import Asking
-from cwplang.semantics.coercion import as_event, only_variable
 from cwplang.semantics.context import Context, Place, RunBlock
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.expressions.coercion import as_event, only_variable
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.judgments import claims
+from cwplang.semantics.questions.asking import Asking
 from cwplang.semantics.values import About
 from cwplang.syntax import tree
 

@@ -10,9 +10,9 @@ from cwplang.model import plan
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import Codes, Event, Table, TooManyCells, join, spread
 from cwplang.model.utility import Judged
-from cwplang.semantics import utilities
-from cwplang.semantics.asking import Asking
-from cwplang.semantics.strategies import possible_cells, require_few
+from cwplang.semantics.expressions import utilities
+from cwplang.semantics.expressions.strategies import possible_cells, require_few
+from cwplang.semantics.questions.asking import Asking
 from cwplang.syntax import tree
 
 

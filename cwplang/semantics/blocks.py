@@ -7,9 +7,10 @@ from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Source
 from cwplang.model.names import spelled
 from cwplang.model.rational import write_decimal
-from cwplang.semantics import domains, foresight, tables
+from cwplang.semantics import forecast, tables
 from cwplang.semantics.context import Context, Place, RunBlock
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.expressions import domains
+from cwplang.semantics.expressions.evaluator import Evaluator
 from cwplang.syntax import tree
 
 
@@ -40,7 +41,7 @@ def _expert_name(evaluator: Evaluator, node: tree.Label) -> str:
 
 
 def loop(context: Context, node: tree.Loop, run: RunBlock) -> None:
-    foresight.require_room(context, node)
+    forecast.require_room(context, node)
     if isinstance(node.domain, tree.File):
         rounds = tables.rounds(context, node, node.domain)
     else:
@@ -76,7 +77,7 @@ def include(context: Context, node: tree.Include, run: RunBlock) -> None:
         message = f"files include one another past the limit of {limits.NESTING} deep"
         raise Problem(Code.LIMIT, node.file.span, message, "include them side by side from one file")
     if not context.including:
-        foresight.require_room(context, node)
+        forecast.require_room(context, node)
     statements, diagnostics = context.parsed(source)
     context.spend_rounds(len(statements) if context.including else 1, node.span)
     for diagnostic in diagnostics:

@@ -13,8 +13,8 @@ from cwplang.model.names import spelled
 from cwplang.model.table import Event
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context, Doubt, Independence
-from cwplang.semantics.evaluator import Evaluator
-from cwplang.semantics.strategies import possible_cells
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.strategies import possible_cells
 from cwplang.syntax import tree
 
 

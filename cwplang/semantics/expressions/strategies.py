@@ -13,8 +13,8 @@ from cwplang.diagnostics import Code, Problem, Span
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import Table, check_size, join, spread
 from cwplang.model.variable import Variable
-from cwplang.semantics.coercion import Operand, as_quantity
 from cwplang.semantics.context import Context
+from cwplang.semantics.expressions.coercion import Operand, as_quantity
 from cwplang.semantics.names import indexed
 from cwplang.semantics.values import Choice, Strategy, Value
 

@@ -14,14 +14,22 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, read_decimal
 from cwplang.model.table import ALWAYS, NEVER, Event, TooManyDigits
 from cwplang.model.variable import Variable
-from cwplang.semantics import calls, domains, linear
-from cwplang.semantics.coercion import Operand, as_event, as_interval, as_number, as_quantity, position_of, wrong_kind
 from cwplang.semantics.context import Context, too_many_digits
+from cwplang.semantics.expressions import calls, domains, linear
+from cwplang.semantics.expressions.arithmetic import Operations
+from cwplang.semantics.expressions.coercion import (
+    Operand,
+    as_event,
+    as_interval,
+    as_number,
+    as_quantity,
+    position_of,
+    wrong_kind,
+)
+from cwplang.semantics.expressions.strategies import for_each_strategy
+from cwplang.semantics.expressions.writing import written
 from cwplang.semantics.names import Definition, Hole, Silenced, indexed
-from cwplang.semantics.operations import Operations
-from cwplang.semantics.strategies import for_each_strategy
 from cwplang.semantics.values import Items, Outcome, Record, Value, Word, label
-from cwplang.semantics.writing import written
 from cwplang.syntax import tree
 
 

@@ -14,16 +14,16 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import write_exactly
 from cwplang.model.utility import Judged, Points
 from cwplang.model.variable import TRUTH_VALUES, Variable
-from cwplang.semantics import linear
-from cwplang.semantics.coercion import Operand, as_quantity, number_in, wrong_kind
 from cwplang.semantics.context import Context
-from cwplang.semantics.domains import numbers_in
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.expressions import linear
+from cwplang.semantics.expressions.coercion import Operand, as_quantity, number_in, wrong_kind
+from cwplang.semantics.expressions.domains import numbers_in
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.strategies import require_few, strategy_name
+from cwplang.semantics.expressions.utilities import require_covered
+from cwplang.semantics.expressions.writing import LONGEST_SPOKEN, spoken
 from cwplang.semantics.names import Definition, declared_twice
-from cwplang.semantics.strategies import require_few, strategy_name
-from cwplang.semantics.utilities import require_covered
 from cwplang.semantics.values import Choice, Payoff, kind, label
-from cwplang.semantics.writing import LONGEST_SPOKEN, spoken
 from cwplang.syntax import tree
 
 

@@ -4,12 +4,12 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.model.bound import CONDITION_SLOT, Bound, Condition, Side
 from cwplang.model.possibility import Assumption
 from cwplang.model.rational import ONE, ZERO
-from cwplang.semantics import claims, corrections, independence
-from cwplang.semantics.claims import Claim
-from cwplang.semantics.clauses import Clauses
-from cwplang.semantics.coercion import as_event
 from cwplang.semantics.context import Context, Doubt, Place
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.expressions.coercion import as_event
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.judgments import claims, independence, weights
+from cwplang.semantics.judgments.claims import Claim
+from cwplang.semantics.judgments.clauses import Clauses
 from cwplang.semantics.values import About
 from cwplang.syntax import tree
 
@@ -70,14 +70,14 @@ def assume(context: Context, node: tree.Assume) -> None:
 
 def lowered(evaluator: Evaluator, node: tree.Judgment, given: Condition) -> list[Claim]:
     found = _as_stated(evaluator, node.claim, given)
-    return corrections.corrected(evaluator.context, found) if found[0].about is About.WEIGHT else found
+    return weights.corrected(evaluator.context, found) if found[0].about is About.WEIGHT else found
 
 
 def _as_stated(evaluator: Evaluator, claim: tree.Claim, given: Condition) -> list[Claim]:
     if isinstance(claim, tree.Uniform):
         return _uniform(evaluator, claim, given)
     if isinstance(claim, tree.Bet):
-        return corrections.bet(evaluator, claim, given)
+        return weights.bet(evaluator, claim, given)
     if isinstance(claim, tree.Prefer):
         return _prefer(evaluator, claim, given)
     if isinstance(claim, tree.Tradeoff):

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from cwplang import limits
 from cwplang.diagnostics import Problem, Source
-from cwplang.semantics import domains
 from cwplang.semantics.context import Context, Place
-from cwplang.semantics.evaluator import Evaluator
-from cwplang.semantics.strategies import require_few
+from cwplang.semantics.expressions import domains
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.strategies import require_few
 from cwplang.syntax import tree
 
 

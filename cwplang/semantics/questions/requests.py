@@ -9,11 +9,13 @@ from cwplang.model import plan
 from cwplang.model.bound import Bound, Term
 from cwplang.model.names import spelled
 from cwplang.model.rational import ONE, approximate
-from cwplang.semantics import domains, information, judgments
-from cwplang.semantics.asking import Asking
-from cwplang.semantics.claims import out_of_unit_range
-from cwplang.semantics.coercion import Operand, as_number, wrong_kind
 from cwplang.semantics.context import Context
+from cwplang.semantics.expressions import domains
+from cwplang.semantics.expressions.coercion import Operand, as_number, wrong_kind
+from cwplang.semantics.judgments import lowering
+from cwplang.semantics.judgments.claims import out_of_unit_range
+from cwplang.semantics.questions import value
+from cwplang.semantics.questions.asking import Asking
 from cwplang.semantics.values import About, Choice, Payoff
 from cwplang.syntax import tree
 
@@ -25,7 +27,7 @@ def query(context: Context, node: tree.Query) -> None:
 
 def infer(context: Context, node: tree.Infer) -> None:
     asking = Asking(context, "infer", node.judgment.clauses, node.span)
-    claims = judgments.lowered(asking.evaluator, node.judgment, asking.given)
+    claims = lowering.lowered(asking.evaluator, node.judgment, asking.given)
     beliefs = asking.judged_utility().beliefs if claims[0].about is About.UTILITY else asking.model.beliefs
     for claim in claims:
         asking.possible(claim.term.condition, node.judgment.span)
@@ -166,6 +168,6 @@ _REQUESTS: dict[str, Callable[[Asking, tree.Query], plan.Request]] = {
     "explain": _explain,
     "choose": _choose,
     "ask": _ask,
-    "value": information.request,
+    "value": value.request,
     "panel": _panel,
 }

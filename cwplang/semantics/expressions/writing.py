@@ -16,7 +16,7 @@ from cwplang.semantics.values import Items, Outcome, Value, label
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
-    from cwplang.semantics.evaluator import Evaluator
+    from cwplang.semantics.expressions.evaluator import Evaluator
 
 UNSPEAKABLE = "..."
 LONGEST_SPOKEN = 1000

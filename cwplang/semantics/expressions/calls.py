@@ -14,14 +14,14 @@ from cwplang.diagnostics import Code, Problem, closest, listed, plural
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, NEVER, Event
-from cwplang.semantics import domains, linear, utilities
-from cwplang.semantics.coercion import Operand, as_event
-from cwplang.semantics.strategies import for_each_strategy, pick
+from cwplang.semantics.expressions import domains, linear, utilities
+from cwplang.semantics.expressions.coercion import Operand, as_event
+from cwplang.semantics.expressions.strategies import for_each_strategy, pick
 from cwplang.semantics.values import About, Linear, Value
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
-    from cwplang.semantics.evaluator import Evaluator
+    from cwplang.semantics.expressions.evaluator import Evaluator
 
 TERMS = ("P", "E", "W", "U")
 AGGREGATES = ("sum", "any", "all", "min", "max")

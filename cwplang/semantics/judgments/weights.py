@@ -7,11 +7,11 @@ from cwplang.model.bound import Condition, Side, Term
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, write_decimal
 from cwplang.model.utility import Judged
-from cwplang.semantics import utilities
-from cwplang.semantics.claims import Claim, widened
-from cwplang.semantics.coercion import Operand, as_event, as_interval, as_number
 from cwplang.semantics.context import Context
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.expressions import utilities
+from cwplang.semantics.expressions.coercion import Operand, as_event, as_interval, as_number
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.judgments.claims import Claim, widened
 from cwplang.semantics.values import About, Items
 from cwplang.syntax import tree
 

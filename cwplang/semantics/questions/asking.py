@@ -9,13 +9,13 @@ from cwplang.model.model import Model
 from cwplang.model.names import spelled
 from cwplang.model.quantity import Quantity
 from cwplang.model.utility import Judged
-from cwplang.semantics import utilities
-from cwplang.semantics.claims import mentions_term
-from cwplang.semantics.clauses import Clauses
-from cwplang.semantics.coercion import number_in, wrong_kind
 from cwplang.semantics.consistency import places, to_blame
 from cwplang.semantics.context import Context
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.expressions import utilities
+from cwplang.semantics.expressions.coercion import number_in, wrong_kind
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.judgments.claims import mentions_term
+from cwplang.semantics.judgments.clauses import Clauses
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.snapshot import snapshot
 from cwplang.semantics.values import About, Linear, Ratio

@@ -6,8 +6,8 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Note, Problem, listed
 from cwplang.model.bound import Condition
-from cwplang.semantics.claims import out_of_unit_range
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.syntax import tree
 
 

@@ -17,10 +17,10 @@ from cwplang.model.names import spelled
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ONE, ZERO, write_exactly
 from cwplang.model.table import ALWAYS, Event
-from cwplang.semantics.coercion import as_event, only_variable
 from cwplang.semantics.consistency import to_blame
 from cwplang.semantics.context import CarnapBlock, Case, Context, Doubt, Place, RunBlock
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.expressions.coercion import as_event, only_variable
+from cwplang.semantics.expressions.evaluator import Evaluator
 from cwplang.syntax import tree
 
 _MOST_REPORTED = 20

@@ -14,15 +14,15 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.model.rational import ONE
 from cwplang.model.table import TooManyCells
 from cwplang.model.variable import Variable
-from cwplang.semantics.coercion import as_event, wrong_kind
 from cwplang.semantics.context import Context
+from cwplang.semantics.expressions.coercion import as_event, wrong_kind
+from cwplang.semantics.expressions.writing import LONGEST_SPOKEN, UNSPEAKABLE, spoken
 from cwplang.semantics.names import Definition, Silenced
 from cwplang.semantics.values import Items, Outcome, Value, Word, label
-from cwplang.semantics.writing import LONGEST_SPOKEN, UNSPEAKABLE, spoken
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
-    from cwplang.semantics.evaluator import Evaluator
+    from cwplang.semantics.expressions.evaluator import Evaluator
 
 
 @contextmanager

@@ -11,11 +11,11 @@ from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ZERO, write_decimal
 from cwplang.model.utility import Curve, Formula, Judged, Points
 from cwplang.model.weighting import FAMILIES, Weighting
-from cwplang.semantics.claims import out_of_unit_range
-from cwplang.semantics.coercion import as_number, number_in, wrong_kind
 from cwplang.semantics.consistency import clear_doubts
 from cwplang.semantics.context import Context, Place, RunBlock
-from cwplang.semantics.evaluator import Evaluator
+from cwplang.semantics.expressions.coercion import as_number, number_in, wrong_kind
+from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.semantics.names import Definition
 from cwplang.syntax import tree
 
@@ -117,7 +117,7 @@ def weighting(context: Context, node: tree.Weighting) -> None:
 
 
 def _fitted(context: Context, family: str, pairs: list[tuple[fmpq, fmpq, Span]], span: Span) -> Weighting:
-    from cwplang.semantics.fitting import fit
+    from cwplang.semantics.declarations.weighting import fit
 
     for probability, weight, place in pairs:
         for what, value in ("a probability", probability), ("a weight", weight):

@@ -15,14 +15,14 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, write_decimal
 from cwplang.model.table import ALWAYS, Event, Table
 from cwplang.model.utility import Curve, Judged, Points
-from cwplang.semantics.coercion import Operand, as_number, as_quantity, number_in
 from cwplang.semantics.context import Context, Place
-from cwplang.semantics.strategies import for_each_strategy
+from cwplang.semantics.expressions.coercion import Operand, as_number, as_quantity, number_in
+from cwplang.semantics.expressions.strategies import for_each_strategy
 from cwplang.semantics.values import About, Linear, Value
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
-    from cwplang.semantics.evaluator import Evaluator
+    from cwplang.semantics.expressions.evaluator import Evaluator
 
 _SAMPLES = 64
 

@@ -7,8 +7,8 @@ from flint import fmpq
 from cwplang.diagnostics import Code, Note, Problem, Span
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
-from cwplang.semantics.coercion import Operand, number_in
 from cwplang.semantics.context import Context
+from cwplang.semantics.expressions.coercion import Operand, number_in
 from cwplang.semantics.values import About, Linear, Ratio, Value, kind
 
 

@@ -12,10 +12,10 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import MOST_BITS, ONE, ZERO
 from cwplang.model.table import Event, Table, join, spread
 from cwplang.model.variable import Variable
-from cwplang.semantics import linear
-from cwplang.semantics.coercion import Operand, as_quantity, number_in, position_of
 from cwplang.semantics.context import Context
-from cwplang.semantics.irrational import Rounder
+from cwplang.semantics.expressions import linear
+from cwplang.semantics.expressions.coercion import Operand, as_quantity, number_in, position_of
+from cwplang.semantics.expressions.irrational import Rounder
 from cwplang.semantics.names import Hole
 from cwplang.semantics.values import Outcome, Value, Word, label
 

@@ -1,0 +1,1 @@
+"""Statements that name things, or say how money and probability are felt."""
