@@ -69,10 +69,10 @@ def let(context: Context, node: tree.Let) -> None:
         raise wrong_kind(
             operand, "a number, list, event or quantity", "name what is inside the P(...) or E(...) instead"
         )
-    holes = evaluator.open_holes()
+    holes = evaluator.holes.open()
     for hole in holes:
         if hole.code is Code.CASE_COVERAGE:
-            raise evaluator.problem_with(hole)
+            raise evaluator.holes.problem_with(hole)
     definition = Definition(operand.value, node.name.span, "", tuple(holes), evaluator.rounder.has_rounded)
 
     if context.depth:

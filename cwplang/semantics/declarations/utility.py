@@ -35,7 +35,7 @@ def formula(context: Context, node: tree.UtilityFormula) -> None:
             raise wrong_kind(
                 operand, "a number", f"a utility depends on {node.parameter.text} and on numbers, not on the state"
             )
-        return None if evaluator.open_holes() else utility, evaluator.rounder.has_rounded
+        return None if evaluator.holes.open() else utility, evaluator.rounder.has_rounded
 
     curve = Formula(evaluate, node.span)
     curve.at(ZERO)  # Finds a misspelt name now, and not at the first query.
@@ -60,7 +60,7 @@ def points(context: Context, node: tree.UtilityPoints) -> None:
 def judged(context: Context, node: tree.UtilityJudged, run: RunBlock) -> None:
     evaluator, span = Evaluator(context), node.span._replace(end=node.interval.span.end)
     ends = [as_number(end) for end in evaluator.interval(node.interval)]
-    evaluator.require_defined()
+    evaluator.holes.require_none()
     if ends[0] == ends[1]:
         raise Problem(
             Code.REVERSED_INTERVAL, node.interval.span, "this range has no width", "give the worst and best outcomes"

@@ -14,7 +14,7 @@ from cwplang.diagnostics import Code, Problem, closest, listed, plural
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, NEVER, Event
-from cwplang.semantics.expressions import domains, linear, utilities
+from cwplang.semantics.expressions import arithmetic, domains, linear, utilities
 from cwplang.semantics.expressions.coercion import Operand, as_event
 from cwplang.semantics.expressions.strategies import for_each_strategy, pick
 from cwplang.semantics.values import About, Linear, Value
@@ -98,13 +98,13 @@ def _apply(evaluator: Evaluator, node: tree.Call | tree.Aggregate, operands: lis
         )
     if name == "sum":
         operands = [*operands, *[Operand(ZERO, node.span)] * max(2 - len(operands), 0)]
-        return for_each_strategy(operands, lambda each: evaluator.chain(each, "+" * (len(each) - 1)))
+        return for_each_strategy(operands, lambda each: arithmetic.chain(evaluator, each, "+" * (len(each) - 1)))
     if not operands:
         raise Problem(Code.UNDEFINED_VALUE, node.span, f"there is nothing to take the {name} of", "widen the range")
     if any(linear.is_term(operand.value) for operand in operands):
         advice = f"put {name} inside the term, as in E({name}(...)), or bound each term against a number"
         raise Problem(Code.NOT_LINEAR, node.span, f"{name}(...) of a term is not linear", advice)
-    return for_each_strategy(operands, lambda each: evaluator.function(name, each, node.span))
+    return for_each_strategy(operands, lambda each: arithmetic.function(evaluator, name, each, node.span))
 
 
 def _term(evaluator: Evaluator, node: tree.Call) -> Linear:
@@ -112,9 +112,9 @@ def _term(evaluator: Evaluator, node: tree.Call) -> Linear:
     if name == "E":
         text, quantity = evaluator.written(node.arguments[0]), evaluator.quantity(node.arguments[0], condition.event)
     else:
-        mark = len(evaluator.holes)
+        mark = len(evaluator.holes.found)
         text, event = evaluator.conjunction(node.arguments)
-        evaluator.narrow(mark, lambda: [condition.event])
+        evaluator.holes.narrow(mark, [condition.event])
         quantity = Quantity.of(event)
     return Linear(quantity, condition, ((ONE, name, text),), about=About.WEIGHT if name == "W" else About.PROBABILITY)
 

@@ -26,16 +26,6 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def apart(evaluator: Evaluator) -> Iterator[None]:
-    """For what is worked out in the middle of an expression, whose holes so far an enclosing `if` may yet rule out."""
-    holes, evaluator.holes = evaluator.holes, []
-    try:
-        yield
-    finally:
-        evaluator.holes = holes
-
-
-@contextmanager
 def naming_round(context: Context) -> Iterator[None]:
     """For a problem that will be reported only after the round has ended."""
     try:
@@ -67,7 +57,7 @@ def least_count(evaluator: Evaluator, node: tree.Range | tree.Expression, unsett
     """How many values a loop will have, if that can be told before the `unsettled` names are bound, and otherwise 0."""
     if isinstance(node, tree.Items | tree.Numbers):
         return len(node.items if isinstance(node, tree.Items) else node.spellings)
-    with suppress(Problem, Silenced, TooManyCells), apart(evaluator):
+    with suppress(Problem, Silenced, TooManyCells), evaluator.holes.set_aside():
         match _is_settled(node, unsettled) and (node if isinstance(node, tree.Range) else evaluator.value(node)):
             case tree.Range() as numbers:
                 count = _steps(evaluator, numbers)[2]
@@ -114,7 +104,7 @@ def values_in(evaluator: Evaluator, node: tree.Range | tree.Expression) -> Seque
 def rounds(evaluator: Evaluator, name: tree.Name, domain: tree.Range | tree.Expression) -> Generator[None, None, None]:
     """Yields inside each round, with the loop's variable bound."""
     context = evaluator.context
-    with apart(evaluator):
+    with evaluator.holes.set_aside():
         values = values_in(evaluator, domain)
     if not values and isinstance(domain, tree.Range):
         _warn_if_backwards(evaluator, domain)
@@ -141,7 +131,7 @@ def passes(evaluator: Evaluator, node: tree.Expression | None) -> bool:
     """Whether a loop's `if` holds. It is decided as the model is read, so it can't depend on the state."""
     if node is None:
         return True
-    with apart(evaluator):
+    with evaluator.holes.set_aside():
         event = as_event(evaluator.context, evaluator.defined(node))
     if event.scope:
         message = (

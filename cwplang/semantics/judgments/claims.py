@@ -11,7 +11,7 @@ from cwplang.model.bound import Condition, Side, Term
 from cwplang.model.possibility import Possibility
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, write_decimal
-from cwplang.semantics.expressions import linear
+from cwplang.semantics.expressions import comparisons, linear
 from cwplang.semantics.expressions.coercion import Operand, as_number, number_in
 from cwplang.semantics.expressions.evaluator import Evaluator
 from cwplang.semantics.expressions.irrational import WIDENING
@@ -69,7 +69,7 @@ def compared(evaluator: Evaluator, node: tree.Expression, given: Condition) -> l
             checked = list(evaluator.interval(interval))
         case tree.Tolerance(_, subject, centre, radius):
             middle, target = member(subject), member(centre).operand
-            checked = list(evaluator.around(target, radius))
+            checked = list(comparisons.around(evaluator, target, radius))
         case _:
             raise _not_a_judgment(evaluator, node)
     if not isinstance(node, tree.Comparison):
@@ -77,7 +77,7 @@ def compared(evaluator: Evaluator, node: tree.Expression, given: Condition) -> l
         members, signs = [low, middle, high], ("<=", "<=")
         # `= 0.05 +/- 0.1` is a fair thing to say of a probability, so its ends need not be probabilities.
         checked = [target, evaluator.operand(node.radius)] if isinstance(node, tree.Tolerance) else checked
-        evaluator.require_defined()
+        evaluator.holes.require_none()
 
     terms = [each.operand.value for each in members if linear.is_term(each.operand.value)]
     if not terms:

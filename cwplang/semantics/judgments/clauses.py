@@ -30,7 +30,7 @@ class Clauses:
                 raise Problem(Code.MISPLACED, clause.span, f"this is a second `{clause.keyword}`", "keep one", notes)
             self.nodes[clause.keyword] = clause
         self.given: Condition = evaluator.conjunction(self.arguments("given"))
-        evaluator.require_defined()
+        evaluator.holes.require_none()
 
     def arguments(self, keyword: str) -> tuple[tree.Expression, ...]:
         return self.nodes[keyword].arguments if keyword in self.nodes else ()

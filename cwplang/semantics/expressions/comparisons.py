@@ -1,0 +1,147 @@
+"""`=`, `<`, `in` and `+/-` inside an expression, where they make events. Between terms they make `judgments.claims`."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from flint import fmpq
+
+from cwplang.diagnostics import Code, Problem, Span, listed
+from cwplang.model.rational import ZERO
+from cwplang.model.table import Event
+from cwplang.model.variable import Variable
+from cwplang.semantics.context import Context
+from cwplang.semantics.expressions import linear
+from cwplang.semantics.expressions.arithmetic import chain
+from cwplang.semantics.expressions.coercion import Operand, as_number, as_quantity, position_of
+from cwplang.semantics.names import Silenced
+from cwplang.semantics.values import Outcome, Value, Word, label
+from cwplang.syntax import tree
+
+if TYPE_CHECKING:
+    from cwplang.semantics.expressions.evaluator import Evaluator
+
+
+_TESTS: dict[str, Callable[[fmpq, fmpq], bool]] = {
+    "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+}  # fmt: skip
+
+
+def comparison(evaluator: Evaluator, node: tree.Comparison) -> Value:
+    if len(node.operands) == 2 and node.operators[0] in ("=", "!="):
+        operands = _sides(evaluator, *node.operands)
+    else:
+        operands = list(map(evaluator.operand, node.operands))
+    return _compared(evaluator, operands, node.operators, node.span)
+
+
+def _sides(evaluator: Evaluator, left: tree.Expression, right: tree.Expression) -> list[Operand]:
+    """The two sides of `=`. Opposite a variable or a table's cell, a bare name is taken as one of its values."""
+    names = evaluator.context.names
+    for subject, other in (left, right), (right, left):
+        if not isinstance(subject, tree.Label) or not isinstance(other, tree.Name):
+            continue
+        text, own = evaluator.name(other), evaluator.name(subject) if isinstance(subject, tree.Name) else ""
+        known = names.local.get(own) or names.definitions.get(own)
+        value = evaluator.value(subject) if isinstance(subject, tree.Field) else known.value if known else None
+        if text in names.local or value is None:
+            continue
+        if isinstance(value, Variable) and not value.numbers and (text in value.index or not names.knows(text)):
+            return [
+                Operand(value, subject.span),
+                Operand(Outcome(value, _position(evaluator, value, other)), other.span),
+            ]
+        if isinstance(value, Outcome) and text in value.variable.index and own in names.local:
+            return [
+                Operand(Word(value.variable.values[value.position]), subject.span),
+                Operand(Word(text), other.span),
+            ]
+        if (isinstance(subject, tree.Field) or isinstance(value, Word)) and text not in names.definitions:
+            return [Operand(value, subject.span), Operand(Word(text), other.span)]
+    return [evaluator.operand(left), evaluator.operand(right)]
+
+
+def _position(evaluator: Evaluator, variable: Variable, node: tree.Name) -> int:
+    if evaluator.name(node) not in variable.index and node.text in evaluator.context.names.broken:
+        raise Silenced
+    return position_of(variable, evaluator.name(node), node.span)
+
+
+def membership(evaluator: Evaluator, node: tree.Membership) -> Value:
+    low, high = evaluator.interval(node.interval)
+    return _compared(evaluator, [low, evaluator.operand(node.subject), high], ("<=", "<="), node.span)
+
+
+def tolerance(evaluator: Evaluator, node: tree.Tolerance) -> Value:
+    low, high = around(evaluator, evaluator.operand(node.centre), node.radius)
+    return _compared(evaluator, [low, evaluator.operand(node.subject), high], ("<=", "<="), node.span)
+
+
+def around(evaluator: Evaluator, centre: Operand, radius_node: tree.Expression) -> tuple[Operand, Operand]:
+    radius = evaluator.operand(radius_node)
+    if as_number(radius) < 0:
+        raise Problem(Code.REVERSED_INTERVAL, radius.span, "what follows `+/-` can't be negative", "drop its sign")
+    low, high = (Operand(chain(evaluator, [centre, radius], sign), centre.span.through(radius.span)) for sign in "-+")
+    return low, high
+
+
+def _compared(evaluator: Evaluator, operands: Sequence[Operand], signs: Sequence[str], span: Span) -> Event:
+    if any(linear.is_term(operand.value) for operand in operands):
+        message = "a judgment is a statement of its own, and can't be part of an expression"
+        raise Problem(Code.WRONG_KIND, span, message, "put each judgment on its own line, or separate them with `;`")
+    return Event.merge(
+        np.logical_and, [_compare(evaluator.context, *pair) for pair in zip(operands, signs, operands[1:])]
+    )
+
+
+def _compare(context: Context, left: Operand, sign: str, right: Operand) -> Event:
+    if sign in ("=", "!="):
+        if same := _same_name(left, right) or _same_name(right, left):
+            return same if sign == "=" else ~same
+        _warn_if_never(context, left.value, right)
+        _warn_if_never(context, right.value, left)
+    difference = as_quantity(context, left) - as_quantity(context, right)
+    test = _TESTS[sign]
+    return difference.joined().where(lambda value: test(value, ZERO))
+
+
+def _warn_if_never(context: Context, variable: Value, number: Operand) -> None:
+    """In a loop, `n = i + 1` may fairly run off the end. A number typed out is a slip."""
+    if not isinstance(variable, Variable) or not variable.numbers or not isinstance(number.value, fmpq):
+        return
+    if number.span.text[0].isdigit() and not context.depth and label(number.value) not in variable.index:
+        message, advice = f"{variable.name} is never {number.span.text}", f"its values are {listed(variable.values)}"
+        context.warn(Code.NO_EFFECT, context.origin(number.span), message, advice)
+
+
+def _same_name(left: Operand, right: Operand) -> Event | None:
+    """`left = right`, if it is names that are being compared."""
+    match left.value, right.value:
+        case Variable(numbers=None) as one, Variable() as other if not (one.is_flag and other.is_flag):
+            if not set(one.values) & set(other.values):
+                message = f"{one.name} and {other.name} have no value in common"
+                raise Problem(Code.WRONG_KIND, right.span, message, f"compare {one.name} with one of its values")
+            numbering = {value: fmpq(index) for index, value in enumerate({*one.values, *other.values})}
+            tables = [each.table([numbering[value] for value in each.values]) for each in (one, other)]
+            return tables[0].combine(tables[1], operator.sub).where(operator.not_)
+        case Variable(is_flag=False, numbers=None) as variable, value if (text := label(value)) is not None:
+            return variable.equals(position_of(variable, _as_declared(variable, value, text), right.span))
+        case Variable() as variable, Word(text) as word:
+            return variable.equals(position_of(variable, _as_declared(variable, word, text), right.span))
+        case Variable() as variable, Outcome(owner, position) if owner is variable:
+            return variable.equals(position)
+        case Word(text), value if not isinstance(value, Variable) and (other_text := label(value)) is not None:
+            return Event((), np.array(text.casefold() == other_text.casefold()))
+        case Outcome(one, here), Outcome(other, there) if one is other:
+            return Event((), np.array(here == there))
+    return None
+
+
+def _as_declared(variable: Variable, value: Value, text: str) -> str:
+    """A table's cell names a value whatever its letter case."""
+    if isinstance(value, Word) and text not in variable.index:
+        return next((each for each in variable.values if each.casefold() == text.casefold()), text)
+    return text
