@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
-from cwplang.diagnostics import Code, Diagnostic, Note, Problem, Source, Span
+from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span
 from cwplang.files import FileLoader
 from cwplang.lp.problem import Unverified
 from cwplang.model.beliefs import Beliefs
@@ -23,10 +23,10 @@ from cwplang.queries.conflicts import assumptions_behind
 from cwplang.queries.credal import exact_ratios
 from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result
-from cwplang.semantics.consistency import places
+from cwplang.semantics.consistency import clash_of_facts, ruled_out_by_facts
 from cwplang.semantics.elaborate import Elaboration, Plan
 from cwplang.semantics.inputs import Inputs, Loader
-from cwplang.semantics.statements import too_many_cells
+from cwplang.semantics.refusals import too_many_cells
 from cwplang.syntax import tree
 from cwplang.syntax.parser import parse
 
@@ -170,22 +170,12 @@ class Session:
                 self._require_consistent(facts)
             for condition in step.conditions if facts.bounds else ():
                 if against := assumptions.facts_against(self.engine, facts, condition.event):
-                    origins = [bound.origin for bound in against]
-                    message = f"by {places(origins)}, the condition `{condition.text}` has probability 0"
-                    notes = [Note(origin.span, "assumed here") for origin in dict.fromkeys(origins)]
-                    advice = "change the condition, or drop `assume` to make the fact a judgment that can give"
-                    raise Problem(Code.IMPOSSIBLE_CONDITION, step.span, message, advice, notes)
+                    raise ruled_out_by_facts(condition, [bound.origin for bound in against], step.span)
 
     def _require_consistent(self, facts: Beliefs) -> None:
         for clash in assumptions.clashing_facts(self.engine, facts):
             logical = assumptions_behind(facts.holding(()), clash, self.control)
-            *others, last = sorted({*logical, *(bound.origin for bound in clash)}, key=lambda origin: origin.order)
-            message = f"this assumption contradicts {places(others) if others else 'itself'}"
-            advice = "change one, or drop its `assume` to make it a judgment that can give"
-            problem = Problem(
-                Code.ASSUMPTIONS_CLASH, last.span, message, advice, [Note(o.span, "assumed here") for o in others]
-            )
-            raise Problem.about(problem.diagnostic, last.where)
+            raise clash_of_facts({*logical, *(bound.origin for bound in clash)})
 
     def _settle(self, beliefs: Beliefs, parts: Sequence[Quantity], whole: Quantity) -> list[tuple[fmpq, fmpq] | None]:
         self._require_consistent(beliefs.facts)

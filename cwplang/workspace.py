@@ -13,7 +13,6 @@ from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span, listed
 from cwplang.model.model import Model
 from cwplang.model.plan import Step
 from cwplang.semantics.elaborate import Elaboration
-from cwplang.semantics.judgments.claims import mentions_term
 from cwplang.session import Session, has_errors
 from cwplang.syntax import tree
 from cwplang.syntax.parser import parse
@@ -287,7 +286,7 @@ def _as_bounds(statement: tree.Statement) -> tree.Query | None:
     """The query that a term stands for when nothing is said of it."""
     match statement:
         case tree.Judgment(span, tree.Call() | tree.Arithmetic() | tree.Prefix(operator="-") as term, clauses):
-            is_term = mentions_term(term) or (isinstance(term, tree.Call) and term.function.text == "U")
+            is_term = tree.mentions_term(term) or (isinstance(term, tree.Call) and term.function.text == "U")
             return tree.Query(span, "bounds", (term,), clauses) if is_term else None
     return None
 

@@ -1,7 +1,17 @@
 """Where in a model something stands, and what is wrong with it."""
 
 from cwplang.diagnostics.codes import Code
-from cwplang.diagnostics.diagnostic import MOST_ERRORS, Diagnostic, Note, Problem, Severity, closest, listed, plural
+from cwplang.diagnostics.diagnostic import (
+    MOST_ERRORS,
+    Diagnostic,
+    Note,
+    Problem,
+    Severity,
+    closest,
+    excerpt,
+    listed,
+    plural,
+)
 from cwplang.diagnostics.source import Source, Span
 
 __all__ = [
@@ -14,6 +24,7 @@ __all__ = [
     "Source",
     "Span",
     "closest",
+    "excerpt",
     "listed",
     "plural",
 ]

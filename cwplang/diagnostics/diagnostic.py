@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
 
 from cwplang.diagnostics.codes import Code
@@ -10,6 +11,7 @@ from cwplang.diagnostics.source import Span
 
 MOST_ERRORS = 100
 """A pass stops after so many: nobody reads more, and a file that is no model at all has millions."""
+_MOST_COMPARED = 20_000
 
 
 class Severity(StrEnum):
@@ -66,7 +68,7 @@ def closest(word: str, candidates: Iterable[str]) -> str | None:
     """The candidate that `word` is most likely a slip for."""
     from difflib import SequenceMatcher, get_close_matches
 
-    folded = {candidate.casefold(): candidate for candidate in candidates}
+    folded = {candidate.casefold(): candidate for candidate in islice(candidates, _MOST_COMPARED)}
     word = word.casefold()[:100]
     near = set(get_close_matches(word, folded, 8, 0.7))
     # Of equally likely ones, the first declared.
@@ -85,6 +87,10 @@ def listed(items: Iterable[object], last: str = "and", most: int = 8) -> str:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
     comma = "; " if any(", " in word for word in words) else ", "
     return f"{comma.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def excerpt(text: str) -> str:
+    return f"`{text if len(text) <= 40 else text[:37] + '...'}`"
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:

@@ -5,10 +5,10 @@ and only on finding one is it traced back to the statement that brought it about
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from cwplang.diagnostics import Code, Note, Problem, listed
-from cwplang.model.bound import Side
+from cwplang.diagnostics import Code, Note, Problem, Span, listed
+from cwplang.model.bound import Condition, Side
 from cwplang.model.origin import Origin
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import write_decimal
@@ -57,6 +57,25 @@ def places(origins: list[Origin]) -> str:
     return f"line{'s' * (len(lines) > 1)} {listed(lines)}"
 
 
+def assumed_here(origins: Iterable[Origin]) -> list[Note]:
+    return [Note(origin.span, "assumed here") for origin in dict.fromkeys(origins)]
+
+
+def clash_of_facts(origins: Iterable[Origin]) -> Problem:
+    """For assumed probabilities, whose clash only the engine can find."""
+    *others, last = sorted(origins, key=lambda origin: origin.order)
+    message = f"this assumption contradicts {places(others) if others else 'itself'}"
+    advice = "change one, or drop its `assume` to make it a judgment that can give"
+    problem = Problem(Code.ASSUMPTIONS_CLASH, last.span, message, advice, assumed_here(others))
+    return Problem.about(problem.diagnostic, last.where)
+
+
+def ruled_out_by_facts(condition: Condition, origins: list[Origin], span: Span | None) -> Problem:
+    message = f"by {places(origins)}, the condition `{condition.text}` has probability 0"
+    advice = "change the condition, or drop `assume` to make the fact a judgment that can give"
+    return Problem(Code.IMPOSSIBLE_CONDITION, span, message, advice, assumed_here(origins))
+
+
 def _fails(doubt: Doubt, possibility: Possibility) -> bool:
     reach = possibility.reach(doubt.bound)
     return doubt.needs_condition if reach is None else reach[1] < 0
@@ -65,7 +84,7 @@ def _fails(doubt: Doubt, possibility: Possibility) -> bool:
 def _report_no_state(context: Context) -> None:
     *others, last = to_blame(context, lambda possibility: not possibility.meets(ALWAYS))
     message = f"together with {places(others)}, this leaves" if others else "this leaves"
-    notes = [Note(origin.span, "assumed here") for origin in others]
+    notes = assumed_here(others)
     problem = Problem(Code.ASSUMPTIONS_CLASH, last.span, f"{message} no possible state", "remove or weaken one", notes)
     context.report(problem.diagnostic, last)
     context.withdraw(last)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
@@ -19,7 +20,7 @@ from cwplang.model.model import Decision
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Reply, Step
 from cwplang.model.possibility import Assumption, Possibility
-from cwplang.model.table import Event
+from cwplang.model.table import Event, check_size
 from cwplang.model.utility import Curve, Judged
 from cwplang.model.variable import Variable
 from cwplang.model.weighting import Weighting
@@ -51,6 +52,8 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CarnapBlock:
+    """A `carnap` block as it was stated. Its bounds are derived for each query, from the cases so far."""
+
     variable: Variable
     given: Condition
     strength: fmpq
@@ -61,6 +64,8 @@ class CarnapBlock:
 
 @dataclass(frozen=True, eq=False)
 class Independence:
+    """An `independent` statement. It also covers the bounds below it, so it is applied for each query."""
+
     variables: tuple[Variable, ...]
     given: tuple[Variable, ...]
     origin: Origin
@@ -74,8 +79,10 @@ class Doubt(NamedTuple):
     needs_condition: bool = True
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Context:
+    """Statements change it in place. `Elaboration` copies it first, so that each earlier one stays as it was."""
+
     inputs: Inputs
     names: Names = field(default_factory=Names)
     variables: list[Variable] = field(default_factory=list)
@@ -161,6 +168,14 @@ class Context:
     def warn(self, code: Code, origin: Origin, message: str, help: str) -> None:
         self.report(Diagnostic(code, origin.span, message, help, severity=Severity.WARNING), origin)
 
+    def possible_cells(self, variables: Sequence[Variable]) -> Iterator[tuple[int, ...]]:
+        """The combinations of values that the assumptions allow, the first variable varying slowest."""
+        check_size({variable.id: len(variable.values) for variable in variables})
+        allowed = self.possibility.within(tuple(sorted(variable.id for variable in variables)))
+        axes = [[variable.id for variable in variables].index(each) for each in allowed.scope]
+        cells = product(*(range(len(variable.values)) for variable in variables))
+        return (cell for cell in cells if allowed.mask[tuple(cell[axis] for axis in axes)])
+
     def describe(self, state: Mapping[int, int]) -> str:
         return " and ".join(self.variables[variable].describe(value) for variable, value in state.items())
 
@@ -199,11 +214,6 @@ class Context:
         finally:
             self.names.local = outer
             vars(self).update(saved)
-
-
-def too_many_digits(span: Span | None) -> Problem:
-    message = f"the numbers in one table here pass the limit of {limits.TABLE_DIGITS:,} digits in all"
-    return Problem(Code.LIMIT, span, message, "use shorter numbers, or give the variables fewer values")
 
 
 RunBlock = Callable[[Context, tuple[tree.Statement, ...]], None]

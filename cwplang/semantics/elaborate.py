@@ -1,28 +1,21 @@
 """Statements to a plan, all at once or a few at a time."""
 
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from flint import fmpq
 
-from cwplang.diagnostics import Code, Diagnostic, Problem, closest, plural
+from cwplang.diagnostics import Code, Diagnostic, Problem
 from cwplang.model import plan
-from cwplang.model.bound import Condition
 from cwplang.model.model import Model
-from cwplang.model.names import spelled
-from cwplang.model.rational import write_decimal
-from cwplang.semantics import statements
+from cwplang.semantics import conclusion, statements
 from cwplang.semantics.context import Context
-from cwplang.semantics.expressions import utilities
 from cwplang.semantics.inputs import Inputs
-from cwplang.semantics.judgments import carnap, independence
 from cwplang.semantics.names import Definition
-from cwplang.semantics.questions import asking
 from cwplang.semantics.snapshot import snapshot
 from cwplang.semantics.values import Items
 from cwplang.syntax import tree
@@ -67,29 +60,21 @@ class Elaboration:
             statements.guarded(context, span, lambda: models.append(snapshot(context, for_query=False)))
         return Elaboration(context), _plan(context, models)
 
-    def conclude(self, *, with_default_queries: bool = True) -> Plan:
-        """What only the end of a file can tell: the queries that it gets if it has none, and what went unused."""
+    def conclude(self) -> Plan:
+        """At the end of a file: its default queries, and the last warnings."""
         context = self.context.copy()
-        has_errors, context.steps, context.reports = context.error_count > 0, [], []
-        if not has_errors:
+        context.steps, context.reports = [], []
+        if not context.error_count:
             with suppress(statements.Halt):
-                statements.guarded(context, None, lambda: _check_overrides(context))
-                statements.guarded(context, None, lambda: _warn_of_unused(context))
-                if with_default_queries and not context.has_query:
-                    statements.guarded(context, None, lambda: _ask_by_default(context))
+                conclusion.conclude(context)
         return _plan(context, [])
 
 
 def _with_rerun(context: Context, step: plan.Step) -> plan.Step:
     """Gives a `sweep` the means to run the statements above it again, as if its numbers came from `--set`."""
-    if not isinstance(step.request, plan.Sweep) or not step.span:
+    if not isinstance(step.request, plan.Sweep) or not (span := step.span):
         return step
-    inputs, history, names, target = (
-        context.inputs,
-        tuple(context.history),
-        step.request.values,
-        (step.span, step.where),
-    )
+    inputs, history, names = context.inputs, tuple(context.history), step.request.values
     unaffected = 0
     if not inputs.values.keys() & names.keys():
         bases = {name.partition("[")[0] for name in names} | {tree.ANY_NAME}
@@ -101,9 +86,9 @@ def _with_rerun(context: Context, step: plan.Step) -> plan.Step:
 
     def again(numbers: Mapping[str, fmpq]) -> plan.Step:
         values = {name: numbers.get(name, value) for name, value in inputs.values.items()}
-        changed = replace(inputs, overrides={**inputs.overrides, **numbers}, values=values)
+        changed = inputs._replace(overrides={**inputs.overrides, **numbers}, values=values)
         fresh = beginning().context.copy() if unaffected else Elaboration.start(changed).context
-        fresh.inputs, fresh.resweeping = changed, target
+        fresh.inputs, fresh.resweeping = changed, (span, step.where)
         found = Elaboration(fresh).extend(history[unaffected:], skip_queries=True)[1]
         for diagnostic in found.diagnostics:
             if diagnostic.is_error:
@@ -127,55 +112,6 @@ def _plan(context: Context, models: list[Model]) -> Plan:
         if seen[diagnostic.span, diagnostic.code] <= _REPEATS_SHOWN and seen[diagnostic] == 1:
             diagnostics.append(diagnostic)
     return Plan(tuple(context.steps), tuple(diagnostics), models[0] if models else None)
-
-
-def _ask_by_default(context: Context) -> None:
-    model = snapshot(context)
-    context.steps.append(plan.Step(plan.Check(), model, None))
-    if model.updates:
-        context.steps.append(plan.Step(plan.Posterior(), model, None))
-    if model.decisions:
-        asking.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
-        model = utilities.for_comparing(context, model, model.decisions[0].origin.span, may_stay_judged=True)
-        context.steps.append(plan.Step(plan.Rank(), model, None))
-
-
-def _check_overrides(context: Context) -> None:
-    for name in sorted(context.inputs.overrides.keys() - context.overridden):
-        numbers = [each for each, definition in context.names.definitions.items() if isinstance(definition.value, fmpq)]
-        meant = closest(name, numbers)
-        advice = f"did you mean {meant}?" if meant else f"give it a default in the model: let {spelled(name)} = ..."
-        raise Problem(Code.BAD_OVERRIDE, None, f"{spelled(name)} can't be set: no top-level `let` declares it", advice)
-
-
-def _warn_of_unused(context: Context) -> None:
-    counted = [False] * len(context.cases)
-    for block in context.blocks:
-        for index, reading in enumerate(carnap.readings(context, block)):
-            counted[index] |= reading is not None and reading != carnap.OPEN
-    lost = [case for case, is_counted in zip(context.cases, counted) if not is_counted]
-    totals: dict[object, fmpq] = defaultdict(fmpq)
-    for case in lost:
-        totals[case.origin.span] += case.times
-    for span, case in {case.origin.span: case for case in reversed(lost)}.items():
-        times = totals[span]
-        cases = plural(float(times), "case") if times.height_bits() < 60 else f"{write_decimal(times)} cases"
-        name = next((spelled(context.variables[each].name) for event in case.events for each in event.scope), "NAME")
-        advice = "a block counts a case that settles its variable and meets its condition"
-        message = f"no `carnap` block counts {cases} observed here"
-        context.warn(
-            Code.UNCOUNTED_CASES,
-            case.origin,
-            message,
-            advice if context.blocks else f"add: carnap {name} lambda = 2 {{}}",
-        )
-
-    bounds = snapshot(context, for_query=False).beliefs.bounds if context.independence else ()
-    for statement in context.independence:
-        if not any(independence.covered(statement, bounds)):
-            condition = "given one value of each variable after `given`" if statement.given else "without a condition"
-            message = "this changes nothing: no bound is about one of these variables alone"
-            context.warn(Code.NO_EFFECT, statement.origin, message, f"judge each of them {condition}")
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from cwplang.diagnostics import Problem, Source
 from cwplang.semantics.context import Context, Place
 from cwplang.semantics.expressions import domains
 from cwplang.semantics.expressions.evaluator import Evaluator
-from cwplang.semantics.expressions.strategies import require_few
+from cwplang.semantics.refusals import require_few_decisions
 from cwplang.syntax import tree
 
 
@@ -23,7 +23,7 @@ def require_room(context: Context, node: tree.Loop | tree.Include) -> None:
     context.require_rounds(cost.rounds, node.span)
     if context.place is not Place.AUDIT:
         context.require_room(cost.bounds, node.span)
-    require_few(len(context.decisions) + cost.decisions, node.span)
+    require_few_decisions(len(context.decisions) + cost.decisions, node.span)
 
 
 class _Forecast:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from flint import fmpq
 
@@ -26,14 +25,13 @@ class Loader(Protocol):
         """`book.xlsx#Costs` is one sheet of a workbook. A Problem with what the file holds has no span yet."""
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(NamedTuple):
     loader: Loader
     settle: Callable[[Beliefs, Sequence[Quantity], Quantity], list[tuple[fmpq, fmpq] | None]]
     """In the reconciled model, the exact range of each expectation over that of the last quantity; None if that is 0."""
     checkpoint: Callable[[], None]
     """Raises if the work has been cancelled."""
-    overrides: Mapping[str, fmpq] = field(default_factory=dict)
+    overrides: Mapping[str, fmpq]
     """New values for top-level `let` numbers."""
-    values: Mapping[str, fmpq | Sequence[fmpq]] = field(default_factory=dict)
+    values: Mapping[str, fmpq | Sequence[fmpq]]
     """Names bound before the first statement. A top-level `let` of one is only its default."""

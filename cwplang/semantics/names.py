@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
+from itertools import chain
 from typing import NamedTuple
 
 from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
@@ -106,12 +107,15 @@ class Names:
     def unknown(self, name: str, span: Span) -> Exception:
         if ANY_NAME in self.broken or name.partition("[")[0] in self.broken:
             return Silenced()
-        message = f"nothing is called {spelled(name)}"
-        if meant := closest(name, [*self.local, *self.definitions, *self.outcomes][:20_000]):
-            return Problem(Code.UNKNOWN_NAME, span, message, f"did you mean {spelled(meant)}?", fix=spelled(meant))
-        return Problem(
-            Code.UNKNOWN_NAME, span, message, "declare it above with `states`, `variable`, `let` or `decision`"
-        )
+        advice = "declare it above with `states`, `variable`, `let` or `decision`"
+        meant = closest(name, chain(self.local, self.definitions, self.outcomes))
+        return unknown_name(span, f"nothing is called {spelled(name)}", meant, advice)
+
+
+def unknown_name(span: Span, message: str, meant: str | None, advice: str) -> Problem:
+    """The advice is for when there is no guess at what was meant."""
+    fix = spelled(meant) if meant else None
+    return Problem(Code.UNKNOWN_NAME, span, message, f"did you mean {fix}?" if fix else advice, fix=fix)
 
 
 def indexed(base: str, indices: Iterable[str], span: Span) -> str:

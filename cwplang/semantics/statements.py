@@ -6,16 +6,15 @@ from functools import partial
 from typing import Any
 
 from cwplang import limits
-from cwplang.diagnostics import MOST_ERRORS, Code, Note, Problem, Span, listed
-from cwplang.model.names import spelled
+from cwplang.diagnostics import MOST_ERRORS, Code, Problem, Span
 from cwplang.model.table import TooManyCells, TooManyDigits
-from cwplang.model.variable import Variable
 from cwplang.semantics import blocks, tables
-from cwplang.semantics.context import Context, Place, too_many_digits
-from cwplang.semantics.declarations import definitions, utility
+from cwplang.semantics.context import Context, Place
+from cwplang.semantics.declarations import definitions, utility, weighting
 from cwplang.semantics.judgments import carnap, independence, lowering
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.questions import audit, requests
+from cwplang.semantics.refusals import too_many_cells, too_many_digits
 from cwplang.syntax import tree
 
 
@@ -59,32 +58,13 @@ def guarded(context: Context, span: Span | None, work: Callable[[], object]) -> 
     return False
 
 
-def too_many_cells(
-    error: TooManyCells, variables: Iterable[Variable], span: Span | None, links: Iterable[Span] = ()
-) -> Problem:
-    names = listed((spelled(variable.name) for variable in variables if variable.id in error.scope), most=24)
-    cells = f"{error.cells:,}" if error.cells < 10**15 else "over 10^15"
-    message = f"this needs one joint table of {cells} cells, past the limit of {limits.CELLS:,}, over {names}"
-    if error.cells <= limits.CELLS:
-        message = f"this needs one joint table of {len(error.scope)} variables, more than a table can have: {names}"
-    notes = [Note(link, "links some of them") for link in links]
-    if notes:
-        message += f"; they are linked by line {listed(sorted({note.span.line for note in notes}), most=30)}"
-    advice = "mention fewer variables at once: sums of many are fine, but comparisons and products join them"
-    return Problem(Code.LIMIT, span, message, advice, notes[:3])
-
-
 def _run_one(context: Context, statement: tree.Statement) -> None:
     handler, places = _STATEMENTS[type(statement)]
     if context.place not in places:
         keyword = re.split(r"\W", statement.span.source.text[statement.span.start : statement.span.start + 20])[0]
         advice = f"put it in {places[0].value}" if context.place is Place.TOP else "move it out of the block"
-        raise Problem(
-            Code.MISPLACED,
-            statement.span,
-            f"`{keyword}` can't stand {'at' if context.place is Place.TOP else 'in'} {context.place.value}",
-            advice,
-        )
+        where = f"{'at' if context.place is Place.TOP else 'in'} {context.place.value}"
+        raise Problem(Code.MISPLACED, statement.span, f"`{keyword}` can't stand {where}", advice)
     handler(context, statement)
 
 
@@ -123,5 +103,5 @@ _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]
     tree.UtilityFormula: (utility.formula, _TOP),
     tree.UtilityPoints: (utility.points, _TOP),
     tree.UtilityJudged: (partial(utility.judged, run=run), _TOP),
-    tree.Weighting: (utility.weighting, _TOP_OR_EXPERT),
+    tree.Weighting: (weighting.declare, _TOP_OR_EXPERT),
 }

@@ -377,3 +377,14 @@ def declared_names(statement: Statement) -> Iterator[str]:
             yield ANY_NAME
         case Broken(_, declares):
             yield from declares
+
+
+def mentions_term(node: Claim) -> bool:
+    """Whether it holds a P(...), an E(...) or a W(...). A loop, since a run of `else if` is as deep as it is long."""
+    parts: list[object] = [node]
+    for part in parts:
+        if isinstance(part, Call) and part.function.text in ("P", "E", "W"):
+            return True
+        if isinstance(part, tuple) and type(part) not in (Span, Numbers):
+            parts += part
+    return False

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from flint import fmpq
 
+from cwplang.diagnostics import excerpt
 from cwplang.model.rational import write_exactly
 
 Cell = str | fmpq
@@ -29,8 +30,7 @@ def text_of(cell: Cell) -> str:
 
 
 def shown(cell: Cell) -> str:
-    text = text_of(cell)
-    return f"`{text if len(text) <= 40 else text[:37] + '...'}`"
+    return excerpt(text_of(cell))
 
 
 def is_missing(cell: Cell) -> bool:

@@ -19,10 +19,11 @@ from cwplang.semantics.expressions import linear
 from cwplang.semantics.expressions.coercion import Operand, as_quantity, number_in, wrong_kind
 from cwplang.semantics.expressions.domains import numbers_in
 from cwplang.semantics.expressions.evaluator import Evaluator
-from cwplang.semantics.expressions.strategies import require_few, strategy_name
+from cwplang.semantics.expressions.strategies import strategy_name
 from cwplang.semantics.expressions.utilities import require_covered
 from cwplang.semantics.expressions.writing import LONGEST_SPOKEN, spoken
 from cwplang.semantics.names import Definition, declared_twice
+from cwplang.semantics.refusals import require_few_decisions
 from cwplang.semantics.values import Choice, Payoff, kind, label
 from cwplang.syntax import tree
 
@@ -100,7 +101,7 @@ def decision(context: Context, node: tree.Decision) -> None:
     if not isinstance(operand.value, Choice):
         declare_decision(context, name, as_quantity(context, operand), node.name.span, is_rounded=is_rounded)
         return
-    require_few(len(context.decisions) + len(operand.value.strategies), node.span)
+    require_few_decisions(len(context.decisions) + len(operand.value.strategies), node.span)
     context.names.define(name, Definition(operand.value, node.name.span, is_rounded=is_rounded))
     for strategy in operand.value.strategies:
         payoff = as_quantity(context, Operand(strategy.value, operand.span))
@@ -110,7 +111,7 @@ def decision(context: Context, node: tree.Decision) -> None:
 def declare_decision(
     context: Context, name: str, payoff: Quantity, span: Span, rules: tuple[str, ...] = (), is_rounded: bool = False
 ) -> None:
-    require_few(len(context.decisions) + 1, span)
+    require_few_decisions(len(context.decisions) + 1, span)
     if isinstance(context.utility, Judged | Points):
         require_covered(context.utility, context.possibility.extremes(payoff) or (), span)
     context.names.define(name, Definition(Payoff(name, payoff), span, is_rounded=is_rounded))

@@ -17,6 +17,7 @@ from cwplang.model.table import ALWAYS, NEVER, Event
 from cwplang.semantics.expressions import arithmetic, domains, linear, utilities
 from cwplang.semantics.expressions.coercion import Operand, as_event
 from cwplang.semantics.expressions.strategies import for_each_strategy, pick
+from cwplang.semantics.names import unknown_name
 from cwplang.semantics.values import About, Linear, Value
 from cwplang.syntax import tree
 
@@ -134,10 +135,5 @@ def _pick(evaluator: Evaluator, node: tree.Call) -> Value:
 
 def _unknown_function(name: tree.Name, known: Sequence[str]) -> Problem:
     meant = {"ln": "log", "Pr": "P", "prob": "P", "mean": "E"}.get(name.text) or closest(name.text, known)
-    meant = meant if meant in known else None
-    advice = (
-        f"did you mean {meant}?"
-        if meant
-        else f"the functions here are {listed(known, most=20)}; to multiply, write `*`"
-    )
-    return Problem(Code.UNKNOWN_NAME, name.span, f"{name.text} is not a function here", advice, fix=meant)
+    advice = f"the functions here are {listed(known, most=20)}; to multiply, write `*`"
+    return unknown_name(name.span, f"{name.text} is not a function here", meant if meant in known else None, advice)

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
+from cwplang.diagnostics import Code, Problem, Span, closest, excerpt, listed, plural
 from cwplang.model.names import spelled
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import ALWAYS, NEVER, Event
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
-from cwplang.semantics.names import Silenced
+from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.values import Choice, Items, Linear, Outcome, Payoff, Ratio, Value, Word, kind
 from cwplang.syntax.tree import ANY_NAME, ANY_VARIABLE
 
@@ -21,8 +21,7 @@ class Operand(NamedTuple):
 
     @property
     def shown(self) -> str:
-        text = self.span.text
-        return f"`{text if len(text) <= 40 else text[:37] + '...'}`"
+        return excerpt(self.span.text)
 
 
 def number_in(value: Value) -> fmpq | None:
@@ -119,9 +118,7 @@ def position_of(variable: Variable, text: str, span: Span) -> int:
     if text in variable.index:
         return variable.index[text]
     message = f"{spelled(variable.name)} has no value {spelled(text) if not text[:1].isdigit() else text}"
-    if meant := closest(text, variable.values[:20_000]):
-        raise Problem(Code.UNKNOWN_NAME, span, message, f"did you mean {spelled(meant)}?", fix=spelled(meant))
-    raise Problem(Code.UNKNOWN_NAME, span, message, f"its values are {listed(variable.values)}")
+    raise unknown_name(span, message, closest(text, variable.values), f"its values are {listed(variable.values)}")
 
 
 def only_variable(context: Context, span: Span, what: str, advice: str) -> Variable:
@@ -151,7 +148,7 @@ def _named(context: Context, text: str, span: Span) -> Operand:
         text = alike[0] if len(alike) == 1 else text
     if not names.knows(text) and "." in span.text and not names.broken:
         message = f"`{span.text}` is {spelled(text)}, which is neither a number nor a name in the model"
-        meant = closest(text, [*names.definitions, *names.outcomes][:20_000])
+        meant = closest(text, [*names.definitions, *names.outcomes])
         raise Problem(Code.BAD_TABLE, span, message, f"did you mean {spelled(meant)}?" if meant else "correct the cell")
     value = names.resolve(text, span).value
     if isinstance(value, Word):

@@ -7,14 +7,14 @@ import numpy as np
 from flint import fmpq
 
 from cwplang import limits
-from cwplang.diagnostics import Code, Problem
+from cwplang.diagnostics import Code, Problem, Span
 from cwplang.model.bound import Condition
 from cwplang.model.names import spelled
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import read_decimal
 from cwplang.model.table import ALWAYS, Event, TooManyDigits
 from cwplang.model.variable import Variable
-from cwplang.semantics.context import Context, too_many_digits
+from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import arithmetic, calls, comparisons, logic
 from cwplang.semantics.expressions.coercion import (
     Operand,
@@ -28,6 +28,7 @@ from cwplang.semantics.expressions.holes import Holes
 from cwplang.semantics.expressions.irrational import Rounder
 from cwplang.semantics.expressions.writing import written
 from cwplang.semantics.names import indexed
+from cwplang.semantics.refusals import too_many_digits
 from cwplang.semantics.values import Items, Outcome, Record, Value, Word, label
 from cwplang.syntax import tree
 
@@ -91,6 +92,16 @@ class Evaluator:
         return as_interval(
             self.operand(node), [item.span for item in node.items] if isinstance(node, tree.Items) else None
         )
+
+    def points(self, node: tree.Cases) -> list[tuple[fmpq, fmpq, Span]]:
+        pairs = []
+        for case in node.cases:
+            if case.key is None:
+                raise Problem(
+                    Code.MISPLACED, case.span, "a list of points has no `else`", "give each point as number: number"
+                )
+            pairs.append((self.number(case.key), self.number(case.value), case.span))
+        return pairs
 
     def variable(self, node: tree.Expression) -> Variable:
         value = self.context.names.declared(self.name(node), node.span).value if isinstance(node, tree.Label) else None

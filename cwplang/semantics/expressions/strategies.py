@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Span
 from cwplang.model.quantity import Quantity
-from cwplang.model.table import Table, check_size, join, spread
+from cwplang.model.table import Table, join, spread
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions.coercion import Operand, as_quantity
 from cwplang.semantics.names import indexed
+from cwplang.semantics.refusals import require_few_decisions
 from cwplang.semantics.values import Choice, Strategy, Value
 
 _MOST_PAYOFFS = 100_000_000
@@ -34,13 +34,6 @@ class _Way(NamedTuple):
     picks: tuple[str, ...]
     rules: tuple[str, ...]
     values: tuple[Value, ...]
-
-
-def require_few(count: int, span: Span) -> None:
-    if count > limits.DECISIONS:
-        shown = f"{count:,}" if count < 10**15 else "over 10^15"
-        message = f"this makes {shown} decisions or strategies, past the limit of {limits.DECISIONS:,}"
-        raise Problem(Code.LIMIT, span, message, "offer fewer options, or see fewer variables before each choice")
 
 
 def _require_small(strategies: int, cells: int, span: Span) -> None:
@@ -74,7 +67,7 @@ def _joined(ways: Sequence[_Way], strategies: Sequence[Strategy], span: Span) ->
     for strategy in strategies:
         agreeing[tuple(strategy.picks[here] for here, _ in shared)].append(strategy)
     matches = [agreeing[tuple(way.picks[there] for _, there in shared)] for way in ways]
-    require_few(sum(map(len, matches)), span)
+    require_few_decisions(sum(map(len, matches)), span)
     return [
         _Way((*way.picks, *(picks[at] for at in new)), (*way.rules, *(rules[at] for at in new)), (*way.values, value))
         for way, found in zip(ways, matches)
@@ -91,19 +84,10 @@ def strategy_name(base: str, strategy: Strategy) -> str:
     return f"{base}[{', '.join(strategy.picks)}]"
 
 
-def possible_cells(context: Context, variables: Sequence[Variable]) -> Iterator[tuple[int, ...]]:
-    """The combinations of values that the assumptions allow, the first variable varying slowest."""
-    check_size({variable.id: len(variable.values) for variable in variables})
-    allowed = context.possibility.within(tuple(sorted(variable.id for variable in variables)))
-    axes = [[variable.id for variable in variables].index(each) for each in allowed.scope]
-    cells = product(*(range(len(variable.values)) for variable in variables))
-    return (cell for cell in cells if allowed.mask[tuple(cell[axis] for axis in axes)])
-
-
 def pick(context: Context, named: Sequence[tuple[str, Operand]], seen: Sequence[Variable], span: Span) -> Choice:
     options = [option for name, operand in named for option in _options(context, name, operand)]
-    cells = list(possible_cells(context, seen))
-    require_few(len(options) ** min(len(cells), 64), span)
+    cells = list(context.possible_cells(seen))
+    require_few_decisions(len(options) ** min(len(cells), 64), span)
 
     tables = [table for _, _, table in options]
     scope = join(*tables, *(variable.equals(0) for variable in seen))

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 from flint import fmpq
 
-from cwplang.diagnostics import Code, Note, Problem
+from cwplang.diagnostics import Code, Problem
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import CONDITION_SLOT, Bound, Side, Term
 from cwplang.model.model import Update
@@ -17,7 +17,7 @@ from cwplang.model.names import spelled
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ONE, ZERO, write_exactly
 from cwplang.model.table import ALWAYS, Event
-from cwplang.semantics.consistency import to_blame
+from cwplang.semantics.consistency import assumed_here, to_blame
 from cwplang.semantics.context import CarnapBlock, Case, Context, Doubt, Place, RunBlock
 from cwplang.semantics.expressions.coercion import as_event, only_variable
 from cwplang.semantics.expressions.evaluator import Evaluator
@@ -83,14 +83,9 @@ def record(context: Context, cases: Sequence[Case]) -> None:
         if is_possible(*(case.events if len(case.events) == 1 else filter(is_bound, case.events))):
             context.cases.append(case)
         elif (reported := reported + 1) <= _MOST_REPORTED:
-            notes = [Note(origin.span, "assumed here") for origin in to_blame(context, _impossible(case))]
-            problem = Problem(
-                Code.IMPOSSIBLE_CONDITION,
-                case.origin.span,
-                "no possible state is like this case",
-                "correct the case, or the assumptions",
-                notes,
-            )
+            message, advice = "no possible state is like this case", "correct the case, or the assumptions"
+            notes = assumed_here(to_blame(context, _impossible(case)))
+            problem = Problem(Code.IMPOSSIBLE_CONDITION, case.origin.span, message, advice, notes)
             context.report(problem.diagnostic, case.origin)
 
 

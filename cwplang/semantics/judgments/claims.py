@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -38,12 +38,6 @@ class _Member(NamedTuple):
 
     operand: Operand
     is_rounded: bool
-
-
-def mentions_term(node: Any) -> bool:
-    if isinstance(node, tree.Call) and node.function.text in ("P", "E", "W"):
-        return True
-    return isinstance(node, tuple) and not isinstance(node, Span | tree.Numbers) and any(map(mentions_term, node))
 
 
 def widened(number: fmpq, side: Side) -> fmpq:
@@ -203,7 +197,7 @@ def _missing_keyword(evaluator: Evaluator, node: tree.Comparison) -> Problem | N
     name, names = node.operands[0], evaluator.context.names
     if not isinstance(name, tree.Name) or node.operators != ("=",) or name.indices or names.knows(name.text):
         return None
-    if mentions_term(node) or names.broken & {name.text, tree.ANY_NAME}:
+    if tree.mentions_term(node) or names.broken & {name.text, tree.ANY_NAME}:
         return None
     names.broken.add(name.text)
     advice = f"start with `let` or `decision`: let {name.span.text} = ..."

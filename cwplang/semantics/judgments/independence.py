@@ -14,7 +14,6 @@ from cwplang.model.table import Event
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context, Doubt, Independence
 from cwplang.semantics.expressions.evaluator import Evaluator
-from cwplang.semantics.expressions.strategies import possible_cells
 from cwplang.syntax import tree
 
 
@@ -73,7 +72,7 @@ def covered(statement: Independence, bounds: Sequence[Bound]) -> Iterator[Bound]
 
 def _conditions(context: Context, variables: Sequence[Variable]) -> Iterator[Condition]:
     """One for each possible cell. Their masks are windows on one array, so that n cells take memory for 2n and not n²."""
-    cells = possible_cells(context, variables)
+    cells = context.possible_cells(variables)
     axes = sorted(range(len(variables)), key=lambda axis: variables[axis].id)
     scope, shape = tuple(variables[axis].id for axis in axes), [len(variables[axis].values) for axis in axes]
     size = prod(shape)

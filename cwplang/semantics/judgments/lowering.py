@@ -56,7 +56,7 @@ def judge(context: Context, node: tree.Judgment, fact: tree.Assume | None = None
 
 def assume(context: Context, node: tree.Assume) -> None:
     claim = node.judgment.claim
-    if not isinstance(claim, tree.Expression) or claims.mentions_term(claim) or context.place is Place.UTILITY:
+    if not isinstance(claim, tree.Expression) or tree.mentions_term(claim) or context.place is Place.UTILITY:
         judge(context, node.judgment, node)
         return
     if context.place is not Place.TOP:
@@ -82,7 +82,7 @@ def _as_stated(evaluator: Evaluator, claim: tree.Claim, given: Condition) -> lis
         return _prefer(evaluator, claim, given)
     if isinstance(claim, tree.Tradeoff):
         return _tradeoff(evaluator, claim)
-    evaluator.is_about_utility = not claims.mentions_term(claim)
+    evaluator.is_about_utility = not tree.mentions_term(claim)
     return claims.compared(evaluator, claim, given)
 
 

@@ -2,21 +2,20 @@
 
 from dataclasses import replace
 
-from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
+from cwplang.diagnostics import Code, Problem, Span, closest, listed
 from cwplang.model import plan
 from cwplang.model.bound import Condition, Term
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
 from cwplang.model.quantity import Quantity
 from cwplang.model.utility import Judged
-from cwplang.semantics.consistency import places, to_blame
+from cwplang.semantics.consistency import assumed_here, places, to_blame
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import utilities
 from cwplang.semantics.expressions.coercion import number_in, wrong_kind
 from cwplang.semantics.expressions.evaluator import Evaluator
-from cwplang.semantics.judgments.claims import mentions_term
 from cwplang.semantics.judgments.clauses import Clauses
-from cwplang.semantics.names import Silenced
+from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.snapshot import snapshot
 from cwplang.semantics.values import About, Linear, Ratio
 from cwplang.syntax import tree
@@ -52,14 +51,13 @@ class Asking:
                 f"with {places(assumed)}, " * bool(assumed)
                 + f"no possible state meets the condition `{condition.text}`"
             )
-            notes = [Note(origin.span, "assumed here") for origin in assumed]
-            raise Problem(Code.IMPOSSIBLE_CONDITION, span, message, "change the condition", notes)
+            raise Problem(Code.IMPOSSIBLE_CONDITION, span, message, "change the condition", assumed_here(assumed))
         self._conditions += [condition] * bool(condition.event.scope)
         return condition
 
     def asked(self, node: tree.Expression, *allowed: About) -> plan.Asked:
         """A term of P and E, or of one of the other kinds allowed."""
-        self.evaluator.is_about_utility = not mentions_term(node)
+        self.evaluator.is_about_utility = not tree.mentions_term(node)
         operand = self.evaluator.defined(node, self.given.event)
         form, number = operand.value, number_in(operand.value)
         if isinstance(node, tree.Call) and node.function.text == "U" and number is not None:
@@ -108,22 +106,16 @@ class Asking:
         warn_if_unjudged(self.context, self.model, self.given, self.span)
 
     def _pooling(self, nodes: tuple[tree.Expression, ...]) -> Model:
-        beliefs, chosen = self.model.beliefs, set()
+        experts, chosen = self.model.beliefs.experts, set()
         for node in nodes:
             assert isinstance(node, tree.Label)
             chosen.add(name := self.evaluator.word(node))
-            if name not in beliefs.experts:
+            if name not in experts:
                 if self.context.names.broken & {name, tree.ANY_NAME}:
                     raise Silenced
-                meant = closest(name, beliefs.experts)
-                known = (
-                    f"the experts are {listed(beliefs.experts)}"
-                    if beliefs.experts
-                    else "no `expert` block stands above"
-                )
-                advice, fix = (f"did you mean {spelled(meant)}?", spelled(meant)) if meant else (known, None)
-                raise Problem(Code.UNKNOWN_NAME, node.span, f"no expert is called {spelled(name)}", advice, fix=fix)
-        pooled = beliefs.pooling({name: weight for name, weight in beliefs.experts.items() if name in chosen})
+                advice = f"the experts are {listed(experts)}" if experts else "no `expert` block stands above"
+                raise unknown_name(node.span, f"no expert is called {spelled(name)}", closest(name, experts), advice)
+        pooled = self.model.beliefs.pooling({name: weight for name, weight in experts.items() if name in chosen})
         updates = tuple(update for update in self.model.updates if update.expert is None or update.expert in chosen)
         return replace(self.model, beliefs=pooled, updates=updates)
 

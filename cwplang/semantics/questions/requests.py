@@ -14,6 +14,7 @@ from cwplang.semantics.expressions import domains
 from cwplang.semantics.expressions.coercion import Operand, as_number, wrong_kind
 from cwplang.semantics.judgments import lowering
 from cwplang.semantics.judgments.claims import out_of_unit_range
+from cwplang.semantics.names import unknown_name
 from cwplang.semantics.questions import value
 from cwplang.semantics.questions.asking import Asking
 from cwplang.semantics.values import About, Choice, Payoff
@@ -110,9 +111,8 @@ def _choose(asking: Asking, node: tree.Query) -> plan.Request:
         word = each.function if isinstance(each, tree.Call) else each
         name = word.span.text
         if name not in plan.CRITERIA:
-            meant = closest(name, plan.CRITERIA)
-            advice = f"did you mean {meant}?" if meant else f"the criteria are {listed(plan.CRITERIA)}"
-            raise Problem(Code.UNKNOWN_NAME, word.span, f"{name} is not a criterion", advice, fix=meant)
+            advice = f"the criteria are {listed(plan.CRITERIA)}"
+            raise unknown_name(word.span, f"{name} is not a criterion", closest(name, plan.CRITERIA), advice)
         if name in criteria:
             raise Problem(Code.WRONG_ARGUMENTS, each.span, f"{name} is named twice", "ask again on another line")
         if isinstance(each, tree.Call):

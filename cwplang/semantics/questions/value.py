@@ -11,8 +11,8 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.table import Codes, Event, Table, TooManyCells, join, spread
 from cwplang.model.utility import Judged
 from cwplang.semantics.expressions import utilities
-from cwplang.semantics.expressions.strategies import possible_cells, require_few
 from cwplang.semantics.questions.asking import Asking
+from cwplang.semantics.refusals import require_few_decisions
 from cwplang.syntax import tree
 
 
@@ -41,13 +41,13 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
 
     sights = [plan.Sight(given.event, (ceiling,))] if ceiling and sees_all else []
     ranks, count = _ranks(tables), 1
-    for cell in () if sights else possible_cells(context, seen):
+    for cell in () if sights else context.possible_cells(seen):
         context.inputs.checkpoint()
         event = reduce(Event.__and__, (variable.equals(at) for variable, at in zip(seen, cell)), given.event)
         if context.possibility.meets(event):
             useful = _undominated(asking, tables, ranks, event) if tables else range(len(payoffs))
             sights.append(plan.Sight(event, tuple(payoffs[index] for index in useful)))
-            require_few(count := count * len(useful), asking.span)
+            require_few_decisions(count := count * len(useful), asking.span)
     return plan.Value(
         tuple(variable.name for variable in seen), tuple(sights), ceiling, given, asking.clauses.level(), strategies
     )

@@ -46,7 +46,7 @@ class _Column(dict[Cell, Event | None]):
         if found:
             cause = f"{shown(cell)} could be {listed((variable.values[at] for at in found), 'or')}"
             advice = "write it as the model does"
-        elif meant := closest(text_of(cell), variable.values[:20_000]):
+        elif meant := closest(text_of(cell), variable.values):
             advice = f"did you mean {meant}?"
         raise self.layout.problem(row, self.position, cause, advice)
 
