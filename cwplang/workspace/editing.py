@@ -1,51 +1,24 @@
-"""A model built a few statements at a time. It is always a text without errors, which could be saved and run."""
+"""Adding, replacing, dropping and undoing. Every change is checked, and one with errors changes nothing."""
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span, listed
+from cwplang.diagnostics import Code, Diagnostic, Problem, Source, listed
 from cwplang.model.model import Model
 from cwplang.model.plan import Step
 from cwplang.semantics.elaborate import Elaboration
 from cwplang.session import Session, has_errors
 from cwplang.syntax import tree
 from cwplang.syntax.parser import parse
+from cwplang.workspace.entries import Entry, as_bounds, cut, identity_of, pieces
+from cwplang.workspace.paths import files_in, relocated
 
 MOST_UNDONE = 500
-
-
-class Entry(NamedTuple):
-    """Whole lines: a statement with any others that share a line with it, or a comment, or a blank line."""
-
-    line: int
-    text: str
-    statements: tuple[tree.Statement, ...]
-
-    @property
-    def lines(self) -> range:
-        return range(self.line, self.line + self.text.count("\n") + 1)
-
-    @property
-    def is_query(self) -> bool:
-        return bool(self.statements) and all(isinstance(each, tree.Question) for each in self.statements)
-
-    def holds(self, span: Span | None) -> bool:
-        return span is not None and any(
-            span.source is each.span.source and each.span.start <= span.start <= each.span.end
-            for each in self.statements
-        )
-
-    def around(self, statement: tree.Statement) -> tuple[str, str, str]:
-        """The text before one of its statements, the statement's own, and the text after it."""
-        source, start, end = statement.span
-        offset = source.line_starts[self.line - source.first_line]
-        return self.text[: start - offset], source.text[start:end], self.text[end - offset :]
 
 
 class Change(NamedTuple):
@@ -97,7 +70,7 @@ class Workspace:
         if syntax_errors:
             return Change(self, syntax_errors)
         total = Change(self)
-        for piece in self._pieces(_cut(source, statements)):
+        for piece in pieces(cut(source, statements), self.entries):
             change = total.workspace._add_piece(piece)
             if has_errors(change.diagnostics):
                 return Change(self, change.diagnostics)
@@ -129,7 +102,7 @@ class Workspace:
         """A file's text, comments and all, in place of everything here. Its `steps` are the file's queries."""
         text = _unix(source.text)
         try:
-            text = _relocated(Source(source.name, text), Path(source.name).parent, Path())
+            text = relocated(Source(source.name, text), Path(source.name).parent, Path())
         except Problem as problem:
             return Change(self, (problem.diagnostic,))
         change = Workspace.start(self.session, self.name)._append(text.rstrip())
@@ -149,7 +122,7 @@ class Workspace:
     def text_for(self, path: Path) -> str:
         """What a file at `path` must hold to name the same files as this does. Raises a Problem if none can."""
         return "".join(
-            f"{_relocated(Source(self.name, text, line), Path(), path.parent) if any(_files(statements)) else text}\n"
+            f"{relocated(Source(self.name, text, line), Path(), path.parent) if any(files_in(statements)) else text}\n"
             for line, text, statements in self.entries
         )
 
@@ -162,26 +135,6 @@ class Workspace:
         past = (*self.past[1 - MOST_UNDONE :], replace(self, past=()))
         return change._replace(workspace=replace(change.workspace, past=past))
 
-    def _pieces(self, entries: Iterable[Entry]) -> Iterator[str]:
-        """Runs of lines that only need appending, and between them, one by one, the statements that need more."""
-        declared = {_identity(each) for entry in self.entries for each in entry.statements}
-        run: list[str] = []
-        for entry in entries:
-            is_plain = True
-            for statement in entry.statements:
-                identity = _identity(statement)
-                is_plain &= not (identity and identity in declared) and not _as_bounds(statement)
-                declared.add(identity)
-            if is_plain:
-                run.append(entry.text)
-                continue
-            yield from ["\n".join(run)] * bool(run)
-            run = []
-            *others, last = entry.statements
-            yield from (entry.around(statement)[1] for statement in others)
-            yield "".join(entry.around(last)[1:])
-        yield from ["\n".join(run)] * bool(run)
-
     def _add_piece(self, text: str) -> Change:
         for entry in reversed(self.entries):
             if entry.is_query and entry.text.split() == text.split():
@@ -190,12 +143,12 @@ class Workspace:
                 break
         source = Source(self.name, text, self.next_line, is_typed=True)
         match parse(source).statements:
-            case [statement] if query := _as_bounds(statement):
+            case [statement] if query := as_bounds(statement):
                 return self._asking([query])
-            case [statement] if identity := _identity(statement):
+            case [statement] if identity := identity_of(statement):
                 for index, entry in enumerate(self.entries):
                     for old in entry.statements:
-                        if _identity(old) == identity:
+                        if identity_of(old) == identity:
                             return self._redeclare(index, old, Entry(self.next_line, text, (statement,)))
         return self._append(text)
 
@@ -209,7 +162,7 @@ class Workspace:
         elaboration, plan = self.session.extend(self.elaboration, statements, syntax_errors)
         if has_errors(plan.diagnostics):
             return Change(self, plan.diagnostics)
-        entries = (*self.entries, *_cut(source, statements))
+        entries = (*self.entries, *cut(source, statements))
         return Change(
             replace(self, elaboration=elaboration, entries=entries, model=plan.model), plan.diagnostics, plan.steps
         )
@@ -228,7 +181,7 @@ class Workspace:
             change = self._rearranged([*others[:index], revised, *others[index:]])
             unknown = [each.span for each in change.diagnostics if each.code is Code.UNKNOWN_NAME and each.span]
             needed = {_base(span.text) for span in unknown if revised.holds(span)}
-            later = [at for at in range(index, len(others)) if _declares(others[at], needed)]
+            later = [at for at in range(index, len(others)) if others[at].declares(needed)]
             if not later:
                 break
             index = later[0] + 1
@@ -263,41 +216,8 @@ def _unix(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
-def _cut(source: Source, statements: Sequence[tree.Statement]) -> Iterator[Entry]:
-    lines, waiting = source.text.split("\n") if source.text else [], list(reversed(statements))
-    first = source.first_line
-    while first < source.first_line + len(lines):
-        last, held = first, []
-        while waiting and waiting[-1].span.line <= last:
-            held.append(waiting.pop())
-            last = source.position(held[-1].span.end - 1)[0]
-        yield Entry(first, "\n".join(lines[first - source.first_line : last - source.first_line + 1]), tuple(held))
-        first = last + 1
-
-
-def _identity(statement: tree.Statement) -> tuple[object, ...] | None:
-    """What two declarations have in common if one replaces the other."""
-    if not isinstance(statement, tree.Let | tree.Decision):
-        return None
-    return type(statement), statement.name.text, *(index.span.text for index in statement.name.indices)
-
-
-def _as_bounds(statement: tree.Statement) -> tree.Query | None:
-    """The query that a term stands for when nothing is said of it."""
-    match statement:
-        case tree.Judgment(span, tree.Call() | tree.Arithmetic() | tree.Prefix(operator="-") as term, clauses):
-            is_term = tree.mentions_term(term) or (isinstance(term, tree.Call) and term.function.text == "U")
-            return tree.Query(span, "bounds", (term,), clauses) if is_term else None
-    return None
-
-
 def _base(name: str) -> str:
     return name.split('"')[1] if name.startswith('"') else name.partition("[")[0]
-
-
-def _declares(entry: Entry, names: set[str]) -> bool:
-    declared = {name for statement in entry.statements for name in tree.declared_names(statement)}
-    return bool(names) and not declared.isdisjoint({*names, tree.ANY_NAME})
 
 
 def _explained(error: Diagnostic, old: tree.Statement) -> Diagnostic:
@@ -308,30 +228,3 @@ def _explained(error: Diagnostic, old: tree.Statement) -> Diagnostic:
         "the new declaration takes the old one's place, so it can't rest on that, or on names declared after its use"
     )
     return replace(error, help=advice, fix=None)
-
-
-def _relocated(source: Source, old: Path, new: Path) -> str:
-    """The text of a model in folder `old`, with its relative paths rewritten to lead from `new` to the same files."""
-    text = source.text
-    if os.path.abspath(old) == os.path.abspath(new):
-        return text
-    for span, path in reversed(list(_files(parse(source).statements))):
-        if path and not os.path.isabs(path):
-            try:
-                moved = Path(os.path.relpath(old / path, new)).as_posix()
-            except ValueError:  # On Windows no relative path leads to another drive.
-                moved = os.path.abspath(old / path)
-            if re.search(r'["\r\n]', moved):
-                message = f"the path would be {moved}, and a model can't name one with a quote or a line end in it"
-                raise Problem(Code.UNREADABLE_FILE, span, message, "rename the folder, or work from inside it")
-            text = f'{text[: span.start]}"{moved}"{text[span.end :]}'
-    return text
-
-
-def _files(statements: Iterable[tree.Statement]) -> Iterator[tree.File]:
-    for statement in statements:
-        for part in statement.files if isinstance(statement, tree.FromTable) else statement:
-            if isinstance(part, tree.File):
-                yield part
-            elif isinstance(part, tree.Block):
-                yield from _files(part.statements)
