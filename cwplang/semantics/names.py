@@ -70,13 +70,13 @@ class Names:
                 self.outcomes[value] = (*self.outcomes.get(value, ()), Outcome(variable, position))
 
     def knows(self, name: str) -> bool:
-        return self._has(self._as_declared(name))
-
-    def _has(self, name: str) -> bool:
+        name = self._as_declared(name)
         return name in self.local or name in self.definitions or name in self.outcomes
 
     def _as_declared(self, name: str) -> str:
-        return name if self._has(name) else self.from_tables.get(name.casefold(), name)
+        if name in self.outcomes or name in self.definitions or name in self.local:
+            return name
+        return self.from_tables.get(name.casefold(), name)
 
     def describe(self, variable: Variable, position: int) -> str:
         """The event that a variable has a value: by the value's name alone, if that means nothing else."""

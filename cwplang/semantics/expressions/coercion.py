@@ -53,8 +53,8 @@ def as_event(context: Context, operand: Operand) -> Event:
     match value := operand.value:
         case Event():
             return value
-        case Outcome(variable, position):
-            return variable.equals(position)
+        case Outcome():
+            return value.variable.equals(value.position)
         case Variable(is_flag=True):
             return value.equals(value.index["true"])
         case Variable():

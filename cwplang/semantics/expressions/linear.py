@@ -13,7 +13,7 @@ from cwplang.semantics.values import About, Linear, Ratio, Value, kind
 
 
 def is_term(value: Value) -> bool:
-    return isinstance(value, Linear | Ratio)
+    return isinstance(value, (Linear, Ratio))
 
 
 def scaled(form: Linear, factor: fmpq) -> Linear:

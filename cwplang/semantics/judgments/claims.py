@@ -1,7 +1,7 @@
 """A comparison of terms, as one or two bounds that have no confidence or origin yet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from flint import fmpq
@@ -12,13 +12,16 @@ from cwplang.model.possibility import Possibility
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, write_decimal
 from cwplang.semantics.expressions import comparisons, linear
-from cwplang.semantics.expressions.coercion import Operand, as_number, number_in
+from cwplang.semantics.expressions.coercion import Operand, number_in
 from cwplang.semantics.expressions.evaluator import Evaluator
 from cwplang.semantics.expressions.irrational import WIDENING
 from cwplang.semantics.values import About, Items, Linear, Ratio, Word, kind
 from cwplang.syntax import tree
 from cwplang.syntax.mistakes import misspelt_keyword
 
+_SIDES = {">": [Side.LOWER], ">=": [Side.LOWER], "=": list(Side), "<=": [Side.UPPER], "<": [Side.UPPER]}
+_STRICT = ("<", ">")
+_MIRRORED = str.maketrans("<>", "><")
 _INSTEAD: dict[type, str] = {Items: "for an interval, write `in` before it", Word: "leave only a number in the cell"}
 
 
@@ -33,11 +36,15 @@ class Claim(NamedTuple):
     sides: tuple[str, str] | None = None
 
 
-class _Member(NamedTuple):
+class _Member:
     """One operand of a chain of comparisons."""
 
-    operand: Operand
-    is_rounded: bool
+    def __init__(self, operand: Operand, is_rounded: bool, given: Condition) -> None:
+        self.operand, self.is_rounded = operand, is_rounded
+        self.value, self.span = operand
+        self.is_term = linear.is_term(self.value)
+        self.term = self.value.term.under(given) if isinstance(self.value, Linear) else None
+        """The two bounds of one term share it, and with it the work on its extremes."""
 
 
 def widened(number: fmpq, side: Side) -> fmpq:
@@ -47,99 +54,100 @@ def widened(number: fmpq, side: Side) -> fmpq:
 def compared(evaluator: Evaluator, node: tree.Expression, given: Condition) -> list[Claim]:
     while isinstance(node, tree.Group):
         node = node.inner
-
-    def member(each: tree.Expression) -> _Member:
-        evaluator.rounder.has_rounded = False
-        return _Member(evaluator.defined(each, given.event), evaluator.rounder.has_rounded)
-
-    if isinstance(node, tree.Comparison) and (problem := _missing_keyword(evaluator, node)):
-        raise problem
-    match node:
-        case tree.Comparison(_, operands, signs):
-            members = list(map(member, operands))
-            checked = [each.operand for each in members]
-        case tree.Membership(_, subject, interval):
-            middle, evaluator.rounder.has_rounded = member(subject), False
-            checked = list(evaluator.interval(interval))
-        case tree.Tolerance(_, subject, centre, radius):
-            middle, target = member(subject), member(centre).operand
-            checked = list(comparisons.around(evaluator, target, radius))
-        case _:
-            raise _not_a_judgment(evaluator, node)
-    if not isinstance(node, tree.Comparison):
-        low, high = (_Member(end, evaluator.rounder.has_rounded) for end in checked)
-        members, signs = [low, middle, high], ("<=", "<=")
-        # `= 0.05 +/- 0.1` is a fair thing to say of a probability, so its ends need not be probabilities.
-        checked = [target, evaluator.operand(node.radius)] if isinstance(node, tree.Tolerance) else checked
-        evaluator.holes.require_none()
-
-    terms = [each.operand.value for each in members if linear.is_term(each.operand.value)]
+    members, signs, stated = _chain(evaluator, node, given)
+    terms = [each.value for each in members if each.is_term]
     if not terms:
         raise _not_a_judgment(evaluator, node)
     if len(terms) == 1 and isinstance(terms[0], Linear) and terms[0].is_probability:
-        _require_probabilities(checked, WIDENING * any(each.is_rounded for each in members))
+        _require_probabilities(stated, WIDENING if any(each.is_rounded for each in members) else ZERO)
     _require_in_order(members, signs, node.span)
-    made: dict[int, Term] = {}
-    return [claim for pair in zip(members, signs, members[1:]) for claim in _pair(evaluator, *pair, given, made)]
+    return [claim for pair in zip(members, signs, members[1:]) for claim in _pair(evaluator, *pair, given)]
 
 
-def _pair(
-    evaluator: Evaluator, left: _Member, sign: str, right: _Member, given: Condition, made: dict[int, Term]
-) -> Iterator[Claim]:
-    """`made` lets the two bounds of one term share it, and with it the work on its extremes."""
-    span = left.operand.span.through(right.operand.span)
-    if sign == "!=":
-        raise Problem(Code.NOT_LINEAR, span, "`!=` is not a bound", "say which way it differs, and by how much")
-    sides = [Side.LOWER, Side.UPPER] if sign == "=" else [Side.LOWER if ">" in sign else Side.UPPER]
-    if not linear.is_term(left.operand.value):
-        left, right = right, left
-        sides = sides if sign == "=" else [Side.UPPER if sides[0] is Side.LOWER else Side.LOWER]
-    form, is_plain, number = left.operand.value, not linear.is_term(right.operand.value), ZERO
-    if not isinstance(form, Linear | Ratio):
-        raise Problem(
-            Code.NOT_A_JUDGMENT, span, "this compares no probability or expectation", "compare each with a term"
-        )
-    if is_plain and number_in(right.operand.value) is None:
-        message = (
-            f"{right.operand.shown} is {kind(right.operand.value)}, and a term is compared with a number or a term"
-        )
-        advice = _INSTEAD.get(type(right.operand.value), "put it inside P(...) or E(...)")
-        raise Problem(Code.WRONG_KIND, right.operand.span, message, advice)
+def _chain(
+    evaluator: Evaluator, node: tree.Expression, given: Condition
+) -> tuple[list[_Member], tuple[str, ...], Sequence[Operand]]:
+    """Any comparison as `a <= b <= c`: its members, the signs between them, and its operands as they were stated."""
+    rounder = evaluator.rounder
 
-    if isinstance(form, Ratio) and is_plain:
-        _require_nonnegative(evaluator, form, given)
-        below = linear.scaled(form.below, as_number(right.operand))
-        left = left._replace(operand=Operand(form.above, span))
-        right, is_plain = _Member(Operand(below, span), left.is_rounded or right.is_rounded), False
-    if is_plain:
-        number = as_number(right.operand)
+    def member(each: tree.Expression) -> _Member:
+        rounder.has_rounded = False
+        return _Member(evaluator.defined(each, given.event), rounder.has_rounded, given)
+
+    if isinstance(node, tree.Comparison):
+        if problem := _missing_keyword(evaluator, node):
+            raise problem
+        members = list(map(member, node.operands))
+        return members, node.operators, [each.operand for each in members]
+    if isinstance(node, tree.Membership):
+        middle, rounder.has_rounded = member(node.subject), False
+        stated = low, high = evaluator.interval(node.interval)
+    elif isinstance(node, tree.Tolerance):
+        middle, centre = member(node.subject), member(node.centre).operand
+        low, high = comparisons.around(evaluator, centre, node.radius)
+        # `= 0.05 +/- 0.1` is a fair thing to say of a probability, so its ends need not be probabilities.
+        stated = centre, evaluator.operand(node.radius)
     else:
-        form = linear.total(evaluator.context, [left.operand, right.operand], "-")
-    assert isinstance(form, Linear)
-    term = made.setdefault(id(form), form.term.under(given)) if is_plain else form.term.under(given)
+        raise _not_a_judgment(evaluator, node)
+    evaluator.holes.require_none()
+    members = [_Member(low, rounder.has_rounded, given), middle, _Member(high, rounder.has_rounded, given)]
+    return members, ("<=", "<="), stated
 
-    patterns = [] if is_plain else [each.term.pattern for (each, _), _ in (left, right) if isinstance(each, Linear)]
-    for side in sides:
+
+def _pair(evaluator: Evaluator, left: _Member, sign: str, right: _Member, given: Condition) -> list[Claim]:
+    if sign == "!=" or not (left.is_term or right.is_term):
+        raise _no_bound(sign, left.span.through(right.span))
+    if not left.is_term:
+        left, sign, right = right, sign.translate(_MIRRORED), left
+    if right.is_term:
+        return _between_terms(evaluator, left, sign, right, given)
+    if (number := number_in(right.value)) is None:
+        message = f"{right.operand.shown} is {kind(right.value)}, and a term is compared with a number or a term"
+        advice = _INSTEAD.get(type(right.value), "put it inside P(...) or E(...)")
+        raise Problem(Code.WRONG_KIND, right.span, message, advice)
+    if isinstance(form := left.value, Ratio):
+        _require_nonnegative(evaluator, form, given)
+        above = _Member(Operand(form.above, left.span), left.is_rounded, given)
+        below = Operand(linear.scaled(form.below, number), right.span)
+        return _between_terms(evaluator, above, sign, _Member(below, left.is_rounded or right.is_rounded, given), given)
+    assert isinstance(form, Linear) and left.term
+    claims = []
+    for side in _SIDES[sign]:
+        term = _loosened(left.term, side, [form]) if left.is_rounded else left.term
         limit = widened(number, side) if right.is_rounded else number
-        rounded = [value for (value, _), is_rounded in (left, right) if is_rounded and isinstance(value, Linear)]
-        slack = [_magnitude(each.quantity).scaled(side.sign * WIDENING) for each in rounded]
-        own = term._replace(quantity=Quantity.total([term.quantity, *slack])) if slack else term
-        yield Claim(
-            own,
-            side,
-            limit,
-            is_plain,
-            sign in ("<", ">"),
-            form.about,
-            sides=None if is_plain else (patterns[0], patterns[1]),
-        )
+        claims.append(Claim(term, side, limit, True, sign in _STRICT, form.about))
+    return claims
+
+
+def _between_terms(evaluator: Evaluator, left: _Member, sign: str, right: _Member, given: Condition) -> list[Claim]:
+    """Their difference, against 0."""
+    form = linear.total(evaluator.context, [left.operand, right.operand], "-")
+    assert left.term and right.term
+    term, patterns = form.term.under(given), (left.term.pattern, right.term.pattern)
+    rounded = [each.value for each in (left, right) if each.is_rounded and isinstance(each.value, Linear)]
+    return [
+        Claim(_loosened(term, side, rounded), side, ZERO, False, sign in _STRICT, form.about, sides=patterns)
+        for side in _SIDES[sign]
+    ]
+
+
+def _loosened(term: Term, side: Side, rounded: list[Linear]) -> Term:
+    """With room for the rounding in those of its parts."""
+    slack = [_magnitude(each.quantity).scaled(side.sign * WIDENING) for each in rounded]
+    return term._replace(quantity=Quantity.total([term.quantity, *slack])) if slack else term
+
+
+def _no_bound(sign: str, span: Span) -> Problem:
+    if sign == "!=":
+        return Problem(Code.NOT_LINEAR, span, "`!=` is not a bound", "say which way it differs, and by how much")
+    return Problem(Code.NOT_A_JUDGMENT, span, "this compares no probability or expectation", "compare each with a term")
 
 
 def _magnitude(quantity: Quantity) -> Quantity:
     return Quantity(abs(quantity.constant), tuple(table.map(abs) for table in quantity.tables))
 
 
-def _require_probabilities(operands: list[Operand], allowance: fmpq) -> None:
+def _require_probabilities(operands: Sequence[Operand], allowance: fmpq) -> None:
     for value, span in operands:
         if (number := number_in(value)) is not None and not -allowance <= number <= ONE + allowance:
             raise out_of_unit_range(Code.PROBABILITY_RANGE, "a probability", number, span)
@@ -160,7 +168,7 @@ def out_of_unit_range(code: Code, what: str, number: fmpq, span: Span) -> Proble
 
 def _require_in_order(members: list[_Member], signs: tuple[str, ...], span: Span) -> None:
     if len(members) == 3 and signs[0][0] == signs[1][0] != "=":
-        first, last = number_in(members[0].operand.value), number_in(members[2].operand.value)
+        first, last = number_in(members[0].value), number_in(members[2].value)
         if first is not None and last is not None and (first > last if "<" in signs[0] else first < last):
             raise Problem(Code.REVERSED_INTERVAL, span, "this interval is the wrong way round", "swap its two ends")
 

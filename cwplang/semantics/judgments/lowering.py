@@ -25,25 +25,12 @@ def judge(context: Context, node: tree.Judgment, fact: tree.Assume | None = None
     for claim in lowered(evaluator, node, clauses.given):
         if (claim.about is About.UTILITY) != (context.place is Place.UTILITY):
             message = "U is judged inside a `utility on [low, high] { ... }` block, and nothing else is"
-            raise Problem(
-                Code.MISPLACED,
-                node.span,
-                message,
-                f"move it {'into' if claim.about is About.UTILITY else 'out of'} the block",
-            )
-        bound = Bound(
-            claim.term,
-            claim.side,
-            claim.number,
-            confidence,
-            origin,
-            context.expert,
-            claim.is_plain,
-            claim.sides,
-            claim.before,
-        )
+            advice = f"move it {'into' if claim.about is About.UTILITY else 'out of'} the block"
+            raise Problem(Code.MISPLACED, node.span, message, advice)
+        term, side, number, is_plain, is_strict, _, before, sides = claim
+        bound = Bound(term, side, number, confidence, origin, context.expert, is_plain, sides, before)
         bounds.append(bound)
-        if claim.is_strict and (reach := context.possibility.reach(bound)) and not all(reach):
+        if is_strict and (reach := context.possibility.reach(bound)) and not all(reach):
             effect = "says nothing" if reach[1] else f"is taken as `{bound.text}`"
             message = f"this {effect}: a bet can't tell `>` from `>=`, or `<` from `<=`"
             context.warn(Code.EMPTY_STRICT_BOUND, origin, message, "say by how much, as in P(a) >= 0.001")
