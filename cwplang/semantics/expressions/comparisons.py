@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -92,9 +93,7 @@ def _compared(evaluator: Evaluator, operands: Sequence[Operand], signs: Sequence
     if any(linear.is_term(operand.value) for operand in operands):
         message = "a judgment is a statement of its own, and can't be part of an expression"
         raise Problem(Code.WRONG_KIND, span, message, "put each judgment on its own line, or separate them with `;`")
-    return Event.merge(
-        np.logical_and, [_compare(evaluator.context, *pair) for pair in zip(operands, signs, operands[1:])]
-    )
+    return reduce(operator.and_, map(partial(_compare, evaluator.context), operands, signs, operands[1:]))
 
 
 def _compare(context: Context, left: Operand, sign: str, right: Operand) -> Event:

@@ -33,6 +33,9 @@ from cwplang.semantics.values import Items, Outcome, Record, Value, Word, label
 from cwplang.syntax import tree
 
 
+_NO_CONDITION = Condition()
+
+
 class Evaluator:
     """One for each statement. It must end with `holes.require_none`, or keep the holes with the value."""
 
@@ -83,9 +86,12 @@ class Evaluator:
     def conjunction(self, nodes: Sequence[tree.Expression]) -> Condition:
         """Events separated by commas."""
         if not nodes:
-            return Condition()
-        span = nodes[0].span.through(nodes[-1].span)
-        event = self.event(nodes[0] if len(nodes) == 1 else tree.Logic(span, tuple(nodes), ("and",) * (len(nodes) - 1)))
+            return _NO_CONDITION
+        if len(nodes) == 1:
+            event = self.event(nodes[0])
+        else:
+            span = nodes[0].span.through(nodes[-1].span)
+            event = self.event(tree.Logic(span, tuple(nodes), ("and",) * (len(nodes) - 1)))
         return Condition(", ".join(map(self.written, nodes)), event)
 
     def interval(self, node: tree.Expression) -> tuple[Operand, Operand]:
