@@ -45,6 +45,10 @@ class Numeral(NamedTuple):
         return self.with_point if self.with_point == self.with_comma else None
 
     @property
+    def readings(self) -> list[fmpq]:
+        return [each for each in (self.with_point, self.with_comma) if each is not None]
+
+    @property
     def mark(self) -> str | None:
         """The decimal mark that this cell proves to be in use."""
         return POINT if self.with_comma is None else COMMA if self.with_point is None else None
@@ -56,6 +60,15 @@ class Numeral(NamedTuple):
 def numeral(cell: Cell) -> Numeral | None:
     """None if the cell is no number. Raises OverflowError if it is past the limit on digits."""
     return _read(cell) if isinstance(cell, str) else Numeral(cell, cell)
+
+
+def readings(cell: Cell) -> list[fmpq]:
+    """The numbers that a cell may mean, for matching with a variable's values. One past the limit matches none."""
+    try:
+        found = numeral(cell)
+    except OverflowError:
+        return []
+    return found.readings if found else []
 
 
 def is_numeral(cell: Cell) -> bool:

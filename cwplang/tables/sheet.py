@@ -127,7 +127,7 @@ class Sheet(Layout):
         marks = self._marks_in(column) or self._marks_in(None) | self._customary(cell, found)
         if len(marks) == 1 and (value := found.with_mark(*marks)) is not None:
             return value
-        small, large = map(write_exactly, sorted((each for each in found[:2] if isinstance(each, fmpq)), key=abs))
+        small, large = map(write_exactly, sorted(found.readings, key=abs))
         why = "the other cells differ on the decimal mark" if marks else "no other cell shows the decimal mark"
         mark = POINT if POINT in cell else COMMA
         padded = re.sub(r"[.,][0-9]{3}", r"\g<0>0", cell)

@@ -32,7 +32,6 @@ from cwplang.semantics.refusals import too_many_digits
 from cwplang.semantics.values import Items, Outcome, Record, Value, Word, label
 from cwplang.syntax import tree
 
-
 _NO_CONDITION = Condition()
 
 

@@ -17,7 +17,7 @@ from cwplang.syntax import tree
 from cwplang.tables.cells import Cell, Spellings, folded, is_missing, shown, text_of, tidy
 from cwplang.tables.grid import Remark
 from cwplang.tables.layout import Layout
-from cwplang.tables.numerals import numeral
+from cwplang.tables.numerals import readings
 from cwplang.tables.tally import Key, tally
 
 _TRUTHS = {
@@ -52,16 +52,12 @@ class _Column(dict[Cell, Event | None]):
 
     def _meanings(self, cell: Cell) -> Sequence[int]:
         """The variable's own values settle whether `1,200` is twelve hundred, unless it has both."""
-        try:
-            found = numeral(cell)
-        except OverflowError:
-            return ()
-        readings = {write_exactly(each) for each in found[:2] if isinstance(each, fmpq)} if found else set()
+        meant = set(map(write_exactly, readings(cell)))
         if self.variable.is_flag:
-            readings.add(text_of(cell).casefold())
-            readings = {value for value, words in _TRUTHS.items() if readings.intersection(words.split())}
+            meant.add(text_of(cell).casefold())
+            meant = {value for value, words in _TRUTHS.items() if meant.intersection(words.split())}
         index = self.variable.index
-        return self._spellings.find(text_of(cell)) or sorted(index[each] for each in readings if each in index)
+        return self._spellings.find(text_of(cell)) or sorted(index[each] for each in meant if each in index)
 
 
 def observe(context: Context, node: tree.FromTable) -> None:

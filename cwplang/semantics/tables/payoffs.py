@@ -21,7 +21,7 @@ from cwplang.syntax import tree
 from cwplang.syntax.parser import parse
 from cwplang.tables.cells import Spellings, is_error, shown
 from cwplang.tables.grid import Remark
-from cwplang.tables.numerals import is_numeral, numeral
+from cwplang.tables.numerals import is_numeral, readings
 from cwplang.tables.sheet import Sheet
 
 
@@ -91,16 +91,12 @@ class _Headings:
             ) from None
 
     def _numeric_value(self, column: int) -> Event | None:
-        try:
-            found = numeral(self._sheet.header.cells[column])
-        except OverflowError:
-            return None
-        readings = [each for each in found[:2] if isinstance(each, fmpq)] if found else []
+        numbers = readings(self._sheet.header.cells[column])
         meant = [
             (variable, position)
             for variable in self._context.variables
-            for position, number in enumerate(variable.numbers or () if readings else ())
-            if number in readings
+            for position, number in enumerate(variable.numbers or () if numbers else ())
+            if number in numbers
         ]
         if len(meant) > 1:
             ways = listed((f"`{variable.describe(position)}`" for variable, position in meant), "or")
