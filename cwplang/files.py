@@ -40,7 +40,7 @@ def decode(stream: BinaryIO, name: str, named_at: Span | None = None) -> Source:
     try:
         return Source(name, data.decode("utf-8-sig"), is_aside=named_at is not None)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         message = f"{name} is not UTF-8 text: line {line} has a byte that UTF-8 does not allow"
         raise Problem(Code.UNREADABLE_FILE, named_at, message, "save it again with the encoding UTF-8") from None
 

@@ -1,10 +1,13 @@
 """Text, declarations and expressions."""
 
+import io
 import json
 
 import pytest
 from support import diagnostics, ends, result, results
 
+from cwplang.diagnostics import Problem
+from cwplang.files import decode
 from cwplang.syntax.builder import BUILDERS
 from cwplang.syntax.grammar import grammar, tables
 
@@ -38,6 +41,12 @@ def test_the_kept_tables_are_built_again_if_they_are_damaged(monkeypatch, tmp_pa
     kept.write_bytes(damage)
     assert tables.__wrapped__().pattern == built.pattern
     assert json.loads(kept.read_bytes())[0] == built.pattern
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_the_line_of_a_byte_that_is_not_utf_8(mark):
+    with pytest.raises(Problem, match="line 2 has a byte"):
+        decode(io.BytesIO(mark + b"states a, b\n\xe9"), "model.cwp")
 
 
 @pytest.mark.parametrize(("slip", "meant"), [("staes a, b", "states"), ("et x = 1", "let")])

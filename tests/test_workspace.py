@@ -46,6 +46,11 @@ def test_text_with_an_error_changes_nothing(text):
     assert change.workspace is workspace
 
 
+def test_a_deeply_nested_expression_gets_a_diagnostic():
+    change = built("states a, b").add("1^" * 2000 + "1")
+    assert [each.code for each in change.diagnostics] == ["not-a-judgment"]
+
+
 def test_a_declaration_is_replaced_where_it_stands_and_all_below_follows():
     workspace = built("states a, b", "let p = 0.2  # survey", "P(a) >= p", "decision d = [1, 0]")
     change = workspace.add("let p = 0.4")
