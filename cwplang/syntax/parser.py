@@ -50,6 +50,11 @@ class _Reader:
         self.diagnostics: list[Diagnostic] = []
         self.has_given_up = False
         """Whether the rest of the file is skipped. The blocks that are open may well be closed there."""
+        self.unclosed: dict[int, tuple[list[Token], Token | None]] = {}
+        """By where a bracket that is never closed starts: it and those inside it, and the wrong closer that it met.
+
+        Finding that out can take the rest of the file, and need not be done again for each.
+        """
 
     def ahead(self) -> Iterator[Token]:
         return (token for token in scan(self.source, self.at) if token.type != "COMMENT")
@@ -124,6 +129,8 @@ class _Reader:
                 if text == "{":
                     return tokens[-1]
                 opened.append(len(tokens) - 1)
+                if tokens.starts[opened[0]] in self.unclosed:
+                    break
             elif opened:
                 if text != CLOSERS[tokens.texts[opened[-1]]]:
                     stranger = tokens[-1]
@@ -131,24 +138,27 @@ class _Reader:
                 opened.pop()
         if opened:
             brackets = [tokens[at] for at in opened]
-            self.skip_unclosed(tokens, opened[0], tokens[first].span.column)
-            # One that a later statement leaves open is that statement's mistake.
-            *_, bracket = (each for each in brackets if each.span.start < self.at)
-            raise mistakes.unclosed(bracket, CLOSERS[bracket.text], stranger if bracket is brackets[-1] else None)
+            for at, bracket in enumerate(brackets):
+                self.unclosed.setdefault(bracket.span.start, (brackets[at:], stranger))
+            raise self.skip_unclosed(tokens, opened[0], tokens[first].span.column)
         self.at = max(self.at, tokens.end)
         return None
 
-    def skip_unclosed(self, tokens: Tokens, bracket: int, column: int) -> None:
+    def skip_unclosed(self, tokens: Tokens, outermost: int, column: int) -> Problem:
         """An unclosed bracket would swallow the file. Resume at the next line that looks like a statement of its own."""
-        tokens.keep(bracket + 1)
+        brackets, stranger = self.unclosed[tokens.starts[outermost]]
+        tokens.keep(outermost + 1)
         self.at, braces = tokens.end, 0
         for kind, text, span in self.ahead():
             braces += (text == "{") - (text == "}")
             starts_line = tokens.kinds[-1] == "NEWLINE" and text[0].isalpha()
             if braces < 0 or (not braces and starts_line and span.column <= column):
-                return
+                break
             tokens.add(kind, text, span.start)
             self.at = span.end
+        # One that a later statement leaves open is that statement's mistake.
+        *_, bracket = (each for each in brackets if each.span.start < self.at)
+        return mistakes.unclosed(bracket, CLOSERS[bracket.text], stranger if bracket is brackets[-1] else None)
 
     def skip_continuation(self, problem: Problem, tokens: Tokens, depth: int) -> Problem:
         """If the statement stopped short and plainly goes on in the next line, that line is no second mistake."""
