@@ -9,15 +9,15 @@ from cwplang.model.names import spelled
 from cwplang.model.rational import write_exactly
 from cwplang.model.table import Event
 from cwplang.model.variable import Variable
-from cwplang.semantics import carnap
 from cwplang.semantics.context import Case, Context
+from cwplang.semantics.judgments import carnap
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.tables.reading import pointing_at, row_origin, warn
 from cwplang.syntax import tree
 from cwplang.tables.cells import Cell, Spellings, folded, is_missing, shown, text_of, tidy
 from cwplang.tables.grid import Remark
 from cwplang.tables.layout import Layout
-from cwplang.tables.numerals import numeral
+from cwplang.tables.numerals import readings
 from cwplang.tables.tally import Key, tally
 
 _TRUTHS = {
@@ -46,22 +46,18 @@ class _Column(dict[Cell, Event | None]):
         if found:
             cause = f"{shown(cell)} could be {listed((variable.values[at] for at in found), 'or')}"
             advice = "write it as the model does"
-        elif meant := closest(text_of(cell), variable.values[:20_000]):
+        elif meant := closest(text_of(cell), variable.values):
             advice = f"did you mean {meant}?"
         raise self.layout.problem(row, self.position, cause, advice)
 
     def _meanings(self, cell: Cell) -> Sequence[int]:
         """The variable's own values settle whether `1,200` is twelve hundred, unless it has both."""
-        try:
-            found = numeral(cell)
-        except OverflowError:
-            return ()
-        readings = {write_exactly(each) for each in found[:2] if isinstance(each, fmpq)} if found else set()
+        meant = set(map(write_exactly, readings(cell)))
         if self.variable.is_flag:
-            readings.add(text_of(cell).casefold())
-            readings = {value for value, words in _TRUTHS.items() if readings.intersection(words.split())}
+            meant.add(text_of(cell).casefold())
+            meant = {value for value, words in _TRUTHS.items() if meant.intersection(words.split())}
         index = self.variable.index
-        return self._spellings.find(text_of(cell)) or sorted(index[each] for each in readings if each in index)
+        return self._spellings.find(text_of(cell)) or sorted(index[each] for each in meant if each in index)
 
 
 def observe(context: Context, node: tree.FromTable) -> None:

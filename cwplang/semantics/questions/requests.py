@@ -1,0 +1,173 @@
+"""Queries, checked and turned into steps of the plan."""
+
+from collections.abc import Callable
+
+from flint import fmpq
+
+from cwplang.diagnostics import Code, Problem, closest, listed
+from cwplang.model import plan
+from cwplang.model.bound import Bound, Term
+from cwplang.model.names import spelled
+from cwplang.model.rational import ONE, approximate
+from cwplang.semantics.context import Context
+from cwplang.semantics.expressions import domains
+from cwplang.semantics.expressions.coercion import Operand, as_number, wrong_kind
+from cwplang.semantics.judgments import lowering
+from cwplang.semantics.judgments.claims import out_of_unit_range
+from cwplang.semantics.names import unknown_name
+from cwplang.semantics.questions import value
+from cwplang.semantics.questions.asking import Asking
+from cwplang.semantics.values import About, Choice, Payoff
+from cwplang.syntax import tree
+
+
+def query(context: Context, node: tree.Query) -> None:
+    asking = Asking(context, node.keyword, node.clauses, node.span)
+    asking.add(_REQUESTS[node.keyword](asking, node))
+
+
+def infer(context: Context, node: tree.Infer) -> None:
+    asking = Asking(context, "infer", node.judgment.clauses, node.span)
+    claims = lowering.lowered(asking.evaluator, node.judgment, asking.given)
+    beliefs = asking.judged_utility().beliefs if claims[0].about is About.UTILITY else asking.model.beliefs
+    for claim in claims:
+        asking.possible(claim.term.condition, node.judgment.span)
+    bounds = tuple(Bound(claim.term, claim.side, claim.number, ONE, context.origin(node.span)) for claim in claims)
+    text = asking.evaluator.written(node.judgment.claim) + f" given {asking.given.text}" * bool(asking.given.text)
+    asking.add(plan.Infer(text, bounds, beliefs))
+
+
+def sweep(context: Context, node: tree.Sweep) -> None:
+    asking = Asking(context, "sweep", node.clauses, node.span)
+    request = _rank(asking)
+    if context.resweeping:
+        asking.add(request)
+        return
+    if len(node.bindings) > 2:
+        raise Problem(
+            Code.WRONG_ARGUMENTS, node.bindings[2].span, "`sweep` varies one or two numbers", "ask again for this one"
+        )
+    values: dict[str, tuple[fmpq, ...]] = {}
+    for _, label, domain in node.bindings:
+        name = asking.evaluator.name(label)
+        if not context.names.knows(name) and not context.names.broken:
+            advice = f"give it a default above, and use it: let {spelled(name)} = ..."
+            raise Problem(Code.UNKNOWN_NAME, label.span, f"no number is called {spelled(name)}", advice)
+        current = Operand(context.names.declared(name, label.span).value, label.span)
+        if not isinstance(current.value, fmpq) or name in context.names.local:
+            raise wrong_kind(current, "a number from a top-level `let`", "name the number with `let`, and sweep that")
+        if name in values:
+            raise Problem(Code.WRONG_ARGUMENTS, label.span, f"{spelled(name)} is swept twice", "name each number once")
+        values[name] = tuple(
+            as_number(Operand(each, domain.span)) for each in domains.values_in(asking.evaluator, domain)
+        )
+        if not values[name]:
+            raise Problem(Code.REVERSED_INTERVAL, domain.span, "this range is empty", "put the lower end first")
+    first, *second = map(len, values.values())
+    context.spend_rounds(first * sum(second), node.span)
+    asking.add(plan.Sweep(values))
+
+
+def _rank(asking: Asking) -> plan.Request:
+    asking.compare_decisions(may_stay_judged=True)
+    return plan.Rank(asking.given)
+
+
+def _bounds(asking: Asking, node: tree.Query) -> plan.Request:
+    level, confidence = asking.clauses.level(), asking.clauses.confidence()
+    if confidence is not None:
+        span = asking.clauses.nodes["@"].span
+        if level is not None:
+            raise Problem(Code.MISPLACED, span, "`bounds` takes a level or a confidence, not both", "ask twice")
+        if not confidence:
+            raise Problem(Code.CONFIDENCE_RANGE, span, "anything follows with confidence 0", "use a confidence above 0")
+    terms = [asking.asked(each, About.UTILITY, About.WEIGHT) for each in node.arguments]
+    return plan.Bounds(
+        tuple(terms or (plan.Asked(term, asking.model.beliefs) for term in asking.every_value())), level, confidence
+    )
+
+
+def _posterior(asking: Asking, _: tree.Query) -> plan.Request:
+    asking.require(bool(asking.model.updates), "no `carnap` block stands above", "add one: carnap lambda = 2 {}")
+    return plan.Posterior()
+
+
+def _explain(asking: Asking, node: tree.Query) -> plan.Request:
+    asking.compare_decisions()
+    (label,) = node.arguments
+    assert isinstance(label, tree.Name)
+    operand = Operand(asking.context.names.declared(asking.evaluator.word(label), label.span).value, label.span)
+    names = [decision.name for decision in asking.model.decisions]
+    if not isinstance(operand.value, Payoff):
+        like = [name for name in names if isinstance(operand.value, Choice) and name.startswith(f"{label.text}[")]
+        raise wrong_kind(operand, "a decision", f"name one, such as {spelled((like or names)[0])}")
+    return plan.Explain(names.index(operand.value.name), asking.given)
+
+
+def _choose(asking: Asking, node: tree.Query) -> plan.Request:
+    asking.compare_decisions()
+    criteria, optimism = [], fmpq(1, 2)
+    for each in node.arguments:
+        word = each.function if isinstance(each, tree.Call) else each
+        name = word.span.text
+        if name not in plan.CRITERIA:
+            advice = f"the criteria are {listed(plan.CRITERIA)}"
+            raise unknown_name(word.span, f"{name} is not a criterion", closest(name, plan.CRITERIA), advice)
+        if name in criteria:
+            raise Problem(Code.WRONG_ARGUMENTS, each.span, f"{name} is named twice", "ask again on another line")
+        if isinstance(each, tree.Call):
+            if name != "hurwicz" or len(each.arguments) > 1 or each.conditions:
+                raise Problem(
+                    Code.WRONG_ARGUMENTS, each.span, "only hurwicz takes a number", "write it as in hurwicz(0.3)"
+                )
+            if not 0 <= (optimism := asking.evaluator.number(each.arguments[0])) <= 1:
+                raise out_of_unit_range(Code.OUT_OF_RANGE, "optimism", optimism, each.arguments[0].span)
+        criteria.append(name)
+    return plan.Choose(tuple(criteria) or plan.CRITERIA, optimism, asking.given, asking.clauses.level())
+
+
+def _ask(asking: Asking, node: tree.Query) -> plan.Request:
+    asking.compare_decisions()
+    terms = [asking.asked(each).term for each in node.arguments]
+    if not terms:
+        stated = {*asking.context.bounds, *(bound for update in asking.model.updates for bound in update.bounds)}
+        judged = [bound.term for bound in asking.model.beliefs.bounds if bound.is_plain and bound in stated]
+        distinct: dict[object, Term] = {}
+        for term in (*asking.every_value(), *judged):
+            if asking.context.possibility.meets(term.given):
+                distinct.setdefault(_identity(term), term)
+        terms = list(distinct.values())
+    return plan.Ask(tuple(terms), asking.clauses.level())
+
+
+def _identity(term: Term) -> object:
+    """Equal for terms that are the same however they were written."""
+    if len(term.quantity.tables) != 1:
+        return term.text
+    table = term.quantity.joined()
+    return table.scope, approximate(table.values)[table.codes].tobytes(), term.given.key
+
+
+def _panel(asking: Asking, _: tree.Query) -> plan.Request:
+    asking.require(
+        bool(asking.model.beliefs.experts), "no `expert` block stands above", "add some: expert alice { ... }"
+    )
+    if asking.model.decisions:
+        asking.compare_decisions(may_stay_judged=True)
+    return plan.Panel()
+
+
+_REQUESTS: dict[str, Callable[[Asking, tree.Query], plan.Request]] = {
+    "check": lambda asking, node: plan.Check(asking.judged_utility() if node.about_utility else None),
+    "reconcile": lambda asking, node: plan.Reconcile(asking.judged_utility() if node.about_utility else None),
+    "show": lambda *_: plan.Show(),
+    "rank": lambda asking, _: _rank(asking),
+    "mbr": lambda asking, node: plan.Mbr(asking.asked(node.arguments[0], About.UTILITY)),
+    "bounds": _bounds,
+    "posterior": _posterior,
+    "explain": _explain,
+    "choose": _choose,
+    "ask": _ask,
+    "value": value.request,
+    "panel": _panel,
+}
