@@ -9,6 +9,10 @@ from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span
+from cwplang.engine import assumptions
+from cwplang.engine.conflicts import assumptions_behind
+from cwplang.engine.credal import exact_ratios
+from cwplang.engine.groups import Engine
 from cwplang.files import FileLoader
 from cwplang.lp.problem import Unverified
 from cwplang.model.beliefs import Beliefs
@@ -17,11 +21,7 @@ from cwplang.model.plan import Check, Rank, Step
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.model.utility import Judged
-from cwplang.queries import assumptions
 from cwplang.queries.answer import answer
-from cwplang.queries.conflicts import assumptions_behind
-from cwplang.queries.credal import exact_ratios
-from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result
 from cwplang.semantics.consistency import clash_of_facts, ruled_out_by_facts
 from cwplang.semantics.elaborate import Elaboration, Plan

@@ -134,7 +134,7 @@ def test_strategies_rank_the_same_with_a_row_each(monkeypatch):
     for each in beaten:
         mixed = [sum(w * payoffs[name][at] for name, w in each["mixture"].items()) for at in range(12)]
         assert all(more > less for more, less in zip(mixed, payoffs[each["name"]]))
-    monkeypatch.setattr("cwplang.queries.rivals._SMALLEST_FAMILY", 10**6)
+    monkeypatch.setattr("cwplang.engine.rivals._SMALLEST_FAMILY", 10**6)
     assert_alike(comparable(factored), comparable(result(text)))
 
 

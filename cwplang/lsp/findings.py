@@ -7,10 +7,11 @@ from typing import NamedTuple
 from lsprotocol.types import DiagnosticSeverity as Severity
 
 from cwplang.diagnostics import Diagnostic, Note, Source, Span, listed, plural
+from cwplang.engine.verdict import Verdict
 from cwplang.files import identity
 from cwplang.lsp.buffers import BufferLoader
 from cwplang.queries.check import Conflict
-from cwplang.queries.result import Ref, Verdict
+from cwplang.queries.result import Ref
 from cwplang.render.answers.coherence import mismatch
 from cwplang.render.prose import who
 

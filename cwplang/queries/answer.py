@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import assert_never
 
+from cwplang.engine.groups import Engine
 from cwplang.model import plan
-from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result
 
 

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.engine.credal import CredalSet, CredalSets, are_close
+from cwplang.engine.distances import Distances
+from cwplang.engine.groups import Engine
+from cwplang.engine.verdict import Contradiction
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.model import Model
 from cwplang.model.plan import Ask
 from cwplang.model.rational import ZERO
 from cwplang.model.table import ALWAYS
-from cwplang.queries.credal import CredalSet, CredalSets, are_close
-from cwplang.queries.distances import Distances
-from cwplang.queries.engine import Engine
-from cwplang.queries.result import Contradiction, Interval, Result, interval, real
+from cwplang.queries.result import Interval, Result, interval, real
 
 
 class Question(NamedTuple):

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.engine.credal import CredalSets, are_close
+from cwplang.engine.groups import Engine, View
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
 from cwplang.model.beliefs import Beliefs, Stakes
 from cwplang.model.bound import Term
 from cwplang.model.plan import Asked, Bounds
 from cwplang.model.rational import ONE, from_float
-from cwplang.queries.credal import CredalSets, are_close
-from cwplang.queries.engine import Engine, View
 from cwplang.queries.result import Interval, Result, interval, real
 
 

@@ -9,14 +9,15 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.engine import conflicts
+from cwplang.engine.groups import Engine, Examination
+from cwplang.engine.layer import Layer
+from cwplang.engine.verdict import Verdict
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.utility import Judged
-from cwplang.queries import conflicts
-from cwplang.queries.engine import Engine, Examination
 from cwplang.queries.judged import Band, Breach, band, breaches
-from cwplang.queries.layer import Layer
-from cwplang.queries.result import Interval, Ref, Result, Verdict, real
+from cwplang.queries.result import Interval, Ref, Result, real
 
 MOST_CONFLICTS = 20
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.engine.comparisons import Comparisons
+from cwplang.engine.contest import Contest, terms_of
+from cwplang.engine.credal import CredalSet
+from cwplang.engine.groups import Engine
+from cwplang.engine.ranges import Ranges
 from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Choose
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.utility import Curve
-from cwplang.queries.comparisons import Comparisons
-from cwplang.queries.contest import Contest, terms_of
-from cwplang.queries.credal import CredalSet
-from cwplang.queries.engine import Engine
-from cwplang.queries.ranges import Ranges
 from cwplang.queries.rank import best_with_range_stakes
 from cwplang.queries.result import Interval, Result, interval, real
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from cwplang.engine.distances import Distances
+from cwplang.engine.groups import Engine
 from cwplang.lp.cone import Bet, Cone
 from cwplang.lp.program import Optimum
 from cwplang.model.bound import Side
 from cwplang.model.model import Model
 from cwplang.model.plan import Explain
 from cwplang.model.utility import Points
-from cwplang.queries.distances import Distances
-from cwplang.queries.engine import Engine
 from cwplang.queries.result import Ref, Result, real
 
 

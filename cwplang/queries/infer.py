@@ -1,16 +1,11 @@
 """`infer`: with how much confidence does a judgment follow from the others?"""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from flint import fmpq
-
-from cwplang.lp.cone import Cone, bet_factor
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row, Sense
+from cwplang.engine.confidence import least_confidence
+from cwplang.engine.groups import Engine
+from cwplang.lp.cone import bet_factor
 from cwplang.model.plan import Infer
-from cwplang.model.rational import ONE
-from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result, real
 
 
@@ -29,22 +24,3 @@ def infer(engine: Engine, request: Infer) -> InferResult:
     return InferResult(
         judgment=request.text, confidence=real(least_confidence(cone, bets)), contradictions=view.contradictions
     )
-
-
-def least_confidence(cone: Cone, bets: Sequence[Form]) -> fmpq:
-    """The confidence with which all the bets, each scaled for a confidence of 1, can be inferred."""
-    least = ONE
-    for confidence in _confidences(cone, [bet for bet in bets if bet.entries or bet.pieces]):
-        if not (least := min(least, confidence)):
-            break
-    return least
-
-
-def _confidences(cone: Cone, bets: Sequence[Form]) -> Iterator[fmpq]:
-    """The least `L(y)` with `-g·y = 1`. A spare column that costs 1 caps it at 1, and keeps the program feasible."""
-    spare = Form.column(cone.width)
-    program = cone.program([Row(spare - bet, Sense.OFF, ONE, is_lazy=True) for bet in bets], columns=1)
-    for row in range(cone.height, cone.height + len(bets)):
-        program.require(row, Sense.EQUAL)
-        yield program.minimum(cone.loss + spare).value
-        program.require(row, Sense.OFF)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 
 from flint import fmpq
 
+from cwplang.engine.groups import Engine, View
+from cwplang.engine.joint import Bracket, JointDistances
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Condition
 from cwplang.model.model import Decision, Model
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
-from cwplang.queries.engine import Engine, View
-from cwplang.queries.joint import Bracket, JointDistances
 from cwplang.queries.rank import Ranked, RankResult, Status, places, to_untie
 from cwplang.queries.result import Interval, real
 

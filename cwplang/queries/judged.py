@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
+from cwplang.engine.credal import CredalSet
+from cwplang.engine.groups import Engine
 from cwplang.lp.problem import Sense
 from cwplang.model.bound import Term
 from cwplang.model.rational import ZERO
 from cwplang.model.table import ALWAYS
 from cwplang.model.utility import Judged
-from cwplang.queries.credal import CredalSet
-from cwplang.queries.engine import Engine
 from cwplang.queries.result import Interval, Ref, interval, real
 
 

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.engine.credal import are_close
+from cwplang.engine.groups import Engine
 from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
@@ -20,8 +22,6 @@ from cwplang.model import pasting
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Side, Term
 from cwplang.model.rational import ONE, ZERO, from_float, read_decimal, write_decimal
-from cwplang.queries.credal import are_close
-from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result, real
 
 _SHARED_ROUNDS = 5

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.engine.groups import Engine
 from cwplang.lp.cone import Cone
 from cwplang.lp.problem import Sense
 from cwplang.lp.program import Program
@@ -15,7 +16,6 @@ from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS
-from cwplang.queries.engine import Engine
 from cwplang.queries.rank import best, best_with_range_stakes
 from cwplang.queries.result import Result, real
 

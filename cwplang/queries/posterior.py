@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from cwplang.engine.credal import CredalSets
+from cwplang.engine.groups import Engine
 from cwplang.model.model import Model, Update
 from cwplang.model.rational import ZERO
-from cwplang.queries.credal import CredalSets
-from cwplang.queries.engine import Engine
 from cwplang.queries.reconcile import marginal
 from cwplang.queries.result import Interval, Result, real
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from cwplang.diagnostics import Code, Problem
+from cwplang.engine.distances import Distances
+from cwplang.engine.groups import Engine
+from cwplang.engine.layer import layers
 from cwplang.lp.export import Exporter, plain_names
 from cwplang.model import plan
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.utility import Judged
-from cwplang.queries.distances import Distances
-from cwplang.queries.engine import Engine
-from cwplang.queries.layer import layers
 
 
 def programs(engine: Engine, steps: Sequence[plan.Step], file_format: str) -> Iterator[tuple[str, str]]:

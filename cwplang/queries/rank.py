@@ -8,17 +8,18 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.engine.confidence import least_confidence
+from cwplang.engine.conflicts import has_lopsided_stakes
+from cwplang.engine.distances import Distance, Distances
+from cwplang.engine.groups import Engine
+from cwplang.engine.verdict import Contradiction, Verdict
 from cwplang.model.beliefs import Stakes
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
-from cwplang.queries.conflicts import has_lopsided_stakes
-from cwplang.queries.distances import Distance, Distances
-from cwplang.queries.engine import Engine
-from cwplang.queries.infer import least_confidence
-from cwplang.queries.result import Contradiction, Interval, Result, Verdict, real
+from cwplang.queries.result import Interval, Result, real
 
 Key = tuple[fmpq, fmpq]
 """A distance, and the distance in the reconciled model if that is needed to break a tie."""

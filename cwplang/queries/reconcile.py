@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from cwplang.engine.credal import CredalSets
+from cwplang.engine.groups import Engine
 from cwplang.model import pasting
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Side
@@ -10,8 +12,6 @@ from cwplang.model.origin import Origin
 from cwplang.model.table import ALWAYS, Event
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Variable
-from cwplang.queries.credal import CredalSets
-from cwplang.queries.engine import Engine
 from cwplang.queries.judged import Band, band
 from cwplang.queries.result import Interval, Ref, Result, interval, real
 

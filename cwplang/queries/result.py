@@ -1,21 +1,15 @@
 """What all results share. A field's name is its JSON key, unless it starts with an underscore or holds spans."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem, Span
+from cwplang.engine.verdict import Contradiction
 from cwplang.model.bound import Bound
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Step
-
-
-class Verdict(StrEnum):
-    COHERENT = "coherent"
-    PARTIAL_LOSS = "partial_loss"
-    SURE_LOSS = "sure_loss"
 
 
 class Interval(NamedTuple):
@@ -40,17 +34,6 @@ class Ref(NamedTuple):
     @staticmethod
     def at(origin: Origin, text: str, expert: str | None = None) -> "Ref":
         return Ref(origin.span.source.name, origin.span.line, text, expert, origin.where or None, origin.span)
-
-
-class Contradiction(NamedTuple):
-    """A group, used by an answer, whose judgments can't all hold."""
-
-    verdict: Verdict
-    lines: tuple[int, ...]
-    """Those of its worst clash."""
-    reconciled: bool
-    """Whether the answer used the group as revised, or as stated."""
-    spans: tuple[Span, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

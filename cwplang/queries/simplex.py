@@ -14,6 +14,8 @@ from typing import NamedTuple, TypeVar
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.engine.credal import CredalSet
+from cwplang.engine.groups import Engine
 from cwplang.lp.problem import Row, Sense
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Condition, Term
@@ -22,8 +24,6 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, magnitude
 from cwplang.model.table import ALWAYS, Event
 from cwplang.model.variable import Variable
-from cwplang.queries.credal import CredalSet
-from cwplang.queries.engine import Engine
 
 Corner = TypeVar("Corner")
 Point = tuple[fmpq, fmpq, fmpq]

@@ -7,11 +7,12 @@ from math import prod
 from typing import NamedTuple
 
 from cwplang.diagnostics import Problem
+from cwplang.engine.groups import Engine
+from cwplang.engine.verdict import Contradiction
 from cwplang.model.plan import Rank, Step, Sweep
 from cwplang.model.rational import write_decimal
-from cwplang.queries.engine import Engine
 from cwplang.queries.rank import rank
-from cwplang.queries.result import Contradiction, Interval, Result, real
+from cwplang.queries.result import Interval, Result, real
 
 
 class Cell(NamedTuple):

@@ -12,6 +12,9 @@ from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.diagnostics import Code, Problem
+from cwplang.engine.contest import terms_of
+from cwplang.engine.credal import CredalSet
+from cwplang.engine.groups import Engine
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Unverified
 from cwplang.lp.program import Optimum
@@ -21,9 +24,6 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
 from cwplang.model.utility import Curve, last_nonnegative
-from cwplang.queries.contest import terms_of
-from cwplang.queries.credal import CredalSet
-from cwplang.queries.engine import Engine
 from cwplang.queries.result import Result, real
 
 _MOST_TURNS = 60

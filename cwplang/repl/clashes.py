@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.engine import conflicts
+from cwplang.engine.groups import Engine
+from cwplang.engine.layer import Layer, losing_layer
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.origin import Origin
 from cwplang.model.rational import ZERO
-from cwplang.queries import conflicts
-from cwplang.queries.engine import Engine
-from cwplang.queries.layer import Layer, losing_layer
 
 _EFFORT = 600
 _MOST_TRIES = 30

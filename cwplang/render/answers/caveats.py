@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from cwplang.diagnostics import listed
-from cwplang.queries.result import Contradiction, Result, Verdict
+from cwplang.engine.verdict import Contradiction, Verdict
+from cwplang.queries.result import Result
 from cwplang.render.numbers import least_level, loss, number
 from cwplang.render.prose import Block, Paragraph, caution, lines
 

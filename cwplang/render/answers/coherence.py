@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from cwplang.diagnostics import listed, plural
+from cwplang.engine.conflicts import Kind
+from cwplang.engine.verdict import Verdict
 from cwplang.queries.check import MOST_CONFLICTS, CheckResult, Conflict
-from cwplang.queries.conflicts import Kind
 from cwplang.queries.judged import Band
 from cwplang.queries.reconcile import ReconcileResult
-from cwplang.queries.result import Verdict
 from cwplang.render.numbers import between, ends, loss, number
 from cwplang.render.prose import MOST_ROWS, Answer, Block, Listing, Paragraph, Rows, aside, lines, table, who
 

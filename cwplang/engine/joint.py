@@ -14,6 +14,8 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem
+from cwplang.engine.contest import terms_of
+from cwplang.engine.groups import Engine
 from cwplang.lp import bilinear
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row
@@ -25,8 +27,6 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, Floats, from_float
 from cwplang.model.table import ALWAYS, Event
 from cwplang.model.utility import Judged
-from cwplang.queries.contest import terms_of
-from cwplang.queries.engine import Engine
 
 PRECISION = fmpq(1, 10_000)
 _LEAST_RISE = fmpq(1, 1000)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.engine.contest import Contest
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row
 from cwplang.model.model import Decision
 from cwplang.model.rational import ONE, ZERO
-from cwplang.queries.contest import Contest
 
 _SMALLEST_FAMILY = 64
 

@@ -11,14 +11,14 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.engine.contest import Contest
+from cwplang.engine.credal import CredalSet, are_close
+from cwplang.engine.ranges import Ranges
+from cwplang.engine.rivals import Rivals
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
 from cwplang.lp.problem import Sense
 from cwplang.model.rational import ZERO, Floats
-from cwplang.queries.contest import Contest
-from cwplang.queries.credal import CredalSet, are_close
-from cwplang.queries.ranges import Ranges
-from cwplang.queries.rivals import Rivals
 
 _CELLS_KEPT = 500_000
 _FEWEST_SHARED = 50

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from cwplang.engine.conflicts import cut
+from cwplang.engine.groups import Engine
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Term
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE
 from cwplang.model.table import ALWAYS, Event
-from cwplang.queries.conflicts import cut
-from cwplang.queries.engine import Engine
 
 
 def clashing_facts(engine: Engine, beliefs: Beliefs) -> list[list[Bound]]:

@@ -8,6 +8,7 @@ the last.
 import numpy as np
 from flint import fmpq
 
+from cwplang.engine.layer import Layer
 from cwplang.lp import exact
 from cwplang.lp.estimate import row_values
 from cwplang.lp.face import Face
@@ -17,7 +18,6 @@ from cwplang.lp.problem import Row, Sense
 from cwplang.lp.program import Optimum
 from cwplang.model.bound import Bound
 from cwplang.model.rational import ZERO
-from cwplang.queries.layer import Layer
 
 
 class Leximin:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.engine.credal import CredalSet, are_close
+from cwplang.engine.lanes import lanes
 from cwplang.lp.form import Form
 from cwplang.model.rational import ONE, ZERO, Floats
-from cwplang.queries.credal import CredalSet, are_close
-from cwplang.queries.lanes import lanes
 
 _CELLS_KEPT = 2_000_000
 

@@ -6,6 +6,7 @@ from copy import copy
 
 from flint import fmpq
 
+from cwplang.engine.groups import Engine
 from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
@@ -16,7 +17,6 @@ from cwplang.model.bound import Term
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, Event
-from cwplang.queries.engine import Engine
 
 _LARGE = 4000
 """In entries."""

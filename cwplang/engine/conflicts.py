@@ -7,6 +7,7 @@ from enum import StrEnum
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.engine.layer import Layer, losing_layer
 from cwplang.lp.cone import Cone
 from cwplang.lp.problem import Sense
 from cwplang.model.beliefs import Beliefs
@@ -15,7 +16,6 @@ from cwplang.model.origin import Origin
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, Event, TooManyCells
-from cwplang.queries.layer import Layer, losing_layer
 
 _MOST_ASSUMPTIONS_TRIED = 40
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.engine.layer import Layer, losing_layer
+from cwplang.engine.leximin import Leximin
+from cwplang.engine.verdict import Contradiction, Verdict
 from cwplang.lp.cone import Cone
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Term
-from cwplang.queries.layer import Layer, losing_layer
-from cwplang.queries.leximin import Leximin
-from cwplang.queries.result import Contradiction, Verdict
 
 _CONES_KEPT = 6
 _GROUPS_KEPT = 4096

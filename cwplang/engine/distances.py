@@ -8,6 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
+from cwplang.engine.contest import Contest, terms_of
+from cwplang.engine.credal import are_close
+from cwplang.engine.groups import Engine
+from cwplang.engine.lanes import lanes
+from cwplang.engine.rivals import Rivals
 from cwplang.lp.face import Face
 from cwplang.lp.problem import Sense, Unverified
 from cwplang.lp.program import Optimum, Program
@@ -15,11 +20,6 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.model import Decision
 from cwplang.model.table import Event, Mask
-from cwplang.queries.contest import Contest, terms_of
-from cwplang.queries.credal import are_close
-from cwplang.queries.engine import Engine
-from cwplang.queries.lanes import lanes
-from cwplang.queries.rivals import Rivals
 
 _COLUMNS_PER_TIE = 8
 """With so many columns for each decision, there is room for them all to tie."""
