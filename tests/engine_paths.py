@@ -5,9 +5,16 @@ from support import results
 
 FLOATS = {"cwplang.lp.program.ALWAYS_EXACT": 0}
 WIDE = {f"cwplang.lp.layout.{name}": 0 for name in ("_WIDE_CELLS", "_WIDE_RATIO", "_LONGEST_WRITTEN")}
+SHARED = {
+    "cwplang.engine.lanes._FEWEST_SHARED": 2,
+    "cwplang.engine.distances._COLUMNS_PER_TIE": 1,
+    "cwplang.engine.comparisons._FEWEST_SHARED": 2,
+    "cwplang.engine.ranges._CELLS_KEPT": 30,
+    "cwplang.engine.credal._LARGE": 0,
+}
 PATHS = {
     "as shipped": {},
-    "proved in floats": FLOATS,
+    "proved in floats, on several solvers": FLOATS | SHARED,
     "wide cliques": WIDE | FLOATS,
     "one table": {"cwplang.model.junction.WIDEST_SEPARATOR": 0},
 }

@@ -7,13 +7,14 @@ import numpy as np
 from cwplang.lp.form import Form
 from cwplang.lp.matrix import spelled_out
 
+_FEWEST_SHARED = 24
 _LONGEST_TOUR = 1024
 _MOST_CELLS = 1_000_000
 
 
 def lanes(chosen: Sequence[int], forms: Sequence[Form], width: int) -> list[Sequence[int]]:
     """Runs of the chosen forms' positions. Like forms follow one another, since their optima are fewer pivots apart."""
-    if len(chosen) < 24:
+    if len(chosen) < _FEWEST_SHARED:
         return [chosen]
     if min(len(chosen), _LONGEST_TOUR) * width <= _MOST_CELLS:
         parts = [chosen[first : first + _LONGEST_TOUR] for first in range(0, len(chosen), _LONGEST_TOUR)]
