@@ -50,6 +50,14 @@ def flat(size: int, options: int, judged: int, rng: random.Random) -> Lines:
     yield from judgments(distribution(size, rng), judged, rng)
 
 
+def hazards(size: int, options: int, rng: random.Random) -> Lines:
+    """Every state but the last is rare and ruinous."""
+    truth = [chance * size * 1e-9 for chance in distribution(size - 1, rng)]
+    yield from (states(size), *judgments(truth, 2 * len(truth), rng))
+    for index in range(options):
+        yield f"decision d{index} = {[*(-round(rng.expovariate(1e-9)) for _ in truth), -rng.randint(0, size // 5)]}"
+
+
 def disputed(experts: int, rng: random.Random) -> Lines:
     truth = distribution(30, rng)
     yield states(30)
@@ -159,25 +167,34 @@ def independent(factor: int, rng: random.Random) -> Lines:
     yield from (f"independent {', '.join(names)}", f"bounds P({' + '.join(names)} >= 3)")
 
 
-@model("bounds: a chain of 100 variables")
-def chain(factor: int, rng: random.Random) -> Lines:
-    yield from ("variable x0", "P(x0) in [0.2, 0.4]")
-    for index in range(1, 100 * factor):
+def linked(length: int, scale: float, rng: random.Random) -> Lines:
+    yield from ("variable x0", f"P(x0) in [{0.2 * scale:.3g}, {0.4 * scale:.3g}]")
+    for index in range(1, length):
         stay, start = rng.uniform(0.8, 0.95), rng.uniform(0.01, 0.1)
         yield f"variable x{index}"
         yield f"P(x{index} | x{index - 1}) in [{stay:.3f}, {stay + 0.02:.3f}]"
-        yield f"P(x{index} | not x{index - 1}) in [{start:.3f}, {start + 0.01:.3f}] @ 0.5"
-    yield from ("check", f"bounds P(x{100 * factor - 1})")
+        yield f"P(x{index} | not x{index - 1}) in [{start * scale:.3g}, {(start + 0.01) * scale:.3g}] @ 0.5"
+    yield from ("check", f"bounds P(x{length - 1})")
+
+
+@model("bounds: a chain of 100 variables")
+def chain(factor: int, rng: random.Random) -> Lines:
+    return linked(100 * factor, 1, rng)
+
+
+@model("bounds: a chain of 100 variables with probabilities near 1e-9")
+def rare_chain(factor: int, rng: random.Random) -> Lines:
+    return linked(100 * factor, 1e-8, rng)
+
+
+@model("rank: 40 decisions, 60 states with probabilities near 1e-9")
+def rare_rank(factor: int, rng: random.Random) -> Lines:
+    yield from (*hazards(60, 40 * factor, rng), "rank")
 
 
 @model("rank and bounds: probabilities near 1e-9, 500 states")
 def rare(factor: int, rng: random.Random) -> Lines:
-    size = 500 * factor
-    truth = [chance * size * 1e-9 for chance in distribution(size - 1, rng)]
-    yield from (states(size), *judgments(truth, 2 * len(truth), rng))
-    for index in range(10):
-        yield f"decision d{index} = {[*(-round(rng.expovariate(1e-9)) for _ in truth), -rng.randint(0, size // 5)]}"
-    yield from ("rank", f"bounds P(s0 or s1), P(s0 | not s{size - 1})")
+    yield from (*hazards(500 * factor, 10, rng), "rank", f"bounds P(s0 or s1), P(s0 | not s{500 * factor - 1})")
 
 
 @model("lint only: 20,000 judgments")

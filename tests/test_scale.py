@@ -8,6 +8,7 @@ from support import diagnostics, result, results
 
 from cwplang.control import Control
 from cwplang.diagnostics import Source
+from cwplang.lp import exact
 from cwplang.lp.layout import Layout
 from cwplang.session import Session
 
@@ -98,6 +99,19 @@ def test_a_long_chain_follows_its_recurrence():
     bounds P(x[120])"""
     (found,) = result(text)["bounds"]
     assert (found["lower"], found["upper"]) == pytest.approx((0.9 * 0.99**120, 0.5 + 0.4 * 0.98**120))
+
+
+def test_gains_below_rounding_are_taken_together(monkeypatch):
+    """Far up the chain, each of a hundred links moves the answer by less than GLOP can see."""
+    text = """for i in 0..150 { variable x[i] }
+    P(x[0]) = 1e-9
+    for i in 1..150 { P(x[i] | x[i - 1]) in [0.4, 0.5]; P(x[i] | not x[i - 1]) in [1e-9, 2e-9] }
+    bounds P(x[150])"""
+    bases, factorise = [], exact.factorise
+    monkeypatch.setattr(exact, "factorise", lambda *basis: bases.append(basis) or factorise(*basis))
+    (found,) = result(text)["bounds"]
+    assert (found["lower"], found["upper"]) == pytest.approx((1e-9 / 0.6, 2e-9 / 0.5), rel=1e-7, abs=0)
+    assert 0 < len(bases) < 30
 
 
 def test_a_wide_clique_is_priced_in():

@@ -34,6 +34,12 @@ class Estimate:
         signs[unsure] = [(1 if value > 0 else -1) if value else 0 for value in self.exact(unsure)]
         return signs
 
+    def floats(self, among: Mask) -> Floats:
+        """Each entry in `among`, roughly but with its true sign, unless no float holds it. Elsewhere 0."""
+        is_nonzero, value = self.signs(among) != 0, self.value.copy()
+        value[list(self.known)] = approximate(list(self.known.values()))
+        return np.where(is_nonzero, np.nan_to_num(value), 0.0)
+
 
 def in_floats(vector: Mapping[int, fmpq], length: int) -> Floats:
     floats = np.zeros(length)

@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,13 +13,15 @@ from cwplang.control import Control
 from cwplang.lp.estimate import Estimate, Slacks, reduced_costs, row_values
 from cwplang.lp.factors import Factors, Vector
 from cwplang.lp.form import Form
-from cwplang.lp.matrix import spelled_out
+from cwplang.lp.matrix import Product, spelled_out
 from cwplang.lp.problem import Problem, Unverified
+from cwplang.lp.refinement import magnified
 from cwplang.lp.relaxation import Basis
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Mask
 
 SECONDS = 300
+_MOST_REFINEMENTS = 12
 _STALL = 20
 """After so many pivots that go nowhere, Bland's rule takes over from Dantzig's: it can't cycle."""
 
@@ -33,15 +36,21 @@ class Vertex:
     factors: Factors
 
 
-def finish(problem: Problem, cost: Form, start: Basis, slacks: Slacks, control: Control) -> Vertex | None:
-    """The optimum, or None if it is proved that the problem has no solution.
+def finish(
+    problem: Problem,
+    cost: Form,
+    start: Basis,
+    slacks: Slacks,
+    control: Control,
+    suggest: Callable[[Product], Basis | None],
+) -> Vertex | None:
+    """The optimum, or None if it is proved that the problem has no solution. `suggest` solves for another cost, in floats.
 
     Variables are numbered columns first, then each row's slack. While some are out of bounds, the cost is their total
     distance from their bounds; if nothing lowers that, its prices are a Farkas certificate.
     """
     width, deadline, stalled = problem.matrix.width, time.monotonic() + SECONDS, 0
-    columns = [column for column in start.columns if problem.allowed[column]]
-    rows = [row for row in start.rows if problem.is_active[row]]
+    (columns, rows), refinements = _usable(problem, start), _MOST_REFINEMENTS
     while time.monotonic() < deadline:
         control.checkpoint()
         factors = factorise(problem, rows, columns)
@@ -62,9 +71,17 @@ def finish(problem: Problem, cost: Form, start: Basis, slacks: Slacks, control: 
         prices = factors.solve_transposed(basic_cost)
         reduced = reduced_costs(problem, objective, spelled_out(objective, width), prices | missed)
 
-        entering = _entering(problem, factors, prices, reduced, bland=stalled >= _STALL)
+        nonbasic = problem.allowed.copy()
+        nonbasic[columns] = False
+        entering = _entering(problem, nonbasic, prices, reduced, bland=stalled >= _STALL)
         if entering is None:
             return Vertex(point, prices, reduced, factors) if objective is cost else None
+        if objective is cost and refinements and (finer := magnified(problem, point, prices, reduced, nonbasic)):
+            basis = suggest(finer)
+            if basis and (set(basis.columns), set(basis.rows)) != (set(columns), set(rows)):
+                (columns, rows), refinements = _usable(problem, basis), refinements - 1
+                continue
+            refinements = 0
         step = direction(problem, factors, {entering: ONE})
         distance, leaving = _leaving(problem, point, step, slack, loose, entering)
         stalled = 0 if distance else stalled + 1
@@ -77,6 +94,13 @@ def finish(problem: Problem, cost: Form, start: Basis, slacks: Slacks, control: 
         else:
             rows.append(leaving - width)
     raise Unverified(f"exact arithmetic did not finish in {SECONDS} seconds")
+
+
+def _usable(problem: Problem, basis: Basis) -> Basis:
+    return Basis(
+        [column for column in basis.columns if problem.allowed[column]],
+        [row for row in basis.rows if problem.is_active[row]],
+    )
 
 
 def factorise(problem: Problem, rows: list[int], columns: list[int]) -> Factors:
@@ -105,10 +129,8 @@ def _out_of_bounds(problem: Problem, signs: NDArray[np.int8]) -> Mask:
     return np.asarray((signs < 0) | ((signs > 0) & problem.is_equality))
 
 
-def _entering(problem: Problem, factors: Factors, prices: Vector, reduced: Estimate, bland: bool) -> int | None:
+def _entering(problem: Problem, nonbasic: Mask, prices: Vector, reduced: Estimate, bland: bool) -> int | None:
     width = problem.matrix.width
-    nonbasic = problem.allowed.copy()
-    nonbasic[factors.columns] = False
     slacks = [row for row, price in prices.items() if price < 0 and not problem.is_equality[row]]
     cheap = (nonbasic & (reduced.value < -reduced.error)).nonzero()[0]
     if bland or not (len(cheap) or slacks):

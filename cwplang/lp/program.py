@@ -112,8 +112,7 @@ class Program:
         expects_zero = floats_may_do and self._zeros > 1 and (floats.value == floats.size).all()
         if expects_zero and (inside := self._well_inside(floats, self._margins)):
             return inside
-        targets = problem.float_targets - np.where(problem.is_equality, 0.0, self._leeway)
-        guess = self._relaxation.solve(floats, targets)
+        guess = self._relaxation.solve(floats, targets := self._targets())
         if guess is None:
             return None
         if floats_may_do:
@@ -144,10 +143,16 @@ class Program:
             margins = np.maximum(margins, tolerances.MARGIN * verify.row_sizes(problem, point))
         return None
 
+    def _targets(self) -> Floats:
+        return self.problem.float_targets - np.where(self.problem.is_equality, 0.0, self._leeway)
+
     def _widen(self, point: Floats) -> None:
         sizes = np.nan_to_num(verify.row_sizes(self.problem, point))
         self._leeway = np.maximum(self._leeway, tolerances.RESIDUAL * sizes)
 
     def _finish(self, cost: Form, start: Basis) -> Optimum | None:
-        vertex = exact.finish(self.problem, cost, start, self._slacks, self._control)
+        def suggest(finer: Product) -> Basis | None:
+            return self._relaxation.basis() if self._relaxation.solve(finer, self._targets(), attempts=1) else None
+
+        vertex = exact.finish(self.problem, cost, start, self._slacks, self._control, suggest)
         return Optimum(cost.dot(vertex.point), vertex, self.problem.matrix.width) if vertex else None
