@@ -82,7 +82,8 @@ def finish(
                 (columns, rows), refinements = _usable(problem, basis), refinements - 1
                 continue
             refinements = 0
-        step = direction(problem, factors, {entering: ONE})
+        is_falling = entering >= width and prices[entering - width] > 0
+        step = direction(problem, factors, {entering: -ONE if is_falling else ONE})
         distance, leaving = _leaving(problem, point, step, slack, loose, entering)
         stalled = 0 if distance else stalled + 1
         if entering < width:
@@ -96,10 +97,17 @@ def finish(
     raise Unverified(f"exact arithmetic did not finish in {SECONDS} seconds")
 
 
+def is_feasible(problem: Problem, point: Vector, slacks: Slacks) -> bool:
+    """For a point with no column below 0."""
+    signs = slacks.at(point).signs(problem.is_active)
+    return bool(problem.allowed[list(point)].all() and not _out_of_bounds(problem, signs).any())
+
+
 def _usable(problem: Problem, basis: Basis) -> Basis:
+    """GLOP may hold a row at 0 that is switched off. Letting it go here would lose the point, so it goes by a pivot."""
     return Basis(
         [column for column in basis.columns if problem.allowed[column]],
-        [row for row in basis.rows if problem.is_active[row]],
+        [row for row in basis.rows if problem.is_active[row] or not problem.targets[row]],
     )
 
 
@@ -131,13 +139,17 @@ def _out_of_bounds(problem: Problem, signs: NDArray[np.int8]) -> Mask:
 
 def _entering(problem: Problem, nonbasic: Mask, prices: Vector, reduced: Estimate, bland: bool) -> int | None:
     width = problem.matrix.width
-    slacks = [row for row, price in prices.items() if price < 0 and not problem.is_equality[row]]
+    slacks = [
+        row
+        for row, price in prices.items()
+        if not problem.is_active[row] or (price < 0 and not problem.is_equality[row])
+    ]
     cheap = (nonbasic & (reduced.value < -reduced.error)).nonzero()[0]
     if bland or not (len(cheap) or slacks):
         cheap = (reduced.signs(nonbasic) < 0).nonzero()[0]
     if bland:
         return min([*cheap[:1].tolist(), *(width + row for row in slacks)], default=None)
-    candidates = [(prices[row], width + row) for row in slacks]
+    candidates = [(-abs(prices[row]), width + row) for row in slacks]
     if len(cheap):
         column = int(cheap[np.nan_to_num(reduced.value[cheap]).argmin()])
         candidates.append((reduced.exact([column])[0], column))

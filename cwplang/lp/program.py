@@ -66,13 +66,13 @@ class Program:
         self.allow = problem.allow
         self._control, self._slacks = control, Slacks(problem)
         self._zeros, self._margins = 0, np.zeros(0)
-        self._leeway = np.zeros(problem.matrix.height)
+        self._last_exact: Optimum | None = None
         self._relaxation: Relaxation = Relaxation(problem, control, start._relaxation if start else None)
 
     def fork(self) -> "Program":
         """A copy that can be changed and solved apart from this one, in another thread too."""
         twin = Program(self.problem.copy(), self._control, self)
-        twin._leeway = self._leeway
+        twin._relaxation.leeway = self._relaxation.leeway
         return twin
 
     def load(self, rows: list[int]) -> None:
@@ -94,11 +94,14 @@ class Program:
         if optimum := self.attempt(cost, exactly=exactly):
             return optimum
         # The set may be so thin that rounding emptied it. If so, GLOP gets one that is a hair wider from now on.
-        (nearest, start), leeway = self._relaxation.least_infeasible(self.problem.float_targets), self._leeway
+        (nearest, start), leeway = (
+            self._relaxation.least_infeasible(self.problem.float_targets),
+            self._relaxation.leeway,
+        )
         self._widen(nearest)
         if optimum := self.attempt(cost, exactly=exactly):
             return optimum
-        self._leeway = leeway
+        self._relaxation.leeway = leeway
         if optimum := self._finish(cost, start):
             self._widen(optimum.floats)
         return optimum
@@ -112,15 +115,19 @@ class Program:
         expects_zero = floats_may_do and self._zeros > 1 and (floats.value == floats.size).all()
         if expects_zero and (inside := self._well_inside(floats, self._margins)):
             return inside
-        guess = self._relaxation.solve(floats, targets := self._targets())
+        guess = self._relaxation.solve(floats, targets := problem.float_targets)
         if guess is None:
             return None
         if floats_may_do:
             for noise in (0.0, tolerances.NOISE):
                 tidy = verify.tidied(problem, guess, noise)
-                if verify.is_optimal(problem, floats, tidy):
+                if (
+                    proof := tidy
+                    if verify.is_optimal(problem, floats, tidy)
+                    else self._at_last_vertex(floats, tidy.prices)
+                ):
                     self._zeros = 0
-                    return Optimum(from_float(floats.value @ tidy.point), tidy, problem.matrix.width)
+                    return Optimum(from_float(floats.value @ proof.point), proof, problem.matrix.width)
             if verify.costs_nothing(floats, tidy.point):
                 if inside := self._well_inside(floats, tolerances.MARGIN * verify.row_sizes(problem, tidy.point)):
                     return inside
@@ -128,6 +135,17 @@ class Program:
                     return None
         self._zeros = 0
         return self._finish(cost, self._relaxation.basis())
+
+    def _at_last_vertex(self, cost: Product, prices: Floats) -> Guess | None:
+        """In a thin set one vertex is the optimum of many costs. Floats can't show it feasible, but can show the rest."""
+        last = self._last_exact
+        if (
+            last
+            and last.vertex
+            and verify.is_optimal(self.problem, cost, proof := Guess(last.floats, prices), is_rounded=True)
+        ):
+            return proof if exact.is_feasible(self.problem, last.vertex.point, self._slacks) else None
+        return None
 
     def _well_inside(self, cost: Product, margins: Floats) -> Optimum | None:
         """Proves an optimum of 0 with a point that costs nothing and meets the inequalities with room to spare."""
@@ -143,16 +161,15 @@ class Program:
             margins = np.maximum(margins, tolerances.MARGIN * verify.row_sizes(problem, point))
         return None
 
-    def _targets(self) -> Floats:
-        return self.problem.float_targets - np.where(self.problem.is_equality, 0.0, self._leeway)
-
     def _widen(self, point: Floats) -> None:
         sizes = np.nan_to_num(verify.row_sizes(self.problem, point))
-        self._leeway = np.maximum(self._leeway, tolerances.RESIDUAL * sizes)
+        self._relaxation.leeway = np.maximum(self._relaxation.leeway, tolerances.RESIDUAL / 2 * sizes)
 
     def _finish(self, cost: Form, start: Basis) -> Optimum | None:
         def suggest(finer: Product) -> Basis | None:
-            return self._relaxation.basis() if self._relaxation.solve(finer, self._targets(), attempts=1) else None
+            found = self._relaxation.solve(finer, self.problem.float_targets, attempts=1)
+            return self._relaxation.basis() if found else None
 
         vertex = exact.finish(self.problem, cost, start, self._slacks, self._control, suggest)
-        return Optimum(cost.dot(vertex.point), vertex, self.problem.matrix.width) if vertex else None
+        self._last_exact = Optimum(cost.dot(vertex.point), vertex, self.problem.matrix.width) if vertex else None
+        return self._last_exact

@@ -41,6 +41,8 @@ class Relaxation:
             columns[start.columns[start.columns < len(columns)]] = True
         self.rows: Indices = rows.nonzero()[0]
         self.columns: Indices = columns.nonzero()[0]
+        self.leeway: Floats = np.zeros(len(rows))
+        """By how much GLOP may miss each row."""
         self._last_bound = np.zeros(len(rows), np.int64)
         self._last_used = np.zeros(len(columns), np.int32)
         self._clock = self._round = self._first_round = 0
@@ -95,10 +97,10 @@ class Relaxation:
         self._glop = Glop(matrix.block(self.rows, self.columns), len(self.columns), parameters, self._control)
 
     def _bounds(self, targets: Floats) -> tuple[Floats, Floats, Floats]:
-        targets = _tame(targets[self.rows])
+        targets, leeway = _tame(targets[self.rows]), self.leeway[self.rows]
         return (
-            np.where(self._problem.is_active[self.rows], targets, -np.inf),
-            np.where(self._problem.is_equality[self.rows], targets, np.inf),
+            np.where(self._problem.is_active[self.rows], targets - leeway, -np.inf),
+            np.where(self._problem.is_equality[self.rows], targets + leeway, np.inf),
             np.where(self._problem.allowed[self.columns], np.inf, 0.0),
         )
 
@@ -137,7 +139,7 @@ class Relaxation:
         if len(self.rows) == len(targets):
             return self.rows[:0]
         value, size = self._problem.matrix.times(point)
-        shortfall = targets - value
+        shortfall = targets - self.leeway - value
         broken = self._outside((shortfall > tolerances.RESIDUAL * size) & self._problem.is_active)
         # A few at a time is quickest once the solver is warm; a long solve takes more each round.
         count = max(_ROWS_ADDED, len(self.columns) // 16) << min(max(rounds - 2, 0), 10)

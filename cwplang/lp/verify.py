@@ -17,8 +17,11 @@ def tidied(problem: Problem, guess: Guess, noise: float = 0.0) -> Guess:
     return Guess(point, np.where(size > noise * size.max(), prices, 0.0))
 
 
-def is_optimal(problem: Problem, cost: Product, guess: Guess) -> bool:
-    """Whether the point and prices are feasible, and pin the optimum down to ACCURACY of itself."""
+def is_optimal(problem: Problem, cost: Product, guess: Guess, *, is_rounded: bool = False) -> bool:
+    """Whether the point and prices are feasible, and pin the optimum down to ACCURACY of itself.
+
+    `is_rounded` promises that the point is the rounding of one that is exactly feasible.
+    """
     point, prices = guess
     slack, row_size = _slack(problem, point)
     if not _is_feasible(problem, slack, row_size, -tolerances.RESIDUAL):
@@ -29,10 +32,10 @@ def is_optimal(problem: Problem, cost: Product, guess: Guess) -> bool:
     # The error below is that of this basis. At a tie, a row or a column outside it may be broken by less than rounding.
     is_tight = problem.is_active & (np.abs(slack) < tolerances.ACCURACY * row_size)
     is_wild = problem.matrix.is_wild[is_tight].any()
-    if is_wild and (
-        (is_tight & ~problem.is_equality & (prices == 0)).any() or is_tight.sum() > np.count_nonzero(point)
-    ):
-        return False
+    if is_wild and not is_rounded:
+        is_unpriced = is_tight & ~problem.is_equality & (prices == 0)
+        if is_unpriced.any() or is_tight.sum() > np.count_nonzero(point):
+            return False
     # A column that prices in by a hair matters only if it can be huge. A mass can't, when the total is fixed at 1.
     free = slice(problem.masses if problem.has_fixed_mass else 0, None)
     floor = np.where(point[free] > 0, -tolerances.RESIDUAL, tolerances.ACCURACY if is_wild else -tolerances.RESIDUAL)

@@ -3,17 +3,22 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from flint import fmpq
+
 from cwplang.engine.credal import CredalSets
 from cwplang.engine.groups import Engine
 from cwplang.model import pasting
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Side
 from cwplang.model.origin import Origin
+from cwplang.model.rational import ONE
 from cwplang.model.table import ALWAYS, Event
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Variable
 from cwplang.queries.judged import Band, band
 from cwplang.queries.result import Interval, Ref, Result, interval, real
+
+_NEARLY_SURE = fmpq(99, 100)
 
 
 class Revision(NamedTuple):
@@ -87,9 +92,13 @@ def marginal(
 ) -> dict[str, Interval]:
     """The range of each value's probability in the reconciled model."""
     view = engine.reconciled(beliefs, [variable.id, *given.scope])
-    ranges = {}
-    for index, value in enumerate(variable.values):
-        term = variable.chance(index).under(Condition("", given))
-        ranges[value] = interval(*sets.about(view.beliefs, term).range(term))
+    ranges: list[tuple[fmpq, fmpq]] = []
+    for index in reversed(range(len(variable.values))):
+        # Of two values, one's range gives the other's, unless taking it from 1 would lose digits.
+        if len(variable.values) == 2 and ranges and ranges[0][1] < _NEARLY_SURE:
+            ranges.append((ONE - ranges[0][1], ONE - ranges[0][0]))
+        else:
+            term = variable.chance(index).under(Condition("", given))
+            ranges.append(sets.about(view.beliefs, term).range(term))
         engine.control.advance()
-    return ranges
+    return {value: interval(*ends) for value, ends in zip(variable.values, reversed(ranges))}
