@@ -16,6 +16,7 @@ from cwplang.model.table import TooManyCells
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions.coercion import as_event, wrong_kind
+from cwplang.semantics.expressions.irrational import beyond_rounding
 from cwplang.semantics.expressions.writing import LONGEST_SPOKEN, UNSPEAKABLE, spoken
 from cwplang.semantics.names import Definition, Silenced
 from cwplang.semantics.values import Items, Outcome, Value, Word, label
@@ -50,7 +51,9 @@ def _steps(evaluator: Evaluator, node: tree.Range) -> tuple[fmpq, fmpq, int]:
     step = evaluator.number(node.step) if node.step else ONE
     if node.step and not step:
         raise Problem(Code.OUT_OF_RANGE, node.step.span, "a step of 0 never ends", "give a step above 0")
-    return first, step, max(int(((last - first) / step).floor()) + 1, 0)
+    steps = int(((last - first) / step).floor())
+    steps += evaluator.rounder.has_rounded and not beyond_rounding(last, first + step * (steps + 1))
+    return first, step, max(steps + 1, 0)
 
 
 def least_count(evaluator: Evaluator, node: tree.Range | tree.Expression, unsettled: Set[str]) -> int:

@@ -1,18 +1,29 @@
 """Powers, roots, exp and log: exact where the answer is rational, and otherwise rounded to 128 bits.
 
+A short number is taken apart into primes first. So log 2 + log 18 is exactly 2 log 6, and √2 + √18 exactly 2 √8, and
+a gamble ties with its certainty equivalent.
+
 Each gives None where it is undefined, and raises OverflowError before working out a number past the digit limit.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from flint import arb, ctx, fmpq, fmpz
 
 from cwplang.model.rational import MOST_BITS, ONE, ZERO
 
 BITS = 128
+_FACTORED_BITS = 40
 
 WIDENING = fmpq(1, 10**12)
 """A bound that went through a rounding is widened by this much of itself, so that rounding makes no contradiction."""
+_NOISE = fmpq(1, 2 ** (BITS - 16))
+
+
+def beyond_rounding(a: fmpq, b: fmpq) -> fmpq:
+    """`a - b`, or 0 if rounding alone can have parted them, as it does `sqrt(2) ^ 2` and 2."""
+    return a - b if abs(a - b) > _NOISE * abs(a) else ZERO
 
 
 class Rounder:
@@ -32,7 +43,16 @@ class Rounder:
             if (root.height_bits() - 1) * abs(exponent.p) > MOST_BITS:
                 raise OverflowError
             return root ** int(exponent.p)
-        return self.exp(exponent * (self.log(base) or ZERO))
+        factors = _factors(base) if exponent.q <= 1000 and abs(exponent) <= 100 else None
+        if factors is None:
+            return self.exp(exponent * (self.log(base) or ZERO))
+        rational, logarithm = ONE, ZERO
+        for prime, times in factors:
+            # Either way the whole powers of a whole number are few, which keeps denominators short.
+            whole = (times * exponent).floor() if exponent > 0 else (times * exponent).ceil()
+            rational *= fmpq(prime) ** int(whole)
+            logarithm += (times * exponent - whole) * _log_of_prime(prime)
+        return rational * self.exp(logarithm)
 
     def sqrt(self, value: fmpq) -> fmpq | None:
         return self.power(value, fmpq(1, 2))
@@ -49,14 +69,37 @@ class Rounder:
         return ONE + self._round(arb.expm1, value) if abs(value) < ONE else self._round(arb.exp, value)
 
     def log(self, value: fmpq) -> fmpq | None:
-        return None if value <= 0 else ZERO if value == ONE else self._round(arb.log, value)
+        if value <= 0:
+            return None
+        if (factors := _factors(value)) is None:
+            return self._round(arb.log, value)
+        self.has_rounded |= bool(factors)
+        return sum((times * _log_of_prime(prime) for prime, times in factors), ZERO)
 
     def _round(self, function: Callable[[arb], arb], value: fmpq) -> fmpq:
         self.has_rounded = True
-        with ctx.workprec(BITS + 32 + 2 * value.height_bits()):
-            mantissa, exponent = function(arb(value)).mid().man_exp()
-        surplus = max(mantissa.bit_length() - BITS, 0)
-        return fmpq(mantissa >> surplus) * fmpq(2) ** (int(exponent) + surplus)
+        return _rounded(function, value)
+
+
+def _rounded(function: Callable[[arb], arb], value: fmpq) -> fmpq:
+    with ctx.workprec(BITS + 32 + 2 * value.height_bits()):
+        mantissa, exponent = function(arb(value)).mid().man_exp()
+    surplus = max(mantissa.bit_length() - BITS, 0)
+    return fmpq(mantissa >> surplus) * fmpq(2) ** (int(exponent) + surplus)
+
+
+@lru_cache(maxsize=2**12)
+def _log_of_prime(prime: int) -> fmpq:
+    return _rounded(arb.log, fmpq(prime))
+
+
+def _factors(value: fmpq) -> list[tuple[int, int]] | None:
+    """The primes of a number above 0, each with its power. None if they would take long to find."""
+    if value.height_bits() > _FACTORED_BITS:
+        return None
+    return [
+        (int(prime), sign * times) for part, sign in ((value.p, 1), (value.q, -1)) for prime, times in part.factor()
+    ]
 
 
 def _root(value: fmpq, degree: int) -> fmpq | None:
