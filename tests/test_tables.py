@@ -324,3 +324,25 @@ def test_a_table_past_a_limit_is_refused(monkeypatch):
     assert run('decisions from "t.csv"; show')["diagnostics"] == []
     save("d,a\nx,1\ny,2\nz,3\n")
     assert error('decisions from "t.csv"')["message"] == "t.csv has more rows than the limit of 2 decisions"
+
+
+@pytest.mark.parametrize(
+    ("table", "declared", "body", "expected"),
+    [
+        ("g,p\nAA,0.1\nAa,0.2\naa,0.3\n", "variable x: AA, Aa, aa", "P(x = r.g) >= r.p", [0.1, 0.2, 0.3]),
+        ("g,p\nAa,0.2\naa,0.3\n", "variable x: Aa, aa", "P(r.g) >= r.p * (r.g = aa)", [0, 0.3]),
+        ("k,p\ncost,0.3\nprice,0.4\n", "variable x; let cost = 5; let price = 5", "P(x) >= r.p * (r.k = cost)", [0.3]),
+        ("k,p\ncost,0.3\nprice,0.4\n", "variable x; let cost = 5; let price = 7", "P(x) >= r.p * (r.k = 5)", [0.3]),
+        ("k,p\nLast round,0.3\nfirst,0.4\n", "variable x", "P(x) >= r.p * (r.k = last_round)", [0.3]),
+        (
+            "k,v\nx,Dry\ny,TRUE\nz,0\n",
+            "variable x: dry, wet; variable y, z",
+            "P(r.k = r.v) <= 0.25",
+            [0, 0.75, 0, 0.75],
+        ),
+    ],
+)
+def test_a_cell_is_compared_as_what_it_names(table, declared, body, expected):
+    save(table)
+    found = result(f'{declared}; for r from "t.csv" {{ {body} }}; bounds')
+    assert [each["lower"] for each in found["bounds"]] == pytest.approx(expected)

@@ -56,7 +56,7 @@ class Names:
     def copy(self) -> "Names":
         twin = copy(self)
         twin.definitions, twin.outcomes, twin.broken = self.definitions.copy(), self.outcomes.copy(), self.broken.copy()
-        twin.from_tables = self.from_tables.copy()
+        twin.local, twin.from_tables = self.local.copy(), self.from_tables.copy()
         return twin
 
     def define(self, name: str, definition: Definition) -> None:

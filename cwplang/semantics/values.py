@@ -27,6 +27,8 @@ class Word(NamedTuple):
     text: str
     number: fmpq | None = None
     """The number that it names in the model, if it does."""
+    is_cell: bool = False
+    """A cell's spelling need not be exact."""
 
 
 class Items(NamedTuple):

@@ -18,7 +18,7 @@ from cwplang.semantics.expressions import arithmetic, domains, linear, utilities
 from cwplang.semantics.expressions.coercion import Operand, as_event
 from cwplang.semantics.expressions.strategies import for_each_strategy, pick
 from cwplang.semantics.names import unknown_name
-from cwplang.semantics.values import About, Linear, Value
+from cwplang.semantics.values import About, Linear, Payoff, Value, Word
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
@@ -40,9 +40,10 @@ def call(evaluator: Evaluator, node: tree.Call) -> Value:
     if name in (*OF_ONE_NUMBER, "E", "U", "missing") and len(node.arguments) != 1:
         message = f"{name}(...) takes one argument, not {len(node.arguments)}"
         raise Problem(Code.WRONG_ARGUMENTS, node.span, message, "a decimal takes a point: 0.5")
-    if name in ("min", "max") and len(node.arguments) < 2:
+    if name in ("sum", "min", "max") and len(node.arguments) < 2:
         message = f"{name}(...) needs two or more values, and has {plural(len(node.arguments), 'value')}"
-        raise Problem(Code.WRONG_ARGUMENTS, node.span, message, f"write {name}(a, b), or {name}(x[i] for i in 1..3)")
+        advice = f"write {name}(a, b), {name}(x[i] for i in 1..3) or, for a list, {name}(x for x in LIST)"
+        raise Problem(Code.WRONG_ARGUMENTS, node.span, message, advice)
     match name, node.arguments[0]:
         case "P" | "E" | "W", _:
             return _term(evaluator, node)
@@ -126,7 +127,9 @@ def _pick(evaluator: Evaluator, node: tree.Call) -> Value:
         if not isinstance(option, tree.Label):
             message = "each option of a pick needs a name, since strategies are named by their picks"
             raise Problem(Code.WRONG_ARGUMENTS, option.span, message, "name it above with `let`")
-        options.append((evaluator.word(option), evaluator.operand(option)))
+        operand = evaluator.operand(option)
+        is_alias = isinstance(operand.value, Payoff | Word)
+        options.append((evaluator.word(option) if is_alias else evaluator.name(option), operand))
     seen = list(dict.fromkeys(map(evaluator.variable, node.conditions)))
     if len(dict(options)) < len(options):
         raise Problem(Code.WRONG_ARGUMENTS, node.span, "an option is offered twice", "offer each once")

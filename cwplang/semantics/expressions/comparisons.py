@@ -11,13 +11,14 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem, Span, listed
-from cwplang.model.rational import ZERO
+from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import linear
 from cwplang.semantics.expressions.arithmetic import chain
 from cwplang.semantics.expressions.coercion import Operand, as_number, as_quantity, position_of
+from cwplang.semantics.expressions.irrational import beyond_rounding
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.values import Outcome, Value, Word, label
 from cwplang.syntax import tree
@@ -56,13 +57,23 @@ def _sides(evaluator: Evaluator, left: tree.Expression, right: tree.Expression) 
                 Operand(Outcome(value, _position(evaluator, value, other)), other.span),
             ]
         if isinstance(value, Outcome) and text in value.variable.index and own in names.local:
-            return [
-                Operand(Word(value.variable.values[value.position]), subject.span),
-                Operand(Word(text), other.span),
-            ]
-        if (isinstance(subject, tree.Field) or isinstance(value, Word)) and text not in names.definitions:
+            meant = Outcome(value.variable, value.variable.index[text])
+            return [Operand(value, subject.span), Operand(meant, other.span)]
+        named = names.definitions.get(text)
+        is_word = isinstance(value, Word) and (not named or isinstance(named.value, fmpq))
+        if is_word or (isinstance(subject, tree.Field) and not named):
             return [Operand(value, subject.span), Operand(Word(text), other.span)]
-    return [evaluator.operand(left), evaluator.operand(right)]
+    operands = [evaluator.operand(left), evaluator.operand(right)]
+    is_local = all(isinstance(side, tree.Name) and side.text in names.local for side in (left, right))
+    return _by_name(*operands) if is_local else operands
+
+
+def _by_name(left: Operand, right: Operand) -> list[Operand]:
+    """Two loops over variables with the same values compare those values, and not the events that they stand for."""
+    match left.value, right.value:
+        case Outcome(one, here), Outcome(other, there) if not one.index.keys().isdisjoint(other.index.keys()):
+            return [Operand(Word(one.values[here]), left.span), Operand(Word(other.values[there]), right.span)]
+    return [left, right]
 
 
 def _position(evaluator: Evaluator, variable: Variable, node: tree.Name) -> int:
@@ -93,18 +104,30 @@ def _compared(evaluator: Evaluator, operands: Sequence[Operand], signs: Sequence
     if any(linear.is_term(operand.value) for operand in operands):
         message = "a judgment is a statement of its own, and can't be part of an expression"
         raise Problem(Code.WRONG_KIND, span, message, "put each judgment on its own line, or separate them with `;`")
-    return reduce(operator.and_, map(partial(_compare, evaluator.context), operands, signs, operands[1:]))
+    return reduce(operator.and_, map(partial(_compare, evaluator), operands, signs, operands[1:]))
 
 
-def _compare(context: Context, left: Operand, sign: str, right: Operand) -> Event:
+def _compare(evaluator: Evaluator, left: Operand, sign: str, right: Operand) -> Event:
+    context = evaluator.context
     if sign in ("=", "!="):
-        if same := _same_name(left, right) or _same_name(right, left):
+        left, right = _as_variable(context, left, right.value), _as_variable(context, right, left.value)
+        if same := _same_name(context, left, right) or _same_name(context, right, left):
             return same if sign == "=" else ~same
         _warn_if_never(context, left.value, right)
         _warn_if_never(context, right.value, left)
-    difference = as_quantity(context, left) - as_quantity(context, right)
-    test = _TESTS[sign]
-    return difference.joined().where(lambda value: test(value, ZERO))
+    a, b, test = as_quantity(context, left), as_quantity(context, right), _TESTS[sign]
+    difference = a.joined().combine(b.joined(), beyond_rounding) if evaluator.rounder.has_rounded else (a - b).joined()
+    return difference.where(lambda value: test(value, ZERO))
+
+
+def _as_variable(context: Context, operand: Operand, opposite: Value) -> Operand:
+    """In `row.variable = row.value`, a cell that names a variable is that variable, as it stands opposite a value."""
+    named = context.names.definitions.get(operand.value.text) if isinstance(operand.value, Word) else None
+    if named and isinstance(variable := named.value, Variable) and not isinstance(opposite, Variable):
+        is_bit = variable.is_flag and isinstance(opposite, fmpq) and opposite in (ZERO, ONE)
+        if is_bit or ((text := label(opposite)) and _as_declared(variable, opposite, text) in variable.index):
+            return Operand(variable, operand.span)
+    return operand
 
 
 def _warn_if_never(context: Context, variable: Value, number: Operand) -> None:
@@ -116,7 +139,7 @@ def _warn_if_never(context: Context, variable: Value, number: Operand) -> None:
         context.warn(Code.NO_EFFECT, context.origin(number.span), message, advice)
 
 
-def _same_name(left: Operand, right: Operand) -> Event | None:
+def _same_name(context: Context, left: Operand, right: Operand) -> Event | None:
     """`left = right`, if it is names that are being compared."""
     match left.value, right.value:
         case Variable(numbers=None) as one, Variable() as other if not (one.is_flag and other.is_flag):
@@ -130,17 +153,33 @@ def _same_name(left: Operand, right: Operand) -> Event | None:
             return variable.equals(position_of(variable, _as_declared(variable, value, text), right.span))
         case Variable() as variable, Word(text) as word:
             return variable.equals(position_of(variable, _as_declared(variable, word, text), right.span))
-        case Variable() as variable, Outcome(owner, position) if owner is variable:
-            return variable.equals(position)
-        case Word(text), value if not isinstance(value, Variable) and (other_text := label(value)) is not None:
-            return Event((), np.array(text.casefold() == other_text.casefold()))
+        case Variable() as variable, Outcome(owner, at) if owner is variable or (owner.is_flag and variable.is_flag):
+            return variable.equals(variable.index[owner.values[at]])
+        case Word(number=fmpq() as number), fmpq() as value:
+            return Event((), np.array(number == value))
+        case Word() as word, value if not isinstance(value, Variable) and (other_text := label(value)) is not None:
+            is_loose = word.is_cell or (isinstance(value, Word) and value.is_cell)
+            return Event((), np.array(word.text == other_text or (is_loose and _alike(context, word.text, other_text))))
         case Outcome(one, here), Outcome(other, there) if one is other:
             return Event((), np.array(here == there))
+        case Outcome(owner, at), (fmpq() | Event()) as value if not owner.numbers and label(value) in owner.index:
+            return Event((), np.array(owner.values[at] == label(value)))
     return None
+
+
+def _alike(context: Context, one: str, other: str) -> bool:
+    """Whether two spellings are one name to a table. They are not if the model declares both, as with `Aa` and `aa`."""
+    from cwplang.tables.cells import folded
+
+    names = context.names
+    return folded(one) == folded(other) and not all(
+        each in names.outcomes or each in names.definitions for each in (one, other)
+    )
 
 
 def _as_declared(variable: Variable, value: Value, text: str) -> str:
     """A table's cell names a value whatever its letter case."""
     if isinstance(value, Word) and text not in variable.index:
-        return next((each for each in variable.values if each.casefold() == text.casefold()), text)
+        alike = [each for each in variable.values if each.casefold() == text.casefold()]
+        return alike[0] if len(alike) == 1 else text
     return text

@@ -14,7 +14,7 @@ from cwplang.semantics.names import Definition
 from cwplang.semantics.tables.reading import allow_any_case, pointing_at, read_sheet, row_name
 from cwplang.semantics.values import Word
 from cwplang.syntax import tree
-from cwplang.tables.cells import Spellings, is_missing
+from cwplang.tables.cells import Spellings, is_missing, text_of
 from cwplang.tables.grid import Row
 from cwplang.tables.sheet import Sheet
 
@@ -23,17 +23,17 @@ from cwplang.tables.sheet import Sheet
 class TableRow:
     sheet: Sheet
     row: Row
-    word: Callable[[str], Word]
+    word: Callable[[str, str], Word]
 
     def cell(self, column: str, span: Span) -> fmpq | Word:
         try:
-            value = self.sheet.value(self.row, self.sheet.require(column))
+            value = self.sheet.value(self.row, position := self.sheet.require(column))
         except Problem as problem:
             advice = problem.diagnostic.help
             if self.is_missing(column, span):
                 advice = f"fill it in, or leave such rows out: put `if not missing({span.text})` before the loop's `{{`"
             raise Problem.about(replace(problem.diagnostic, span=span, help=advice)) from None
-        return self.word(value) if isinstance(value, str) else value
+        return self.word(text_of(self.row.cells[position]), value) if isinstance(value, str) else value
 
     def is_missing(self, column: str, span: Span) -> bool:
         with pointing_at(span):
@@ -59,18 +59,19 @@ def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None
         allow_any_case(context, islice(reversed(definitions), len(definitions) - known))
 
 
-def _words(context: Context) -> Callable[[str], Word]:
-    """A cell that names something in the model takes the model's spelling."""
+def _words(context: Context) -> Callable[[str, str], Word]:
+    """A cell that names something in the model takes the model's spelling, and any other its column's usual one."""
     names = context.names
     known = list({**names.outcomes, **names.definitions, **context.experts})
     spellings = Spellings(known)
 
     @cache
-    def word(text: str) -> Word:
+    def word(text: str, usual: str) -> Word:
         found = spellings.find(text)
-        name = known[found[0]] if len(found) == 1 else text
+        name = known[found[0]] if len(found) == 1 else text if found else usual
         definition = names.definitions.get(name)
-        return Word(name, definition.value if definition and isinstance(definition.value, fmpq) else None)
+        number = definition.value if definition and isinstance(definition.value, fmpq) else None
+        return Word(name, number, is_cell=True)
 
     return word
 
