@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from flint import fmpq
 
@@ -126,6 +127,8 @@ def stakes(context: Context, node: tree.Stakes) -> None:
             Code.UNKNOWN_NAME, node.scale.span, f"{node.scale.text} is not a scale for stakes", advice, fix=meant
         )
     context.stakes = Stakes(node.scale.text)
+    if isinstance(utility := context.utility, Judged):
+        context.utility = replace(utility, beliefs=replace(utility.beliefs, stakes=context.stakes))
 
 
 def _value(evaluator: Evaluator, node: tree.Expression) -> str | fmpq:

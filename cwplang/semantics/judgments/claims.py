@@ -11,11 +11,12 @@ from cwplang.model.bound import Condition, Side, Term
 from cwplang.model.possibility import Possibility
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, write_decimal
+from cwplang.model.variable import Variable
 from cwplang.semantics.expressions import comparisons, linear
 from cwplang.semantics.expressions.coercion import Operand, number_in
 from cwplang.semantics.expressions.evaluator import Evaluator
 from cwplang.semantics.expressions.irrational import WIDENING
-from cwplang.semantics.values import About, Items, Linear, Ratio, Word, kind
+from cwplang.semantics.values import About, Items, Linear, Payoff, Ratio, Word, kind
 from cwplang.syntax import tree
 from cwplang.syntax.mistakes import misspelt_keyword
 
@@ -58,8 +59,11 @@ def compared(evaluator: Evaluator, node: tree.Expression, given: Condition) -> l
     terms = [each.value for each in members if each.is_term]
     if not terms:
         raise _not_a_judgment(evaluator, node)
-    if len(terms) == 1 and isinstance(terms[0], Linear) and terms[0].is_probability:
-        _require_probabilities(stated, WIDENING if any(each.is_rounded for each in members) else ZERO)
+    allowance = WIDENING if any(each.is_rounded for each in members) else ZERO
+    for at, each in enumerate(members):
+        if isinstance(each.value, Linear) and each.value.is_probability:
+            neighbours = [other.operand for other in members[max(at - 1, 0) : at + 2]]
+            _require_probabilities(stated if len(terms) == 1 else neighbours, allowance)
     _require_in_order(members, signs, node.span)
     return [claim for pair in zip(members, signs, members[1:]) for claim in _pair(evaluator, *pair, given)]
 
@@ -196,7 +200,15 @@ def _not_a_judgment(evaluator: Evaluator, node: tree.Expression) -> Problem:
     if linear.is_term(value):
         advice = f"compare it with a number, or ask about it: bounds {node.span.text}"
         return Problem(Code.NOT_A_JUDGMENT, node.span, "a term alone says nothing", advice)
-    advice = "judge its probability, as in P(...) >= 0.9, or start with `assume` if it is certain"
+    if kind(value) == "an event" or (isinstance(value, Variable) and value.is_flag):
+        advice = "judge its probability, as in P(...) >= 0.9, or start with `assume` if it is certain"
+    elif isinstance(value, Payoff | Quantity) or (isinstance(value, Variable) and value.numbers):
+        term = f"E({node.span.text if len(node.span.text) <= 40 else '...'})"
+        advice = f"judge its expectation, as in {term} >= 10, or ask for it: bounds {term}"
+    elif isinstance(value, Variable):
+        advice = f"judge one of its values, as in P({value.describe(0)}) >= 0.3"
+    else:
+        advice = "name it with `let`; or, if it goes on from the line above, put the whole expression in ( )"
     return Problem(Code.NOT_A_JUDGMENT, node.span, f"this is {kind(value)}, not a judgment", advice)
 
 

@@ -56,8 +56,7 @@ def assume(context: Context, node: tree.Assume) -> None:
 
 
 def lowered(evaluator: Evaluator, node: tree.Judgment, given: Condition) -> list[Claim]:
-    found = _as_stated(evaluator, node.claim, given)
-    return weights.corrected(evaluator.context, found) if found[0].about is About.WEIGHT else found
+    return weights.corrected(evaluator.context, _as_stated(evaluator, node.claim, given))
 
 
 def _as_stated(evaluator: Evaluator, claim: tree.Claim, given: Condition) -> list[Claim]:

@@ -17,15 +17,19 @@ from cwplang.syntax import tree
 
 
 def corrected(context: Context, claims: list[Claim]) -> list[Claim]:
-    """`W(A) >= x` stands for `P(A) >= w⁻¹(x)`."""
-    terms = {claim.term: claim.term._replace(pattern="P" + claim.term.pattern[1:]) for claim in claims}
+    """`W(A) >= x` stands for `P(A) >= w⁻¹(x)`. A chain may hold other claims too, and they stay as they are."""
+    terms: dict[Term, Term] = {}
     found = []
     for claim in claims:
+        if claim.about is not About.WEIGHT:
+            found.append(claim)
+            continue
+        term = terms.setdefault(claim.term, claim.term._replace(pattern="P" + claim.term.pattern[1:]))
         number = min(max(claim.number, ZERO), ONE)
         if context.weighting and 0 < number < 1:
             number = min(widened(context.weighting.probability(number), claim.side), ONE)
         before = claim.before or f"{claim.term.text} {claim.side.operator} {write_decimal(claim.number)}"
-        found.append(claim._replace(term=terms[claim.term], number=number, about=About.PROBABILITY, before=before))
+        found.append(claim._replace(term=term, number=number, about=About.PROBABILITY, before=before))
     return found
 
 
