@@ -239,3 +239,13 @@ def test_lint_checks_every_file_and_answers_nothing(command, tmp_path):
     status, output, errors = command("lint", "model.cwp", "clash.cwp", NAU, model="states a, b\nP(c) = 1")
     assert (status, output) == (1, "")
     assert re.findall(r"--> (\S+)", errors) == ["model.cwp:2:3", "clash.cwp:3:1"]
+
+
+def test_running_out_of_memory_while_drawing_leaves_one_json_document(command, monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("cwplang.cli.run._plot", exhausted)
+    status, output, errors = command("run", "model.cwp", "--json", "--plots", "figures")
+    assert (status, json.loads(output)["results"][0]["query"]) == (3, "rank")
+    assert "out of memory" in errors

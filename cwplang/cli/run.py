@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from cwplang import files
 from cwplang.cli import shared
 from cwplang.cli.status import status_of
 from cwplang.control import Control
+from cwplang.diagnostics import Code, Diagnostic
 from cwplang.render import FIGURE_FORMATS
 
 if TYPE_CHECKING:
@@ -40,7 +42,12 @@ def execute(options: argparse.Namespace) -> int:
     if options.plots and results:
         # The answers are not held up by the drawing, nor lost if it fails.
         sys.stdout.flush()
-        written = shared.with_session(options, lambda session: _plot(options, results, session.control))
+        written = None
+        with suppress(MemoryError):
+            written = shared.with_session(options, lambda session: _plot(options, results, session.control))
+        if written is None:
+            message, advice = "out of memory while drawing the figures", "draw fewer or smaller answers, with -q"
+            return shared.report([Diagnostic(Code.UNVERIFIED, None, message, advice)])
         notes = [f"wrote {path}" for path in written] or ["none of these answers has a figure; try `rank` or `bounds`"]
         sys.stderr.writelines(f"cwp: {note}\n" for note in notes)
     return status_of(diagnostics)
