@@ -112,7 +112,8 @@ class FileLoader:
     def __init__(self) -> None:
         self.named: dict[str, Path] = {}
         """Each file that has been asked for, found or not, by its identity."""
-        self._models: dict[str, Source] = {}
+        self.models: dict[str, Source] = {}
+        """Each model file that has been read, likewise."""
         self._tables: dict[tuple[Path, str | None], tuple[tuple[int, ...], Grid]] = {}
 
     def locate(self, path: str, named_at: Span) -> Path:
@@ -124,9 +125,9 @@ class FileLoader:
     def model(self, path: str, named_at: Span) -> Source:
         located = self.locate(path, named_at)
         source, key = read_model(located, named_at), identity(located)
-        if key not in self._models or self._models[key].text != source.text:
-            self._models[key] = source
-        return self._models[key]
+        if key not in self.models or self.models[key].text != source.text:
+            self.models[key] = source
+        return self.models[key]
 
     def table(self, path: str, named_at: Span) -> Grid:
         in_workbook = _SHEET.fullmatch(path)

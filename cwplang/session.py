@@ -20,7 +20,6 @@ from cwplang.model.model import Model
 from cwplang.model.plan import Check, Rank, Step
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import TooManyCells, TooManyDigits
-from cwplang.model.utility import Judged
 from cwplang.queries.answer import answer
 from cwplang.queries.result import Result
 from cwplang.semantics.consistency import clash_of_facts, ruled_out_by_facts
@@ -50,7 +49,9 @@ class Session:
         overrides: Mapping[str, fmpq] | None = None,
         values: Mapping[str, fmpq | Sequence[fmpq]] | None = None,
         control: Control | None = None,
+        is_interactive: bool = False,
     ) -> None:
+        self._is_interactive = is_interactive
         self.control = control or Control()
         self.engine = Engine(self.control)
         inputs = Inputs(loader or FileLoader(), self._settle, self.control.checkpoint, overrides or {}, values or {})
@@ -79,7 +80,7 @@ class Session:
                 elaboration, plan = self.extend(elaboration, *parse(query))
                 plans.append(plan)
         if not any(has_errors(each.diagnostics) for each in plans):
-            plans.append(elaboration.conclude())
+            plans.append(elaboration.conclude(is_whole=not queries and not self._is_interactive))
         steps = tuple(step for each in plans for step in each.steps)
         asked = [found for each in plans[:-1] for found in each.diagnostics]
         return Plan(steps, _interleaved(plans[-1].diagnostics, asked), plan.model)
@@ -161,13 +162,11 @@ class Session:
         checked: set[object] = set()
         for step in (*steps, Step(Check(), final, None)):
             model = step.model
-            if isinstance(model.utility, Judged) and model.utility not in checked:
-                checked.add(model.utility)
-                self._require_consistent(model.utility.beliefs.facts)
-            facts = model.beliefs.facts
-            if facts.bounds and (facts.bounds, facts.possibility) not in checked:
-                checked.add((facts.bounds, facts.possibility))
-                self._require_consistent(facts)
+            facts, *of_utility = (beliefs.facts for beliefs in model.all_beliefs)
+            for each in *of_utility, facts:
+                if each.bounds and (each.bounds, each.possibility) not in checked:
+                    checked.add((each.bounds, each.possibility))
+                    self._require_consistent(each)
             for condition in step.conditions if facts.bounds else ():
                 if against := assumptions.facts_against(self.engine, facts, condition.event):
                     raise ruled_out_by_facts(condition, [bound.origin for bound in against], step.span)

@@ -7,6 +7,8 @@ grammar.
 from enum import Enum
 from typing import NamedTuple
 
+from cwplang.model import names
+
 
 class Entry(NamedTuple):
     summary: str
@@ -36,7 +38,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-RESERVED = _words("and or xor not implies if then else in for true false given at by from to on step")
+RESERVED = names.RESERVED
 """Keywords everywhere. Each of the others is a name wherever it can't be a keyword."""
 CONSTANTS = _words("true false")
 OPERATORS = _words("and or xor not implies in")

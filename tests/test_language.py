@@ -6,8 +6,9 @@ import json
 import pytest
 from support import diagnostics, ends, result, results
 
-from cwplang.diagnostics import Problem
+from cwplang.diagnostics import Problem, Source
 from cwplang.files import decode
+from cwplang.session import Session
 from cwplang.syntax.builder import BUILDERS
 from cwplang.syntax.grammar import grammar, tables
 
@@ -186,3 +187,25 @@ def test_a_file_with_no_query(model, queries):
 def test_bounds_alone_lists_every_value():
     found = result("variable oil: dry, wet\nvariable rain\nP(dry) = 0.25\nP(rain) <= 0.5\nbounds")["bounds"]
     assert [(each["lower"], each["upper"]) for each in found] == [(0.25, 0.25), (0.75, 0.75), (0, 0.5)]
+
+
+@pytest.mark.parametrize(
+    "late",
+    ["P(a) >= 0.5", "assume a", "decision d = 1", "expert e { P(a) >= 0.5 }", "for i in 1..5 { P(a) >= i / 10 }"],
+)
+def test_what_stands_below_the_last_query_is_pointed_out(late):
+    model = f"states a, b\ncheck\n{late}\nP(b) <= 0.9"
+    assert [(each["code"], each["line"]) for each in diagnostics(model)] == [("no-effect", 3)]
+    assert diagnostics(model, is_interactive=True) == diagnostics(f"{model}\ncheck") == []
+    assert diagnostics(model.replace("check", "")) == []
+    assert Session().run(Source("model.cwp", model), [Source("<query>", "check")]).diagnostics == ()
+
+
+def test_an_audits_answers_and_a_mere_name_are_not_below_the_last_query():
+    assert diagnostics("states a, b\naudit { P(a) = 0.5 }\nlet c = 1") == []
+
+
+@pytest.mark.parametrize(("bare", "advice"), [("d", "E(d)"), ("a", "P(...)"), ("x", "P(x = p)"), ("- 5", "`let")])
+def test_a_bare_value_is_told_what_suits_its_kind(bare, advice):
+    (error,) = diagnostics(f"variable a; variable x: p, q; decision d = 5 * a\n{bare}")
+    assert advice in error["help"]

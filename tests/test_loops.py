@@ -154,3 +154,40 @@ def test_a_cycle_is_one_error_by_whatever_path(name, tmp_path):
     Path("b.cwp").write_text(f'include "../{tmp_path.name}/a.cwp"')
     (found,) = diagnostics(text, name=name.format(folder=tmp_path))
     assert (found["code"], Path(found["file"]).name) == ("include-cycle", "b.cwp")
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        ("variable rain, wet; for v in rain { P(wet = v | v) >= 0.9 }; bounds P(wet | not rain)", (0, 0.1)),
+        ("variable a; variable b: true, false; for v in a { P(v = b | v) = 1 }; bounds P(b | not a)", (0, 0)),
+        ("variable a, b; for v in a { P(b | v) = (if v = true then 0.9 else 0.2) }; bounds P(b | not a)", (0.2, 0.2)),
+        ("variable g: AA, Aa, aa; for v in g if v = aa { P(v) >= 0.3 }; bounds P(g = Aa)", (0, 0.7)),
+        ("variable a; for v in [Aa, aa] if v != aa { P(a) >= 0.3 }; bounds P(a)", (0.3, 1)),
+        ("variable n: 1, 2, many; for v in n if v != 1 { P(v) >= 0.3 }; bounds P(n = 1)", (0, 0.4)),
+        ("variable x: a, b; variable y: b, a; bounds E(sum((u = v) * u * v for u in x for v in y) - (x = y))", (0, 0)),
+        ("let r = 1; for k in [1] { utility(x) = x ^ r; let r = 2; bounds U(3) }", (3, 3)),
+    ],
+)
+def test_a_loops_value_is_compared_as_the_value_that_it_is(model, expected):
+    assert ranges(model) == [pytest.approx(expected)]
+
+
+def test_the_sum_of_a_list_is_not_taken_for_a_number_per_state():
+    model = "states a, b, c; let w = [1, 2, 3]; bounds E(w / sum({}))"
+    (error,) = diagnostics(model.format("w"))
+    assert "sum(x for x in LIST)" in error["help"]
+    assert ranges(model.format("x for x in w")) == [pytest.approx((1 / 6, 1 / 2))]
+
+
+@pytest.mark.parametrize("twice", ["{}", "for i in [1] {{ {} }}"])
+def test_a_sweep_that_is_included_twice_sees_what_stands_above_each(twice):
+    Path("ask.cwp").write_text("sweep c in [1]")
+    asked = twice.format('include "ask.cwp"; P(a) <= 0.05; include "ask.cwp"')
+    found = results(f"variable a; let c = 2; decision x = 10 * a; decision y = c; {asked}")
+    assert [each["cells"][0]["best"] for each in found] == [["x", "y"], ["y"]]
+
+
+def test_a_pick_in_a_loop_names_its_options_and_not_their_amounts():
+    shown = result("for i in [1] { let keep = 5; let sell = 5; decision d = pick(keep, sell) }; show")
+    assert [each["name"] for each in shown["decisions"]] == ["d[keep]", "d[sell]"]

@@ -30,7 +30,7 @@ class StandIns(FileLoader):
 
     def unused(self, names: Iterable[str], sources: Iterable[Source]) -> Iterator[Diagnostic]:
         """A misspelt name would leave the model's own number, or the file on disk, in force without a word."""
-        text = unicodedata.normalize("NFC", "\n".join(each.text for each in (*sources, *self._models.values())))
+        text = unicodedata.normalize("NFC", "\n".join(each.text for each in (*sources, *self.models.values())))
         text = re.sub(r'("[^"\r\n]*")|#.*', r"\1", text)
         for name in names:
             if not re.search(rf"(?<!\w){re.escape(name.partition('[')[0])}(?!\w)", text):

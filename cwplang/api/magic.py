@@ -55,7 +55,7 @@ class _Magic:
                 source, more = Source("<earlier cells>", earlier.text, is_aside=True), [source]
                 _refuse_redefinition(more[0], {*earlier.data, *_lets(source)} - bindings.keys(), options["--after"])
             try:
-                results = answer(source, more, values, tables, None)
+                results = answer(source, more, values, tables, None, is_cell=True)
             except ModelError as error:
                 raise ModelError(map(self._advised, error.diagnostics), error.answers) from None
         if results.diagnostics:

@@ -105,10 +105,16 @@ class Session:
 
 
 def answer(
-    source: Source, more: Sequence[Source], values: Values | None, tables: Tables | None, jobs: int | None
+    source: Source,
+    more: Sequence[Source],
+    values: Values | None,
+    tables: Tables | None,
+    jobs: int | None,
+    *,
+    is_cell: bool = False,
 ) -> Results:
     """`more` goes on from the source, and replaces its queries."""
-    core, loader = _session(values, tables, jobs)
+    core, loader = _session(values, tables, jobs, is_interactive=is_cell)
     results, diagnostics = core.control.run(lambda: core.run(source, more))
     if results or not session.has_errors(diagnostics):
         diagnostics += tuple(loader.unused(core.empty.context.inputs.values, [source, *more]))
@@ -129,11 +135,13 @@ def _queries(queries: str | Iterable[str]) -> list[Source]:
     return [checked("<query>", text, is_typed=True) for text in ([queries] if isinstance(queries, str) else queries)]
 
 
-def _session(values: Values | None, tables: Tables | None, jobs: int | None) -> tuple[session.Session, StandIns]:
+def _session(
+    values: Values | None, tables: Tables | None, jobs: int | None, *, is_interactive: bool = False
+) -> tuple[session.Session, StandIns]:
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be 1 or more, not {jobs}")
     loader, exact = StandIns({} if tables is None else tables), exact_values({} if values is None else values)
-    return session.Session(loader=loader, values=exact, control=Control(jobs)), loader
+    return session.Session(loader=loader, values=exact, control=Control(jobs), is_interactive=is_interactive), loader
 
 
 @contextmanager

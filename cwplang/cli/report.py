@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from cwplang import files
 from cwplang.cli import shared
 from cwplang.cli.status import status_of
-from cwplang.diagnostics import Diagnostic, Source, Span
+from cwplang.diagnostics import Diagnostic, Source
 
 if TYPE_CHECKING:
     from cwplang.session import Session
@@ -40,7 +40,7 @@ def execute(options: argparse.Namespace) -> int:
     # A slip in the call is best found before a long run.
     _require_harmless(output, [model])
 
-    loader = _Recorder()
+    loader = files.FileLoader()
     html, diagnostics = shared.with_session(options, lambda session: _page(options, session, source, loader), loader)
     status = shared.report(diagnostics)
     if html is None:
@@ -55,20 +55,8 @@ def execute(options: argparse.Namespace) -> int:
     return status
 
 
-class _Recorder(files.FileLoader):
-    """Keeps the text of each included file, to list it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.included: dict[Path, Source] = {}
-
-    def model(self, path: str, named_at: Span) -> Source:
-        source = self.included[self.locate(path, named_at)] = super().model(path, named_at)
-        return source
-
-
 def _page(
-    options: argparse.Namespace, session: Session, source: Source, loader: _Recorder
+    options: argparse.Namespace, session: Session, source: Source, loader: files.FileLoader
 ) -> tuple[str | None, tuple[Diagnostic, ...]]:
     """No page unless every query was answered: a reader could not tell that one was missing."""
     from cwplang.model.rational import write_exactly
@@ -79,8 +67,8 @@ def _page(
     if status_of(diagnostics):
         return None, diagnostics
     inputs = page.Inputs(
-        sources=[source, *loader.included.values(), *queries],
-        tables=[str(path) for path in loader.named.values() if path not in loader.included],
+        sources=[source, *loader.models.values(), *queries],
+        tables=[str(path) for key, path in loader.named.items() if key not in loader.models],
         settings={name: write_exactly(value) for name, value in options.set},
     )
     title = options.title or ("Report" if options.file == _STREAM else Path(options.file).stem)

@@ -46,6 +46,11 @@ class Diagnostic:
     def is_error(self) -> bool:
         return self.severity is Severity.ERROR
 
+    @property
+    def full_message(self) -> str:
+        """With the loop round or table row."""
+        return f"{self.message} ({self.where})" if self.where else self.message
+
 
 class Problem(Exception):
     """Gives up on one statement. Whoever walks the statements records the diagnostic and goes on to the next."""

@@ -8,7 +8,6 @@ from cwplang.lsp.buffers import BufferLoader
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
 from cwplang.model.plan import Step
-from cwplang.model.utility import Judged
 from cwplang.semantics.elaborate import Elaboration
 from cwplang.session import Session, has_errors
 from cwplang.syntax.parser import Parsed
@@ -22,18 +21,15 @@ class Checked(NamedTuple):
     model: Model | None
     """Of the statements without errors. A contradiction among those is real, whatever the others come to say."""
 
+    @property
+    def all_beliefs(self) -> tuple[Beliefs, ...]:
+        return self.model.all_beliefs if self.model else ()
+
     def declared_at(self, name: str) -> list[Span]:
         """For a name that only running the model declares, as a table's names are."""
         names = self.elaboration.context.names
         owners = [name, *(outcome.variable.name for outcome in names.outcomes.get(name, ()))]
         return [span for owner in owners if owner in names.definitions and (span := names.definitions[owner].span)]
-
-
-def beliefs_of(model: Model | None) -> list[Beliefs]:
-    """All that can contradict itself: the judgments about states, and those about a utility."""
-    if model and isinstance(model.utility, Judged):
-        return [model.beliefs, model.utility.beliefs]
-    return [model.beliefs] if model else []
 
 
 def new_session(loader: BufferLoader) -> Session:

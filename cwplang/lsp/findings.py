@@ -31,12 +31,11 @@ class Finding(NamedTuple):
 
 
 def from_diagnostic(diagnostic: Diagnostic, root: Source) -> Finding:
-    message = diagnostic.message + f" ({diagnostic.where})" * bool(diagnostic.where)
     return Finding(
         diagnostic.span or _first_line(root),
         Severity.Error if diagnostic.is_error else Severity.Warning,
         diagnostic.code.value,
-        message + f"\nhelp: {diagnostic.help}" * bool(diagnostic.help),
+        diagnostic.full_message + f"\nhelp: {diagnostic.help}" * bool(diagnostic.help),
         diagnostic.notes,
         diagnostic.fix if diagnostic.span else None,
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cwplang.diagnostics import Problem, Source, Span, plural
 from cwplang.lp.problem import Unverified
 from cwplang.lsp.buffers import BufferLoader, Edit
-from cwplang.lsp.checking import Checked, beliefs_of, check
+from cwplang.lsp.checking import Checked, check
 from cwplang.lsp.nodes import path_to, shortened
 from cwplang.lsp.symbols import Symbols
 from cwplang.model.beliefs import Beliefs
@@ -35,7 +35,7 @@ def revision(session: Session, checked: Checked, symbols: Symbols, loader: Buffe
     groups = [group for group in _groups(checked) if any(bound.origin.span == place for bound in group.bounds)]
     try:
         revised = {old: new for group in groups for old, new in session.engine.examine(group).revised.items()}
-        changes = [each for beliefs in beliefs_of(checked.model) for each in replacements(beliefs, revised)]
+        changes = [each for beliefs in checked.all_beliefs for each in replacements(beliefs, revised)]
         if changes and all(_stands_alone(change, symbols) for change in changes):
             edits = tuple(edit for change in changes for edit in _rewritten(change))
             if _are_apart(edits) and _ends_contradiction(session, checked, symbols.root, loader.after(edits)):
@@ -84,7 +84,7 @@ def _ends_contradiction(session: Session, before: Checked, root: Source, loader:
 
 
 def _groups(checked: Checked) -> list[Beliefs]:
-    return [group for beliefs in beliefs_of(checked.model) for group in beliefs.groups.values()]
+    return [group for beliefs in checked.all_beliefs for group in beliefs.groups.values()]
 
 
 def _errors(checked: Checked) -> int:

@@ -8,7 +8,7 @@ from flint import fmpq
 from cwplang import vocabulary
 from cwplang.diagnostics import Source, Span
 from cwplang.lsp.analysis import Analysis
-from cwplang.lsp.checking import Checked, beliefs_of
+from cwplang.lsp.checking import Checked
 from cwplang.lsp.markup import Section, help_for
 from cwplang.lsp.nodes import path_to, shortened
 from cwplang.lsp.solving import caveat, one_line
@@ -132,7 +132,7 @@ def _each_round(model: Model, path: list[Any]) -> Sequence[plan.Step]:
     places = {node.span for node in path}
     asked = {
         bound.term.text: plan.Asked(bound.term, beliefs)
-        for beliefs in beliefs_of(model)
+        for beliefs in model.all_beliefs
         for bound in beliefs.bounds
         if bound.origin.span in places
     }

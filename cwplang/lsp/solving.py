@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from cwplang.diagnostics import Diagnostic, Source, Span
-from cwplang.lsp.checking import Checked, beliefs_of
+from cwplang.lsp.checking import Checked
 from cwplang.lsp.nodes import shortened
 from cwplang.model.model import Model
 from cwplang.model.plan import Check, Step
@@ -38,7 +38,7 @@ class Solution:
         self._answers: dict[Span, list[str]] = {}
 
     def find(self, session: Session, checked: Checked, on_conflicts: Callable[[], object]) -> None:
-        results, failures = session.answer(Step(Check(), Model(beliefs), None) for beliefs in beliefs_of(checked.model))
+        results, failures = session.answer(Step(Check(), Model(beliefs), None) for beliefs in checked.all_beliefs)
         self.obstacle = failures[0].message if failures else ""
         self.conflicts = [each for found in results if isinstance(found, CheckResult) for each in found.conflicts]
         on_conflicts()

@@ -51,6 +51,11 @@ class Model:
     """None is U(x) = x."""
 
     @property
+    def all_beliefs(self) -> tuple[Beliefs, ...]:
+        """All that can contradict itself: the judgments about states, then any about the utility."""
+        return (self.beliefs, self.utility.beliefs) if isinstance(self.utility, Judged) else (self.beliefs,)
+
+    @property
     def decision_variables(self) -> set[int]:
         return {variable for decision in self.decisions for variable in decision.utility.variables}
 

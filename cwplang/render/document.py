@@ -28,7 +28,7 @@ def diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:
     return {
         "severity": diagnostic.severity.value,
         "code": diagnostic.code.value,
-        "message": diagnostic.message + (f" ({diagnostic.where})" if diagnostic.where else ""),
+        "message": diagnostic.full_message,
         "help": diagnostic.help,
         **_place(diagnostic.span),
         "where": diagnostic.where or None,

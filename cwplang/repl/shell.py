@@ -39,7 +39,7 @@ class Shell:
         self.confirm = confirm
         self.keeper = Keeper() if confirm else None
         self.loader = FileLoader()
-        self.session = Session(loader=self.loader)
+        self.session = Session(loader=self.loader, is_interactive=True)
         self.state = State(Workspace.start(self.session))
         self.documents: dict[object, Document] = {}
         """By the workspace's lineage."""

@@ -18,7 +18,10 @@ from cwplang.semantics.questions import asking
 from cwplang.semantics.snapshot import snapshot
 
 
-def conclude(context: Context) -> None:
+def conclude(context: Context, *, is_whole: bool) -> None:
+    if is_whole and context.unasked:
+        message = "this changes no answer: it stands below the last query, and a query sees only what is above it"
+        context.warn(Code.NO_EFFECT, context.unasked, message, "move the queries to the end, or ask again there")
     for work in _check_overrides, _warn_of_uncounted_cases, _warn_of_idle_independence, _ask_by_default:
         statements.guarded(context, None, partial(work, context))
 

@@ -102,6 +102,8 @@ class Context:
 
     steps: list[Step] = field(default_factory=list)
     has_query: bool = False
+    unasked: Origin | None = None
+    """The first statement since the last query that could have changed an answer."""
     skips_queries: bool = False
     resweeping: tuple[Span, str] | None = None
     """When the statements are run again for a `sweep`: that query, and its loop round."""

@@ -55,23 +55,30 @@ class Elaboration:
                 context.history.append(statement)
                 asked = len(context.steps)
                 statements.run(context, [statement])
-                context.steps[asked:] = [_with_rerun(context, step) for step in context.steps[asked:]]
+                later: Counter[object] = Counter()
+                for at in reversed(range(asked, len(context.steps))):
+                    step = context.steps[at]
+                    context.steps[at] = _with_rerun(context, step, later[step.span, step.where])
+                    later[step.span, step.where] += 1
             span = more[-1].span if more else None
             statements.guarded(context, span, lambda: models.append(snapshot(context, for_query=False)))
         return Elaboration(context), _plan(context, models)
 
-    def conclude(self) -> Plan:
-        """At the end of a file: its default queries, and the last warnings."""
+    def conclude(self, *, is_whole: bool = True) -> Plan:
+        """At the end of a file: its default queries, and the last warnings. Unless it `is_whole`, more may be asked."""
         context = self.context.copy()
         context.steps, context.reports = [], []
         if not context.error_count:
             with suppress(statements.Halt):
-                conclusion.conclude(context)
+                conclusion.conclude(context, is_whole=is_whole)
         return _plan(context, [])
 
 
-def _with_rerun(context: Context, step: plan.Step) -> plan.Step:
-    """Gives a `sweep` the means to run the statements above it again, as if its numbers came from `--set`."""
+def _with_rerun(context: Context, step: plan.Step, later: int) -> plan.Step:
+    """Gives a `sweep` the means to run the statements above it again, as if its numbers came from `--set`.
+
+    A file that is included twice asks its queries twice. The last statement asks this one `later` more times.
+    """
     if not isinstance(step.request, plan.Sweep) or not (span := step.span):
         return step
     inputs, history, names = context.inputs, tuple(context.history), step.request.values
@@ -93,11 +100,11 @@ def _with_rerun(context: Context, step: plan.Step) -> plan.Step:
         for diagnostic in found.diagnostics:
             if diagnostic.is_error:
                 raise Problem.about(diagnostic)
-        if not found.steps:
+        if len(found.steps) <= later:
             raise Problem(
                 Code.MISPLACED, step.span, "with these numbers, the loop never reaches this query", "move it out"
             )
-        return found.steps[0]
+        return found.steps[-1 - later]
 
     return step._replace(request=step.request._replace(again=again))
 

@@ -30,8 +30,12 @@ def run(context: Context, statements: Iterable[tree.Statement]) -> None:
             if context.skips_queries and context.resweeping != (statement.span, context.where):
                 continue
             context.has_query = True
+        elif context.has_query and not context.unasked and not isinstance(statement, _IDLE):
+            context.unasked = context.origin(statement.span)
         if not guarded(context, statement.span, partial(_run_one, context, statement)):
             context.names.broken.update(tree.declared_names(statement))
+        if isinstance(statement, tree.Question):
+            context.unasked = None
 
 
 def guarded(context: Context, span: Span | None, work: Callable[[], object]) -> bool:
@@ -75,6 +79,9 @@ def _judgment(context: Context, node: tree.Judgment) -> None:
 def _broken(_: Context, __: tree.Broken) -> None:
     raise Silenced
 
+
+_IDLE = (tree.Let, tree.Variables, tree.Loop, tree.Include, tree.Expert)
+"""By themselves, these say nothing that an answer would depend on."""
 
 _ANYWHERE = tuple(Place)
 _TOP = (Place.TOP,)

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple, assert_never
 
 from cwplang.diagnostics import Diagnostic, Severity, Source, Span
-from cwplang.model.utility import Judged
 from cwplang.queries.check import CheckResult
 from cwplang.queries.result import Ref, Result
 from cwplang.render import figures, prose
@@ -96,9 +95,10 @@ def section(result: Result, anchor: str = "", listings: Listings | None = None) 
 def remark(diagnostic: Diagnostic, listings: Listings) -> Paragraph:
     """A warning or a note. Its advice is left out, being for the model's author and not for the reader."""
     place: Words = [" (line ", listings.link(diagnostic.span), ")"] if diagnostic.span else []
-    message = diagnostic.message + (f" ({diagnostic.where})" if diagnostic.where else "")
     tone = Tone.CAUTION if diagnostic.severity is Severity.WARNING else Tone.PLAIN
-    return Paragraph(_with_code([diagnostic.severity.capitalize(), *place, f": {message}."]), tone.value)
+    return Paragraph(
+        _with_code([diagnostic.severity.capitalize(), *place, f": {diagnostic.full_message}."]), tone.value
+    )
 
 
 class _Layout:
@@ -144,9 +144,7 @@ class _Layout:
         """For each citation, a judgment there in each file that it could mean."""
         found: dict[str, dict[Source, Span]] = {}
         if step := self._result.step:
-            utility = step.model.utility
-            bounds = step.model.beliefs.bounds + (utility.beliefs.bounds if isinstance(utility, Judged) else ())
-            for span in {bound.origin.span for bound in bounds}:
+            for span in {bound.origin.span for beliefs in step.model.all_beliefs for bound in beliefs.bounds}:
                 found.setdefault(prose.line_of(span), {})[span.source] = span
         return found
 
