@@ -228,3 +228,9 @@ def test_a_gamble_ties_with_its_certainty_equivalent(utility, low, high, sure):
 def test_stakes_hold_for_a_utility_above_or_below(shape):
     model = shape.format("utility on [0, 100] { U(50) >= 0.2; U(50) <= 0.1 }")
     assert result(f"{model}; check utility")["incoherence"] == pytest.approx(0.05)
+
+
+def test_a_rounded_bet_is_widened_whatever_was_worked_out_before_it():
+    model = "utility(x) = sqrt(x); bet 64 on a ~ 4; bet 64 on a ~ 2"
+    *_, lower, upper = lowered(model).model.beliefs.bounds
+    assert lower.number < upper.number

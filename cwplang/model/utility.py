@@ -35,14 +35,15 @@ class Formula(Curve):
     def __init__(self, function: Callable[[fmpq], tuple[fmpq | None, bool]], span: Span) -> None:
         """`function` also says whether it had to round."""
         self._function, self.span = function, span
-        self._known: dict[tuple[int, int], fmpq | None] = {}
+        self._known: dict[tuple[int, int], tuple[fmpq | None, bool]] = {}
 
     def at(self, amount: fmpq) -> fmpq | None:
         key = int(amount.p), int(amount.q)
         if key not in self._known:
-            self._known[key], is_rounded = self._function(amount)
-            self.is_rounded |= is_rounded
-        return self._known[key]
+            self._known[key] = self._function(amount)
+        utility, is_rounded = self._known[key]
+        self.is_rounded |= is_rounded
+        return utility
 
     def money(self, utility: fmpq, low: fmpq, high: fmpq) -> fmpq | None:
         def excess(amount: fmpq) -> fmpq | None:
