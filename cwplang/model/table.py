@@ -98,7 +98,7 @@ class Event:
     def __invert__(self) -> "Event":
         return Event(self.scope, ~self.mask)
 
-    @property
+    @cached_property
     def table(self) -> "Table":
         return Table(self.scope, self.mask.view(np.uint8), (ZERO, ONE))
 
