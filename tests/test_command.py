@@ -4,6 +4,7 @@ import io
 import json
 import re
 import sys
+import weakref
 
 import pytest
 from rich.cells import cell_len
@@ -249,3 +250,18 @@ def test_running_out_of_memory_while_drawing_leaves_one_json_document(command, m
     status, output, errors = command("run", "model.cwp", "--json", "--plots", "figures")
     assert (status, json.loads(output)["results"][0]["query"]) == (3, "rank")
     assert "out of memory" in errors
+
+
+def test_what_exhausted_the_memory_is_freed_before_that_is_reported(command, monkeypatch):
+    held, freed = [], []
+
+    def exhausted(*_):
+        def hog():
+            return hog
+
+        held.append(weakref.ref(hog))
+        raise MemoryError
+
+    monkeypatch.setattr("cwplang.session.Session.run", exhausted)
+    monkeypatch.setattr("cwplang.cli.shared.report", lambda _: freed.append(held[0]() is None))
+    assert (command("run", "model.cwp")[0], freed) == (3, [True])

@@ -12,7 +12,7 @@ from typing import NoReturn
 from cwplang import __version__
 from cwplang.cli import export, fmt, lint, lsp, repl, report, run, shared
 from cwplang.cli.status import Status, status_of
-from cwplang.diagnostics import Code, Diagnostic, Problem
+from cwplang.diagnostics import Diagnostic, Problem
 
 COMMANDS = {"run": run, "repl": repl, "report": report, "lint": lint, "fmt": fmt, "compile": export, "lsp": lsp}
 
@@ -84,8 +84,9 @@ def _attempt(arguments: Sequence[str]) -> int | Diagnostic:
         return problem.diagnostic
     except MemoryError:
         pass  # Until the handler ends, the traceback keeps hold of all that memory.
-    message = "out of memory: the model is too large for this machine"
-    return Diagnostic(Code.UNVERIFIED, None, message, "ask a smaller question, or link fewer variables")
+    return shared.out_of_memory(
+        "the model is too large for this machine", "ask a smaller question, or link fewer variables"
+    )
 
 
 def main() -> NoReturn:

@@ -13,7 +13,6 @@ from cwplang import files
 from cwplang.cli import shared
 from cwplang.cli.status import status_of
 from cwplang.control import Control
-from cwplang.diagnostics import Code, Diagnostic
 from cwplang.render import FIGURE_FORMATS
 
 if TYPE_CHECKING:
@@ -46,8 +45,7 @@ def execute(options: argparse.Namespace) -> int:
         with suppress(MemoryError):
             written = shared.with_session(options, lambda session: _plot(options, results, session.control))
         if written is None:
-            message, advice = "out of memory while drawing the figures", "draw fewer or smaller answers, with -q"
-            return shared.report([Diagnostic(Code.UNVERIFIED, None, message, advice)])
+            return shared.report([shared.out_of_memory("the figures are too large", "draw fewer answers, with -q")])
         notes = [f"wrote {path}" for path in written] or ["none of these answers has a figure; try `rank` or `bounds`"]
         sys.stderr.writelines(f"cwp: {note}\n" for note in notes)
     return status_of(diagnostics)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import re
 import sys
@@ -73,6 +74,12 @@ def print_json(results: Sequence[Result], diagnostics: Sequence[Diagnostic]) -> 
 
 def wrong_call(message: str, advice: str) -> Problem:
     return Problem(Code.WRONG_ARGUMENTS, None, message, advice)
+
+
+def out_of_memory(message: str, advice: str) -> Diagnostic:
+    """Call it after the handler has ended. What the failed work held is in cycles, and saying so takes memory too."""
+    gc.collect()
+    return Diagnostic(Code.UNVERIFIED, None, f"out of memory: {message}", advice)
 
 
 def report(diagnostics: Sequence[Diagnostic]) -> Status:
