@@ -346,3 +346,8 @@ def test_a_cell_is_compared_as_what_it_names(table, declared, body, expected):
     save(table)
     found = result(f'{declared}; for r from "t.csv" {{ {body} }}; bounds')
     assert [each["lower"] for each in found["bounds"]] == pytest.approx(expected)
+
+
+def test_rows_are_matched_by_the_states_names_in_whichever_column():
+    save("cost,scenario\n9,Harsh\n1,mild\n")
+    assert payoffs('states mild, harsh; states from "t.csv"; decision d = cost') == {"d": [1, 9]}

@@ -14,7 +14,7 @@ from cwplang.semantics.names import Definition
 from cwplang.semantics.tables.reading import allow_any_case, doubt_header, pointing_at, read_sheet
 from cwplang.semantics.values import kind
 from cwplang.syntax import tree
-from cwplang.tables.cells import Spellings, is_error, is_missing, shown
+from cwplang.tables.cells import Spellings, folded, is_error, is_missing, shown
 from cwplang.tables.sheet import Sheet
 
 VARIABLE = "state"
@@ -38,7 +38,7 @@ def declare(context: Context, node: tree.FromTable) -> None:
     declared: dict[str, list[fmpq]] = {}
     for file, sheet, own in zip(node.files, sheets, names):
         with pointing_at(file.span):
-            order = _order(sheet, own, variable, source)
+            order = _order(sheet, own or _names_elsewhere(sheet, variable), variable, source)
             # Numbers under no heading, at the left edge, are the row numbers that R and pandas write.
             columns = [at for at in sheet.columns if (at != sheet.columns[0] or sheet.headings[at])]
             columns = [at for at in columns if sheet.is_numeric(at) or _has_only_errors(sheet, at)]
@@ -62,6 +62,16 @@ def _state_names(sheet: Sheet) -> list[str] | None:
         first = others[0]
     is_text = not sheet.is_numeric(first) and not all(is_missing(cell) or is_error(cell) for cell in sheet.cells(first))
     return sheet.names(first, "state") if is_text else None
+
+
+def _names_elsewhere(sheet: Sheet, variable: Variable) -> list[str] | None:
+    """A later column that holds the states' names. Matching its rows by position could mix them up."""
+    states = set(map(folded, variable.values))
+    for column in sheet.columns:
+        cells = sheet.cells(column)
+        if all(isinstance(cell, str) and folded(cell) in states for cell in cells) and not sheet.is_numeric(column):
+            return sheet.names(column, "state")
+    return None
 
 
 def _order(sheet: Sheet, names: Sequence[str] | None, variable: Variable, source: str) -> Sequence[int]:
