@@ -99,3 +99,9 @@ def test_the_text_has_neither_colour_nor_padding(cell):
     text = shown(cell(f"%%cwp\n{MODEL}decision sell = 0\nrank"))
     assert "\x1b" not in text
     assert " \n" not in text
+
+
+def test_a_cell_may_end_with_a_judgment_that_a_later_cell_asks_about(cell):
+    messages = cell(f"%%cwp\n{MODEL}rank\nP(wet) >= 0.3")
+    assert "drill" in shown(messages)
+    assert not messages["stream"]

@@ -166,6 +166,7 @@ def test_a_cycle_is_one_error_by_whatever_path(name, tmp_path):
         ("variable a; for v in [Aa, aa] if v != aa { P(a) >= 0.3 }; bounds P(a)", (0.3, 1)),
         ("variable n: 1, 2, many; for v in n if v != 1 { P(v) >= 0.3 }; bounds P(n = 1)", (0, 0.4)),
         ("variable x: a, b; variable y: b, a; bounds E(sum((u = v) * u * v for u in x for v in y) - (x = y))", (0, 0)),
+        ("variable p: x, y; variable x: y, z; bounds E(sum(1 for u in p for v in p if u != v))", (2, 2)),
         ("let r = 1; for k in [1] { utility(x) = x ^ r; let r = 2; bounds U(3) }", (3, 3)),
     ],
 )

@@ -234,3 +234,8 @@ def test_a_rounded_bet_is_widened_whatever_was_worked_out_before_it():
     model = "utility(x) = sqrt(x); bet 64 on a ~ 4; bet 64 on a ~ 2"
     *_, lower, upper = lowered(model).model.beliefs.bounds
     assert lower.number < upper.number
+
+
+@pytest.mark.parametrize("equal", ["a = n", "n = a"])
+def test_an_event_is_0_or_1_opposite_a_numeric_variable(equal):
+    assert ends(result(f"variable a; variable n: 0..2; assume {equal}; P(a) = 0.3; bounds E(n)")) == [0.3, 0.3]

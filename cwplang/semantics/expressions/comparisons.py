@@ -122,7 +122,9 @@ def _compare(evaluator: Evaluator, left: Operand, sign: str, right: Operand) -> 
 
 def _as_variable(context: Context, operand: Operand, opposite: Value) -> Operand:
     """In `row.variable = row.value`, a cell that names a variable is that variable, as it stands opposite a value."""
-    named = context.names.definitions.get(operand.value.text) if isinstance(operand.value, Word) else None
+    if not isinstance(operand.value, Word) or operand.value.text in context.names.outcomes:
+        return operand
+    named = context.names.definitions.get(operand.value.text)
     if named and isinstance(variable := named.value, Variable) and not isinstance(opposite, Variable):
         is_bit = variable.is_flag and isinstance(opposite, fmpq) and opposite in (ZERO, ONE)
         if is_bit or ((text := label(opposite)) and _as_declared(variable, opposite, text) in variable.index):
@@ -142,7 +144,9 @@ def _warn_if_never(context: Context, variable: Value, number: Operand) -> None:
 def _same_name(context: Context, left: Operand, right: Operand) -> Event | None:
     """`left = right`, if it is names that are being compared."""
     match left.value, right.value:
-        case Variable(numbers=None) as one, Variable() as other if not (one.is_flag and other.is_flag):
+        case Variable(numbers=None) as one, Variable() as other if not (
+            one.is_flag and (other.is_flag or other.numbers)
+        ):
             if not set(one.values) & set(other.values):
                 message = f"{one.name} and {other.name} have no value in common"
                 raise Problem(Code.WRONG_KIND, right.span, message, f"compare {one.name} with one of its values")
