@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,7 +41,11 @@ def execute(options: argparse.Namespace) -> int:
     if options.plots and results:
         # The answers are not held up by the drawing, nor lost if it fails.
         sys.stdout.flush()
-        written = shared.with_session(options, lambda session: _plot(options, results, session.control))
+        written = None
+        with suppress(MemoryError):
+            written = shared.with_session(options, lambda session: _plot(options, results, session.control))
+        if written is None:
+            return shared.report([shared.out_of_memory("the figures are too large", "draw fewer answers, with -q")])
         notes = [f"wrote {path}" for path in written] or ["none of these answers has a figure; try `rank` or `bounds`"]
         sys.stderr.writelines(f"cwp: {note}\n" for note in notes)
     return status_of(diagnostics)
