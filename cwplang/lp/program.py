@@ -94,10 +94,8 @@ class Program:
         if optimum := self.attempt(cost, exactly=exactly):
             return optimum
         # The set may be so thin that rounding emptied it. If so, GLOP gets one that is a hair wider from now on.
-        (nearest, start), leeway = (
-            self._relaxation.least_infeasible(self.problem.float_targets),
-            self._relaxation.leeway,
-        )
+        nearest, start = self._relaxation.least_infeasible(self.problem.float_targets)
+        leeway = self._relaxation.leeway
         self._widen(nearest)
         if optimum := self.attempt(cost, exactly=exactly):
             return optimum
@@ -115,36 +113,31 @@ class Program:
         expects_zero = floats_may_do and self._zeros > 1 and (floats.value == floats.size).all()
         if expects_zero and (inside := self._well_inside(floats, self._margins)):
             return inside
-        guess = self._relaxation.solve(floats, targets := problem.float_targets)
+        guess = self._relaxation.solve(floats, problem.float_targets)
         if guess is None:
             return None
         if floats_may_do:
             for noise in (0.0, tolerances.NOISE):
                 tidy = verify.tidied(problem, guess, noise)
-                if (
-                    proof := tidy
-                    if verify.is_optimal(problem, floats, tidy)
-                    else self._at_last_vertex(floats, tidy.prices)
-                ):
+                if proof := self._proved(floats, tidy):
                     self._zeros = 0
                     return Optimum(from_float(floats.value @ proof.point), proof, problem.matrix.width)
             if verify.costs_nothing(floats, tidy.point):
                 if inside := self._well_inside(floats, tolerances.MARGIN * verify.row_sizes(problem, tidy.point)):
                     return inside
-                if not self._relaxation.solve(floats, targets):
+                if not self._relaxation.solve(floats, problem.float_targets):
                     return None
         self._zeros = 0
         return self._finish(cost, self._relaxation.basis())
 
-    def _at_last_vertex(self, cost: Product, prices: Floats) -> Guess | None:
-        """In a thin set one vertex is the optimum of many costs. Floats can't show it feasible, but can show the rest."""
-        last = self._last_exact
-        if (
-            last
-            and last.vertex
-            and verify.is_optimal(self.problem, cost, proof := Guess(last.floats, prices), is_rounded=True)
-        ):
-            return proof if exact.is_feasible(self.problem, last.vertex.point, self._slacks) else None
+    def _proved(self, cost: Product, guess: Guess) -> Guess | None:
+        if verify.is_optimal(self.problem, cost, guess):
+            return guess
+        # In a thin set one vertex is the optimum of many costs. Floats can't show it feasible, but can show the rest.
+        if self._last_exact and (vertex := self._last_exact.vertex):
+            known = Guess(self._last_exact.floats, guess.prices)
+            if verify.is_optimal(self.problem, cost, known, is_rounded=True):
+                return known if exact.is_feasible(self.problem, vertex.point, self._slacks) else None
         return None
 
     def _well_inside(self, cost: Product, margins: Floats) -> Optimum | None:
