@@ -165,7 +165,7 @@ def lowered(text):
 
 
 def bets(bounds):
-    return sorted(list(map(operator.mul, in_each_state(b.x.joined()), in_each_state(b.given.table))) for b in bounds)
+    return sorted(list(map(operator.mul, in_each_state(b.x().joined()), in_each_state(b.given.table))) for b in bounds)
 
 
 @pytest.mark.parametrize("seed", seeds(3))

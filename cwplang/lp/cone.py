@@ -69,7 +69,7 @@ class Cone:
         self.bets = []
         for bound, factor in live:
             control.checkpoint()
-            form = layout.expect(bound.x.scaled(factor), bound.given)
+            form = layout.expect(bound.x(factor), bound.given)
             self.bets.append(Bet(bound, form, factor, len(self.rows)))
             if bound.confidence is not None:
                 form = Form(form.entries | {self.loss_columns[bound.expert]: ONE}, form.pieces)

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
-from cwplang.model.rational import Rounding, write_decimal
+from cwplang.model.rational import ONE, Rounding, write_decimal
 from cwplang.model.table import ALWAYS, Event
 
 
@@ -96,11 +96,9 @@ class Bound:
     def given(self) -> Event:
         return self.term.given
 
-    @cached_property
-    def x(self) -> Quantity:
-        """The X of `E(X | given) >= 0`."""
-        difference = self.term.quantity.shifted(-self.number)
-        return difference if self.side is Side.LOWER else -difference
+    def x(self, factor: fmpq = ONE) -> Quantity:
+        """A multiple of the X of `E(X | given) >= 0`."""
+        return self.term.quantity.shifted(-self.number).scaled(self.side.sign * factor)
 
     @cached_property
     def variables(self) -> set[int]:

@@ -20,7 +20,7 @@ def infer(engine: Engine, request: Infer) -> InferResult:
     beliefs = request.beliefs
     view = engine.stated(beliefs, {variable for bound in request.bounds for variable in bound.variables})
     cone = engine.cone(view.beliefs, [bound.term for bound in request.bounds])
-    bets = [cone.expect(bound.x.scaled(bet_factor(beliefs, bound)), bound.given) for bound in request.bounds]
+    bets = [cone.expect(bound.x(bet_factor(beliefs, bound)), bound.given) for bound in request.bounds]
     return InferResult(
         judgment=request.text, confidence=real(least_confidence(cone, bets)), contradictions=view.contradictions
     )
