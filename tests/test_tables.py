@@ -351,3 +351,46 @@ def test_a_cell_is_compared_as_what_it_names(table, declared, body, expected):
 def test_rows_are_matched_by_the_states_names_in_whichever_column():
     save("cost,scenario\n9,Harsh\n1,mild\n")
     assert payoffs('states mild, harsh; states from "t.csv"; decision d = cost') == {"d": [1, 9]}
+
+
+TWO_CELLS = 'variable oil: dry, wet; variable rain, snow; variable n: 1..3; for r from "t.csv" {}; bounds'
+
+
+@pytest.mark.parametrize(
+    ("cells", "statement", "culprit"),
+    [
+        ("oil,dyr", "P(r.k = r.v) <= 0.2", "r.v"),
+        ("oil,dyr", "P(rain or r.v != r.k) >= 0.2", "r.v"),
+        ("oil,dyr", "decision d = if r.k = r.v then 1 else 0", "r.v"),
+        ("oil,7", "P(r.k = r.v) <= 0.2", "r.v"),
+        ("rain,ture", "P(r.k = r.v) <= 0.2", "r.v"),
+        ("n,two", "P(r.k = r.v) <= 0.2", "r.v"),
+        ("oil,dry", "P(r.k = dyr) <= 0.2", "dyr"),
+        ("oill,dry", "P(r.k = r.v) <= 0.2", "r.k"),
+        ("nn,2", "P(r.k = r.v) <= 0.2", "r.k"),
+    ],
+)
+def test_a_misspelt_cell_is_no_event(cells, statement, culprit):
+    save(f"k,v\n{cells}\n")
+    model = TWO_CELLS.format(f"{{ {statement} }}")
+    assert model[error(model)["column"] - 1 :].startswith(culprit)
+
+
+@pytest.mark.parametrize("event", ["r.k = r.v", "n = r.v"])
+def test_a_cell_that_a_numeric_variable_never_equals_is_warned_of(event):
+    save("k,v\nn,7\n")
+    found = run(TWO_CELLS.format(f"{{ P({event}) <= 0.2 }}"))["diagnostics"]
+    assert [each["message"] for each in found] == ["n is never 7 (t.csv row 2)"]
+
+
+def test_two_cells_that_name_variables_compare_them():
+    save("k,v\nrain,snow\n")
+    found = result(TWO_CELLS.format("{ P(r.k = r.v) <= 0.2 }") + " P(rain = snow)")
+    assert found["bounds"][0]["upper"] == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("test", ["r.k = r.v", "r.k = final"])
+def test_a_filter_compares_cells_as_text(test):
+    save("k,v,p\noil,dyr,0.9\noil,dry,0.8\nfinal,final,0.3\n")
+    found = result(TWO_CELLS.format(f"if {test} {{ P(rain) >= r.p }}") + " P(rain)")
+    assert found["bounds"][0]["lower"] == pytest.approx(0.3)

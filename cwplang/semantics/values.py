@@ -60,6 +60,14 @@ class About(Enum):
     WEIGHT = "W"
 
 
+class Reading(Enum):
+    """Where an expression stands decides whether a cell in it is text to test, or the variable that it names."""
+
+    PLAIN = "anywhere else"
+    FILTER = "in a loop's `if`"
+    PROBABILITY = "inside P(...) or W(...)"
+
+
 class Linear(NamedTuple):
     """A linear form of terms with one condition. `quantity` is the whole of it; the parts are kept to write it out."""
 

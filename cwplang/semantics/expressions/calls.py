@@ -18,7 +18,7 @@ from cwplang.semantics.expressions import arithmetic, domains, linear, utilities
 from cwplang.semantics.expressions.coercion import Operand, as_event
 from cwplang.semantics.expressions.strategies import for_each_strategy, pick
 from cwplang.semantics.names import unknown_name
-from cwplang.semantics.values import About, Linear, Payoff, Value, Word
+from cwplang.semantics.values import About, Linear, Payoff, Reading, Value, Word
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
@@ -115,7 +115,9 @@ def _term(evaluator: Evaluator, node: tree.Call) -> Linear:
         text, quantity = evaluator.written(node.arguments[0]), evaluator.quantity(node.arguments[0], condition.event)
     else:
         mark = len(evaluator.holes.found)
+        outer, evaluator.reading = evaluator.reading, Reading.PROBABILITY
         text, event = evaluator.conjunction(node.arguments)
+        evaluator.reading = outer
         evaluator.holes.narrow(mark, [condition.event])
         quantity = Quantity.of(event)
     return Linear(quantity, condition, ((ONE, name, text),), about=About.WEIGHT if name == "W" else About.PROBABILITY)

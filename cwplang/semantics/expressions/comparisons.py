@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import TYPE_CHECKING
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from flint import fmpq
 
-from cwplang.diagnostics import Code, Problem, Span, listed
+from cwplang.diagnostics import Code, Problem, Span, closest, listed
+from cwplang.model.names import spelled
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
 from cwplang.model.variable import Variable
@@ -20,7 +22,7 @@ from cwplang.semantics.expressions.arithmetic import chain
 from cwplang.semantics.expressions.coercion import Operand, as_number, as_quantity, position_of
 from cwplang.semantics.expressions.irrational import beyond_rounding
 from cwplang.semantics.names import Silenced
-from cwplang.semantics.values import Outcome, Value, Word, label
+from cwplang.semantics.values import Outcome, Reading, Value, Word, label
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
@@ -30,11 +32,14 @@ if TYPE_CHECKING:
 _TESTS: dict[str, Callable[[fmpq, fmpq], bool]] = {
     "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
+_FIELD = re.compile(r'[^\W\d]\w*\.(\w+|"[^"]*")')
 
 
 def comparison(evaluator: Evaluator, node: tree.Comparison) -> Value:
     if len(node.operands) == 2 and node.operators[0] in ("=", "!="):
         operands = _sides(evaluator, *node.operands)
+        if evaluator.reading is not Reading.FILTER and any(isinstance(each.value, Word) for each in operands):
+            operands = _with_variables(evaluator, operands)
     else:
         operands = list(map(evaluator.operand, node.operands))
     return _compared(evaluator, operands, node.operators, node.span)
@@ -76,6 +81,38 @@ def _by_name(left: Operand, right: Operand) -> list[Operand]:
     return [left, right]
 
 
+def _with_variables(evaluator: Evaluator, sides: list[Operand]) -> list[Operand]:
+    """`row.variable = row.value` is an event even if a cell is misspelt, which as a test of text would just be false."""
+    names, is_judged = evaluator.context.names, evaluator.reading is Reading.PROBABILITY
+    are_cells = all(map(_is_cell, sides))
+    variables = [_variable_named(evaluator.context, side.value) for side in sides]
+    if any(isinstance(side.value, Variable) for side in sides):
+        return sides
+    if any(variables) and (is_judged or (are_cells and not all(variables))):
+        return [Operand(variable or side.value, side.span) for variable, side in zip(variables, sides)]
+    for value, span in sides if is_judged and are_cells else ():
+        if isinstance(value, Word) and not names.knows(value.text):
+            if names.broken:
+                raise Silenced
+            meant = closest(value.text, (variable.name for variable in evaluator.context.variables))
+            advice = f"did you mean {spelled(meant)}?" if meant else "correct the cell, or declare the variable above"
+            raise Problem(Code.BAD_TABLE, span, f"`{span.text}` is {spelled(value.text)}, which is no variable", advice)
+    return sides
+
+
+def _is_cell(operand: Operand) -> bool:
+    if isinstance(operand.value, Word):
+        return operand.value.is_cell
+    return isinstance(operand.value, fmpq) and _FIELD.fullmatch(operand.span.text) is not None
+
+
+def _variable_named(context: Context, value: Value) -> Variable | None:
+    if not isinstance(value, Word) or value.text in context.names.outcomes:
+        return None
+    named = context.names.definitions.get(value.text)
+    return named.value if named and isinstance(named.value, Variable) else None
+
+
 def _position(evaluator: Evaluator, variable: Variable, node: tree.Name) -> int:
     if evaluator.name(node) not in variable.index and node.text in evaluator.context.names.broken:
         raise Silenced
@@ -110,7 +147,8 @@ def _compared(evaluator: Evaluator, operands: Sequence[Operand], signs: Sequence
 def _compare(evaluator: Evaluator, left: Operand, sign: str, right: Operand) -> Event:
     context = evaluator.context
     if sign in ("=", "!="):
-        left, right = _as_variable(context, left, right.value), _as_variable(context, right, left.value)
+        if evaluator.reading is not Reading.FILTER:
+            left, right = _as_variable(context, left, right.value), _as_variable(context, right, left.value)
         if same := _same_name(context, left, right) or _same_name(context, right, left):
             return same if sign == "=" else ~same
         _warn_if_never(context, left.value, right)
@@ -122,10 +160,7 @@ def _compare(evaluator: Evaluator, left: Operand, sign: str, right: Operand) -> 
 
 def _as_variable(context: Context, operand: Operand, opposite: Value) -> Operand:
     """In `row.variable = row.value`, a cell that names a variable is that variable, as it stands opposite a value."""
-    if not isinstance(operand.value, Word) or operand.value.text in context.names.outcomes:
-        return operand
-    named = context.names.definitions.get(operand.value.text)
-    if named and isinstance(variable := named.value, Variable) and not isinstance(opposite, Variable):
+    if (variable := _variable_named(context, operand.value)) and not isinstance(opposite, Variable):
         is_bit = variable.is_flag and isinstance(opposite, fmpq) and opposite in (ZERO, ONE)
         if is_bit or ((text := label(opposite)) and _as_declared(variable, opposite, text) in variable.index):
             return Operand(variable, operand.span)
@@ -133,11 +168,13 @@ def _as_variable(context: Context, operand: Operand, opposite: Value) -> Operand
 
 
 def _warn_if_never(context: Context, variable: Value, number: Operand) -> None:
-    """In a loop, `n = i + 1` may fairly run off the end. A number typed out is a slip."""
+    """In a loop, `n = i + 1` may fairly run off the end. A number typed out, or in a cell, is a slip."""
     if not isinstance(variable, Variable) or not variable.numbers or not isinstance(number.value, fmpq):
         return
-    if number.span.text[0].isdigit() and not context.depth and label(number.value) not in variable.index:
-        message, advice = f"{variable.name} is never {number.span.text}", f"its values are {listed(variable.values)}"
+    is_typed = number.span.text[0].isdigit() and not context.depth
+    if (is_typed or _is_cell(number)) and (text := label(number.value)) not in variable.index:
+        message = f"{variable.name} is never {number.span.text if is_typed else text}"
+        advice = f"its values are {listed(variable.values)}"
         context.warn(Code.NO_EFFECT, context.origin(number.span), message, advice)
 
 

@@ -19,7 +19,7 @@ from cwplang.semantics.expressions.coercion import as_event, wrong_kind
 from cwplang.semantics.expressions.irrational import beyond_rounding
 from cwplang.semantics.expressions.writing import LONGEST_SPOKEN, UNSPEAKABLE, spoken
 from cwplang.semantics.names import Definition, Silenced
-from cwplang.semantics.values import Items, Outcome, Value, Word, label
+from cwplang.semantics.values import Items, Outcome, Reading, Value, Word, label
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
@@ -134,8 +134,10 @@ def passes(evaluator: Evaluator, node: tree.Expression | None) -> bool:
     """Whether a loop's `if` holds. It is decided as the model is read, so it can't depend on the state."""
     if node is None:
         return True
+    outer, evaluator.reading = evaluator.reading, Reading.FILTER
     with evaluator.holes.set_aside():
         event = as_event(evaluator.context, evaluator.defined(node))
+    evaluator.reading = outer
     if event.scope:
         message = (
             f"a loop's `if` can't depend on {evaluator.context.variables[event.scope[0]].name}, which is uncertain"

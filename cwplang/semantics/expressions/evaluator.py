@@ -29,7 +29,7 @@ from cwplang.semantics.expressions.irrational import Rounder
 from cwplang.semantics.expressions.writing import written
 from cwplang.semantics.names import indexed
 from cwplang.semantics.refusals import too_many_digits
-from cwplang.semantics.values import Items, Outcome, Record, Value, Word, label
+from cwplang.semantics.values import Items, Outcome, Reading, Record, Value, Word, label
 from cwplang.syntax import tree
 
 _NO_CONDITION = Condition()
@@ -45,6 +45,7 @@ class Evaluator:
         self.is_in_query = is_in_query
         self.is_about_utility = False
         """Whether U(...) of a judged utility is a term, and not a number that has to be unique."""
+        self.reading = Reading.PLAIN
         self.given = ALWAYS
         """The condition of the term or the statement being worked out."""
 
