@@ -239,3 +239,32 @@ def test_a_rounded_bet_is_widened_whatever_was_worked_out_before_it():
 @pytest.mark.parametrize("equal", ["a = n", "n = a"])
 def test_an_event_is_0_or_1_opposite_a_numeric_variable(equal):
     assert ends(result(f"variable a; variable n: 0..2; assume {equal}; P(a) = 0.3; bounds E(n)")) == [0.3, 0.3]
+
+
+def ranks(one, other):
+    model = f"states a, b; uniform state; decision one = {one}; decision other = {other}; rank"
+    return {each["name"]: each["rank"] for each in result(model)["decisions"]}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("sqrt(2) ^ 2", "2"),
+        ("sqrt(2) ^ 2 - 2", "0"),
+        ("sqrt([2, 3]) * sqrt([2, 3])", "2.5"),
+        ("exp(log([0.7, 1/3]))", "[1/3, 0.7]"),
+        ("log(exp(2.5))", "2.5"),
+        ("10 ^ (log(3) / log(10))", "3"),
+        ("100 * 1.05 ^ 0.3 * 1.05 ^ 0.7", "105"),
+        ("sqrt(2) * sqrt(3)", "sqrt(6)"),
+        ("[100, 50] * exp(-0.05) ^ 2 - 7", "[50, 100] * exp(-0.1) - 7"),
+        ("[0, 1] + 2 / sqrt(2)", "[sqrt(2), 1 + sqrt(2)]"),
+    ],
+)
+def test_rounding_parts_no_equal_payoffs(one, other):
+    assert ranks(one, other) == ranks(other, one) == {"one": 1, "other": 1}
+
+
+@pytest.mark.parametrize("shape", ["1 - exp(-{})", "(1 - exp(-{})) ^ 2", "(1 - exp(-{})) / (1 - exp(-200))"])
+def test_payoffs_that_really_differ_by_less_than_rounding_stay_apart(shape):
+    assert ranks(shape.format(101), shape.format(100)) == {"one": 1, "other": None}

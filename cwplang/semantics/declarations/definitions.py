@@ -20,6 +20,7 @@ from cwplang.semantics.expressions import linear
 from cwplang.semantics.expressions.coercion import Operand, as_quantity, number_in, wrong_kind
 from cwplang.semantics.expressions.domains import numbers_in
 from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.irrational import unified
 from cwplang.semantics.expressions.strategies import strategy_name
 from cwplang.semantics.expressions.utilities import require_covered
 from cwplang.semantics.expressions.writing import LONGEST_SPOKEN, spoken
@@ -113,6 +114,8 @@ def declare_decision(
     context: Context, name: str, payoff: Quantity, span: Span, rules: tuple[str, ...] = (), is_rounded: bool = False
 ) -> None:
     require_few_decisions(len(context.decisions) + 1, span)
+    if is_rounded:
+        payoff = unified(payoff, context.rounded_payoffs)
     if isinstance(context.utility, Judged | Points):
         require_covered(context.utility, context.possibility.extremes(payoff) or (), span)
     context.names.define(name, Definition(Payoff(name, payoff), span, is_rounded=is_rounded))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING
+
+from flint import fmpq
 
 from cwplang.diagnostics import Code, Span
 from cwplang.model.quantity import Quantity
@@ -13,6 +15,7 @@ from cwplang.model.rational import MOST_BITS, ONE, ZERO, read_decimal
 from cwplang.model.table import Table, join
 from cwplang.semantics.expressions import linear
 from cwplang.semantics.expressions.coercion import Operand, as_quantity, number_in
+from cwplang.semantics.expressions.irrational import is_irrational, restored
 from cwplang.semantics.expressions.strategies import for_each_strategy
 from cwplang.semantics.names import Hole
 from cwplang.semantics.values import Value
@@ -55,7 +58,7 @@ def function(evaluator: Evaluator, name: str, operands: Sequence[Operand], span:
     if name in ("min", "max"):
         join(*tables)
         return as_value(Quantity.of(reduce(lambda a, b: a.combine(b, min if name == "min" else max), tables)))
-    apply = abs if name == "abs" else getattr(evaluator.rounder, name)
+    apply = abs if name == "abs" else _restoring(evaluator, getattr(evaluator.rounder, name))
     why = f"this takes the {'logarithm of a number not above' if name == 'log' else 'square root of a number below'} 0"
     return as_value(_patched(evaluator, tables[0].map(apply), span, why))
 
@@ -66,18 +69,41 @@ def _product(evaluator: Evaluator, left: Operand, sign: str, right: Operand) -> 
     a, b = as_quantity(evaluator.context, left), as_quantity(evaluator.context, right)
     if sign == "^":
         why = "this raises 0 to a negative power, or a negative number to a fraction"
-        powers = a.joined().combine(b.joined(), evaluator.rounder.power)
+        powers = a.joined().combine(b.joined(), _restoring(evaluator, evaluator.rounder.power))
         return as_value(_patched(evaluator, powers, left.span.through(right.span), why))
     if sign == "/":
         inverses = b.joined().map(lambda value: ONE / value if value else None)
         b = _patched(evaluator, inverses, right.span, "this divides by 0")
+    product = _times(a, b)
+    if evaluator.rounder.has_rounded and all(any(map(is_irrational, _numbers(each))) for each in (a, b)):
+        product = Quantity(restored(product.constant), tuple(table.map(restored) for table in product.tables))
+    return as_value(product)
+
+
+def _restoring(evaluator: Evaluator, apply: Callable[..., fmpq | None]) -> Callable[..., fmpq | None]:
+    """So that `sqrt(2) ^ 2` and `exp(log(2))` are 2."""
+
+    def restoring(*arguments: fmpq) -> fmpq | None:
+        value = apply(*arguments)
+        return restored(value) if value is not None and any(map(is_irrational, arguments)) else value
+
+    return restoring if evaluator.rounder.has_rounded else apply
+
+
+def _numbers(quantity: Quantity) -> Iterator[fmpq]:
+    yield quantity.constant
+    for table in quantity.tables:
+        yield from table.values
+
+
+def _times(a: Quantity, b: Quantity) -> Quantity:
     if not a.tables or not b.tables:
-        return as_value(b.scaled(a.constant) if not a.tables else a.scaled(b.constant))
+        return b.scaled(a.constant) if not a.tables else a.scaled(b.constant)
     # Multiplying a sum by one table leaves a sum.
     a, b = (a, b) if len(a.tables) >= len(b.tables) else (b, a)
     factor = b.joined()
     parts = [a.joined()] if len(a.tables) == 1 else [*a.tables, Table.constant(a.constant)]
-    return as_value(Quantity.total(Quantity.of(part.combine(factor, operator.mul)) for part in parts))
+    return Quantity.total(Quantity.of(part.combine(factor, operator.mul)) for part in parts)
 
 
 def _patched(evaluator: Evaluator, table: Table, span: Span, why: str) -> Quantity:

@@ -6,12 +6,15 @@ a gamble ties with its certainty equivalent.
 Each gives None where it is undefined, and raises OverflowError before working out a number past the digit limit.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from math import lcm
 
 from flint import arb, ctx, fmpq, fmpz
 
-from cwplang.model.rational import MOST_BITS, ONE, ZERO
+from cwplang.model.quantity import Quantity
+from cwplang.model.rational import MOST_BITS, ONE, ZERO, approximate
+from cwplang.model.table import Table
 
 BITS = 128
 _FACTORED_BITS = 40
@@ -19,11 +22,44 @@ _FACTORED_BITS = 40
 WIDENING = fmpq(1, 10**12)
 """A bound that went through a rounding is widened by this much of itself, so that rounding makes no contradiction."""
 _NOISE = fmpq(1, 2 ** (BITS - 16))
+_GRID = 10**9 * lcm(*range(1, 17))
+"""A multiple of the denominators that people write."""
 
 
 def beyond_rounding(a: fmpq, b: fmpq) -> fmpq:
     """`a - b`, or 0 if rounding alone can have parted them, as it does `sqrt(2) ^ 2` and 2."""
     return a - b if abs(a - b) > _NOISE * abs(a) else ZERO
+
+
+def is_irrational(value: fmpq) -> bool:
+    """Whether it is long, and near no short number. `1 - exp(-100)` is near one, and all that it says is how near."""
+    return value.height_bits() > BITS - 28 and abs(value - _on_grid(value)) > _NOISE * max(abs(value), ONE)
+
+
+def restored(value: fmpq) -> fmpq:
+    """For what was worked out from irrational numbers: the short number that only rounding has kept it from being."""
+    short = _on_grid(value)
+    return value if beyond_rounding(value, short) or abs(value) > 2**52 else short
+
+
+def _on_grid(value: fmpq) -> fmpq:
+    return fmpq((value * _GRID + fmpq(1, 2)).floor(), _GRID)
+
+
+def unified(payoff: Quantity, known: dict[float, fmpq]) -> Quantity:
+    """The payoff, with each irrational number that is `known` by another route, as `exp(1) ^ 2` is, rounded as it was."""
+
+    def same(value: fmpq, key: float) -> fmpq:
+        first = known.setdefault(key, value)
+        return value if first == value or beyond_rounding(first, value) or not is_irrational(value) else first
+
+    def each(values: Sequence[fmpq]) -> list[fmpq]:
+        return list(map(same, values, approximate(values).tolist()))
+
+    if len(payoff.tables) == 1:
+        payoff = Quantity.of(payoff.joined())
+    tables = tuple(Table(table.scope, table.codes, each(table.values)) for table in payoff.tables)
+    return Quantity(each([payoff.constant])[0], tables)
 
 
 class Rounder:
