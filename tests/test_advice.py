@@ -11,7 +11,7 @@ import pytest
 from exact_oracle import Exact
 from oracle import Highs, Oracle
 from random_models import Degenerate, Generator, Term, judgment, seeds
-from support import diagnostics, result, results
+from support import diagnostics, diagnostics, result, results
 
 LEVELS = [None, None, None, Fraction(0), Fraction(1, 20), Fraction(3, 10)]
 
@@ -225,6 +225,24 @@ def test_value_under_a_utility_is_where_the_gain_ends(seed):
     assert floats == near(exact)
     for end, price in enumerate(exact):
         assert brute.gains(level, payoffs, sights, Fraction(price), utility)[end] == near(0)
+
+
+@pytest.mark.parametrize(("utility", "power"), [("-1 / x", -1), ("-x ^ -2", -2), ("-x ^ -3", -3)])
+def test_value_takes_no_payoff_past_the_utilitys_pole(utility, power):
+    model = f"states a, b; uniform state; utility(x) = {utility}; decision p = [100, 10]; decision q = [10, 20]; value"
+    price = result(model)["upper"]
+    assert price < 20
+    assert (100 - price) ** power + (20 - price) ** power == near(100**power + 10**power)
+
+
+@pytest.mark.parametrize("utility", ["sqrt(x)", "x ^ 2"])
+def test_value_is_refused_if_any_price_takes_a_needed_payoff_out_of_the_utility(utility):
+    model = f"""
+        variable a, t; P(t) = 0.5; P(a | t) = 0.99; P(a | not t) = 0.01
+        utility(x) = {utility}; decision go = 100 * a; decision stay = 30
+        value of t
+    """
+    assert [each["code"] for each in diagnostics(model)] == ["outside-utility"]
 
 
 def _mentioned(case):

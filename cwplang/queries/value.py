@@ -23,7 +23,7 @@ from cwplang.model.plan import Value
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
-from cwplang.model.utility import Curve, last_nonnegative
+from cwplang.model.utility import Curve, Formula, last_nonnegative
 from cwplang.queries.result import Result, real
 
 _MOST_TURNS = 60
@@ -75,7 +75,7 @@ class _Market:
         self._curve = model.utility if isinstance(model.utility, Curve) else None
         self._possibility = possibility = model.beliefs.possibility
         paid = [end for each in model.decisions for end in possibility.extremes(each.payoff) or ()]
-        self._spread = max(paid) - min(paid)
+        self._lowest, self._spread = min(paid), max(paid) - min(paid)
         # Measuring every utility from the best one's drops any large common part, and leaves no expectation above 0.
         self._top = max(end for each in model.decisions for end in possibility.extremes(each.utility) or ())
         self._uninformed = [self._form(each.utility, request.given.event) for each in model.decisions]
@@ -137,10 +137,22 @@ class _Market:
 
         if not optimum.value and not self._curve:
             return ZERO
-        price = last_nonnegative(gain, ZERO, self._spread) if self._curve else gain(ZERO)
+
+        def is_cornered() -> bool:
+            """Whether the gain needs a payoff at the very end of the utility, as 0 is for `sqrt(x)`."""
+            least = self._spread / 2**100
+            if self._utility(self._lowest - least) is not None:
+                return False
+            free, paid = gain(ZERO) or ZERO, gain(least)
+            return free > 0 and (paid is None or (free - paid) * 10**9 > free)
+
+        if self._curve:
+            price = None if is_cornered() else last_nonnegative(gain, ZERO, self._spread)
+        else:
+            price = gain(ZERO)
         if price is None:
             assert self._curve
-            message = "the utility is undefined for what would be left after paying for the information"
+            message = "the utility is undefined, or does not rise, for what is left after paying for the information"
             raise Problem(Code.OUTSIDE_UTILITY, self._curve.span, message, "extend the formula below the lowest payoff")
         return max(price, ZERO)
 
@@ -153,12 +165,22 @@ class _Market:
     def _paid(self, payoff: Quantity, price: fmpq, event: Event) -> Form | None:
         if not self._curve:
             return self._form(payoff.shifted(-price), event)
-        table = payoff.shifted(-price).joined().map(self._curve.extended)
+        table = payoff.shifted(-price).joined().map(self._utility)
         if any(each is None for each in table.values) and self._possibility.meets(
             event, table.where(lambda u: u is None)
         ):
             return None
         return self._form(Quantity.of(table.map(lambda utility: self._top if utility is None else utility)), event)
+
+    def _utility(self, amount: fmpq) -> fmpq | None:
+        """Below the payoffs, a formula holds only while it falls: `-1 / x` means nothing past its pole."""
+        curve = self._curve
+        assert curve
+        utility = curve.extended(amount)
+        if utility is None or amount >= self._lowest or not isinstance(curve, Formula):
+            return utility
+        above = curve.at(amount + (self._lowest - amount) / 1024), curve.at(self._lowest)
+        return utility if all(each is not None and utility <= each for each in above) else None
 
     def _form(self, utility: Quantity, event: Event) -> Form:
         return self._credal.cone.expect(utility.shifted(-self._top), event, plainly=True)
