@@ -123,3 +123,22 @@ def test_a_reports_conclusion_carries_the_sampling_error():
 def test_a_term_is_worth_asking_about_if_a_decision_is_best_only_at_its_end():
     model = "variable a; P(a) in [0.2, 0.4]; decision x = a; decision y = 0.2; ask"
     assert "Ask about P(a): y can be best at 0.2; x at any value." in text(model)
+
+
+CLOSE = "states a, b, c; decision x = [1, 0, 0]; decision y = [0, 1, 0]; let k = 1; P(a) <= 0.2; P(b) <= 0.2 - {}; {}"
+
+
+@pytest.mark.parametrize("gap", ["1e-13", "1e-30"])
+def test_ranks_whose_distances_look_equal_are_explained(gap):
+    said = text(CLOSE.format(gap, "decision z = 0.5; rank"))
+    assert "differ beyond the digits shown" in said
+    assert "reconciled" not in said
+
+
+def test_a_sweep_tells_close_distances_apart():
+    assert "z 0.37500 0.37502 0 " in text(CLOSE.format("3e-5", "decision z = 0.5; sweep k in [1]"))
+
+
+def test_a_sweep_of_an_unordered_list_claims_no_values_between_its_ends():
+    said = text("let k = 0; decision far = abs(k - 50); decision near = 10; sweep k in [0, 100, 50]")
+    assert "far at 0, near at 50 and then far at 100" in said

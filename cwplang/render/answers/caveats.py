@@ -1,6 +1,6 @@
 """What a right answer rests on, in the words that several queries share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from cwplang.diagnostics import listed
 from cwplang.engine.verdict import Contradiction, Verdict
@@ -9,7 +9,8 @@ from cwplang.render.numbers import least_level, loss, number
 from cwplang.render.prose import Block, Paragraph, caution, lines
 
 CONFIDENCE = "A confidence is the share of your stake that you would risk on it, not the chance that it is right."
-TIES = "Equal distances are ordered by their distance once the judgments are reconciled."
+_TIES = "Equal distances are ordered by their distance once the judgments are reconciled."
+_NEAR_TIES = "Distances that look equal, but rank apart, differ beyond the digits shown."
 
 
 def contradiction_notice(contradictions: Sequence[Contradiction]) -> list[Block]:
@@ -43,6 +44,14 @@ def level_notice(level: float, asked: float | None) -> list[Block]:
         return [Paragraph(f"Over the distributions that lose at most {number(level)} on your judgments.")]
     reason = "Your judgments hold the condition impossible"
     return [caution(f"{reason}, so this is at the least level that allows it, {loss(level)}.")] if level else []
+
+
+def lookalikes(
+    parted: Iterable[tuple[float, float]], shown: Mapping[float, str], contradictions: Sequence[Contradiction]
+) -> list[str]:
+    """Why some of these pairs of distances, which rank apart, look the same."""
+    is_untied = any(each.verdict is Verdict.SURE_LOSS for each in contradictions)
+    return sorted({_TIES if a == b and is_untied else _NEAR_TIES for a, b in parted if shown[a] == shown[b]})
 
 
 def too_low(least: float) -> str:

@@ -1,12 +1,13 @@
 """`rank`."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import inf
 
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.queries.result import Interval
-from cwplang.render.answers.caveats import CONFIDENCE, TIES, other_stakes
+from cwplang.render.answers.caveats import CONFIDENCE, lookalikes, other_stakes
 from cwplang.render.numbers import apart, loss, number
 from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, caution, sentence, table
 
@@ -61,7 +62,7 @@ def rank(result: RankResult) -> Answer:
     headline = _headline(result, shown) if placed else "The search ran out of time before it could rank any decision."
     headline += spelt_out(placed[0].rules) if len(result.best) == 1 else ""
     headline += other_stakes(result.best, result.best_with_range_stakes)
-    return Answer(sentence(result.given, headline), blocks + _legend(result, placed))
+    return Answer(sentence(result.given, headline), blocks + _legend(result, placed, shown))
 
 
 def worth_naming(dominated: Sequence[Ranked]) -> list[Ranked]:
@@ -112,13 +113,13 @@ def _headline(result: RankResult, shown: dict[float, str]) -> str:
     return f"{listed(best)} {verb} closest, at {shown[first.distance]}: no decision is best unless a judgment gives."
 
 
-def _legend(result: RankResult, placed: list[Ranked]) -> list[Block]:
+def _legend(result: RankResult, placed: list[Ranked], shown: dict[float, str]) -> list[Block]:
     statuses = {each.status for each in placed}
     notes = [meaning for status, meaning in _MEANINGS.items() if status in statuses]
     if Status.PREFERRED in statuses:
         notes.insert(1, CONFIDENCE)
-    if any(a.distance == b.distance and a.rank != b.rank for a, b in zip(placed, placed[1:])):
-        notes.append(TIES)
+    parted = [(a.distance or 0, b.distance or 0) for a, b in pairwise(placed) if a.rank != b.rank]
+    notes += lookalikes(parted, shown, result.contradictions)
     if any(0 < (each.distance or 0) - result.incoherence < _SMALL for each in placed):
         notes.append(
             "With rare events, a tiny distance can mean a probability many times what you said: see `explain`."

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from cwplang.diagnostics import listed
 from cwplang.queries.sweep import Cell, SweepResult
-from cwplang.render.answers.caveats import TIES
+from cwplang.render.answers.caveats import lookalikes
 from cwplang.render.answers.ranking import distance_text
-from cwplang.render.numbers import apart
+from cwplang.render.numbers import apart, loss
 from cwplang.render.prose import Answer, Block, aside, sentence, table
 
 _MOST_COLUMNS = 5
@@ -36,16 +36,21 @@ def _along_one(result: SweepResult, ever_best: list[str]) -> list[Block]:
         decisions = [each for each in decisions if each in ever_best[:_MOST_COLUMNS]]
     if sum(map(len, decisions)) > _HEADING_ROOM:
         decisions = []
-    rows = (
-        [
-            text[cell.values[name]],
-            _best(cell.best),
-            *(distance_text(cell.distances.get(each), cell.ranges.get(each)) for each in decisions),
-        ]
-        for cell in result.cells
-    )
-    note = "The other columns are distances, as in `rank`." + f" {TIES}" * any(map(_has_broken_tie, result.cells))
-    return table([name, "best", *decisions], rows) + [aside(note)] * bool(decisions)
+    rows, notes = [], {"The other columns are distances, as in `rank`.": None}
+    for cell in result.cells:
+        known = {each: distance for each in decisions if (distance := cell.distances.get(each)) is not None}
+        shown = apart(known.values(), loss)
+        parted = [(min(shown), distance) for each, distance in known.items() if each not in cell.best]
+        if not known.keys().isdisjoint(cell.best):
+            notes |= dict.fromkeys(lookalikes(parted, shown, result.contradictions))
+        distances = (
+            shown[known[each]]
+            if each in known and each not in cell.ranges
+            else distance_text(None, cell.ranges.get(each))
+            for each in decisions
+        )
+        rows.append([text[cell.values[name]], _best(cell.best), *distances])
+    return table([name, "best", *decisions], rows) + [aside(" ".join(notes))] * bool(decisions)
 
 
 def _over_two(result: SweepResult) -> list[Block]:
@@ -56,11 +61,9 @@ def _over_two(result: SweepResult) -> list[Block]:
     return table([down, f"best, as {across} changes"], rows)
 
 
-def _has_broken_tie(cell: Cell) -> bool:
-    return bool(cell.best) and list(cell.distances.values()).count(cell.distances[cell.best[0]]) > len(cell.best)
-
-
 def _changes(cells: Sequence[Cell], name: str, text: dict[float, str]) -> list[str]:
+    # A run of an unordered list would claim the values between its ends.
+    cells = sorted(cells, key=lambda cell: cell.values[name], reverse=cells[0].values[name] == max(text))
     runs = [(best, [text[cell.values[name]] for cell in run]) for best, run in groupby(cells, lambda cell: cell.best)]
     return [f"{_best(best)} {f'at {at[0]}' if len(at) == 1 else f'from {at[0]} to {at[-1]}'}" for best, at in runs]
 
