@@ -149,6 +149,7 @@ def test_an_array_is_an_interval_or_something_to_run_over_and_a_value_can_be_swe
         ([], "values['cost'] is empty"),
         ({1, 2}, "values['cost'] is a set"),
         (pd.Series({"wet": 1, "dry": 2}), "values['cost'] is a Series with labels"),
+        (pd.Series([100, 200, 200], name="demand").value_counts(), "values['cost'] is a Series with labels"),
     ],
 )
 def test_a_value_that_is_no_number(value, message):
@@ -284,3 +285,9 @@ def test_a_path_given_to_run_is_sent_to_load():
 def test_a_judgment_among_the_queries_is_not_cited_as_a_line_of_the_model():
     (found,) = cwplang.run("variable a; P(a) >= 0.6", queries="P(a) <= 0.2; check")
     assert "lines 1 and <query>:1" in found.headline
+
+
+def test_series_with_different_labels_are_not_joined_by_position():
+    columns = {"cost": pd.Series({"dry": 1, "wet": 2}), "gain": pd.Series({"wet": 20, "dry": 10})}
+    with pytest.raises(cwplang.ModelError, match="labelled differently"):
+        cwplang.run('states from "t.csv"', tables={"t.csv": columns})

@@ -65,7 +65,8 @@ def _items(column: Any) -> Iterable[object]:
 
 
 def _are_labels(index: Any) -> bool:
-    return hasattr(index, "dtype") and index.dtype.kind not in "iu"
+    """Whole numbers with no name only number the rows. With one, as from `value_counts`, they are values."""
+    return hasattr(index, "dtype") and (index.dtype.kind not in "iu" or getattr(index, "name", None) is not None)
 
 
 def _required(place: str, value: object) -> fmpq:
@@ -100,6 +101,7 @@ def grid_of(name: str, table: Any) -> Grid:
     if isinstance(table, Frame):
         columns = _frame_columns(name, table)
     elif isinstance(table, Mapping) and all(_is_collection(column) for column in table.values()):
+        _require_aligned(name, table.values())
         columns = [(heading, list(_items(column))) for heading, column in table.items()]
     elif (rows := _dicts(table)) is not None:
         headings = dict.fromkeys(heading for row in rows for heading in row)
@@ -112,6 +114,13 @@ def grid_of(name: str, table: Any) -> Grid:
         raise Problem(Code.BAD_TABLE, None, message, "give each a cell for every row, with None for a missing one")
     cells = ([_cell(heading), *map(_cell, column)] for heading, column in columns)
     return Held(name, list(zip(*cells)), starts_with_header=True)
+
+
+def _require_aligned(name: str, columns: Iterable[Any]) -> None:
+    indexes = [column.index for column in columns if _are_labels(getattr(column, "index", None))]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        message = f"the Series in tables[{name!r}] are labelled differently, and columns are joined by position"
+        raise Problem(Code.BAD_TABLE, None, message, "join them by their labels first, with pandas.DataFrame(...)")
 
 
 def _dicts(table: Any) -> list[Mapping[object, object]] | None:
@@ -130,11 +139,7 @@ def _frame_columns(name: str, frame: Any) -> list[tuple[object, list[object]]]:
         raise Problem(Code.BAD_TABLE, None, message, "give each column one name")
     index = frame.index
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
-    columns = [
-        (level.name, list(level))
-        for level in levels
-        if level.name not in frame.columns and (level.name is not None or _are_labels(level))
-    ]
+    columns = [(level.name, list(level)) for level in levels if level.name not in frame.columns and _are_labels(level)]
     return columns + [(heading, list(_items(column))) for heading, column in frame.items()]
 
 
