@@ -11,7 +11,7 @@ import pytest
 from exact_oracle import Exact
 from oracle import Highs, Oracle
 from random_models import Degenerate, Generator, Term, judgment, seeds
-from support import diagnostics, diagnostics, result, results
+from support import diagnostics, result, results
 
 LEVELS = [None, None, None, Fraction(0), Fraction(1, 20), Fraction(3, 10)]
 

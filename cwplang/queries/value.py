@@ -135,9 +135,6 @@ class _Market:
             menu = self._menu(price)
             return sum((max(map(optimum.of, options)) for options in menu), -uninformed) if all(menu) else None
 
-        if not optimum.value and not self._curve:
-            return ZERO
-
         def is_cornered() -> bool:
             """Whether the gain needs a payoff at the very end of the utility, as 0 is for `sqrt(x)`."""
             least = self._spread / 2**100
@@ -146,12 +143,10 @@ class _Market:
             free, paid = gain(ZERO) or ZERO, gain(least)
             return free > 0 and (paid is None or (free - paid) * 10**9 > free)
 
-        if self._curve:
-            price = None if is_cornered() else last_nonnegative(gain, ZERO, self._spread)
-        else:
-            price = gain(ZERO)
+        if not self._curve:
+            return max(gain(ZERO) or ZERO, ZERO) if optimum.value else ZERO
+        price = None if is_cornered() else last_nonnegative(gain, ZERO, self._spread)
         if price is None:
-            assert self._curve
             message = "the utility is undefined, or does not rise, for what is left after paying for the information"
             raise Problem(Code.OUTSIDE_UTILITY, self._curve.span, message, "extend the formula below the lowest payoff")
         return max(price, ZERO)

@@ -83,14 +83,14 @@ def _by_name(left: Operand, right: Operand) -> list[Operand]:
 
 def _with_variables(evaluator: Evaluator, sides: list[Operand]) -> list[Operand]:
     """`row.variable = row.value` is an event even if a cell is misspelt, which as a test of text would just be false."""
-    names, is_judged = evaluator.context.names, evaluator.reading is Reading.PROBABILITY
+    names, is_event = evaluator.context.names, evaluator.reading is Reading.PROBABILITY
     are_cells = all(map(_is_cell, sides))
     variables = [_variable_named(evaluator.context, side.value) for side in sides]
     if any(isinstance(side.value, Variable) for side in sides):
         return sides
-    if any(variables) and (is_judged or (are_cells and not all(variables))):
+    if any(variables) and (is_event or (are_cells and not all(variables))):
         return [Operand(variable or side.value, side.span) for variable, side in zip(variables, sides)]
-    for value, span in sides if is_judged and are_cells else ():
+    for value, span in sides if is_event and are_cells else ():
         if isinstance(value, Word) and not names.knows(value.text):
             if names.broken:
                 raise Silenced

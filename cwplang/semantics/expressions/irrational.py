@@ -59,7 +59,7 @@ def unified(payoff: Quantity, known: dict[float, fmpq]) -> Quantity:
     if len(payoff.tables) == 1:
         payoff = Quantity.of(payoff.joined())
     tables = tuple(Table(table.scope, table.codes, each(table.values)) for table in payoff.tables)
-    return Quantity(each([payoff.constant])[0], tables)
+    return Quantity(payoff.constant and each([payoff.constant])[0], tables)
 
 
 class Rounder:
