@@ -111,3 +111,9 @@ def test_an_expert_who_ignores_the_cases_has_no_lambda():
 )
 def test_bad_input(answers, code):
     assert [each["code"] for each in diagnostics(f"states a, b, c; audit {{ {answers} }}")] == [code]
+
+
+@pytest.mark.parametrize(("later", "kinds"), [(0.049, ["exchangeability"]), (0.014, [])])
+def test_rare_values_must_be_exchangeable_too(later, kinds):
+    found = audit("P(a) = 0.05", "P(b) = 0.05", "after a: P(b) = 0.01", f"after b: P(a) = {later}")
+    assert [each["kind"] for each in found["violations"]] == kinds

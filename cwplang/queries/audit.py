@@ -10,6 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.model.plan import Audit, Reply
+from cwplang.model.rational import ONE
 from cwplang.queries.carnap_fit import fit
 from cwplang.queries.result import Ref, Result
 
@@ -82,5 +83,7 @@ def _breaches(replies: Sequence[Reply]) -> Iterator[tuple[Condition, Sequence[Re
                     yield Condition.RELATEDNESS, (before, later)
         for i, j in combinations(by_value, 2):
             for four in product(by_value[i], after(cases, i, j), by_value[j], after(cases, j, i)):
-                if abs(four[0].probability * four[1].probability - four[2].probability * four[3].probability) > SAME:
+                a, b, c, d = (reply.probability for reply in four)
+                # Small answers have small products, which a slip in each answer moves far less than SAME.
+                if abs(a * b - c * d) > SAME * min(a + b + c + d, ONE):
                     yield Condition.EXCHANGEABILITY, four
