@@ -291,3 +291,22 @@ def test_series_with_different_labels_are_not_joined_by_position():
     columns = {"cost": pd.Series({"dry": 1, "wet": 2}), "gain": pd.Series({"wet": 20, "dry": 10})}
     with pytest.raises(cwplang.ModelError, match="labelled differently"):
         cwplang.run('states from "t.csv"', tables={"t.csv": columns})
+
+
+def test_a_session_keeps_its_tables_for_a_model_from_another_folder():
+    Path("models").mkdir()
+    Path("models/t.csv").write_text("d,a\nx,3\n")
+    Path("models/m.cwp").write_text('decisions from "t.csv"\nbounds E(x)')
+    session = cwplang.Session(tables={"t.csv": [{"d": "x", "a": 7}]})
+    assert ends(session.load("models/m.cwp")) == (7, 7)
+    with pytest.warns(cwplang.ModelWarning, match="never uses tables"):
+        assert ends(cwplang.Session(tables={"u.csv": [{"d": "x", "a": 7}]}).load("models/m.cwp")) == (3, 3)
+
+
+def test_a_session_refuses_a_new_let_that_a_value_would_override():
+    session = cwplang.Session(values={"cost": 80})
+    session.add("let cost = 70; let fee = 1")
+    session.add("let fee = 2")
+    with pytest.raises(cwplang.ModelError, match="set by `values`"):
+        session.add("let cost = 30")
+    assert session.text == "let cost = 70; let fee = 2\n"

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from cwplang.api.data import Tables, grid_of
 from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Source, Span, closest
@@ -22,9 +23,16 @@ class StandIns(FileLoader):
             )
         self._grids = {os.path.normpath(path): grid_of(os.fspath(path), table) for path, table in tables.items()}
         self._asked_for: set[str] = set()
+        self._as_written: dict[str, str] = {}
+
+    def follow(self, folder: Path) -> None:
+        """A session rewrites the paths of a model that it loads from a folder. They still name their stand-ins."""
+        self._as_written |= {os.path.abspath(folder / key): key for key in self._grids}
 
     def table(self, path: str, named_at: Span) -> Grid:
         key = os.path.normpath(path)
+        if not named_at.source.is_aside and key not in self._grids:
+            key = self._as_written.get(os.path.abspath(key), key)
         self._asked_for.add(key)
         return self._grids.get(key) or super().table(path, named_at)
 

@@ -15,6 +15,7 @@ from cwplang.api.results import Results
 from cwplang.control import Control
 from cwplang.diagnostics import Code, Problem, Severity, Source
 from cwplang.render.terminal import printed
+from cwplang.syntax import tree
 from cwplang.workspace import Change, Workspace
 
 
@@ -58,7 +59,8 @@ class Session:
 
     def __init__(self, *, values: Values | None = None, tables: Tables | None = None, jobs: int | None = None) -> None:
         with raising():
-            self._workspace = Workspace.start(_session(values, tables, jobs)[0], "<session>")
+            core, self._loader = _session(values, tables, jobs)
+        self._workspace, self._bound = Workspace.start(core, "<session>"), core.empty.context.inputs.values
 
     @property
     def text(self) -> str:
@@ -69,13 +71,14 @@ class Session:
         """Adds statements, and answers the queries among them. A `let` or `decision` replaces one of the same name."""
         with raising():
             checked(self._workspace.name, text)
-            return _warned(self._adopt(lambda: self._workspace.add(text)))
+            return _warned(self._adopt(lambda: self._added(text)))
 
     def load(self, path: str | os.PathLike[str]) -> Results:
         """Puts a file's model in place of this one, and answers its queries."""
         with raising():
             source = files.read_model(Path(path))
-            return _warned(self._adopt(lambda: self._workspace.load(source)))
+            self._loader.follow(Path(path).parent)
+            return _warned(self._adopt(lambda: self._loaded(source)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model's text, with its paths made to lead from there."""
@@ -94,6 +97,21 @@ class Session:
     def __repr__(self) -> str:
         return self.text.rstrip("\n") or "# An empty model"
 
+    def _added(self, text: str) -> Change:
+        """The `let` of a name in `values` is only its default, so a new one would be ignored without a word."""
+        change = self._workspace.add(text)
+        for old in (each for entry in change.replaced for each in entry.statements):
+            if isinstance(old, tree.Let) and old.name.span.text in self._bound and not _has(change.workspace, old):
+                message = f"{old.name.span.text} is set by `values`, so another `let` would change nothing"
+                raise Problem(Code.DECLARED_TWICE, old.name.span, message, "leave it out of `values`")
+        return change
+
+    def _loaded(self, source: Source) -> Change:
+        change = self._workspace.load(source)
+        if session.has_errors(change.diagnostics):
+            return change
+        return change._replace(diagnostics=(*change.diagnostics, *self._loader.unused(self._bound, [source])))
+
     def _adopt(self, edit: Callable[[], Change]) -> Results:
         core = self._workspace.session
         change = core.control.run(edit)
@@ -102,6 +120,10 @@ class Session:
         results = Results(found, change.diagnostics + failures)
         self._workspace = change.workspace
         return results
+
+
+def _has(workspace: Workspace, statement: tree.Statement) -> bool:
+    return any(each.span.text == statement.span.text for entry in workspace.entries for each in entry.statements)
 
 
 def answer(
