@@ -2,11 +2,12 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import EXAMPLES, ROOT, cwp, results
+from support import CWP, EXAMPLES, ROOT, cwp, results
 
 from cwplang.cli.main import execute
 from cwplang.diagnostics import Source
@@ -182,6 +183,13 @@ def test_standard_input_comes_back_even_with_errors():
     broken = cwp("fmt", "-", input="states a,,b")
     assert (broken.returncode, broken.stdout) == (1, "states a,,b")
     assert "<stdin>:1:10" in broken.stderr
+
+
+def test_an_editor_gets_back_text_that_is_not_utf_8():
+    text = "states é,b".encode("latin-1")
+    refused = subprocess.run([*CWP, "fmt", "-"], input=text, capture_output=True, timeout=120)
+    assert refused.returncode
+    assert refused.stdout == text
 
 
 def test_the_manual_shows_what_it_does():

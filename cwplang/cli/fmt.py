@@ -29,10 +29,13 @@ def execute(options: argparse.Namespace) -> int:
 def _format(name: str, only_check: bool) -> Status:
     from cwplang.syntax.formatter import formatted
 
+    before = b""
     try:
         before = _read(name)
         source = files.decode(io.BytesIO(before), "<stdin>" if name == "-" else name)
     except Problem as problem:
+        if name == "-" and not only_check and len(before) <= limits.MODEL_BYTES:
+            sys.stdout.buffer.write(before)
         return shared.report([problem.diagnostic])
     text, diagnostics = formatted(source)
     after = text.encode("utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8")
