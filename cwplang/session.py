@@ -54,7 +54,14 @@ class Session:
         self._is_interactive = is_interactive
         self.control = control or Control()
         self.engine = Engine(self.control)
-        inputs = Inputs(loader or FileLoader(), self._settle, self.control.checkpoint, overrides or {}, values or {})
+        inputs = Inputs(
+            loader or FileLoader(),
+            self._settle,
+            self._is_coherent,
+            self.control.checkpoint,
+            overrides or {},
+            values or {},
+        )
         self.empty = Elaboration.start(inputs)
         """A model with no statements, to extend."""
 
@@ -175,6 +182,12 @@ class Session:
         for clash in assumptions.clashing_facts(self.engine, facts):
             logical = assumptions_behind(facts.holding(()), clash, self.control)
             raise clash_of_facts({*logical, *(bound.origin for bound in clash)})
+
+    def _is_coherent(self, beliefs: Beliefs) -> bool:
+        try:
+            return not any(self.engine.examine(group).losing for group in beliefs.groups.values())
+        except Unverified as caught:
+            raise _unverified(caught, None) from None
 
     def _settle(self, beliefs: Beliefs, parts: Sequence[Quantity], whole: Quantity) -> list[tuple[fmpq, fmpq] | None]:
         self._require_consistent(beliefs.facts)

@@ -1,7 +1,7 @@
 """A right answer must not mislead: what it rests on is said with it."""
 
 import pytest
-from support import cwp, result
+from support import cwp, diagnostics, result
 
 PANEL = """variable breach
 decision insure = -6
@@ -142,3 +142,31 @@ def test_a_sweep_tells_close_distances_apart():
 def test_a_sweep_of_an_unordered_list_claims_no_values_between_its_ends():
     said = text("let k = 0; decision far = abs(k - 50); decision near = 10; sweep k in [0, 100, 50]")
     assert "far at 0, near at 50 and then far at 100" in said
+
+
+def test_experts_who_clash_under_a_condition_do_not_agree():
+    said = text("variable a, b; expert al { P(a | b) >= 0.7 }; expert bo { P(a | b) <= 0.3 }; panel")
+    assert "The pool is contradictory under a condition" in said
+    assert "rests on judgments that contradict each other" in said
+
+
+TORN = "variable a; utility on [0, 100] {{ U(50) >= 0.6; U(50) <= {} }}; decision x = 100 * a; decision y = 50; {}"
+
+
+@pytest.mark.parametrize("query", ["choose", "value", "ask", "explain x"])
+def test_a_comparison_says_that_its_utility_is_a_compromise(query):
+    assert result(TORN.format(0.6, query))["contradictions"] == []
+    (found,) = result(TORN.format(0.5, query))["contradictions"]
+    assert (found["verdict"], found["reconciled"]) == ("sure_loss", True)
+
+
+@pytest.mark.parametrize("use", ["bet 100 on a ~ 50; bounds", "prefer x to y; bounds", "bounds E(U(x))"])
+def test_any_other_use_of_a_contradictory_utility_is_warned_of(use):
+    assert diagnostics(TORN.format(0.6, use)) == []
+    assert [each["code"] for each in diagnostics(TORN.format(0.5, use))] == ["revised-utility"]
+
+
+@pytest.mark.parametrize(("between", "codes"), [("", ["no-effect"]), ("bounds U(50);", [])])
+def test_a_judged_utility_is_not_replaced_unasked_without_a_word(between, codes):
+    model = f"utility on [0, 100] {{ U(50) >= 0.7 }}; {between} utility on [0, 100] {{ U(20) >= 0.3 }}; bounds U(50)"
+    assert [each["code"] for each in diagnostics(model)] == codes

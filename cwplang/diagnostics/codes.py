@@ -57,4 +57,5 @@ class Code(StrEnum):
     NO_EFFECT = "no-effect"
 
     # Notes
+    REVISED_UTILITY = "revised-utility"
     WEIGHTING_FIT = "weighting-fit"

@@ -57,9 +57,10 @@ class Points(Curve):
     """Straight between points. A point whose utility is None is known to be a corner, but not where."""
 
     def __init__(
-        self, amounts: Sequence[fmpq], utilities: Sequence[fmpq | None], span: Span, *, is_judged: bool = False
+        self, amounts: Sequence[fmpq], utilities: Sequence[fmpq | None], span: Span, *, judged: Beliefs | None = None
     ) -> None:
-        self.is_judged = is_judged
+        self.judged = judged
+        """The judgments that pin the points down, if they were not stated."""
         self.amounts, self.utilities, self.span = amounts, utilities, span
 
     def at(self, amount: fmpq) -> fmpq | None:

@@ -6,14 +6,17 @@ from typing import assert_never
 
 from cwplang.engine.groups import Engine
 from cwplang.model import plan
+from cwplang.model.utility import Points
 from cwplang.queries.result import Result
 
 
 def answer(engine: Engine, step: plan.Step, check_step: Callable[[plan.Step], None]) -> Result:
     """`check_step` looks over the assumptions of any further models that the query makes."""
-    return replace(
-        _dispatch(engine, step, check_step), span=step.span, where=step.where or None, by=step.by or None, _step=step
-    )
+    result, utility = _dispatch(engine, step, check_step), step.model.utility
+    if isinstance(utility, Points) and utility.judged:
+        of_utility = engine.reconciled(utility.judged, [0]).contradictions
+        result = replace(result, contradictions=result.contradictions + of_utility)
+    return replace(result, span=step.span, where=step.where or None, by=step.by or None, _step=step)
 
 
 def _dispatch(engine: Engine, step: plan.Step, check_step: Callable[[plan.Step], None]) -> Result:

@@ -57,7 +57,7 @@ def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
         decision=decision.name,
         given=given.text or None,
         rules=decision.rules,
-        holds_utility_fixed=isinstance(model.utility, Points) and model.utility.is_judged,
+        holds_utility_fixed=isinstance(model.utility, Points) and model.utility.judged is not None,
         distance=None,
         contradictions=view.contradictions,
     )

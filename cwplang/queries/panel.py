@@ -8,6 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.engine.groups import Engine
+from cwplang.engine.verdict import Verdict
 from cwplang.lp.cone import Cone
 from cwplang.lp.problem import Sense
 from cwplang.lp.program import Program
@@ -60,7 +61,11 @@ def panel(engine: Engine, model: Model) -> PanelResult:
             members.append(
                 Member(name, real(beliefs.shares[name]), apart[name, name], pools.incoherence(others), best_for(others))
             )
+    # A sure loss shows in the incoherences. One under a condition leaves them all 0.
+    conditions = {variable for bound in beliefs.bounds for variable in bound.given.scope}
+    clashes = engine.stated(beliefs, conditions).contradictions
     return PanelResult(
+        contradictions=tuple(each for each in clashes if each.verdict is Verdict.PARTIAL_LOSS),
         incoherence=pools.incoherence(beliefs.experts),
         best=best_for(beliefs.experts),
         best_with_range_stakes=best_with_range_stakes(engine, model, Condition()) if model.decisions else None,

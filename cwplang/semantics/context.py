@@ -100,6 +100,8 @@ class Context:
     utility: Curve | Judged | None = None
     utility_used: Span | None = None
     """The first statement that another utility would have lowered differently."""
+    is_utility_asked: bool = False
+    """Whether a query stands below the utility."""
     weighting: Weighting | None = None
 
     steps: list[Step] = field(default_factory=list)

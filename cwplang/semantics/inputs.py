@@ -29,6 +29,7 @@ class Inputs(NamedTuple):
     loader: Loader
     settle: Callable[[Beliefs, Sequence[Quantity], Quantity], list[tuple[fmpq, fmpq] | None]]
     """In the reconciled model, the exact range of each expectation over that of the last quantity; None if that is 0."""
+    is_coherent: Callable[[Beliefs], bool]
     checkpoint: Callable[[], None]
     """Raises if the work has been cancelled."""
     overrides: Mapping[str, fmpq]

@@ -27,6 +27,7 @@ def run(context: Context, statements: Iterable[tree.Statement]) -> None:
         context.order += 1
         context.inputs.checkpoint()
         if isinstance(statement, tree.Question):
+            context.is_utility_asked = True
             if context.skips_queries and context.resweeping != (statement.span, context.where):
                 continue
             context.has_query = True

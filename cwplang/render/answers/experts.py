@@ -34,6 +34,8 @@ def panel(result: PanelResult) -> Answer:
             if len(names) > 1
             else f"The judgments of {names[0]} contradict each other."
         )
+    elif result.contradictions:
+        headline = "The pool is contradictory under a condition: its judgments all hold only if that never happens."
     else:
         headline = "The experts agree: some distribution fits them all."
     if result.best:

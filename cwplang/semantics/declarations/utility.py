@@ -85,4 +85,7 @@ def _install(context: Context, utility: Curve | Judged) -> None:
         message = f"line {used.line} has already been read with {'another' if context.utility else 'no'} utility"
         advice = "move this `utility` above that line"
         raise Problem(Code.MISPLACED, utility.span, message, advice, [Note(used, "this depends on the utility")])
-    context.utility = utility
+    if isinstance(earlier := context.utility, Judged) and not context.is_utility_asked:
+        message = f"this takes the place of the utility judged on line {earlier.span.line}, which no query has seen"
+        context.warn(Code.NO_EFFECT, context.origin(utility.span), message, "put all the judgments in one block")
+    context.utility, context.is_utility_asked = utility, False

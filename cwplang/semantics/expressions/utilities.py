@@ -41,6 +41,8 @@ def call(evaluator: Evaluator, node: tree.Call) -> Value:
         context.utility_used = context.utility_used or node.span
     if utility is None:
         return operand.value
+    # Once, at the first use: `prefer` alone makes two.
+    warn_if_revised(context, node.span if evaluator.is_in_query else context.utility_used or node.span)
 
     def apply(each: Sequence[Operand]) -> Value:
         (quantity,), curve = applied(context, [as_quantity(context, each[0])], [node.span], evaluator.given)
@@ -48,6 +50,13 @@ def call(evaluator: Evaluator, node: tree.Call) -> Value:
         return quantity if number_in(quantity) is None else quantity.constant
 
     return for_each_strategy([operand], apply)
+
+
+def warn_if_revised(context: Context, span: Span) -> None:
+    """For a use that leaves only numbers behind, from which no answer could tell what it rests on."""
+    if isinstance(context.utility, Judged) and not context.inputs.is_coherent(context.utility.beliefs):
+        message = "this rests on judgments about utility that contradict each other, and uses their compromise"
+        context.warn(Code.REVISED_UTILITY, context.origin(span), message, "see `check utility` and `reconcile utility`")
 
 
 def applied(
@@ -99,7 +108,10 @@ def settled(context: Context, judged: Judged, needed: Sequence[fmpq], span: Span
     amounts = _distinct([*judged.outcomes, *needed])
     ranges = context.inputs.settle(judged.beliefs, [judged.quantity(amount) for amount in amounts], Quantity(ONE))
     curve = Points(
-        amounts, [ends[0] if ends and ends[0] == ends[1] else None for ends in ranges], judged.span, is_judged=True
+        amounts,
+        [ends[0] if ends and ends[0] == ends[1] else None for ends in ranges],
+        judged.span,
+        judged=judged.beliefs,
     )
     if loose := [write_decimal(amount) for amount in needed if curve.at(amount) is None]:
         message = f"this needs one utility, and the judgments leave it open at {listed(loose)}"

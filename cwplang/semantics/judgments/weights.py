@@ -76,6 +76,7 @@ def _weights(evaluator: Evaluator, node: tree.Bet, prize: fmpq, prices: tuple[Op
             raise Problem(
                 Code.FALLING_UTILITY, node.span, message, "see `check utility`", [Note(utility.span, "judged here")]
             )
+        utilities.warn_if_revised(context, node.span)
         return [low[0], high[1]]
     if utility:
         felt, curve = utilities.applied(context, list(map(Quantity, amounts)), [node.span] * len(amounts))
