@@ -268,3 +268,13 @@ def test_rounding_parts_no_equal_payoffs(one, other):
 @pytest.mark.parametrize("shape", ["1 - exp(-{})", "(1 - exp(-{})) ^ 2", "(1 - exp(-{})) / (1 - exp(-200))"])
 def test_payoffs_that_really_differ_by_less_than_rounding_stay_apart(shape):
     assert ranks(shape.format(101), shape.format(100)) == {"one": 1, "other": None}
+
+
+def test_a_variables_values_stay_marked_as_rounded():
+    model = "variable x: sqrt(2), 2; uniform x; decision one = x ^ 2; decision other = [2, 4]; rank"
+    assert [each["rank"] for each in result(model)["decisions"]] == [1, 1]
+
+
+def test_a_utilitys_points_stay_marked_as_rounded():
+    model = "variable a; utility [0: 0, 1: sqrt(2) ^ 3, 2: sqrt(32)]; bet 2 on a ~ 1; P(a) = 0.5; check"
+    assert result(model)["verdict"] == "coherent"

@@ -389,7 +389,7 @@ def test_two_cells_that_name_variables_compare_them():
     assert found["bounds"][0]["upper"] == pytest.approx(0.2)
 
 
-@pytest.mark.parametrize("test", ["r.k = r.v", "r.k = final"])
+@pytest.mark.parametrize("test", ["r.k = r.v", "r.k = final", "r.k != oil"])
 def test_a_filter_compares_cells_as_text(test):
     save("k,v,p\noil,dyr,0.9\noil,dry,0.8\nfinal,final,0.3\n")
     found = result(TWO_CELLS.format(f"if {test} {{ P(rain) >= r.p }}") + " P(rain)")

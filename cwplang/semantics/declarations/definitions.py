@@ -40,10 +40,12 @@ def variables(context: Context, node: tree.Variables) -> None:
     elif node.values:
         values = [_value(evaluator, each) for each in node.values]
     for name in node.names:
-        declare_variable(context, evaluator.word(name), values, name.span)
+        declare_variable(context, evaluator.word(name), values, name.span, evaluator.rounder.has_rounded)
 
 
-def declare_variable(context: Context, name: str, values: Sequence[str | fmpq], span: Span) -> Variable:
+def declare_variable(
+    context: Context, name: str, values: Sequence[str | fmpq], span: Span, is_rounded: bool = False
+) -> Variable:
     labels = tuple(value if isinstance(value, str) else write_exactly(value) for value in values)
     earlier = context.names.definitions.get(name)
     if earlier and isinstance(earlier.value, Variable) and earlier.value.values == labels:
@@ -55,7 +57,7 @@ def declare_variable(context: Context, name: str, values: Sequence[str | fmpq], 
         )
     numbers = [value for value in values if isinstance(value, fmpq)]
     variable = Variable(len(context.variables), name, labels, numbers if len(numbers) == len(values) else None)
-    context.names.define(name, Definition(variable, span))
+    context.names.define(name, Definition(variable, span, is_rounded=is_rounded))
     context.names.add_outcomes(variable)
     context.variables.append(variable)
     return variable

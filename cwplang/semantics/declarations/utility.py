@@ -39,7 +39,8 @@ def formula(context: Context, node: tree.UtilityFormula) -> None:
 
 
 def points(context: Context, node: tree.UtilityPoints) -> None:
-    pairs = sorted(Evaluator(context).points(node.points), key=lambda pair: pair[0])
+    evaluator = Evaluator(context)
+    pairs = sorted(evaluator.points(node.points), key=lambda pair: pair[0])
     if len(pairs) < 2:
         raise Problem(
             Code.WRONG_ARGUMENTS, node.span, "a utility needs two points or more", "write utility [0: 0, 100: 1]"
@@ -50,7 +51,9 @@ def points(context: Context, node: tree.UtilityPoints) -> None:
         if after <= before:
             message = f"this utility does not rise from {write_decimal(low)} to {write_decimal(high)}"
             raise Problem(Code.FALLING_UTILITY, span, message, "give more money a higher utility")
-    _install(context, Points([pair[0] for pair in pairs], [pair[1] for pair in pairs], node.span))
+    curve = Points([pair[0] for pair in pairs], [pair[1] for pair in pairs], node.span)
+    curve.is_rounded = evaluator.rounder.has_rounded
+    _install(context, curve)
 
 
 def judged(context: Context, node: tree.UtilityJudged, run: RunBlock) -> None:

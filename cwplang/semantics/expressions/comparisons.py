@@ -65,7 +65,8 @@ def _sides(evaluator: Evaluator, left: tree.Expression, right: tree.Expression) 
             meant = Outcome(value.variable, value.variable.index[text])
             return [Operand(value, subject.span), Operand(meant, other.span)]
         named = names.definitions.get(text)
-        is_word = isinstance(value, Word) and (not named or isinstance(named.value, fmpq))
+        is_text = evaluator.reading is Reading.FILTER and named and isinstance(named.value, Variable)
+        is_word = isinstance(value, Word) and (not named or is_text or isinstance(named.value, fmpq))
         if is_word or (isinstance(subject, tree.Field) and not named):
             return [Operand(value, subject.span), Operand(Word(text), other.span)]
     operands = [evaluator.operand(left), evaluator.operand(right)]

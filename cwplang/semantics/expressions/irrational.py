@@ -6,18 +6,19 @@ a gamble ties with its certainty equivalent.
 Each gives None where it is undefined, and raises OverflowError before working out a number past the digit limit.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from math import lcm
 
 from flint import arb, ctx, fmpq, fmpz
 
 from cwplang.model.quantity import Quantity
-from cwplang.model.rational import MOST_BITS, ONE, ZERO, approximate
-from cwplang.model.table import Table
+from cwplang.model.rational import MOST_BITS, ONE, ZERO
 
 BITS = 128
 _FACTORED_BITS = 40
+_LONG = 100
+"""A number that was rounded has more bits than this."""
 
 WIDENING = fmpq(1, 10**12)
 """A bound that went through a rounding is widened by this much of itself, so that rounding makes no contradiction."""
@@ -33,7 +34,7 @@ def beyond_rounding(a: fmpq, b: fmpq) -> fmpq:
 
 def is_irrational(value: fmpq) -> bool:
     """Whether it is long, and near no short number. `1 - exp(-100)` is near one, and all that it says is how near."""
-    return value.height_bits() > BITS - 28 and abs(value - _on_grid(value)) > _NOISE * max(abs(value), ONE)
+    return value.height_bits() > _LONG and abs(value - _on_grid(value)) > _NOISE * max(abs(value), ONE)
 
 
 def restored(value: fmpq) -> fmpq:
@@ -49,17 +50,16 @@ def _on_grid(value: fmpq) -> fmpq:
 def unified(payoff: Quantity, known: dict[float, fmpq]) -> Quantity:
     """The payoff, with each irrational number that is `known` by another route, as `exp(1) ^ 2` is, rounded as it was."""
 
-    def same(value: fmpq, key: float) -> fmpq:
-        first = known.setdefault(key, value)
+    def same(value: fmpq) -> fmpq:
+        if not _LONG < value.height_bits() < 1000:
+            return value
+        first = known.setdefault(float(value), value)
         return value if first == value or beyond_rounding(first, value) or not is_irrational(value) else first
 
-    def each(values: Sequence[fmpq]) -> list[fmpq]:
-        return list(map(same, values, approximate(values).tolist()))
-
-    if len(payoff.tables) == 1:
-        payoff = Quantity.of(payoff.joined())
-    tables = tuple(Table(table.scope, table.codes, each(table.values)) for table in payoff.tables)
-    return Quantity(payoff.constant and each([payoff.constant])[0], tables)
+    if len(payoff.tables) == 1 and payoff.constant:
+        (table,), constant = payoff.tables, payoff.constant
+        return Quantity(ZERO, (table.map(lambda value: same(value + constant)),))
+    return Quantity(same(payoff.constant), tuple(table.map(same) for table in payoff.tables))
 
 
 class Rounder:
