@@ -89,8 +89,8 @@ class Context:
     assumptions: list[Assumption] = field(default_factory=list)
     bounds: list[Bound] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
-    rounded_payoffs: dict[float, fmpq] = field(default_factory=dict)
-    """The first rounding of each irrational payoff, by its nearest float."""
+    rounded_payoffs: dict[float, fmpq] | None = None
+    """The first rounding of each irrational payoff, by its nearest float. None until one could have a second."""
     experts: dict[str, fmpq | None] = field(default_factory=dict)
     """None for a weight that was never given."""
     stakes: Stakes = Stakes.LOSS

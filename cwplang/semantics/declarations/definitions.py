@@ -116,7 +116,7 @@ def declare_decision(
     context: Context, name: str, payoff: Quantity, span: Span, rules: tuple[str, ...] = (), is_rounded: bool = False
 ) -> None:
     require_few_decisions(len(context.decisions) + 1, span)
-    if is_rounded:
+    if is_rounded and context.rounded_payoffs is not None:
         payoff = unified(payoff, context.rounded_payoffs)
     if isinstance(context.utility, Judged | Points):
         require_covered(context.utility, context.possibility.extremes(payoff) or (), span)

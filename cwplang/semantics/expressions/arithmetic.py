@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -13,9 +13,10 @@ from cwplang.diagnostics import Code, Span
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import MOST_BITS, ONE, ZERO, read_decimal
 from cwplang.model.table import Table, join
+from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import linear
 from cwplang.semantics.expressions.coercion import Operand, as_quantity, number_in
-from cwplang.semantics.expressions.irrational import is_irrational, restored
+from cwplang.semantics.expressions.irrational import is_irrational, restored, unified
 from cwplang.semantics.expressions.strategies import for_each_strategy
 from cwplang.semantics.names import Hole
 from cwplang.semantics.values import Value
@@ -75,7 +76,9 @@ def _product(evaluator: Evaluator, left: Operand, sign: str, right: Operand) -> 
         inverses = b.joined().map(lambda value: ONE / value if value else None)
         b = _patched(evaluator, inverses, right.span, "this divides by 0")
     product = _times(a, b)
-    if evaluator.rounder.has_rounded and all(any(map(is_irrational, _numbers(each))) for each in (a, b)):
+    is_compound = evaluator.rounder.has_rounded and _has_irrational(b) and (sign == "/" or _has_irrational(a))
+    if is_compound:
+        _start_unifying(evaluator.context)
         product = Quantity(restored(product.constant), tuple(table.map(restored) for table in product.tables))
     return as_value(product)
 
@@ -85,15 +88,24 @@ def _restoring(evaluator: Evaluator, apply: Callable[..., fmpq | None]) -> Calla
 
     def restoring(*arguments: fmpq) -> fmpq | None:
         value = apply(*arguments)
-        return restored(value) if value is not None and any(map(is_irrational, arguments)) else value
+        if value is None or not any(map(is_irrational, arguments)):
+            return value
+        _start_unifying(evaluator.context)
+        return restored(value)
 
     return restoring if evaluator.rounder.has_rounded else apply
 
 
-def _numbers(quantity: Quantity) -> Iterator[fmpq]:
-    yield quantity.constant
-    for table in quantity.tables:
-        yield from table.values
+def _has_irrational(quantity: Quantity) -> bool:
+    return is_irrational(quantity.constant) or any(any(map(is_irrational, table.values)) for table in quantity.tables)
+
+
+def _start_unifying(context: Context) -> None:
+    """Until a rounded number is worked on further, equal payoffs are rounded alike, and need no looking over."""
+    if context.rounded_payoffs is None:
+        context.rounded_payoffs = {}
+        for decision in context.decisions:
+            unified(decision.payoff, context.rounded_payoffs)
 
 
 def _times(a: Quantity, b: Quantity) -> Quantity:
