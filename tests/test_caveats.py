@@ -1,7 +1,7 @@
 """A right answer must not mislead: what it rests on is said with it."""
 
 import pytest
-from support import cwp, result
+from support import cwp, diagnostics, result
 
 PANEL = """variable breach
 decision insure = -6
@@ -123,3 +123,50 @@ def test_a_reports_conclusion_carries_the_sampling_error():
 def test_a_term_is_worth_asking_about_if_a_decision_is_best_only_at_its_end():
     model = "variable a; P(a) in [0.2, 0.4]; decision x = a; decision y = 0.2; ask"
     assert "Ask about P(a): y can be best at 0.2; x at any value." in text(model)
+
+
+CLOSE = "states a, b, c; decision x = [1, 0, 0]; decision y = [0, 1, 0]; let k = 1; P(a) <= 0.2; P(b) <= 0.2 - {}; {}"
+
+
+@pytest.mark.parametrize("gap", ["1e-13", "1e-30"])
+def test_ranks_whose_distances_look_equal_are_explained(gap):
+    said = text(CLOSE.format(gap, "decision z = 0.5; rank"))
+    assert "differ beyond the digits shown" in said
+    assert "reconciled" not in said
+
+
+def test_a_sweep_tells_close_distances_apart():
+    assert "z 0.37500 0.37502 0 " in text(CLOSE.format("3e-5", "decision z = 0.5; sweep k in [1]"))
+
+
+def test_a_sweep_of_an_unordered_list_claims_no_values_between_its_ends():
+    said = text("let k = 0; decision far = abs(k - 50); decision near = 10; sweep k in [0, 100, 50]")
+    assert "far at 0, near at 50 and then far at 100" in said
+
+
+def test_experts_who_clash_under_a_condition_do_not_agree():
+    said = text("variable a, b; expert al { P(a | b) >= 0.7 }; expert bo { P(a | b) <= 0.3 }; panel")
+    assert "The pool is contradictory under a condition" in said
+    assert "rests on judgments that contradict each other" in said
+
+
+TORN = "variable a; utility on [0, 100] {{ U(50) >= 0.6; U(50) <= {} }}; decision x = 100 * a; decision y = 50; {}"
+
+
+@pytest.mark.parametrize("query", ["choose", "value", "ask", "explain x"])
+def test_a_comparison_says_that_its_utility_is_a_compromise(query):
+    assert result(TORN.format(0.6, query))["contradictions"] == []
+    (found,) = result(TORN.format(0.5, query))["contradictions"]
+    assert (found["verdict"], found["reconciled"]) == ("sure_loss", True)
+
+
+@pytest.mark.parametrize("use", ["bet 100 on a ~ 50; bounds", "prefer x to y; bounds", "bounds E(U(x))"])
+def test_any_other_use_of_a_contradictory_utility_is_warned_of(use):
+    assert diagnostics(TORN.format(0.6, use)) == []
+    assert [each["code"] for each in diagnostics(TORN.format(0.5, use))] == ["revised-utility"]
+
+
+@pytest.mark.parametrize(("between", "codes"), [("", ["no-effect"]), ("bounds U(50);", [])])
+def test_a_judged_utility_is_not_replaced_unasked_without_a_word(between, codes):
+    model = f"utility on [0, 100] {{ U(50) >= 0.7 }}; {between} utility on [0, 100] {{ U(20) >= 0.3 }}; bounds U(50)"
+    assert [each["code"] for each in diagnostics(model)] == codes

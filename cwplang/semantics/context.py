@@ -89,6 +89,8 @@ class Context:
     assumptions: list[Assumption] = field(default_factory=list)
     bounds: list[Bound] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
+    rounded_payoffs: dict[float, fmpq] | None = None
+    """The first rounding of each irrational payoff, by its nearest float. None until one could have a second."""
     experts: dict[str, fmpq | None] = field(default_factory=dict)
     """None for a weight that was never given."""
     stakes: Stakes = Stakes.LOSS
@@ -98,6 +100,8 @@ class Context:
     utility: Curve | Judged | None = None
     utility_used: Span | None = None
     """The first statement that another utility would have lowered differently."""
+    is_utility_asked: bool = False
+    """Whether a query stands below the utility."""
     weighting: Weighting | None = None
 
     steps: list[Step] = field(default_factory=list)

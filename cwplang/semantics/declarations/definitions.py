@@ -20,6 +20,7 @@ from cwplang.semantics.expressions import linear
 from cwplang.semantics.expressions.coercion import Operand, as_quantity, number_in, wrong_kind
 from cwplang.semantics.expressions.domains import numbers_in
 from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.irrational import unified
 from cwplang.semantics.expressions.strategies import strategy_name
 from cwplang.semantics.expressions.utilities import require_covered
 from cwplang.semantics.expressions.writing import LONGEST_SPOKEN, spoken
@@ -39,10 +40,12 @@ def variables(context: Context, node: tree.Variables) -> None:
     elif node.values:
         values = [_value(evaluator, each) for each in node.values]
     for name in node.names:
-        declare_variable(context, evaluator.word(name), values, name.span)
+        declare_variable(context, evaluator.word(name), values, name.span, evaluator.rounder.has_rounded)
 
 
-def declare_variable(context: Context, name: str, values: Sequence[str | fmpq], span: Span) -> Variable:
+def declare_variable(
+    context: Context, name: str, values: Sequence[str | fmpq], span: Span, is_rounded: bool = False
+) -> Variable:
     labels = tuple(value if isinstance(value, str) else write_exactly(value) for value in values)
     earlier = context.names.definitions.get(name)
     if earlier and isinstance(earlier.value, Variable) and earlier.value.values == labels:
@@ -54,7 +57,7 @@ def declare_variable(context: Context, name: str, values: Sequence[str | fmpq], 
         )
     numbers = [value for value in values if isinstance(value, fmpq)]
     variable = Variable(len(context.variables), name, labels, numbers if len(numbers) == len(values) else None)
-    context.names.define(name, Definition(variable, span))
+    context.names.define(name, Definition(variable, span, is_rounded=is_rounded))
     context.names.add_outcomes(variable)
     context.variables.append(variable)
     return variable
@@ -113,6 +116,8 @@ def declare_decision(
     context: Context, name: str, payoff: Quantity, span: Span, rules: tuple[str, ...] = (), is_rounded: bool = False
 ) -> None:
     require_few_decisions(len(context.decisions) + 1, span)
+    if is_rounded and context.rounded_payoffs is not None:
+        payoff = unified(payoff, context.rounded_payoffs)
     if isinstance(context.utility, Judged | Points):
         require_covered(context.utility, context.possibility.extremes(payoff) or (), span)
     context.names.define(name, Definition(Payoff(name, payoff), span, is_rounded=is_rounded))

@@ -39,7 +39,8 @@ def formula(context: Context, node: tree.UtilityFormula) -> None:
 
 
 def points(context: Context, node: tree.UtilityPoints) -> None:
-    pairs = sorted(Evaluator(context).points(node.points), key=lambda pair: pair[0])
+    evaluator = Evaluator(context)
+    pairs = sorted(evaluator.points(node.points), key=lambda pair: pair[0])
     if len(pairs) < 2:
         raise Problem(
             Code.WRONG_ARGUMENTS, node.span, "a utility needs two points or more", "write utility [0: 0, 100: 1]"
@@ -50,7 +51,9 @@ def points(context: Context, node: tree.UtilityPoints) -> None:
         if after <= before:
             message = f"this utility does not rise from {write_decimal(low)} to {write_decimal(high)}"
             raise Problem(Code.FALLING_UTILITY, span, message, "give more money a higher utility")
-    _install(context, Points([pair[0] for pair in pairs], [pair[1] for pair in pairs], node.span))
+    curve = Points([pair[0] for pair in pairs], [pair[1] for pair in pairs], node.span)
+    curve.is_rounded = evaluator.rounder.has_rounded
+    _install(context, curve)
 
 
 def judged(context: Context, node: tree.UtilityJudged, run: RunBlock) -> None:
@@ -85,4 +88,7 @@ def _install(context: Context, utility: Curve | Judged) -> None:
         message = f"line {used.line} has already been read with {'another' if context.utility else 'no'} utility"
         advice = "move this `utility` above that line"
         raise Problem(Code.MISPLACED, utility.span, message, advice, [Note(used, "this depends on the utility")])
-    context.utility = utility
+    if isinstance(earlier := context.utility, Judged) and not context.is_utility_asked:
+        message = f"this takes the place of the utility judged on line {earlier.span.line}, which no query has seen"
+        context.warn(Code.NO_EFFECT, context.origin(utility.span), message, "put all the judgments in one block")
+    context.utility, context.is_utility_asked = utility, False

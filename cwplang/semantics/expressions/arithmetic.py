@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING
+
+from flint import fmpq
 
 from cwplang.diagnostics import Code, Span
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import MOST_BITS, ONE, ZERO, read_decimal
 from cwplang.model.table import Table, join
+from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import linear
 from cwplang.semantics.expressions.coercion import Operand, as_quantity, number_in
+from cwplang.semantics.expressions.irrational import is_irrational, restored, unified
 from cwplang.semantics.expressions.strategies import for_each_strategy
 from cwplang.semantics.names import Hole
 from cwplang.semantics.values import Value
@@ -55,7 +59,7 @@ def function(evaluator: Evaluator, name: str, operands: Sequence[Operand], span:
     if name in ("min", "max"):
         join(*tables)
         return as_value(Quantity.of(reduce(lambda a, b: a.combine(b, min if name == "min" else max), tables)))
-    apply = abs if name == "abs" else getattr(evaluator.rounder, name)
+    apply = abs if name == "abs" else _restoring(evaluator, getattr(evaluator.rounder, name))
     why = f"this takes the {'logarithm of a number not above' if name == 'log' else 'square root of a number below'} 0"
     return as_value(_patched(evaluator, tables[0].map(apply), span, why))
 
@@ -66,18 +70,52 @@ def _product(evaluator: Evaluator, left: Operand, sign: str, right: Operand) -> 
     a, b = as_quantity(evaluator.context, left), as_quantity(evaluator.context, right)
     if sign == "^":
         why = "this raises 0 to a negative power, or a negative number to a fraction"
-        powers = a.joined().combine(b.joined(), evaluator.rounder.power)
+        powers = a.joined().combine(b.joined(), _restoring(evaluator, evaluator.rounder.power))
         return as_value(_patched(evaluator, powers, left.span.through(right.span), why))
     if sign == "/":
         inverses = b.joined().map(lambda value: ONE / value if value else None)
         b = _patched(evaluator, inverses, right.span, "this divides by 0")
+    product = _times(a, b)
+    is_compound = evaluator.rounder.has_rounded and _has_irrational(b) and (sign == "/" or _has_irrational(a))
+    if is_compound:
+        _start_unifying(evaluator.context)
+        product = Quantity(restored(product.constant), tuple(table.map(restored) for table in product.tables))
+    return as_value(product)
+
+
+def _restoring(evaluator: Evaluator, apply: Callable[..., fmpq | None]) -> Callable[..., fmpq | None]:
+    """So that `sqrt(2) ^ 2` and `exp(log(2))` are 2."""
+
+    def restoring(*arguments: fmpq) -> fmpq | None:
+        value = apply(*arguments)
+        if value is None or not any(map(is_irrational, arguments)):
+            return value
+        _start_unifying(evaluator.context)
+        return restored(value)
+
+    return restoring if evaluator.rounder.has_rounded else apply
+
+
+def _has_irrational(quantity: Quantity) -> bool:
+    return is_irrational(quantity.constant) or any(any(map(is_irrational, table.values)) for table in quantity.tables)
+
+
+def _start_unifying(context: Context) -> None:
+    """Until a rounded number is worked on further, equal payoffs are rounded alike, and need no looking over."""
+    if context.rounded_payoffs is None:
+        context.rounded_payoffs = {}
+        for decision in context.decisions:
+            unified(decision.payoff, context.rounded_payoffs)
+
+
+def _times(a: Quantity, b: Quantity) -> Quantity:
     if not a.tables or not b.tables:
-        return as_value(b.scaled(a.constant) if not a.tables else a.scaled(b.constant))
+        return b.scaled(a.constant) if not a.tables else a.scaled(b.constant)
     # Multiplying a sum by one table leaves a sum.
     a, b = (a, b) if len(a.tables) >= len(b.tables) else (b, a)
     factor = b.joined()
     parts = [a.joined()] if len(a.tables) == 1 else [*a.tables, Table.constant(a.constant)]
-    return as_value(Quantity.total(Quantity.of(part.combine(factor, operator.mul)) for part in parts))
+    return Quantity.total(Quantity.of(part.combine(factor, operator.mul)) for part in parts)
 
 
 def _patched(evaluator: Evaluator, table: Table, span: Span, why: str) -> Quantity:
