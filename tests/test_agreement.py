@@ -27,14 +27,14 @@ def test_large_models(seed):
 
 
 # In the later seeds GLOP cycles, or rounding hides a corner of `mbr` or that a decision is dominated.
-@pytest.mark.parametrize("seed", sorted({*seeds(12), 79, 105, 135, 149, 186, 317}))
+@pytest.mark.parametrize("seed", sorted({*seeds(12), 79, 105, 135, 149, 186, 317, 2116}))
 def test_rare_events_and_vast_payoffs(seed):
     generator = Extreme(seed)
     assert_agreement(generator, Oracle(generator.model, Exact), QUESTIONS)
 
 
 # In the later seeds, terms that are lost in the rounding of larger ones decide a status and a range.
-@pytest.mark.parametrize("seed", sorted({*seeds(3), 395, 491, 3366}))
+@pytest.mark.parametrize("seed", sorted({*seeds(3), 395, 491, 539, 3366}))
 def test_rare_events_with_experts(seed):
     generator = Extreme(seed, experts=True)
     assert_agreement(generator, Oracle(generator.model, Exact), QUESTIONS)

@@ -67,12 +67,14 @@ class Program:
         self._control, self._slacks = control, Slacks(problem)
         self._zeros, self._margins = 0, np.zeros(0)
         self._last_exact: Optimum | None = None
+        self._leeway: Floats | None = None
+        """Once the set has been so thin that rounding emptied it: by how much GLOP may then miss each row."""
         self._relaxation: Relaxation = Relaxation(problem, control, start._relaxation if start else None)
 
     def fork(self) -> "Program":
         """A copy that can be changed and solved apart from this one, in another thread too."""
         twin = Program(self.problem.copy(), self._control, self)
-        twin._relaxation.leeway = self._relaxation.leeway
+        twin._leeway = self._leeway
         return twin
 
     def load(self, rows: list[int]) -> None:
@@ -93,49 +95,54 @@ class Program:
         """The optimum, or None if there is provably no solution."""
         if optimum := self.attempt(cost, exactly=exactly):
             return optimum
-        # The set may be so thin that rounding emptied it. If so, GLOP gets one that is a hair wider from now on.
         nearest, start = self._relaxation.least_infeasible(self.problem.float_targets)
-        leeway = self._relaxation.leeway
+        before = self._leeway
         self._widen(nearest)
-        if optimum := self.attempt(cost, exactly=exactly):
+        if optimum := self.attempt(cost, exactly=True):
             return optimum
-        self._relaxation.leeway = leeway
+        self._leeway = before
         if optimum := self._finish(cost, start):
             self._widen(optimum.floats)
         return optimum
 
     def attempt(self, cost: Form, *, exactly: bool = False) -> Optimum | None:
         """The optimum, or None if GLOP finds none, which proves nothing. For callers with a quicker proof of their own."""
-        problem = self.problem
+        problem, targets = self.problem, self.problem.float_targets
         floats = spelled_out(cost, problem.matrix.width)
-        floats_may_do = not exactly and problem.matrix.entries > ALWAYS_EXACT
-        # After a run of zeros, going straight for the proof of another saves a solve.
-        expects_zero = floats_may_do and self._zeros > 1 and (floats.value == floats.size).all()
-        if expects_zero and (inside := self._well_inside(floats, self._margins)):
-            return inside
-        guess = self._relaxation.solve(floats, problem.float_targets)
-        if guess is None:
-            return None
-        if floats_may_do:
-            for noise in (0.0, tolerances.NOISE):
-                tidy = verify.tidied(problem, guess, noise)
-                if proof := self._proved(floats, tidy):
-                    self._zeros = 0
-                    return Optimum(from_float(floats.value @ proof.point), proof, problem.matrix.width)
-            if verify.costs_nothing(floats, tidy.point):
-                if inside := self._well_inside(floats, tolerances.MARGIN * verify.row_sizes(problem, tidy.point)):
-                    return inside
-                if not self._relaxation.solve(floats, problem.float_targets):
-                    return None
-        self._zeros = 0
-        return self._finish(cost, self._relaxation.basis())
+        if exactly or problem.matrix.entries <= ALWAYS_EXACT:
+            guess = self._relaxation.solve(floats, targets, self._leeway)
+        else:
+            # After a run of zeros, going straight for the proof of another saves a solve.
+            expects_zero = self._zeros > 1 and (floats.value == floats.size).all()
+            if expects_zero and (inside := self._well_inside(floats, self._margins)):
+                return inside
+            if guess := self._relaxation.solve(floats, targets):
+                if optimum := self._in_floats(floats, guess):
+                    return optimum
+                if verify.costs_nothing(floats, point := verify.tidied(problem, guess, tolerances.NOISE).point):
+                    if inside := self._well_inside(floats, tolerances.MARGIN * verify.row_sizes(problem, point)):
+                        return inside
+                    guess = self._relaxation.solve(floats, targets)
+            if not guess and self._leeway is not None:
+                guess = self._relaxation.solve(floats, targets, self._leeway)
+                if guess and (optimum := self._in_floats(floats, guess, is_loose=True)):
+                    return optimum
+        return self._finish(cost, self._relaxation.basis()) if guess else None
 
-    def _proved(self, cost: Product, guess: Guess) -> Guess | None:
-        if verify.is_optimal(self.problem, cost, guess):
-            return guess
-        # In a thin set one vertex is the optimum of many costs. Floats can't show it feasible, but can show the rest.
+    def _in_floats(self, cost: Product, guess: Guess, *, is_loose: bool = False) -> Optimum | None:
+        """A loose guess was given leeway, so only its prices are of use."""
+        for noise in (0.0, tolerances.NOISE):
+            tidy = verify.tidied(self.problem, guess, noise)
+            is_proved = not is_loose and verify.is_optimal(self.problem, cost, tidy)
+            if proof := tidy if is_proved else self._at_last_vertex(cost, tidy.prices):
+                self._zeros = 0
+                return Optimum(from_float(cost.value @ proof.point), proof, len(proof.point))
+        return None
+
+    def _at_last_vertex(self, cost: Product, prices: Floats) -> Guess | None:
+        """In a thin set one vertex is the optimum of many costs. Floats can't show it feasible, but can show the rest."""
         if self._last_exact and (vertex := self._last_exact.vertex):
-            known = Guess(self._last_exact.floats, guess.prices)
+            known = Guess(self._last_exact.floats, prices)
             if verify.is_optimal(self.problem, cost, known, is_rounded=True):
                 return known if exact.is_feasible(self.problem, vertex.point, self._slacks) else None
         return None
@@ -155,14 +162,15 @@ class Program:
         return None
 
     def _widen(self, point: Floats) -> None:
-        sizes = np.nan_to_num(verify.row_sizes(self.problem, point))
-        self._relaxation.leeway = np.maximum(self._relaxation.leeway, tolerances.RESIDUAL / 2 * sizes)
+        widths = tolerances.RESIDUAL * np.nan_to_num(verify.row_sizes(self.problem, point))
+        self._leeway = widths if self._leeway is None else np.maximum(self._leeway, widths)
 
     def _finish(self, cost: Form, start: Basis) -> Optimum | None:
         def suggest(finer: Product) -> Basis | None:
-            found = self._relaxation.solve(finer, self.problem.float_targets, attempts=1)
+            found = self._relaxation.solve(finer, self.problem.float_targets, self._leeway, attempts=1)
             return self._relaxation.basis() if found else None
 
+        self._zeros = 0
         vertex = exact.finish(self.problem, cost, start, self._slacks, self._control, suggest)
         self._last_exact = Optimum(cost.dot(vertex.point), vertex, self.problem.matrix.width) if vertex else None
         return self._last_exact

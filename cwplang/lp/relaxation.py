@@ -41,15 +41,17 @@ class Relaxation:
             columns[start.columns[start.columns < len(columns)]] = True
         self.rows: Indices = rows.nonzero()[0]
         self.columns: Indices = columns.nonzero()[0]
-        self.leeway: Floats = np.zeros(len(rows))
-        """By how much GLOP may miss each row."""
+        self._leeway: Floats | None = None
         self._last_bound = np.zeros(len(rows), np.int64)
         self._last_used = np.zeros(len(columns), np.int32)
         self._clock = self._round = self._first_round = 0
         self._glop: Glop | None = None
 
-    def solve(self, cost: Product, targets: Floats, *, attempts: int = ATTEMPTS) -> Guess | None:
-        """An optimum of the whole problem according to floats, or None if GLOP finds none."""
+    def solve(
+        self, cost: Product, targets: Floats, leeway: Floats | None = None, *, attempts: int = ATTEMPTS
+    ) -> Guess | None:
+        """An optimum of the whole problem according to floats, or None if GLOP finds none. It may miss each row by `leeway`."""
+        self._leeway = leeway
         self._clock += 1
         self._first_round = self._round
         if self._clock % _TIDY_EVERY == 0:
@@ -84,6 +86,7 @@ class Relaxation:
 
     def least_infeasible(self, targets: Floats) -> tuple[Floats, Basis]:
         """The point that misses the rows least. Its basis is where to start proving that there is no solution."""
+        self._leeway = None
         found = self._solve_elastic(targets)
         basis = self.basis() if found else Basis([], [])
         self._glop = None
@@ -97,7 +100,7 @@ class Relaxation:
         self._glop = Glop(matrix.block(self.rows, self.columns), len(self.columns), parameters, self._control)
 
     def _bounds(self, targets: Floats) -> tuple[Floats, Floats, Floats]:
-        targets, leeway = _tame(targets[self.rows]), self.leeway[self.rows]
+        targets, leeway = _tame(targets[self.rows]), 0.0 if self._leeway is None else self._leeway[self.rows]
         return (
             np.where(self._problem.is_active[self.rows], targets - leeway, -np.inf),
             np.where(self._problem.is_equality[self.rows], targets + leeway, np.inf),
@@ -139,7 +142,7 @@ class Relaxation:
         if len(self.rows) == len(targets):
             return self.rows[:0]
         value, size = self._problem.matrix.times(point)
-        shortfall = targets - self.leeway - value
+        shortfall = targets - value - (0.0 if self._leeway is None else self._leeway)
         broken = self._outside((shortfall > tolerances.RESIDUAL * size) & self._problem.is_active)
         # A few at a time is quickest once the solver is warm; a long solve takes more each round.
         count = max(_ROWS_ADDED, len(self.columns) // 16) << min(max(rounds - 2, 0), 10)

@@ -38,6 +38,7 @@ def is_optimal(problem: Problem, cost: Product, guess: Guess, *, is_rounded: boo
             return False
     # A column that prices in by a hair matters only if it can be huge. A mass can't, when the total is fixed at 1.
     free = slice(problem.masses if problem.has_fixed_mass else 0, None)
+    is_wild |= problem.matrix.is_wild[prices != 0].any()
     floor = np.where(point[free] > 0, -tolerances.RESIDUAL, tolerances.ACCURACY if is_wild else -tolerances.RESIDUAL)
     if not (reduced[free] >= floor * column_size[free])[problem.allowed[free]].all():
         return False
