@@ -73,3 +73,16 @@ def test_every_form_of_judgment_has_a_replacement(judgments):
     for replacement in result(text + "reconcile")["replacements"]:
         text = text.replace(replacement["text"], "; ".join(replacement["judgments"]))
     assert result(text + "check")["verdict"] == "coherent"
+
+
+def test_what_stands_for_independence_stays_each_experts_own():
+    said = ["variable a, b", "expert al {", "P(a) >= 0.6", "}", "expert bo {", "P(b) >= 0.5", "P(a | b) <= 0.2", "}"]
+    said.append("independent a, b")
+    for each in result("\n".join([*said, "reconcile"]))["replacements"]:
+        said[each["line"] - 1] = "\n".join(each["judgments"])
+    check, shown = results("\n".join([*said, "check", "show"]))
+    assert check["verdict"] == "coherent"
+    lower = {(bound["term"], bound["expert"]) for bound in shown["bounds"] if bound["side"] == "lower"}
+    assert lower == {(f"P(a{given})", "al") for given in ("", " | b", " | not b")} | {
+        (f"P(b{given})", "bo") for given in ("", " | a", " | not a")
+    }

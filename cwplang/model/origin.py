@@ -11,6 +11,8 @@ class Origin(NamedTuple):
     """The values of the enclosing loops, or the table row."""
     order: int = 0
     """How many statements ran before this one, across loops and included files."""
+    expert: str | None = None
+    """Whose block it stands in."""
 
     @property
     def place(self) -> str:

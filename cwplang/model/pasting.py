@@ -1,10 +1,12 @@
 """Bounds written back as judgments, rounded outward so that the text never claims more than the number."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from flint import fmpq
 
 from cwplang.model.bound import Bound, Side
+from cwplang.model.names import spelled
 from cwplang.model.rational import ONE, read_decimal, write_decimal
 
 
@@ -21,8 +23,17 @@ def weight(confidence: fmpq | None) -> str:
     return "" if confidence is None or confidence == ONE else f" @ {write_decimal(confidence, rounding='down')}"
 
 
-def judgments(bounds: Iterable[Bound], revised: dict[Bound, Bound]) -> list[str]:
-    """One statement's bounds, after revision. A term's lower and upper bound share a line."""
+def judgments(bounds: Iterable[Bound], revised: dict[Bound, Bound], speaker: str | None) -> list[str]:
+    """One statement's bounds, after revision. Those of an `independent` can be other experts' than its speaker's."""
+    return [
+        f"expert {spelled(expert)} {{ {line} }}" if expert and expert != speaker else line
+        for expert, own in groupby(bounds, lambda bound: bound.expert)
+        for line in _lines(own, revised)
+    ]
+
+
+def _lines(bounds: Iterable[Bound], revised: dict[Bound, Bound]) -> list[str]:
+    """A term's lower and upper bound share a line."""
     lines: list[str] = []
     waiting: tuple[Bound, str] | None = None
     for bound in bounds:

@@ -79,8 +79,8 @@ def replacements(beliefs: Beliefs, revised: dict[Bound, Bound]) -> tuple[Replace
             statements[origin].append(bound)
     return tuple(
         Replacement(
-            Ref.at(origin, origin.span.text, bounds[0].expert),
-            tuple(pasting.judgments(bounds, revised)),
+            Ref.at(origin, origin.span.text, origin.expert),
+            tuple(pasting.judgments(bounds, revised, origin.expert)),
             is_derived=any(bound.before or bound.via for bound in bounds),
         )
         for origin, bounds in statements.items()

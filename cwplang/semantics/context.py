@@ -164,7 +164,7 @@ class Context:
         return ", ".join(self.rounds)
 
     def origin(self, span: Span) -> Origin:
-        return Origin(span, self.where, self.order)
+        return Origin(span, self.where, self.order, self.expert)
 
     def report(self, diagnostic: Diagnostic, origin: Origin | None = None) -> None:
         where, order = (origin.where, origin.order) if origin else (self.where, self.order)
