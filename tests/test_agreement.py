@@ -27,7 +27,7 @@ def test_large_models(seed):
 
 
 # In the later seeds GLOP cycles, or rounding hides a corner of `mbr` or that a decision is dominated.
-@pytest.mark.parametrize("seed", sorted({*seeds(12), 79, 105, 135, 149, 186, 317, 2116}))
+@pytest.mark.parametrize("seed", sorted({*seeds(12), 79, 105, 135, 149, 186, 317, 1045, 2116}))
 def test_rare_events_and_vast_payoffs(seed):
     generator = Extreme(seed)
     assert_agreement(generator, Oracle(generator.model, Exact), QUESTIONS)

@@ -97,7 +97,11 @@ class _Tracer:
             self._trace, [stretches[::2], stretches[1::2]] if len(stretches) > 8 else [stretches]
         )
         points += [point for half in halves for point in half]
-        points = _without_straight_runs(points)
+        # What floats take for straight may be a corner, so it gets a second hearing.
+        kept = _without_straight_runs(points)
+        places = set(map(id, kept))
+        slopes = [point.found_along for point in points if point.found_along and id(point) not in places]
+        points = _without_straight_runs(kept + [self._lowest(self._program, slope, exactly=True) for slope in slopes])
         # Floats give a corner's place, but not a difference between two corners that is nearly nothing.
         while doubtful := {
             at + side for at, pair in enumerate(pairwise(points)) if _is_doubtful(*pair) for side in (0, 1)
