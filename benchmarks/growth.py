@@ -33,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(models.MODELS))
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--seconds", type=float, default=120, help="give up on a run after this long")
+    parser.add_argument("--seconds", type=float, default=150, help="give up on a run after this long")
     options = parser.parse_args()
     print("| Model | Usual size | Ten times | Time grows |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
