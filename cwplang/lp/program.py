@@ -107,27 +107,31 @@ class Program:
 
     def attempt(self, cost: Form, *, exactly: bool = False) -> Optimum | None:
         """The optimum, or None if GLOP finds none, which proves nothing. For callers with a quicker proof of their own."""
-        problem, targets = self.problem, self.problem.float_targets
-        floats = spelled_out(cost, problem.matrix.width)
-        if exactly or problem.matrix.entries <= ALWAYS_EXACT:
-            guess = self._relaxation.solve(floats, targets, self._leeway)
+        floats = spelled_out(cost, self.problem.matrix.width)
+        if exactly or self.problem.matrix.entries <= ALWAYS_EXACT:
+            found: Optimum | Guess | None = self._relaxation.solve(floats, self.problem.float_targets, self._leeway)
         else:
-            # After a run of zeros, going straight for the proof of another saves a solve.
-            expects_zero = self._zeros > 1 and (floats.value == floats.size).all()
-            if expects_zero and (inside := self._well_inside(floats, self._margins)):
-                return inside
-            if guess := self._relaxation.solve(floats, targets):
-                if optimum := self._in_floats(floats, guess):
-                    return optimum
-                if verify.costs_nothing(floats, point := verify.tidied(problem, guess, tolerances.NOISE).point):
-                    if inside := self._well_inside(floats, tolerances.MARGIN * verify.row_sizes(problem, point)):
-                        return inside
-                    guess = self._relaxation.solve(floats, targets)
-            if not guess and self._leeway is not None:
-                guess = self._relaxation.solve(floats, targets, self._leeway)
-                if guess and (optimum := self._in_floats(floats, guess, is_loose=True)):
-                    return optimum
-        return self._finish(cost, self._relaxation.basis()) if guess else None
+            found = self._floats_first(floats)
+        return self._finish(cost, self._relaxation.basis()) if isinstance(found, Guess) else found
+
+    def _floats_first(self, cost: Product) -> Optimum | Guess | None:
+        """The optimum if floats prove it. Otherwise GLOP's guess, at whose basis it is left."""
+        problem, targets = self.problem, self.problem.float_targets
+        # After a run of zeros, going straight for the proof of another saves a solve.
+        expects_zero = self._zeros > 1 and (cost.value == cost.size).all()
+        if expects_zero and (inside := self._well_inside(cost, self._margins)):
+            return inside
+        if guess := self._relaxation.solve(cost, targets):
+            if optimum := self._in_floats(cost, guess):
+                return optimum
+            if verify.costs_nothing(cost, point := verify.tidied(problem, guess, tolerances.NOISE).point):
+                if inside := self._well_inside(cost, tolerances.MARGIN * verify.row_sizes(problem, point)):
+                    return inside
+                guess = self._relaxation.solve(cost, targets)
+        if guess or self._leeway is None:
+            return guess
+        loose = self._relaxation.solve(cost, targets, self._leeway)
+        return (self._in_floats(cost, loose, is_loose=True) or loose) if loose else None
 
     def _in_floats(self, cost: Product, guess: Guess, *, is_loose: bool = False) -> Optimum | None:
         """A loose guess was given leeway, so only its prices are of use."""

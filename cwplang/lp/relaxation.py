@@ -31,6 +31,11 @@ class Basis(NamedTuple):
     """The rows held tight."""
 
 
+class _Aim(NamedTuple):
+    targets: Floats
+    leeway: Floats
+
+
 class Relaxation:
     def __init__(self, problem: Problem, control: Control, start: "Relaxation | None" = None) -> None:
         """Begins with the rows and columns that `start`, a program that begins with the same ones, found useful."""
@@ -41,7 +46,6 @@ class Relaxation:
             columns[start.columns[start.columns < len(columns)]] = True
         self.rows: Indices = rows.nonzero()[0]
         self.columns: Indices = columns.nonzero()[0]
-        self._leeway: Floats | None = None
         self._last_bound = np.zeros(len(rows), np.int64)
         self._last_used = np.zeros(len(columns), np.int32)
         self._clock = self._round = self._first_round = 0
@@ -51,7 +55,7 @@ class Relaxation:
         self, cost: Product, targets: Floats, leeway: Floats | None = None, *, attempts: int = ATTEMPTS
     ) -> Guess | None:
         """An optimum of the whole problem according to floats, or None if GLOP finds none. It may miss each row by `leeway`."""
-        self._leeway = leeway
+        aim = _Aim(targets, np.zeros(len(targets)) if leeway is None else leeway)
         self._clock += 1
         self._first_round = self._round
         if self._clock % _TIDY_EVERY == 0:
@@ -59,10 +63,10 @@ class Relaxation:
         for attempt in range(attempts):
             if attempt or not self._glop:
                 self._load(attempt)
-            outcome = self._extend_until_optimal(cost, targets)
-            if outcome is Failure.INFEASIBLE and self._bring_in_feasible_columns(targets):
+            outcome = self._extend_until_optimal(cost, aim)
+            if outcome is Failure.INFEASIBLE and self._bring_in_feasible_columns(aim):
                 self._load(attempt)
-                outcome = self._extend_until_optimal(cost, targets)
+                outcome = self._extend_until_optimal(cost, aim)
             if isinstance(outcome, Guess):
                 return outcome
             if outcome is Failure.INFEASIBLE:
@@ -86,8 +90,7 @@ class Relaxation:
 
     def least_infeasible(self, targets: Floats) -> tuple[Floats, Basis]:
         """The point that misses the rows least. Its basis is where to start proving that there is no solution."""
-        self._leeway = None
-        found = self._solve_elastic(targets)
+        found = self._solve_elastic(_Aim(targets, np.zeros(len(targets))))
         basis = self.basis() if found else Basis([], [])
         self._glop = None
         return found.point if found else np.zeros(self._problem.matrix.width), basis
@@ -99,27 +102,27 @@ class Relaxation:
         )
         self._glop = Glop(matrix.block(self.rows, self.columns), len(self.columns), parameters, self._control)
 
-    def _bounds(self, targets: Floats) -> tuple[Floats, Floats, Floats]:
-        targets, leeway = _tame(targets[self.rows]), 0.0 if self._leeway is None else self._leeway[self.rows]
+    def _bounds(self, aim: _Aim) -> tuple[Floats, Floats, Floats]:
+        targets, leeway = _tame(aim.targets[self.rows]), aim.leeway[self.rows]
         return (
             np.where(self._problem.is_active[self.rows], targets - leeway, -np.inf),
             np.where(self._problem.is_equality[self.rows], targets + leeway, np.inf),
             np.where(self._problem.allowed[self.columns], np.inf, 0.0),
         )
 
-    def _extend_until_optimal(self, cost: Product, targets: Floats) -> Guess | Failure:
+    def _extend_until_optimal(self, cost: Product, aim: _Aim) -> Guess | Failure:
         assert self._glop
         problem = self._problem
         self._add_rows(self._outside(problem.is_equality.copy()))
         rounds = 0
         while True:
             rounds += 1
-            outcome = self._glop.solve(*self._bounds(targets), _tame(cost.value[self.columns]))
+            outcome = self._glop.solve(*self._bounds(aim), _tame(cost.value[self.columns]))
             if isinstance(outcome, Failure):
                 return outcome
             guess = self._widened(outcome)
             self._last_bound[guess.prices != 0] = self._clock
-            if len(broken := self._broken_rows(guess.point, targets, rounds)):
+            if len(broken := self._broken_rows(guess.point, aim, rounds)):
                 self._add_rows(broken)
             elif costs_nothing(cost, guess.point):
                 return guess
@@ -138,11 +141,12 @@ class Relaxation:
         rows[self.rows] = False
         return rows.nonzero()[0]
 
-    def _broken_rows(self, point: Floats, targets: Floats, rounds: int) -> Indices:
+    def _broken_rows(self, point: Floats, aim: _Aim, rounds: int) -> Indices:
+        targets, leeway = aim
         if len(self.rows) == len(targets):
             return self.rows[:0]
         value, size = self._problem.matrix.times(point)
-        shortfall = targets - value - (0.0 if self._leeway is None else self._leeway)
+        shortfall = targets - value - leeway
         broken = self._outside((shortfall > tolerances.RESIDUAL * size) & self._problem.is_active)
         # A few at a time is quickest once the solver is warm; a long solve takes more each round.
         count = max(_ROWS_ADDED, len(self.columns) // 16) << min(max(rounds - 2, 0), 10)
@@ -208,17 +212,17 @@ class Relaxation:
         for slot, line, before in zip_longest(slots, lines[: len(columns)], lines[len(columns) :]):
             self._glop.set_column(slot, line, before)
 
-    def _bring_in_feasible_columns(self, targets: Floats) -> bool:
+    def _bring_in_feasible_columns(self, aim: _Aim) -> bool:
         """The loaded columns can't meet the rows. Whether there were others that help."""
         before = len(self.columns)
         if before < self._problem.matrix.width:
             free = Product(*np.zeros((2, self._problem.matrix.width)))
-            while (guess := self._solve_elastic(targets)) and len(cheap := self._cheap_columns(guess.prices, free)):
+            while (guess := self._solve_elastic(aim)) and len(cheap := self._cheap_columns(guess.prices, free)):
                 self.columns = np.concatenate([self.columns, cheap])
             self._glop = None
         return len(self.columns) > before
 
-    def _solve_elastic(self, targets: Floats) -> Guess | None:
+    def _solve_elastic(self, aim: _Aim) -> Guess | None:
         """Minimises the sum of the amounts by which the loaded rows are missed."""
         lines = self._problem.matrix.block(self.rows, self.columns)
         width, extra = len(self.columns), 2 * len(lines)
@@ -226,7 +230,7 @@ class Relaxation:
             positions += [width + 2 * slot, width + 2 * slot + 1]
             values += [1.0, -1.0]
         self._glop = Glop(lines, width + extra, settings(0), self._control)
-        lower, upper, ceilings = self._bounds(targets)
+        lower, upper, ceilings = self._bounds(aim)
         cost = np.concatenate([np.zeros(width), np.ones(extra)])
         outcome = self._glop.solve(lower, upper, np.concatenate([ceilings, np.full(extra, np.inf)]), cost)
         return self._widened(outcome) if isinstance(outcome, Guess) else None
