@@ -59,7 +59,6 @@ class CarnapBlock:
     strength: fmpq
     prior: tuple[Bound, ...]
     origin: Origin
-    expert: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,6 @@ class Independence:
     variables: tuple[Variable, ...]
     given: tuple[Variable, ...]
     origin: Origin
-    expert: str | None
 
 
 class Doubt(NamedTuple):

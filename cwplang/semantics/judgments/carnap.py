@@ -52,7 +52,7 @@ def declare(context: Context, node: tree.Carnap, run: RunBlock) -> None:
             raise Problem(Code.BAD_PRIOR, bound.origin.span, message, "put the condition on the block, after `given`")
     if node.conditions:
         context.doubts.append(Doubt(Bound(variable.chance(0).under(given), Side.LOWER, ZERO, ONE, origin)))
-    context.blocks.append(CarnapBlock(variable, given, strength, tuple(prior), origin, context.expert))
+    context.blocks.append(CarnapBlock(variable, given, strength, tuple(prior), origin))
 
 
 def observe(context: Context, node: tree.Observe) -> None:
@@ -124,7 +124,7 @@ def updates(context: Context, beliefs: Beliefs, *, strictly: bool) -> Iterator[U
         after = [replace(bound, expert=None) if bound.expert else bound for bound in context.derived[key]]
         yield Update(
             block.variable, block.given, block.strength, tuple(counts), skipped,
-            alone.holding(prior), alone.holding(after), context.derived[key], block.origin, block.expert,
+            alone.holding(prior), alone.holding(after), context.derived[key], block.origin, block.origin.expert,
         )  # fmt: skip
 
 
@@ -171,7 +171,7 @@ def _updated(block: CarnapBlock, counts: Sequence[fmpq]) -> Iterator[Bound]:
     for position, count in enumerate(counts):
         if count:
             term = variable.chance(position).under(block.given)
-            yield Bound(term, Side.LOWER, count / total, ONE, block.origin, block.expert, via=block.origin)
+            yield Bound(term, Side.LOWER, count / total, ONE, block.origin, block.origin.expert, via=block.origin)
 
 
 def _without_condition(term: Term, number: fmpq) -> Term:

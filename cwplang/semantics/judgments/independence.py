@@ -41,7 +41,7 @@ def declare(context: Context, node: tree.Independent) -> None:
         raise Problem(
             Code.WRONG_ARGUMENTS, node.span, "independence takes two or more variables", "name the others too"
         )
-    context.independence.append(Independence(variables, given, context.origin(node.span), context.expert))
+    context.independence.append(Independence(variables, given, context.origin(node.span)))
 
 
 def consequences(context: Context, bounds: Sequence[Bound]) -> Iterator[Bound]:
@@ -64,7 +64,7 @@ def covered(statement: Independence, bounds: Sequence[Bound]) -> Iterator[Bound]
     given = tuple(sorted(variable.id for variable in statement.given if len(variable.values) > 1))
     for bound in bounds:
         about = bound.term.quantity.variables
-        if len(about) == 1 and about <= own and statement.expert in (None, bound.expert):
+        if len(about) == 1 and about <= own and statement.origin.expert in (None, bound.expert):
             condition = bound.given.essence
             if condition.scope == given and np.count_nonzero(condition.mask) == 1:
                 yield bound

@@ -49,7 +49,7 @@ def row_name(file: tree.File, number: int) -> str:
 
 
 def row_origin(context: Context, file: tree.File, number: int) -> Origin:
-    return Origin(file.span, ", ".join((*context.rounds, row_name(file, number))), context.order, context.expert)
+    return context.origin(file.span)._replace(where=", ".join((*context.rounds, row_name(file, number))))
 
 
 def allow_any_case(context: Context, names: Iterable[str]) -> None:
