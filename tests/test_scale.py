@@ -55,7 +55,9 @@ def linked_model(seed):
         "infer E(x1 + x3) >= 0.3",
     ]
     lines += ["explain a", "choose", f"choose {given}", "ask P(x2), P(x4 | x1)", "value of x3", "sweep fee in [0, 2]"]
-    return "\n".join(lines + ["panel"] * (seed % 2))
+    lines += ["panel"] * (seed % 2)
+    lines += [f"carnap x3 given x2 lambda = 2 {{ P(x3) {interval()} }}", "observe x2 and x3: 3, x2 and not x3"]
+    return "\n".join([*lines, "posterior", "bounds P(x3), P(x4)"])
 
 
 def comparable(data):
