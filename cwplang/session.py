@@ -12,6 +12,7 @@ from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span
 from cwplang.engine import assumptions
 from cwplang.engine.conflicts import assumptions_behind
 from cwplang.engine.credal import exact_ratios
+from cwplang.engine.edges import met_only_with_equality
 from cwplang.engine.groups import Engine
 from cwplang.files import FileLoader
 from cwplang.lp.problem import Unverified
@@ -22,7 +23,7 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.queries.answer import answer
 from cwplang.queries.result import Result
-from cwplang.semantics.consistency import clash_of_facts, ruled_out_by_facts
+from cwplang.semantics.consistency import clash_of_facts, only_equality_left, ruled_out_by_facts
 from cwplang.semantics.elaborate import Elaboration, Plan
 from cwplang.semantics.inputs import Inputs, Loader
 from cwplang.semantics.refusals import too_many_cells
@@ -106,6 +107,7 @@ class Session:
         if plan.model and not syntax_errors and not has_errors(diagnostics):
             with self._reporting(diagnostics, plan.model, statements[-1].span if statements else None):
                 self._check_facts(plan.model, plan.steps)
+                diagnostics += self._equalities(plan.model, elaboration.context.order)
         return extended, plan._replace(diagnostics=_interleaved(syntax_errors, diagnostics))
 
     def answer(self, steps: Iterable[Step]) -> Run:
@@ -175,8 +177,15 @@ class Session:
                     checked.add((each.bounds, each.possibility))
                     self._require_consistent(each)
             for condition in step.conditions if facts.bounds else ():
-                if against := assumptions.facts_against(self.engine, facts, condition.event):
+                if against := assumptions.facts_against(self.engine, facts, condition):
                     raise ruled_out_by_facts(condition, [bound.origin for bound in against], step.span)
+
+    def _equalities(self, model: Model, since: int) -> Iterator[Diagnostic]:
+        """Warns of `<` and `>` that only equality meets, in the groups that a statement after number `since` has added to."""
+        for beliefs in model.all_beliefs:
+            for group in beliefs.groups.values() if any(bound.is_strict for bound in beliefs.bounds) else ():
+                if group.bounds[-1].origin.order > since and (bounds := met_only_with_equality(self.engine, group)):
+                    yield from only_equality_left(bounds, beliefs.possibility)
 
     def _require_consistent(self, facts: Beliefs) -> None:
         for clash in assumptions.clashing_facts(self.engine, facts):
@@ -185,7 +194,7 @@ class Session:
 
     def _is_coherent(self, beliefs: Beliefs) -> bool:
         try:
-            return not any(self.engine.examine(group).losing for group in beliefs.groups.values())
+            return not any(map(self.engine.losing_layer, beliefs.groups.values()))
         except Unverified as caught:
             raise _unverified(caught, None) from None
 

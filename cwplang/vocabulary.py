@@ -43,7 +43,7 @@ RESERVED = names.RESERVED
 CONSTANTS = _words("true false")
 OPERATORS = _words("and or xor not implies in")
 
-DECLARATIONS = _words("states variable let decision decisions stakes include utility weighting")
+DECLARATIONS = _words("states variable let decision decisions stakes settle include utility weighting")
 CLAIMS = _words("prefer uniform bet tradeoff")
 """They open a judgment, which may follow `assume` or `infer`."""
 QUERIES = _words("check reconcile rank bounds mbr infer posterior show explain choose ask value sweep panel audit")
@@ -62,6 +62,7 @@ FUNCTIONS = _words("min max abs exp log sqrt sum any all pick missing")
 
 OPTIONS = {
     "stakes": ("loss", "range"),
+    "settle": ("evenly", "least_loss"),
     "weighting": ("tversky_kahneman", "prelec", "goldstein_einhorn"),
     "choose": ("maximin", "maximax", "hurwicz", "interval", "maximal", "admissible", "regret"),
 }
@@ -98,6 +99,15 @@ TOPICS: dict[str, dict[str, Entry]] = {
         "range": Entry(
             "A scale for stakes under which lower and upper bounds on a rare event give equally readily.",
             "stakes range"),
+        "settle": Entry(
+            "Sets how the queries below settle contradictions and combine experts: `evenly` (the default) or by `least_loss`.",
+            "settle least_loss"),
+        "evenly": Entry(
+            "The default way to settle: every number in a conflict gives by the same factor in odds, and experts are averaged.",
+            "settle evenly"),
+        "least_loss": Entry(
+            "Nau's way to settle: the distributions of least loss, with the experts' losses pooled.",
+            "settle least_loss"),
     },
     "judgments": {
         "P": Entry(
@@ -240,10 +250,10 @@ TOPICS: dict[str, dict[str, Entry]] = {
     },
     "experts": {
         "expert": Entry(
-            "One person's judgments. The experts' losses are pooled by weight. Naming her again adds to her judgments.",
+            "One person's judgments. The experts' views are averaged by weight. Naming her again adds to her judgments.",
             "expert alice weight 2 {\n    P(wet) >= 0.3 @ 0.8\n}"),
         "weight": Entry(
-            "How much an expert counts in the pool: above 0, and 1 if left out.",
+            "How much an expert counts in the pool: 1 if left out, and 0 leaves her out.",
             "expert alice weight 2 { P(wet) >= 0.3 }"),
         "by": Entry("Answers a query from these experts alone.", "rank by alice, bob"),
         "panel": Entry("How much each pair of experts disagrees, and what changes without each expert.", "panel"),

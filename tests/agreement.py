@@ -59,6 +59,8 @@ def _verify_dutch_book(model, oracle, book, incoherence):
     assert sum(stake for bound, stake in stakes if not bound.is_fact) <= 1 + 1e-9
     for expert in model.experts:
         assert sum(stake for bound, stake in stakes if bound.expert == expert) <= oracle.weights[expert] + 1e-9
+    for spared in (bound for bound, _ in stakes if not bound.is_fact):
+        assert oracle.least_loss([bound for bound, _ in stakes if bound is not spared]) < incoherence - oracle.solver.tolerance
     gains = sum(stake * oracle.bet(bound) for bound, stake in stakes)
     # Stakes are printed as floats, so a sum of large terms is only as good as their last digits.
     sizes = sum(stake * abs(oracle.bet(bound)) for bound, stake in stakes)
@@ -90,7 +92,7 @@ def reconcile(generator, oracle):
 
 def rank(generator, oracle, condition=None):
     model, rows = generator.model, oracle.rank(condition)
-    expected = [row | {key: near(row[key], oracle) for key in ("distance", "confidence")} for row in rows]
+    expected = [row | {key: near(row[key], oracle) for key in ("distance", "reconciled", "confidence")} for row in rows]
     facts = [bound for each in model.judgments for bound in each.bounds if bound.is_fact]
     given = condition.x if condition else model.always
     incoherence = min(row["distance"] for row in rows if row["distance"] is not None)

@@ -11,6 +11,7 @@ SHARED = {
     "cwplang.engine.comparisons._FEWEST_SHARED": 2,
     "cwplang.engine.ranges._CELLS_KEPT": 30,
     "cwplang.engine.credal._LARGE": 0,
+    "cwplang.lp.averages._FEWEST_VIEWS": 2,
 }
 PATHS = {
     "as shipped": {},

@@ -233,23 +233,33 @@ class Oracle:
         points = [left, *between(left, right), right] if right[0] - left[0] > self.solver.tolerance else [left]
         return [(value, 1 - loss) for value, loss in points]
 
+    def has_sure_loss(self, group):
+        return self.verdict(group) == "sure_loss"
+
+    def ordering(self, variables):
+        """The bounds that order the decisions, and those that break their ties."""
+        return self.stated(variables), self.reconciled(variables)
+
     def rank(self, condition=None):
-        """Each decision's distance, rank, status and confidence, closest first."""
+        """Each decision's distances, rank, status and confidence, closest first."""
         decisions, given = self.model.decisions, self.always if condition is None else condition.x
         variables = set().union(*(each.variables for each in (*decisions.values(), condition) if each))
-        stated, reconciled = self.stated(variables), self.reconciled(variables)
-        has_sure_loss = any(self.verdict(group) == "sure_loss" for group in self.groups(variables))
+        first, second = self.ordering(variables)
+        has_sure_loss = any(map(self.has_sure_loss, self.groups(variables)))
         rows, keys = {}, {}
         for name, payoff in decisions.items():
             gains = [(payoff.x - other.x) * given for rival, other in decisions.items() if rival != name]
-            distance = self.least_loss(stated, given, gains)
-            rows[name] = {"name": name, "distance": distance, "rank": None, "status": "dominated", "confidence": None}
+            distance = self.least_loss(first, given, gains)
+            rows[name] = {"name": name, "distance": distance, "rank": None, "status": "dominated"}
+            rows[name] |= {"confidence": None, "reconciled": None}
             if distance is None:
                 continue
-            keys[name] = distance, self.least_loss(reconciled, given, gains) if has_sure_loss else 0
+            keys[name] = distance, self.least_loss(second, given, gains) if has_sure_loss else 0
+            if has_sure_loss and self.model.settling == "evenly":
+                rows[name] |= {"reconciled": distance, "distance": keys[name][1]}
             if distance > self.solver.tolerance:
                 rows[name]["status"] = "qualified"
-            elif (sure := min((self.confidence(stated, x, given) for x in gains), default=1)) > self.solver.tolerance:
+            elif (sure := min((self.confidence(first, x, given) for x in gains), default=1)) > self.solver.tolerance:
                 rows[name] |= {"status": "preferred", "confidence": sure}
             else:
                 rows[name]["status"] = "preferable"

@@ -25,6 +25,8 @@ class Term:
     x: np.ndarray
     given: np.ndarray
     variables: frozenset
+    sides: tuple | None = None
+    """For a difference of probabilities: what is added, and what is taken away."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,8 @@ class Bound:
     expert: str | None = None
     side: str = "lower"
     number: Fraction | None = None
+    smaller: np.ndarray | None = None
+    """If it only compares probabilities, the side that it says is the smaller."""
 
     @property
     def is_fact(self):
@@ -59,6 +63,7 @@ class Model:
     decisions: dict = field(default_factory=dict)
     experts: dict = field(default_factory=dict)
     stakes: str = "loss"
+    settling: str = "least_loss"
 
     @property
     def always(self):
@@ -68,7 +73,7 @@ class Model:
         """The judgments come last, one to a line."""
         return [
             *(declaration(name, values) for name, values in self.variables.items()),
-            f"stakes {self.stakes}",
+            f"stakes {self.stakes}; settle {self.settling}",
             *(f"expert {name} weight {weight} {{}}" for name, weight in self.experts.items()),
             *(f"assume {each.text}" for each in self.assumptions),
             *(f"decision {name} = {payoff.text}" for name, payoff in self.decisions.items()),
@@ -105,9 +110,10 @@ def empty_model(variables):
 def judgment(term, lower, upper, confidence, expert=None):
     """Either end may be None. So may the confidence, which makes it a fact."""
     bounds = tuple(
-        Bound(sign * (term.x - number), term.given, confidence, expert, side, number)
+        Bound(sign * (term.x - number), term.given, confidence, expert, side, number, smaller)
         for side, sign, number in (("lower", 1, lower), ("upper", -1, upper))
         if number is not None
+        for smaller in [term.sides[sign > 0] if term.sides and not number else None]
     )
     if len(bounds) == 1:
         claim = f">= {lower}" if upper is None else f"<= {upper}"
@@ -230,7 +236,8 @@ class Generator:
         if not linear or self.random.random() < 0.8:
             return term
         other, factor = self.single_term(scope, condition), self.random.choice([1, 2, Fraction(1, 2)])
-        return Term(f"{term.text} - {factor} * {other.text}", term.x - factor * other.x, term.given, term.variables)
+        sides = (term.x, factor * other.x) if term.text[0] == other.text[0] == "P" else None
+        return Term(f"{term.text} - {factor} * {other.text}", term.x - factor * other.x, term.given, term.variables, sides)
 
     def single_term(self, scope, condition):
         letter, inner = ("P", self.event(scope)) if self.random.random() < 0.75 else ("E", self.quantity(scope))
@@ -318,6 +325,29 @@ class Degenerate(Generator):
             return [self.expectation(term)] * 2
         least, most = min(term.x[term.given == 1]), max(term.x[term.given == 1])
         return [least + (most - least) * Fraction(self.random.randint(0, 2), 2)] * 2
+
+
+class Small(Generator):
+    """Few enough states for bisection in fractions."""
+
+    declare = Extreme.declare
+
+
+class Spread(Generator):
+    """Nothing but probability intervals on the values of one variable."""
+
+    judgment_count = 4, 9
+
+    def declare(self):
+        return {"state": tuple(f"s{index}" for index in range(self.random.randint(3, 5)))}
+
+    def term(self, *, linear=True):
+        event = self.model.event("state", self.random.choice(self.model.variables["state"]))
+        is_negated = self.random.random() < 0.2
+        return Term(f"P({'not ' * is_negated}{event.text})", abs(is_negated - event.x), event.given, event.variables)
+
+    def preference(self, confidence, expert):
+        return judgment(term := self.term(), *self.interval(term, True), confidence, expert)
 
 
 class Large(Generator):

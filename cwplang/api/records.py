@@ -22,6 +22,11 @@ def _flat(rows: Iterable[Data], *keys: str, ranges: Sequence[str] = ()) -> Recor
     ]
 
 
+def _rank(result: Data) -> Records:
+    reconciled = ["reconciled"] if any(row["reconciled"] is not None for row in result["decisions"]) else []
+    return _flat(result["decisions"], "name", "rank", "distance", *reconciled, "status", "confidence")
+
+
 def _bounds(result: Data) -> Records:
     has_experts = any(row["envelope"] for row in result["bounds"])
     return _flat(result["bounds"], "term", "lower", "upper", "level", "compromise", ranges=["envelope"] * has_experts)
@@ -64,7 +69,7 @@ def _sweep(result: Data) -> Records:
 _TABLES: dict[str, Callable[[Data], Records]] = {
     "check": lambda result: _flat(result["dutch_book"], *_REF, "stake"),
     "reconcile": _reconcile,
-    "rank": lambda result: _flat(result["decisions"], "name", "rank", "distance", "status", "confidence"),
+    "rank": _rank,
     "bounds": _bounds,
     "mbr": lambda result: (["x", "risk"], result["points"]),
     "infer": lambda result: _flat([result], "judgment", "confidence"),

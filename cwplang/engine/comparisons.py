@@ -12,12 +12,13 @@ from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.engine.contest import Contest
-from cwplang.engine.credal import CredalSet, are_close
+from cwplang.engine.credal import CredalSet
 from cwplang.engine.ranges import Ranges
 from cwplang.engine.rivals import Rivals
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
 from cwplang.lp.problem import Sense
+from cwplang.lp.tolerances import are_close
 from cwplang.model.rational import ZERO, Floats
 
 _CELLS_KEPT = 500_000

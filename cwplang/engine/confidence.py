@@ -7,6 +7,7 @@ from flint import fmpq
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
+from cwplang.model.bound import Stakes, Term
 from cwplang.model.rational import ONE
 
 
@@ -17,6 +18,27 @@ def least_confidence(cone: Cone, bets: Sequence[Form]) -> fmpq:
         if not (least := min(least, confidence)):
             break
     return least
+
+
+def inferable(cone: Cone, term: Term, confidence: fmpq) -> fmpq:
+    """The greatest p such that `term >= p` can be inferred with confidence c. Let m be the term's least possible value.
+
+    The bound's own line must lie under the loss: `L >= c (p - x) / scale` wherever `x = E(term)`.
+    """
+    extremes = cone.beliefs.possibility.extremes(term.quantity, term.given)
+    assert extremes
+    least, greatest = extremes
+    excess = cone.expect(term.quantity.shifted(-least), term.given, plainly=True)
+    if cone.beliefs.stakes is Stakes.RANGE:
+        # The scale is the range, so p is the least x + L · range / c.
+        cost = excess + cone.loss * ((greatest - least) / confidence)
+        return min(least + cone.program([cone.given(term.given)]).minimum(cost, exactly=bool(least)).value, greatest)
+    # The scale is p - m, so p - m is the least (x - m) / (1 - L / c): a ratio, whose denominator is normalised to 1.
+    # The spare column caps the answer at the greatest possible value, and keeps the program feasible.
+    spare = Form.column(cone.width)
+    norm = Row(cone.mass(term.given) - cone.loss * (ONE / confidence) + spare, Sense.EQUAL, ONE)
+    program, cost = cone.program([norm], columns=1), excess + spare * (greatest - least)
+    return least + program.minimum(cost, exactly=bool(least)).value
 
 
 def _confidences(cone: Cone, bets: Sequence[Form]) -> Iterator[fmpq]:

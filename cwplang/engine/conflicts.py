@@ -8,6 +8,7 @@ from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.engine.layer import Layer, losing_layer
+from cwplang.lp import evidence
 from cwplang.lp.cone import Cone
 from cwplang.lp.problem import Sense
 from cwplang.model.beliefs import Beliefs
@@ -28,7 +29,7 @@ class Kind(StrEnum):
 
 def sure_losses(layer: Layer) -> Iterator[tuple[fmpq, list[Bound]]]:
     """Disjoint conflicts in a group, each with the incoherence of the bounds that were left when it was cut."""
-    cone, program, least = layer.cone, layer.program.fork(), layer.least
+    cone, program, least = layer.cone, layer.program.fork(), layer.book
     while least.value:
         staked = [bet.bound for bet in cone.bets if bet.row in least.prices or bet.bound.confidence is None]
         conflict = _cut_sure_loss(Cone(cone.beliefs.holding(staked), (), cone.control))
@@ -60,19 +61,9 @@ def cut(group: Beliefs, staked: list[Bound], control: Control) -> list[Bound]:
 
 
 def _cut_sure_loss(cone: Cone) -> list[Bound]:
-    program = cone.program([cone.given(ALWAYS)])
-    kept = {bet.row: bet.bound for bet in cone.bets if bet.bound.confidence is not None}
-    for row in list(kept):
-        if row in kept:
-            program.require(row, Sense.OFF)
-            least = program.minimum(cone.loss)
-            if not least.value:
-                program.require(row, Sense.AT_LEAST)
-                continue
-            for idle in kept.keys() - least.prices.keys():
-                program.require(idle, Sense.OFF)
-                del kept[idle]
-    return list(kept.values())
+    rows = (bet.row for bet in cone.bets if bet.bound.confidence is not None)
+    least = evidence.pruned(cone.program([cone.given(ALWAYS)]), cone.loss, rows, lambda optimum: bool(optimum.value))
+    return cone.judgments_priced_at(least)
 
 
 def assumptions_behind(group: Beliefs, conflict: list[Bound], control: Control) -> list[Origin]:
@@ -129,8 +120,8 @@ def _are_parts(parts: list[Event], whole: Event, side: Side, possibility: Possib
     return not possibility.meets(union, ~whole) and (side is Side.LOWER or not possibility.meets(whole, ~union))
 
 
-def has_lopsided_stakes(conflict: list[Bound], beliefs: Beliefs, times: int = 100) -> bool:
-    """Whether one bound is so many times stiffer than another, which `stakes range` would even out."""
+def has_lopsided_stakes(conflict: list[Bound], beliefs: Beliefs) -> bool:
+    """Whether one bound is a hundred times stiffer than another, which `stakes range` would even out."""
     reaches = [reach for bound in conflict if (reach := beliefs.possibility.reach(bound))]
     stiffness = [(high - low) / beliefs.stakes.scale(low, high) for low, high in reaches]
-    return len(stiffness) > 1 and max(stiffness) >= times * min(stiffness)
+    return len(stiffness) > 1 and max(stiffness) >= 100 * min(stiffness)

@@ -7,11 +7,11 @@ from copy import copy
 from flint import fmpq
 
 from cwplang.engine.groups import Engine
-from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
 from cwplang.lp.program import Optimum, Program
+from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.quantity import Quantity
@@ -22,11 +22,6 @@ _LARGE = 4000
 """In entries."""
 _WORTH_A_THREAD = 0.02
 """In seconds. Threads that take turns at the interpreter's lock are slower than one."""
-
-
-def are_close(left: fmpq, right: fmpq) -> bool:
-    """Whether two verified float optima may be equal, so that only exact arithmetic can order them."""
-    return abs(left - right) * round(1 / tolerances.MARGIN) <= max(abs(left), abs(right))
 
 
 class CredalSet:

@@ -9,13 +9,13 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.engine.contest import Contest, terms_of
-from cwplang.engine.credal import are_close
 from cwplang.engine.groups import Engine
 from cwplang.engine.lanes import lanes
 from cwplang.engine.rivals import Rivals
 from cwplang.lp.face import Face
 from cwplang.lp.problem import Sense, Unverified
 from cwplang.lp.program import Optimum, Program
+from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.model import Decision

@@ -1,67 +1,48 @@
-"""What queries share: each group's verdict and reconciliation, worked out once."""
+"""What queries share: each group's verdict, settlement and pool, worked out once."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import NamedTuple
-
-from flint import fmpq
+from typing import NamedTuple, TypeVar
 
 from cwplang.control import Control
+from cwplang.engine.clash import Clash, find_clash
 from cwplang.engine.layer import Layer, losing_layer
-from cwplang.engine.leximin import Leximin
+from cwplang.engine.pooling import Panel, shares_in
+from cwplang.engine.settlement import Settlement
 from cwplang.engine.verdict import Contradiction, Verdict
 from cwplang.lp.cone import Cone
-from cwplang.model.beliefs import Beliefs
+from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.bound import Bound, Term
+from cwplang.model.pool import Pool
+
+Kept = TypeVar("Kept")
 
 _CONES_KEPT = 6
 _GROUPS_KEPT = 4096
 
 
-class Examination:
-    """One group, examined."""
-
-    def __init__(self, cone: Cone) -> None:
-        self.group = cone.beliefs
-        self.losing = losing_layer(cone)
-        self.sure_loss = self.losing if self.losing and self.losing.is_first else None
-        cone.is_coherent = not self.losing
-
-    @property
-    def verdict(self) -> Verdict:
-        return Verdict.SURE_LOSS if self.sure_loss else Verdict.PARTIAL_LOSS if self.losing else Verdict.COHERENT
-
-    @cached_property
-    def revised(self) -> dict[Bound, Bound]:
-        """Each bound that gives, and what it becomes."""
-        found = {}
-        layer = self.losing
-        while layer:
-            if layer.least.value:
-                leximin = Leximin(layer)
-                for bound, shortfall in leximin.shortfalls().items():
-                    found[bound] = replace(bound, number=bound.number + bound.side.sign * shortfall)
-                untested = leximin.untested()
-            else:
-                untested = layer.untested
-            layer = layer.below(untested) if untested else None
-        return found
-
-
-class View(NamedTuple):
-    """The bounds that one answer uses."""
+class Grounds(NamedTuple):
+    """The bounds that one answer rests on."""
 
     beliefs: Beliefs
     contradictions: tuple[Contradiction, ...]
-    revised: frozenset[Bound]
+    has_sure_loss: bool
+    """Whether some group is as stated although it has one."""
+
+    @property
+    def compromised(self) -> list[Bound]:
+        """The bounds revised by least loss, which squeezes ranges where settling evenly would widen them."""
+        is_squeezing = self.contradictions and self.beliefs.settling is Settling.LEAST_LOSS
+        return [bound for bound in self.beliefs.bounds if bound.revised_from] if is_squeezing else []
 
 
 class Engine:
     def __init__(self, control: Control) -> None:
         self.control = control
         self._cones: list[tuple[Hashable, Cone]] = []
-        self._examinations: dict[Hashable, Examination] = {}
+        self._losing_layers: dict[Hashable, Layer | None] = {}
+        self._settlements: dict[Hashable, Settlement] = {}
+        self._panels: dict[Hashable, Panel] = {}
 
     def cone(self, beliefs: Beliefs, terms: Sequence[Term] = ()) -> Cone:
         key = _key(beliefs)
@@ -72,47 +53,93 @@ class Engine:
         self._cones = [(key, cone), *self._cones[: _CONES_KEPT - 1]]
         return cone
 
-    def examine(self, group: Beliefs) -> Examination:
-        key = _key(group)
-        if key not in self._examinations:
-            if len(self._examinations) >= _GROUPS_KEPT:
-                self._examinations.clear()
-            self._examinations[key] = Examination(self.cone(group))
-        return self._examinations[key]
+    def losing_layer(self, group: Beliefs) -> Layer | None:
+        """The first layer with a loss of a group as stated, with the experts' losses pooled. None if it is coherent."""
+
+        def examine() -> Layer | None:
+            cone = self.cone(group)
+            layer = losing_layer(cone)
+            cone.is_coherent = not layer
+            return layer
+
+        return _kept(self._losing_layers, _key(group), examine)
 
     def sure_losses(self, beliefs: Beliefs) -> list[Layer]:
-        """Of the groups that have one, the worst first."""
-        layers = (self.examine(group).sure_loss for group in beliefs.groups.values())
-        return sorted(filter(None, layers), key=lambda layer: -layer.least.value)
+        """The first layer of each group that has a sure loss, the worst first."""
+        layers = (layer for layer in map(self.losing_layer, beliefs.groups.values()) if layer and layer.is_first)
+        return sorted(layers, key=lambda layer: -layer.least.value)
 
-    def at(self, level: fmpq | None, beliefs: Beliefs, variables: Iterable[int]) -> View:
-        """What a query that takes `at` sees: the reconciled model, unless it names a level."""
+    def settled(self, group: Beliefs) -> Settlement | Panel:
+        """A group in the way that its beliefs say to settle it."""
+        if group.settling is Settling.EVENLY:
+            if len(shares_in(group)) > 1:
+                return _kept(self._panels, _key(group), lambda: Panel(group, self._settlement, self.control))
+            group = group.as_one_person
+        return self._settlement(group)
+
+    def is_only_rounding(self, group: Beliefs) -> bool:
+        """Whether a group has contradictions, and all are no more than rounding."""
+        found = self.settled(group).contradictions
+        return bool(found) and all(each.rounding for each in found)
+
+    def at(self, level: object, beliefs: Beliefs, variables: Iterable[int]) -> Grounds:
+        """What a query that takes `at` rests on: the reconciled model if the level is None, and otherwise as stated."""
         return (self.reconciled if level is None else self.stated)(beliefs, variables)
 
-    def reconciled(self, beliefs: Beliefs, variables: Iterable[int]) -> View:
-        """The groups about these variables, each as revised."""
-        return self._view(beliefs, variables, {Verdict.SURE_LOSS, Verdict.PARTIAL_LOSS})
+    def reconciled(self, beliefs: Beliefs, variables: Iterable[int]) -> Grounds:
+        """The groups about these variables, each reconciled or pooled."""
+        return self._grounds(beliefs, variables, keep_sure_loss=False)
 
-    def stated(self, beliefs: Beliefs, variables: Iterable[int]) -> View:
-        """The groups about these variables as stated, but for those with a partial loss, which no level would expose."""
-        return self._view(beliefs, variables, {Verdict.PARTIAL_LOSS})
+    def stated(self, beliefs: Beliefs, variables: Iterable[int]) -> Grounds:
+        """The same for Nau's measures, which take a group with a sure loss as stated. No level would expose a partial one."""
+        return self._grounds(beliefs, variables, keep_sure_loss=True)
 
-    def _view(self, beliefs: Beliefs, variables: Iterable[int], revise: set[Verdict]) -> View:
+    def ranked(self, beliefs: Beliefs, variables: Iterable[int]) -> Grounds:
+        """What decides the order of the decisions."""
+        return self._grounds(beliefs, variables, keep_sure_loss=beliefs.settling is Settling.LEAST_LOSS)
+
+    def tie_breaking(self, beliefs: Beliefs, variables: Iterable[int]) -> Grounds:
+        """What orders the decisions that `ranked` leaves tied under sure loss."""
+        return self._grounds(beliefs, variables, keep_sure_loss=beliefs.settling is Settling.EVENLY)
+
+    def _settlement(self, group: Beliefs) -> Settlement:
+        def settle() -> Settlement:
+            if group.settling is Settling.EVENLY and group.intervals:
+                return Settlement(group, find_clash(group, self.control), self.control)
+            layer = self.losing_layer(group)
+            return Settlement(group, Clash.at(layer) if layer else None, self.control)
+
+        return _kept(self._settlements, (_key(group), group.settling), settle)
+
+    def _grounds(self, beliefs: Beliefs, variables: Iterable[int], *, keep_sure_loss: bool) -> Grounds:
         bounds: list[Bound] = []
-        contradictions = []
-        revised: dict[Bound, Bound] = {}
+        pools: list[Pool] = []
+        contradictions: list[Contradiction] = []
+        has_sure_loss = False
         for group in beliefs.groups_about(variables):
-            bounds += group.bounds
-            examination = self.examine(group)
-            if examination.losing:
-                spans = tuple(dict.fromkeys(bound.origin.span for bound in examination.losing.staked))
-                lines = tuple(sorted({span.line for span in spans}))
-                contradictions.append(Contradiction(examination.verdict, lines, examination.verdict in revise, spans))
-                if examination.verdict in revise:
-                    revised |= examination.revised
-        used = [revised.get(bound, bound) for bound in bounds] if revised else bounds
-        return View(beliefs.holding(used), tuple(contradictions), frozenset(revised.values()))
+            settled = self.settled(group)
+            found = settled.contradictions
+            if isinstance(settled, Panel):
+                bounds += group.facts.bounds
+                pools.append(settled.pool)
+            elif keep_sure_loss and found and found[0].verdict is Verdict.SURE_LOSS:
+                bounds += group.bounds
+                found, has_sure_loss = (found[0]._replace(reconciled=False),), True
+            else:
+                bounds += settled.reconciled
+            contradictions += found
+        used = replace(beliefs, bounds=tuple(bounds), pools=tuple(pools))
+        used = used.as_one_person if beliefs.settling is Settling.EVENLY else used
+        return Grounds(used, tuple(contradictions), has_sure_loss)
 
 
 def _key(beliefs: Beliefs) -> Hashable:
-    return beliefs.bounds, beliefs.possibility, beliefs.stakes, tuple(map(str, beliefs.experts.items()))
+    return beliefs.bounds, beliefs.pools, beliefs.possibility, beliefs.stakes, tuple(map(str, beliefs.experts.items()))
+
+
+def _kept(cache: dict[Hashable, Kept], key: Hashable, work_out: Callable[[], Kept]) -> Kept:
+    if key not in cache:
+        if len(cache) >= _GROUPS_KEPT:
+            cache.clear()
+        cache[key] = work_out()
+    return cache[key]

@@ -7,13 +7,13 @@ in the layer before, with their conditions' masses summing to 1.
 from collections.abc import Iterator
 from functools import cached_property
 
-from cwplang.lp import tolerances
+from cwplang.lp import evidence
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.bound import Bound
-from cwplang.model.rational import ONE, ZERO, from_float
+from cwplang.model.rational import ONE
 from cwplang.model.table import ALWAYS, Event
 
 
@@ -26,11 +26,15 @@ class Layer:
         self.program = cone.program([self.norm])
         self.least = self.program.minimum(cone.loss)
 
+    @cached_property
+    def book(self) -> Optimum:
+        """The least loss again, exactly. Its prices are a best Dutch book that has no bet to spare."""
+        return evidence.with_fewest_prices(self.program, self.cone.loss, (bet.row for bet in self.cone.bets))
+
     @property
     def staked(self) -> list[Bound]:
-        """The judgments in the best Dutch book."""
-        prices = self.least.prices
-        return [bet.bound for bet in self.cone.bets if bet.row in prices and bet.bound.confidence is not None]
+        """The judgments in a best Dutch book. Some may be to spare."""
+        return self.cone.judgments_priced_at(self.least)
 
     @cached_property
     def untested(self) -> list[Bound]:
@@ -42,13 +46,8 @@ class Layer:
     def untested_in(self, program: Program, witness: Optimum, *, exactly: bool) -> list[Bound]:
         """The bounds whose condition has no mass anywhere in a program's feasible set, of which `witness` is a point."""
         unseen = {key: form for key, form in self.masses.items() if key != ALWAYS.key}
-        floor = ZERO
-        while unseen := {key: form for key, form in unseen.items() if not witness.of(form) > floor}:
-            witness = program.minimum(-Form.total(unseen.values()), exactly=exactly)
-            if not witness.value:
-                break
-            floor = ZERO if witness.vertex else -witness.value * from_float(tolerances.MARGIN)
-        return [bet.bound for bet in self.cone.bets if bet.bound.given.key in unseen]
+        impossible = set(evidence.never_positive(program, unseen, witness, exactly=exactly))
+        return [bet.bound for bet in self.cone.bets if bet.bound.given.key in impossible]
 
     def below(self, untested: list[Bound]) -> "Layer":
         return Layer(Cone(self.cone.beliefs.holding(untested), (), self.cone.control), is_first=False)

@@ -1,4 +1,4 @@
-"""Revising a layer that has a loss, so that no bound gives more than it must.
+"""Settling by least loss: revising a layer that has a loss, so that no bound loses more than it must.
 
 Each round minimises the largest loss among the bounds not yet settled, then keeps only that round's optimal face: rows
 with a price become equalities, and columns with a reduced cost are barred. It is all exact, since each round builds on
@@ -18,6 +18,21 @@ from cwplang.lp.problem import Row, Sense
 from cwplang.lp.program import Optimum
 from cwplang.model.bound import Bound
 from cwplang.model.rational import ZERO
+
+
+def least_loss_revisions(losing: Layer | None) -> dict[Bound, Bound]:
+    """Each bound that gives under Nau's rules, and what it becomes, from a group's first layer with a loss."""
+    found, layer = {}, losing
+    while layer:
+        if layer.least.value:
+            leximin = Leximin(layer)
+            for bound, shortfall in leximin.shortfalls().items():
+                found[bound] = bound.moved(bound.number + bound.side.sign * shortfall)
+            untested = leximin.untested()
+        else:
+            untested = layer.untested
+        layer = layer.below(untested) if untested else None
+    return found
 
 
 class Leximin:

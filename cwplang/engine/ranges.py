@@ -6,9 +6,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
-from cwplang.engine.credal import CredalSet, are_close
+from cwplang.engine.credal import CredalSet
 from cwplang.engine.lanes import lanes
 from cwplang.lp.form import Form
+from cwplang.lp.tolerances import are_close
 from cwplang.model.rational import ONE, ZERO, Floats
 
 _CELLS_KEPT = 2_000_000

@@ -1,9 +1,11 @@
 """Whether a group's judgments can all hold."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
 from cwplang.diagnostics import Span
+from cwplang.model.bound import Bound
 
 
 class Verdict(StrEnum):
@@ -13,7 +15,7 @@ class Verdict(StrEnum):
 
 
 class Contradiction(NamedTuple):
-    """A group, used by an answer, whose judgments can't all hold."""
+    """Judgments, used by an answer, that can't all hold."""
 
     verdict: Verdict
     lines: tuple[int, ...]
@@ -21,3 +23,14 @@ class Contradiction(NamedTuple):
     reconciled: bool
     """Whether the answer used the group as revised, or as stated."""
     spans: tuple[Span, ...]
+    rounding: bool = False
+    """Whether revisions that are no more than rounding would end it."""
+    experts: tuple[str, ...] = ()
+    """In a pool: the expert whose own view it is in or, if it is `averaged`, those who disagree most."""
+    averaged: bool = False
+    """Whether it lies between experts, whose views the answer averaged."""
+
+    @staticmethod
+    def among(bounds: Iterable[Bound], verdict: Verdict, *, reconciled: bool) -> "Contradiction":
+        spans = tuple(dict.fromkeys(bound.origin.span for bound in bounds))
+        return Contradiction(verdict, tuple(sorted({span.line for span in spans})), reconciled, spans)

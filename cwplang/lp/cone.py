@@ -5,23 +5,30 @@
     L = Σ weight · t
 
 Nothing here fixes the total mass, so a query normalises as it needs: `P(F) = 1` gives the loss given F.
+
+A pool adds a variable for whose view it is, on which that view's bets are conditional; or, see `averages`, neither.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.lp.averages import AveragedIntervals, averaged_variable
+from cwplang.lp.cutting import CuttingProgram
 from cwplang.lp.form import Form
 from cwplang.lp.layout import Layout
 from cwplang.lp.problem import Problem, Row, Sense
-from cwplang.lp.program import Program
+from cwplang.lp.program import Optimum, Program
 from cwplang.model.beliefs import Beliefs
-from cwplang.model.bound import Bound, Term
+from cwplang.model.bound import Bound, Condition, Term
+from cwplang.model.pool import Pool
 from cwplang.model.rational import ONE, ZERO
-from cwplang.model.table import Event
+from cwplang.model.table import ALWAYS, Event
+from cwplang.model.variable import Variable
 
 _EAGER_BETS = 3
 """Up to so many bets for each column go to the solver from the start. A wider program takes more: each round costs it dear."""
@@ -47,7 +54,21 @@ def bet_factor(beliefs: Beliefs, bound: Bound) -> fmpq:
 class Cone:
     def __init__(self, beliefs: Beliefs, terms: Iterable[Term], control: Control) -> None:
         """`terms` are those whose expectations will be asked for."""
-        self.beliefs = beliefs
+        self.beliefs, terms = beliefs, list(terms)
+        averaged: list[tuple[Pool, Variable]] = []
+        mixed: list[tuple[Pool, Variable]] = []
+        for pool in beliefs.pools:
+            if variable := averaged_variable(pool):
+                averaged.append((pool, variable))
+            else:
+                whose = Variable(len(beliefs.variables), "expert", [view.expert for view in pool.views])
+                bounds = *beliefs.bounds, *pool.given_each_view(whose)
+                beliefs = replace(beliefs, variables=(*beliefs.variables, whose), bounds=bounds)
+                mixed.append((pool, whose))
+        terms += [variable.chance(0) for _, variable in (*averaged, *mixed)]
+        terms += [whose.chance(0).under(Condition("", event)) for pool, whose in mixed for event in pool.tied]
+        self.variables = beliefs.variables
+        """With one more for each pool that has bets here: whose view it is."""
         self.layout = layout = Layout(beliefs, terms)
         self.expect, self.mass = layout.expect, layout.mass
         self.is_coherent = False
@@ -56,7 +77,8 @@ class Cone:
         self._latest: Program | None = None
 
         live = [(bound, factor) for bound in beliefs.bounds if (factor := bet_factor(beliefs, bound))]
-        speakers = dict.fromkeys([None, *(bound.expert for bound, _ in live if bound.confidence is not None)])
+        judging = (bound.expert for bound, _ in live if bound.confidence is not None)
+        speakers = dict.fromkeys([None, *(expert for expert in judging if expert in beliefs.experts)])
         self.loss_columns = {expert: column for column, expert in enumerate(speakers, layout.width)}
         self.width = layout.width + len(speakers)
         """The first column that a query may use for its own ends."""
@@ -64,6 +86,11 @@ class Cone:
         self.loss = self.pooled_loss(beliefs.shares)
         common, *own = self.loss_columns.values()
         self.rows = layout.rows + [Row(Form({column: ONE, common: -ONE}), name="shared") for column in own]
+        self.rows += [row for pool, whose in mixed for row in self._shares(pool, whose)]
+        self._averages = [
+            AveragedIntervals(pool, [self.mass(variable.equals(at)) for at in range(len(variable.values))], self.loss)
+            for pool, variable in averaged
+        ]
 
         is_lazy = len(live) > self.width * max(_EAGER_BETS, self.width // 40)
         self.bets = []
@@ -72,7 +99,7 @@ class Cone:
             form = layout.expect(bound.x(factor), bound.given)
             self.bets.append(Bet(bound, form, factor, len(self.rows)))
             if bound.confidence is not None:
-                form = Form(form.entries | {self.loss_columns[bound.expert]: ONE}, form.pieces)
+                form = Form(form.entries | {self.loss_columns.get(bound.expert, common): ONE}, form.pieces)
             self.rows.append(Row(form, is_lazy=is_lazy))
         self._level_row = len(self.rows)
         self.rows.append(Row(-self.loss, Sense.OFF, name="level"))
@@ -84,6 +111,9 @@ class Cone:
         own = {self.loss_columns[expert]: share for expert, share in shares.items() if expert in self.loss_columns}
         return Form(own).add(Form.column(self.loss_columns[None]), ONE - sum(own.values(), ZERO))
 
+    def judgments_priced_at(self, optimum: Optimum) -> list[Bound]:
+        return [bet.bound for bet in self.bets if bet.row in optimum.prices and bet.bound.confidence is not None]
+
     def given(self, event: Event) -> Row:
         return Row(self.mass(event), Sense.EQUAL, ONE, name="given")
 
@@ -93,12 +123,24 @@ class Cone:
         allowed[: len(self.layout.impossible)] = ~self.layout.impossible
         for clique in self.layout.cliques:
             lazy[clique.start : clique.stop] = clique.is_wide
-        self._latest = Program(
-            Problem([*self.rows, *rows], allowed, lazy, self.layout.width), self.control, self._latest
-        )
+        problem = Problem([*self.rows, *rows], allowed, lazy, self.layout.width)
+        if self._averages:
+            self._latest = CuttingProgram(problem, self.control, self._latest, self._broken_by)
+        else:
+            self._latest = Program(problem, self.control, self._latest)
         return self._latest
 
     def cap(self, program: Program, level: fmpq) -> None:
         """Keeps only the distributions whose loss is at most `level`."""
         program.allow(self.loss_columns.values(), bool(level))
         program.require(self._level_row, Sense.AT_LEAST if level else Sense.OFF, -level)
+
+    def _shares(self, pool: Pool, whose: Variable) -> Iterator[Row]:
+        """Each view has its share of the whole mass, and of each tied condition's. The last view has what is left."""
+        for event in ALWAYS, *pool.tied:
+            for position, view in enumerate(pool.views[:-1]):
+                own = self.mass(event & whose.equals(position))
+                yield Row(own.add(self.mass(event), -view.share), Sense.EQUAL, name="share")
+
+    def _broken_by(self, optimum: Optimum) -> list[Row]:
+        return [row for pool in self._averages for row in pool.broken_by(optimum)]

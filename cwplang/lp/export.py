@@ -73,7 +73,7 @@ class Exporter:
 def _column_names(cone: Cone) -> list[str]:
     names = ["total"]
     for clique in cone.layout.cliques:
-        variables = [cone.beliefs.variables[variable] for variable in clique.scope]
+        variables = [cone.variables[variable] for variable in clique.scope]
         values = [[f"{variable.name} {value}" for value in variable.values] for variable in variables]
         names += [f"p {' '.join(cell)}" for cell in product(*values)]
     names += ["mass"] * (cone.layout.width - len(names))

@@ -63,6 +63,14 @@ class Problem:
     def allow(self, columns: Iterable[int], allowed: bool) -> None:
         self.allowed[list(columns)] = allowed
 
+    def extended(self, rows: Sequence[Row]) -> "Problem":
+        """The problem as it now stands, with more rows."""
+        wider = Problem([*self.rows, *rows], self.allowed, self.lazy_columns, self.masses)
+        own = slice(len(self.rows))
+        wider.is_active[own], wider.is_equality[own] = self.is_active, self.is_equality
+        wider.targets[own], wider.float_targets[own] = self.targets, self.float_targets
+        return wider
+
     def copy(self) -> Self:
         twin = copy(self)
         twin.is_active, twin.is_equality, twin.targets = (

@@ -61,15 +61,18 @@ class Optimum:
 
 class Program:
     def __init__(self, problem: Problem, control: Control, start: "Program | None" = None) -> None:
-        self.problem = problem
-        self.require = problem.require
-        self.allow = problem.allow
-        self._control, self._slacks = control, Slacks(problem)
+        """`start` is a program that begins with the same rows and columns, and has found which of them matter."""
+        self._control = control
+        self._take(problem, start)
+
+    def _take(self, problem: Problem, start: "Program | None") -> None:
+        self.problem, self._slacks = problem, Slacks(problem)
+        self.require, self.allow = problem.require, problem.allow
         self._zeros, self._margins = 0, np.zeros(0)
         self._last_exact: Optimum | None = None
         self._leeway: Floats | None = None
         """Once the set has been so thin that rounding emptied it: by how much GLOP may then miss each row."""
-        self._relaxation: Relaxation = Relaxation(problem, control, start._relaxation if start else None)
+        self._relaxation: Relaxation = Relaxation(problem, self._control, start._relaxation if start else None)
 
     def fork(self) -> "Program":
         """A copy that can be changed and solved apart from this one, in another thread too."""
@@ -135,7 +138,8 @@ class Program:
 
     def _in_floats(self, cost: Product, guess: Guess, *, is_loose: bool = False) -> Optimum | None:
         """A loose guess was given leeway, so only its prices are of use."""
-        for noise in (0.0, tolerances.NOISE):
+        # Without the noise first: a price of 1e-16 would be cited as evidence.
+        for noise in (tolerances.NOISE, 0.0):
             tidy = verify.tidied(self.problem, guess, noise)
             is_proved = not is_loose and verify.is_optimal(self.problem, cost, tidy)
             if proof := tidy if is_proved else self._at_last_vertex(cost, tidy.prices):

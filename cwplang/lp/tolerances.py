@@ -1,5 +1,7 @@
 """Every tolerance. Each is relative to the sum of the magnitudes of the terms that went into the number it tests."""
 
+from flint import fmpq
+
 ROUNDING = 2.0**-52
 
 RESIDUAL = 1e-12
@@ -18,3 +20,8 @@ TAME_BITS = 40
 TAME_SPREAD = 1e7
 """A row is tame if its numbers are this short as fractions, and this close in size. Rows that aren't can be parallel to
 within rounding and still differ, so floats are trusted with them only at a vertex that is clear of every tie."""
+
+
+def are_close(left: fmpq, right: fmpq) -> bool:
+    """Whether two verified float optima may be equal, so that only exact arithmetic can order them."""
+    return abs(left - right) * round(1 / MARGIN) <= max(abs(left), abs(right))

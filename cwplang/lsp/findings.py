@@ -54,6 +54,7 @@ def from_conflict(conflict: Conflict) -> Iterator[Finding]:
     notes = [Note(span, _bounds(refs)) for span, refs in places.items()]
     assumed = [Note(ref.span, ref.text) for ref in conflict.assumptions[:_MOST_LINKS]]
     links = min(len(notes) - 1, _MOST_LINKS, 1 + _MOST_LINKS_IN_ALL // len(notes))
+    severity = Severity.Information if conflict.rounding else Severity.Warning
     for at, own in enumerate(notes):
         # The next ones round a circle, so that following the links leads to all.
         others = [notes[(at + step) % len(notes)] for step in range(1, links + 1)]
@@ -62,7 +63,7 @@ def from_conflict(conflict: Conflict) -> Iterator[Finding]:
         names += [f"{len(notes) - len(others) - 1:,} more"] * (len(notes) - 1 > len(others))
         against = f"contradicts line{'s' * (len(names) > 1)} {listed(names, most=len(names))}"
         message = f"{own.message} {against}" if names else f"{own.message} can't all hold"
-        yield Finding(own.span, Severity.Warning, CONFLICT, message + _reason(conflict), (*others, *assumed))
+        yield Finding(own.span, severity, CONFLICT, message + _reason(conflict), (*others, *assumed))
 
 
 def pointers(findings: Sequence[Finding], root: Source, loader: BufferLoader) -> Iterator[Finding]:
@@ -116,4 +117,6 @@ def _bounds(refs: list[Ref]) -> str:
 
 def _reason(conflict: Conflict) -> str:
     reason = f": {mismatch(conflict)}" if conflict.gap else ""
+    if conflict.rounding:
+        return f"{reason}, which is only rounding" if reason else ", but only by rounding"
     return reason + ", unless the condition never happens" * (conflict.verdict is Verdict.PARTIAL_LOSS)

@@ -34,7 +34,7 @@ def revision(session: Session, checked: Checked, symbols: Symbols, loader: Buffe
     """The whole group is revised, since that is what is known to end its contradiction."""
     groups = [group for group in _groups(checked) if any(bound.origin.span == place for bound in group.bounds)]
     try:
-        revised = {old: new for group in groups for old, new in session.engine.examine(group).revised.items()}
+        revised = {old: new for group in groups for old, new in session.engine.settled(group).to_paste.items()}
         changes = [each for beliefs in checked.all_beliefs for each in replacements(beliefs, revised)]
         if changes and all(_stands_alone(change, symbols) for change in changes):
             edits = tuple(edit for change in changes for edit in _rewritten(change))
@@ -79,7 +79,7 @@ def _ends_contradiction(session: Session, before: Checked, root: Source, loader:
     after = check(Session(loader=loader, control=session.control), parse(loader.current(root)))
     if not after.model or _errors(after) > _errors(before):
         return False
-    old, new = (sum(bool(session.engine.examine(group).losing) for group in _groups(each)) for each in (before, after))
+    old, new = (sum(bool(session.engine.losing_layer(group)) for group in _groups(each)) for each in (before, after))
     return new < old
 
 

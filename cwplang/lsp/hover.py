@@ -157,7 +157,8 @@ def _holds(outer: Span, inner: Span) -> bool:
 
 
 def _place(ranked: Ranked, count: int) -> str:
-    if ranked.distance is None:
+    if ranked.standing is None:
         return never_best(ranked.name, ranked.mixture)
     confidence = f" with confidence {number(ranked.confidence)}" if ranked.confidence else ""
-    return f"{ranked.name} has distance {loss(ranked.distance)}: rank {ranked.rank} of {count:,}, {ranked.status}{confidence}."
+    distance = loss(ranked.standing) + (" once reconciled" if ranked.reconciled is not None else "")
+    return f"{ranked.name} has distance {distance}: rank {ranked.rank} of {count:,}, {ranked.status}{confidence}."

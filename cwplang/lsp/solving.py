@@ -11,6 +11,7 @@ from cwplang.model.plan import Check, Step
 from cwplang.queries.check import CheckResult, Conflict
 from cwplang.queries.result import Result
 from cwplang.render.answers import describe
+from cwplang.render.answers.caveats import rests_on
 from cwplang.render.prose import printable
 from cwplang.session import Session
 
@@ -66,4 +67,4 @@ def one_line(result: Result) -> str:
 
 
 def caveat(result: Result) -> str:
-    return " This rests on a contradiction." if result.contradictions else ""
+    return f" {rests_on(result.contradictions)}".rstrip()

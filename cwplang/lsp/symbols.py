@@ -117,7 +117,7 @@ class Symbols:
                 self._read([*parameters, points], scope)
             case tree.Broken():
                 self._broken(statement, scope)
-            case tree.Stakes():
+            case tree.Setting():
                 pass
             case _:
                 self._read([statement], scope)

@@ -7,20 +7,20 @@ from functools import cached_property
 
 from flint import fmpq
 
-from cwplang.model.bound import Bound
+from cwplang.model.bound import Bound, Stakes
+from cwplang.model.intervals import Intervals
 from cwplang.model.junction import connected
+from cwplang.model.pool import Pool
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ZERO
 from cwplang.model.variable import Variable
 
 
-class Stakes(StrEnum):
-    LOSS = "loss"
-    RANGE = "range"
+class Settling(StrEnum):
+    """How contradictions are settled, and experts combined."""
 
-    def scale(self, least: fmpq, greatest: fmpq) -> fmpq:
-        """What a bet on a quantity with these extremes is divided by. A sure loss has no range, and is its own scale."""
-        return greatest - least if self is Stakes.RANGE and least < greatest else -least
+    EVENLY = "evenly"
+    LEAST_LOSS = "least_loss"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +31,11 @@ class Beliefs:
     bounds: tuple[Bound, ...]
     """In source order."""
     experts: Mapping[str, fmpq] = field(default_factory=dict)
-    """Each expert's weight, as stated."""
+    """Each expert's weight, as stated. The loss is then the average of theirs; without any, all bounds are one person's."""
     stakes: Stakes = Stakes.LOSS
+    settling: Settling = Settling.EVENLY
+    pools: tuple[Pool, ...] = ()
+    """What stands in the place of the groups that several experts judge, once the engine has pooled them."""
 
     @cached_property
     def shares(self) -> dict[str, fmpq]:
@@ -70,6 +73,21 @@ class Beliefs:
         return replace(self, bounds=kept, experts=experts)
 
     @property
+    def as_one_person(self) -> "Beliefs":
+        return replace(self, experts={}) if self.experts else self
+
+    @property
+    def with_every_bet(self) -> "Beliefs":
+        """The same beliefs, for a program whose rows will be cited or copied."""
+        return replace(self, pools=tuple(replace(pool, needs_bets=True) for pool in self.pools))
+
+    @cached_property
+    def intervals(self) -> Intervals | None:
+        """The bounds as probability intervals on one variable, if that is all that they are."""
+        return Intervals.of(self.bounds, self.variables, self.possibility, self.stakes)
+
+    @property
     def facts(self) -> "Beliefs":
         """Only what is assumed."""
-        return replace(self, bounds=tuple(bound for bound in self.bounds if bound.confidence is None), experts={})
+        facts = tuple(bound for bound in self.bounds if bound.confidence is None)
+        return replace(self, bounds=facts, experts={}, pools=())

@@ -1,12 +1,13 @@
 """Bounds: what every kind of judgment is lowered to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.diagnostics import Span
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, Rounding, write_decimal
@@ -22,12 +23,25 @@ class Side(StrEnum):
         return 1 if self is Side.LOWER else -1
 
     @property
+    def opposite(self) -> "Side":
+        return Side.UPPER if self is Side.LOWER else Side.LOWER
+
+    @property
     def operator(self) -> str:
         return ">=" if self is Side.LOWER else "<="
 
     @property
     def outward(self) -> Rounding:
         return "down" if self is Side.LOWER else "up"
+
+
+class Stakes(StrEnum):
+    LOSS = "loss"
+    RANGE = "range"
+
+    def scale(self, least: fmpq, greatest: fmpq) -> fmpq:
+        """What a bet on a quantity with these extremes is divided by. A sure loss has no range, and is its own scale."""
+        return greatest - least if self is Stakes.RANGE and least < greatest else -least
 
 
 class Condition(NamedTuple):
@@ -72,6 +86,14 @@ class Term(NamedTuple):
         return self if condition.event is ALWAYS else Term(self.pattern, self.quantity, self.condition & condition)
 
 
+class Comparison(NamedTuple):
+    """`larger >= factor * smaller`, where each side is a sum of probabilities. Its condition is its bound's."""
+
+    larger: Term
+    smaller: Term
+    factor: fmpq = ONE
+
+
 @dataclass(frozen=True, eq=False)
 class Bound:
     """`term >= number` or `term <= number`. Bounds are compared by identity, which is what the engine caches by."""
@@ -91,6 +113,14 @@ class Bound:
     """What she said, if a correction or an update has changed it."""
     via: Origin | None = None
     """The `carnap` block or `independent` statement that derived it."""
+    comparison: Comparison | None = None
+    """The same bound, if it only compares probabilities with one another."""
+    is_strict: bool = False
+    """Whether it was written with `<` or `>`, which a bet can't tell from `<=` and `>=`."""
+    written: Span | None = None
+    """The number in the source, whose digits show how far it may have been rounded."""
+    revised_from: "Bound | None" = None
+    """The bound as stated, if a contradiction has made it give."""
 
     @property
     def given(self) -> Event:
@@ -100,12 +130,37 @@ class Bound:
         """A multiple of the X of `E(X | given) >= 0`."""
         return self.term.quantity.shifted(-self.number).scaled(self.side.sign * factor)
 
+    def moved(self, number: fmpq) -> "Bound":
+        """The bound revised to another number."""
+        return replace(self, number=number, comparison=None, revised_from=self)
+
+    def discounted(self, factor: fmpq) -> "Bound":
+        """The bound revised so that the smaller side of its comparison is multiplied by a factor."""
+        assert self.comparison
+        relief = self.comparison.smaller.quantity.scaled(self.side.sign * (self.comparison.factor - factor))
+        term = self.term._replace(quantity=self.term.quantity + relief)
+        return replace(self, term=term, comparison=self.comparison._replace(factor=factor), revised_from=self)
+
+    @property
+    def figure(self) -> fmpq:
+        """What easing moves: the factor of a comparison, and otherwise the number."""
+        return self.comparison.factor if self.comparison else self.number
+
     @cached_property
     def variables(self) -> set[int]:
         return self.term.variables
 
+    def compared(self, factor: str) -> str:
+        """Its comparison in the language, with this factor."""
+        assert self.comparison
+        larger, smaller = (side._replace(condition=self.term.condition).text for side in self.comparison[:2])
+        is_sum = self.comparison.smaller.pattern.count(CONDITION_SLOT) > 1
+        return f"{larger} >= {factor} * {f'({smaller})' if is_sum else smaller}"
+
     @property
     def text(self) -> str:
+        if self.comparison and self.comparison.factor != ONE:
+            return self.compared(write_decimal(self.comparison.factor))
         if self.sides and not self.number:
             left, right = (self.term._replace(pattern=pattern).text for pattern in self.sides)
             return f"{left} {self.side.operator} {right}"

@@ -1,6 +1,7 @@
 """A model as one query sees it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from flint import fmpq
@@ -58,6 +59,11 @@ class Model:
     @property
     def decision_variables(self) -> set[int]:
         return {variable for decision in self.decisions for variable in decision.utility.variables}
+
+    def pooling(self, experts: Mapping[str, fmpq]) -> "Model":
+        """The model with only these experts, at these weights."""
+        updates = tuple(update for update in self.updates if update.expert is None or update.expert in experts)
+        return replace(self, beliefs=self.beliefs.pooling(experts), updates=updates)
 
     def compared(self, given: Condition) -> set[int]:
         """The variables that a comparison of the decisions mentions."""

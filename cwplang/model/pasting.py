@@ -37,7 +37,12 @@ def _lines(bounds: Iterable[Bound], revised: dict[Bound, Bound]) -> list[str]:
     lines: list[str] = []
     waiting: tuple[Bound, str] | None = None
     for bound in bounds:
-        number = outward(revised.get(bound, bound).number, bound.side, bound.number)
+        new = revised.get(bound, bound)
+        if new.comparison and new.figure != ONE:
+            lines.append(new.compared(outward(new.figure, Side.LOWER, ONE)) + weight(bound.confidence))
+            waiting = None
+            continue
+        number = outward(new.number, bound.side, bound.number)
         prefix = "assume " * (bound.confidence is None) + bound.term.text
         if waiting and waiting[0].term is bound.term and waiting[0].side is not bound.side:
             ends = (waiting[1], number) if bound.side is Side.UPPER else (number, waiting[1])

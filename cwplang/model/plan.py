@@ -96,8 +96,6 @@ class Value(NamedTuple):
     """The best payoff in each state, if that fits in one table."""
     given: Condition
     level: fmpq | None
-    strategies: int = 0
-    """How many were declared. They take no part."""
 
 
 class Sweep(NamedTuple):

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
+from cwplang.model import normal_form
 from cwplang.model.bound import Bound, Side, Term
 from cwplang.model.junction import JunctionTree, connected, eliminate
+from cwplang.model.normal_form import NormalForm
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ZERO
@@ -19,6 +21,9 @@ from cwplang.model.table import ALWAYS, NEVER, Event, Scope, Table, sizes_of
 
 _SMALL = 4096
 """Up to this many cells, one joint table is quicker than eliminating variables."""
+
+_Shape = tuple[tuple[Table, ...], Event]
+"""A term without its constant and its text. Terms about one named event share it."""
 
 
 class Assumption(NamedTuple):
@@ -30,7 +35,8 @@ class Possibility:
     def __init__(self, assumptions: tuple[Assumption, ...] = ()) -> None:
         self.assumptions = assumptions
         self._projections: dict[Scope, Event] = {}
-        self._term_extremes: dict[Term, tuple[fmpq, fmpq] | None] = {}
+        self._extremes: dict[_Shape, tuple[fmpq, fmpq] | None] = {}
+        self._normal_forms: dict[_Shape, NormalForm | None] = {}
 
     def meets(self, *events: Event) -> bool:
         """Whether some possible state lies in all the events."""
@@ -53,12 +59,34 @@ class Possibility:
 
     def reach(self, bound: Bound) -> tuple[fmpq, fmpq] | None:
         """The extremes of a bound's X under its condition."""
-        if bound.term not in self._term_extremes:
-            self._term_extremes[bound.term] = self.extremes(bound.term.quantity, bound.given)
-        if (extremes := self._term_extremes[bound.term]) is None:
+        quantity = bound.term.quantity
+        if (shape := (quantity.tables, bound.given)) not in self._extremes:
+            self._extremes[shape] = self.extremes(Quantity(ZERO, quantity.tables), bound.given)
+        if (extremes := self._extremes[shape]) is None:
             return None
-        low, high = extremes[0] - bound.number, extremes[1] - bound.number
+        number = bound.number - quantity.constant
+        low, high = extremes[0] - number, extremes[1] - number
         return (low, high) if bound.side is Side.LOWER else (-high, -low)
+
+    def normal_form(self, term: Term) -> NormalForm | None:
+        """What the term has in common with every other spelling of it. None if it can have only one value."""
+        tables, given = shape = term.quantity.tables, term.given
+        if shape not in self._normal_forms:
+            quantity = Quantity(ZERO, tables)
+            if len(tables) > 1 and not _is_small([*tables, given]):
+                extremes = self.extremes(quantity, given)
+                self._normal_forms[shape] = extremes and normal_form.of_sum(tables, given, *extremes)
+            else:
+                possible = self.within(self._with_tied(term.variables))
+                self._normal_forms[shape] = normal_form.of_table(quantity.joined(), given, possible)
+        form, constant = self._normal_forms[shape], term.quantity.constant
+        return form._replace(zero=form.zero + constant) if form and constant else form
+
+    def _with_tied(self, variables: set[int]) -> Scope:
+        """The variables and, if they are few, those that assumptions tie to them, which may be other names for the same."""
+        parts = {self.parts[variable] for variable in variables if variable in self.parts}
+        events = [event for event, _ in self.assumptions if event.scope and self.parts[event.scope[0]] in parts] if parts else []
+        return tuple(sorted(variables.union(sizes_of(events)) if _is_small(events) else variables))
 
     def example(self, *events: Event) -> dict[int, int]:
         """A value for each variable of the events, from a possible state in all of them. There must be one."""

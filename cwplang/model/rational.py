@@ -54,6 +54,12 @@ def from_float(value: SupportsFloat) -> fmpq:
     return fmpq(*float(value).as_integer_ratio())
 
 
+def clamped(value: fmpq) -> float:
+    """The nearest float to a number of 0 or more, kept from overflowing or vanishing. For estimates only."""
+    scale = value.p.bit_length() - value.q.bit_length()
+    return float(value) if not value or abs(scale) < 1000 else 2.0 ** math.copysign(1000, scale)
+
+
 def approximate(values: Sequence[fmpq]) -> Floats:
     """The nearest floats, with NaN for a number too large or small to compute with, so that no float test passes."""
     try:

@@ -7,12 +7,15 @@ from typing import assert_never
 from cwplang.engine.groups import Engine
 from cwplang.model import plan
 from cwplang.model.utility import Points
+from cwplang.queries.conditions import impossible_conditions
 from cwplang.queries.result import Result
 
 
 def answer(engine: Engine, step: plan.Step, check_step: Callable[[plan.Step], None]) -> Result:
     """`check_step` looks over the assumptions of any further models that the query makes."""
     result, utility = _dispatch(engine, step, check_step), step.model.utility
+    if not isinstance(step.request, plan.Sweep):
+        result = replace(result, impossible=impossible_conditions(engine, step, result.contradictions))
     if isinstance(utility, Points) and utility.judged:
         of_utility = engine.reconciled(utility.judged, [0]).contradictions
         result = replace(result, contradictions=result.contradictions + of_utility)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from cwplang.engine.credal import CredalSet, CredalSets, are_close
+from cwplang.engine.credal import CredalSet, CredalSets
 from cwplang.engine.distances import Distances
 from cwplang.engine.groups import Engine
 from cwplang.engine.verdict import Contradiction
+from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.model import Model
@@ -33,7 +34,7 @@ class AskResult(Result):
     at: float | None
     questions: tuple[Question, ...]
     pinned: tuple[str, ...]
-    """The terms that have no width, in a group that had to be reconciled."""
+    """The terms that have no width, in a group that was reconciled by least loss."""
     least_level: float | None
     """If the level was too low for some term to have a range."""
 
@@ -54,11 +55,12 @@ def ask(engine: Engine, model: Model, request: Ask) -> AskResult:
         too_low += [own.least_level] * own.is_empty
         # A probability this narrow is a sharp one, widened after an irrational function.
         if lower == upper or (lower > 0 and (upper - lower) * 10**10 < min(upper, 1 - lower)):
-            pinned += [term.text] * bool(own_view.revised and not own.is_empty)
+            pinned += [term.text] * bool(own_view.compromised and not own.is_empty)
             continue
-        key = view.beliefs.bounds, term.given.key
+        used = view.beliefs.bounds, view.beliefs.pools
+        key = used, term.given.key
         if key not in fields or not fields[key].credal.cone.layout.covers([term]):
-            earlier = fields.get((view.beliefs.bounds, ALWAYS.key))
+            earlier = fields.get((used, ALWAYS.key))
             fields[key] = _Field(engine, model, view.beliefs, term, request.level, earlier)
         if fields[key].credal.is_empty:
             too_low.append(fields[key].credal.least_level)

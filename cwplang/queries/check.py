@@ -10,7 +10,8 @@ from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.engine import conflicts
-from cwplang.engine.groups import Engine, Examination
+from cwplang.engine.edges import met_only_with_equality
+from cwplang.engine.groups import Engine
 from cwplang.engine.layer import Layer
 from cwplang.engine.verdict import Verdict
 from cwplang.model.beliefs import Beliefs
@@ -36,7 +37,9 @@ class Conflict(NamedTuple):
     verdict: Verdict
     assumptions: tuple[Ref, ...]
     lopsided: bool
-    """Whether `stakes range` would share the revision out more evenly."""
+    """Whether `stakes range` would put its bets on one scale."""
+    rounding: bool
+    """Whether its group's contradictions are no more than rounding."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +51,10 @@ class CheckResult(Result):
     conflicts: tuple[Conflict, ...]
     judgments: int
     """How many bounds were checked."""
+    rounding: bool
+    """Whether there are contradictions, and all are no more than rounding."""
+    equalities: tuple[Ref, ...]
+    """The bounds written with `<` or `>` that can hold only with equality."""
     flat: tuple[Interval, ...] | None = None
     """This and the rest are for `check utility`."""
     breaches: tuple[Breach, ...] | None = None
@@ -59,7 +66,7 @@ def check(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -> Ch
         found = breaches(engine, utility)
         flat = tuple(breach.stretch for breach in found)
         return replace(check(engine, utility.beliefs), flat=flat, breaches=found, band=band(engine, utility))
-    failing = [each for each in map(engine.examine, beliefs.groups.values()) if each.losing]
+    failing = list(filter(engine.losing_layer, beliefs.groups.values()))
     sure = engine.sure_losses(beliefs)
     worst = sure[0] if sure else None
     clashes = islice(_conflicts(sure, failing, engine.control), MOST_CONFLICTS)
@@ -67,20 +74,24 @@ def check(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -> Ch
         incoherence=real(worst.least.value) if worst else 0.0,
         verdict=Verdict.SURE_LOSS if worst else Verdict.PARTIAL_LOSS if failing else Verdict.COHERENT,
         dutch_book=stakes(worst) if worst else (),
-        conflicts=tuple(_describe(*each, engine.control) for each in clashes),
+        conflicts=tuple(_describe(engine, *each) for each in clashes),
+        rounding=bool(failing) and all(map(engine.is_only_rounding, failing)),
+        equalities=tuple(
+            Ref.to(bound) for group in beliefs.groups.values() for bound in met_only_with_equality(engine, group)
+        ),
         judgments=len(beliefs.bounds),
     )
 
 
 def stakes(layer: Layer) -> tuple[Stake, ...]:
     """The prices of the bets' rows are the opponent's best stakes."""
-    prices = layer.least.prices
+    prices = layer.book.prices
     staked = (bet for bet in layer.cone.bets if bet.row in prices)
     return tuple(Stake(Ref.to(bet.bound), real(prices[bet.row]), bet.bound.confidence is None) for bet in staked)
 
 
 def _conflicts(
-    sure: list[Layer], failing: list[Examination], control: Control
+    sure: list[Layer], failing: list[Beliefs], control: Control
 ) -> Iterator[tuple[Beliefs, list[Bound], Verdict]]:
     """Sure losses, the worst first whatever its group, and then partial losses."""
 
@@ -91,16 +102,16 @@ def _conflicts(
     for _, bounds, group in heapq.merge(*map(sure_losses, sure[:MOST_CONFLICTS]), key=lambda found: -found[0]):
         listed.update(bounds)
         yield group, bounds, Verdict.SURE_LOSS
-    for each in failing:
-        rest = each.group.holding(bound for bound in each.group.bounds if bound not in listed)
+    for group in failing:
+        rest = group.holding(bound for bound in group.bounds if bound not in listed)
         for bounds in conflicts.partial_losses(rest, control):
-            yield each.group, bounds, Verdict.PARTIAL_LOSS
+            yield group, bounds, Verdict.PARTIAL_LOSS
 
 
-def _describe(group: Beliefs, bounds: list[Bound], verdict: Verdict, control: Control) -> Conflict:
+def _describe(engine: Engine, group: Beliefs, bounds: list[Bound], verdict: Verdict) -> Conflict:
     refs = sorted(map(Ref.to, bounds), key=lambda ref: ref.line)
     kind, gap = conflicts.classify(bounds, group.possibility)
-    assumed = conflicts.assumptions_behind(group, bounds, control)
+    assumed = conflicts.assumptions_behind(group, bounds, engine.control)
     return Conflict(
         lines=tuple(sorted({ref.line for ref in refs})),
         bounds=tuple(refs),
@@ -109,4 +120,5 @@ def _describe(group: Beliefs, bounds: list[Bound], verdict: Verdict, control: Co
         verdict=verdict,
         assumptions=tuple(Ref.at(origin, origin.span.text) for origin in assumed),
         lopsided=conflicts.has_lopsided_stakes(bounds, group),
+        rounding=engine.is_only_rounding(group),
     )

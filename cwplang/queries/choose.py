@@ -15,7 +15,6 @@ from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Choose
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.utility import Curve
-from cwplang.queries.rank import best_with_range_stakes
 from cwplang.queries.result import Interval, Result, interval, real
 
 
@@ -38,7 +37,6 @@ class ChooseResult(Result):
     has_utility: bool
     expectations: tuple[Expectation, ...]
     chosen: dict[str, tuple[str, ...]]
-    best_with_range_stakes: tuple[str, ...] | None = None
     worst_regret: float | None = None
     """That of the decisions chosen by `regret`."""
 
@@ -81,7 +79,6 @@ def choose(engine: Engine, model: Model, request: Choose) -> ChooseResult:
         chosen={
             name: tuple(each.name for each, entrant in pairs if entrant in picked) for name, picked in chosen.items()
         },
-        best_with_range_stakes=best_with_range_stakes(engine, model, request.given),
         worst_regret=real(comparisons.least_regret[1]) if "regret" in chosen else None,
     )
 

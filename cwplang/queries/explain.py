@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cwplang.engine.distances import Distances
 from cwplang.engine.groups import Engine
+from cwplang.lp import evidence
 from cwplang.lp.cone import Bet, Cone
 from cwplang.lp.program import Optimum
 from cwplang.model.bound import Side
@@ -23,6 +24,8 @@ class Obstacle(NamedTuple):
     needed: float | None
     """The term's value under the witness; None if its condition has no probability there."""
     is_fact: bool
+    reconciled: str | None
+    """What the bound has become, if a contradiction made it give."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,11 +47,13 @@ class ExplainResult(Result):
 def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
     beliefs, given, decision = model.beliefs, request.given, model.decisions[request.decision]
     mentioned = model.compared(given)
-    view = engine.stated(beliefs, mentioned)
+    view = engine.ranked(beliefs, mentioned)
     groups = {beliefs.group_of[variable] for variable in mentioned}
     variables = [variable for variable in beliefs.variables if beliefs.group_of[variable.id] in groups]
     marginals = [variable.chance(0).under(given) for variable in variables]
-    distances = Distances(engine, view.beliefs, model.decisions, given.event, also=marginals, row_each=True)
+    distances = Distances(
+        engine, view.beliefs.with_every_bet, model.decisions, given.event, also=marginals, row_each=True
+    )
     cone, contest = distances.cone, distances.contest
     entrant = contest.entrant[request.decision]
 
@@ -65,8 +70,8 @@ def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
         return replace(
             result, mixture={model.decisions[k].name: real(weight) for k, weight in (found.mixture or {}).items()}
         )
-    optimum = distances.closest(entrant)
-    assert optimum
+    with distances.with_best(distances.program, entrant):
+        optimum = evidence.with_fewest_prices(distances.program, cone.loss, (bet.row for bet in cone.bets))
     prices = optimum.prices if optimum.value else {}
     rivals = (row - distances.first_row for row in sorted(prices) if row >= distances.first_row)
     witness = {
@@ -87,8 +92,15 @@ def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
 
 def _obstacle(cone: Cone, bet: Bet, optimum: Optimum) -> Obstacle:
     bound, mass = bet.bound, optimum.of(cone.mass(bet.bound.given))
-    needed = real(bound.number + bound.side.sign * optimum.of(bet.form) / bet.factor / mass) if mass else None
-    stake = real(optimum.prices[bet.row])
+    stated = bound.revised_from or bound
+    needed = real(optimum.of(cone.expect(stated.term.quantity, bound.given)) / mass) if mass else None
     return Obstacle(
-        Ref.to(bound), stake, bound.term.text, bound.side, real(bound.number), needed, bound.confidence is None
+        ref=Ref.to(bound),
+        stake=real(optimum.prices[bet.row]),
+        term=bound.term.text,
+        side=bound.side,
+        stated=real(stated.number),
+        needed=needed,
+        is_fact=bound.confidence is None,
+        reconciled=bound.text if bound.revised_from else None,
     )

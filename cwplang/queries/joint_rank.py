@@ -4,22 +4,22 @@ from collections.abc import Callable, Iterable
 
 from flint import fmpq
 
-from cwplang.engine.groups import Engine, View
+from cwplang.engine.groups import Engine, Grounds
 from cwplang.engine.joint import Bracket, JointDistances
-from cwplang.model.beliefs import Beliefs
+from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.bound import Condition
 from cwplang.model.model import Decision, Model
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
-from cwplang.queries.rank import Ranked, RankResult, Status, places, to_untie
+from cwplang.queries.rank import Ranked, RankResult, Status, places, tied
 from cwplang.queries.result import Interval, real
 
 
 def joint_rank(engine: Engine, model: Model, utility: Judged, given: Condition) -> RankResult:
     variables, payoffs = model.compared(given), [each.payoff for each in model.decisions]
 
-    def distances(view: Callable[[Beliefs, Iterable[int]], View]) -> JointDistances:
-        chance, felt = view(model.beliefs, variables).beliefs, view(utility.beliefs, [0]).beliefs
+    def distances(grounds: Callable[[Beliefs, Iterable[int]], Grounds]) -> JointDistances:
+        chance, felt = grounds(model.beliefs, variables).beliefs.with_every_bet, grounds(utility.beliefs, [0]).beliefs
         return JointDistances(engine, chance, felt, utility, payoffs, given.event)
 
     def brackets(joint: JointDistances, decisions: Iterable[int]) -> dict[int, Bracket]:
@@ -29,22 +29,30 @@ def joint_rank(engine: Engine, model: Model, utility: Judged, given: Condition) 
                 found[decision] = joint.of(decision)
         return found
 
-    stated = distances(engine.stated)
-    found = brackets(stated, range(len(payoffs)))
-    contradictions = (
-        engine.stated(model.beliefs, variables).contradictions + engine.stated(utility.beliefs, [0]).contradictions
-    )
+    first = distances(engine.ranked)
+    found = brackets(first, range(len(payoffs)))
     order = {decision: (level, ZERO) for decision, level in _levels(found).items()}
-    if tied := to_untie(order, contradictions):
-        again = _levels(brackets(distances(engine.reconciled), tied))
-        order |= {decision: (order[decision][0], again.get(decision, ZERO)) for decision in tied}
-    ranks = places([order.get(decision) for decision in range(len(payoffs))])
+    sides = (model.beliefs, variables), (utility.beliefs, {0})
+    has_sure_loss = any(engine.stated(*side).has_sure_loss for side in sides)
+    is_reconciled = has_sure_loss and model.beliefs.settling is Settling.EVENLY
+    second, again = first, {}
+    if has_sure_loss and (wanted := list(order) if is_reconciled else tied(order)):
+        again = brackets(second := distances(engine.tie_breaking), wanted)
+        levels = _levels(again)
+        order |= {decision: (order[decision][0], levels.get(decision, ZERO)) for decision in wanted}
+    ranked = []
+    for index, place in places([order.get(decision) for decision in range(len(payoffs))]).items():
+        row = _ranked(model.decisions[index], found[index], place)
+        if is_reconciled and place:
+            stated = _ranked(model.decisions[index], again[index], place)
+            row = row._replace(distance=stated.distance, range=stated.range, reconciled=row.distance)
+        ranked.append(row)
     return RankResult(
         given=given.text or None,
-        incoherence=real(stated.incoherence),
-        decisions=tuple(_ranked(model.decisions[index], found[index], place) for index, place in ranks.items()),
+        incoherence=real((second if is_reconciled else first).incoherence),
+        decisions=tuple(ranked),
         is_joint=True,
-        contradictions=contradictions,
+        contradictions=tuple(each for side in sides for each in engine.ranked(*side).contradictions),
     )
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cwplang.engine.credal import CredalSet
 from cwplang.engine.groups import Engine
-from cwplang.lp.problem import Sense
+from cwplang.lp import evidence
 from cwplang.model.bound import Term
 from cwplang.model.rational import ZERO
 from cwplang.model.table import ALWAYS
@@ -35,16 +35,12 @@ def band(engine: Engine, utility: Judged) -> tuple[Band, ...]:
 
 def breaches(engine: Engine, utility: Judged) -> tuple[Breach, ...]:
     credal, found = _reconciled(engine, utility), []
-    program = credal.program()
+    program, bets = credal.program(), credal.cone.bets
     for at, stretch in enumerate(zip(utility.outcomes, utility.outcomes[1:])):
         fall = -credal.cone.expect(utility.beliefs.variables[0].chance(at).quantity, plainly=True)
         if not program.minimum(fall).value:
-            trial, needed = program.fork(), []
-            for bet in credal.cone.bets:
-                trial.require(bet.row, Sense.OFF)
-                if trial.minimum(fall).value:
-                    trial.require(bet.row, Sense.AT_LEAST)
-                    needed.append(Ref.to(bet.bound))
+            proof = evidence.pruned(program.fork(), fall, (bet.row for bet in bets), lambda most: not most.value)
+            needed = [Ref.to(bet.bound) for bet in bets if bet.row in proof.prices]
             found.append(Breach(interval(*stretch), tuple(sorted({ref.line for ref in needed})), tuple(needed)))
     return tuple(found)
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
-from cwplang.engine.credal import are_close
 from cwplang.engine.groups import Engine
 from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
 from cwplang.lp.program import Program
+from cwplang.lp.tolerances import are_close
 from cwplang.model import pasting
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Side, Term

@@ -1,7 +1,7 @@
-"""`panel`: who disagrees with whom, and whether leaving anyone out changes the decision."""
+"""`panel`: who disagrees with whom and about what, and whether leaving anyone out changes the decision."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -17,7 +17,8 @@ from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS
-from cwplang.queries.rank import best, best_with_range_stakes
+from cwplang.queries.disputes import Dispute, disputes
+from cwplang.queries.rank import best
 from cwplang.queries.result import Result, real
 
 
@@ -34,9 +35,9 @@ class PanelResult(Result):
     query = "panel"
     incoherence: float
     best: tuple[str, ...]
-    best_with_range_stakes: tuple[str, ...] | None
     experts: tuple[Member, ...]
     disagreement: tuple[tuple[float, ...], ...]
+    disputes: tuple[Dispute, ...]
 
 
 def panel(engine: Engine, model: Model) -> PanelResult:
@@ -48,11 +49,7 @@ def panel(engine: Engine, model: Model) -> PanelResult:
             apart[one, other] = apart[other, one] = pools.incoherence({one: ONE, other: ONE})
 
     def best_for(experts: Mapping[str, fmpq]) -> tuple[str, ...]:
-        return (
-            best(Engine(engine.control), replace(model, beliefs=beliefs.pooling(experts)), Condition())
-            if model.decisions
-            else ()
-        )
+        return best(Engine(engine.control), model.pooling(experts), Condition()) if model.decisions else ()
 
     members = []
     for name in names:
@@ -63,12 +60,12 @@ def panel(engine: Engine, model: Model) -> PanelResult:
             )
     # A sure loss shows in the incoherences. One under a condition leaves them all 0.
     conditions = {variable for bound in beliefs.bounds for variable in bound.given.scope}
-    clashes = engine.stated(beliefs, conditions).contradictions
+    clashes = (found for group in beliefs.groups_about(conditions) for found in engine.settled(group).contradictions)
     return PanelResult(
         contradictions=tuple(each for each in clashes if each.verdict is Verdict.PARTIAL_LOSS),
         incoherence=pools.incoherence(beliefs.experts),
         best=best_for(beliefs.experts),
-        best_with_range_stakes=best_with_range_stakes(engine, model, Condition()) if model.decisions else None,
+        disputes=disputes(engine, beliefs),
         experts=tuple(members),
         disagreement=tuple(tuple(apart[one, other] for other in names) for one in names),
     )

@@ -8,7 +8,7 @@ from cwplang.engine.groups import Engine
 from cwplang.engine.layer import layers
 from cwplang.lp.export import Exporter, plain_names
 from cwplang.model import plan
-from cwplang.model.beliefs import Beliefs
+from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.utility import Judged
@@ -39,8 +39,15 @@ def _rank(engine: Engine, model: Model, given: Condition) -> Iterator[tuple[str,
     if isinstance(model.utility, Judged):
         message = "with a judged utility, `rank` is not a linear program"
         raise Problem(Code.NOT_LINEAR, model.utility.span, message, "write only the others, with `-q check`")
-    view = engine.stated(model.beliefs, model.compared(given))
-    distances = Distances(engine, view.beliefs, model.decisions, given.event, row_each=True)
+    stated = engine.stated(model.beliefs, model.compared(given))
+    yield from _distances(engine, stated.beliefs, model, given)
+    if stated.has_sure_loss and model.beliefs.settling is Settling.EVENLY:
+        reconciled = engine.reconciled(model.beliefs, model.compared(given)).beliefs
+        yield from ((f"{name}-reconciled", each) for name, each in _distances(engine, reconciled, model, given))
+
+
+def _distances(engine: Engine, beliefs: Beliefs, model: Model, given: Condition) -> Iterator[tuple[str, Exporter]]:
+    distances = Distances(engine, beliefs.with_every_bet, model.decisions, given.event, row_each=True)
     rivals = [model.decisions[first] for first in distances.contest.first]
     rows = {row: f"line{each.origin.span.line} {each.name}" for row, each in enumerate(rivals, distances.first_row)}
     exporter = Exporter(distances.cone, distances.program.problem, rows, ["least regret"])

@@ -1,7 +1,7 @@
 """`rank`: how close each decision is to being the best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
@@ -9,11 +9,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.engine.confidence import least_confidence
-from cwplang.engine.conflicts import has_lopsided_stakes
 from cwplang.engine.distances import Distance, Distances
 from cwplang.engine.groups import Engine
-from cwplang.engine.verdict import Contradiction, Verdict
-from cwplang.model.beliefs import Stakes
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.quantity import Quantity
@@ -22,7 +19,7 @@ from cwplang.model.utility import Judged
 from cwplang.queries.result import Interval, Result, real
 
 Key = tuple[fmpq, fmpq]
-"""A distance, and the distance in the reconciled model if that is needed to break a tie."""
+"""The distance that orders the decisions, and the one that breaks its ties."""
 
 
 class Status(StrEnum):
@@ -44,6 +41,13 @@ class Ranked(NamedTuple):
     rules: tuple[str, ...] = ()
     range: Interval | None = None
     """For an undecided one, what is proved about its distance. It has no upper end if it was never seen to be best."""
+    reconciled: float | None = None
+    """Under sure loss, its distance in the reconciled model."""
+
+    @property
+    def standing(self) -> float | None:
+        """The distance that its rank and status go by."""
+        return self.distance if self.reconciled is None else self.reconciled
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +58,6 @@ class RankResult(Result):
     decisions: tuple[Ranked, ...]
     is_joint: bool = False
     """Whether a judged utility was stretched along with the probabilities."""
-    best_with_range_stakes: tuple[str, ...] | None = None
 
     @property
     def best(self) -> list[str]:
@@ -62,28 +65,33 @@ class RankResult(Result):
 
 
 def rank(engine: Engine, model: Model, given: Condition, *, in_full: bool = True) -> RankResult:
-    """Unless `in_full`, without `preferred` and its confidence, or a look at the other stakes."""
+    """Unless `in_full`, without `preferred` and its confidence."""
     if isinstance(model.utility, Judged):
         from cwplang.queries.joint_rank import joint_rank
 
         return joint_rank(engine, model, model.utility, given)
-    race = _Race(engine, model, given)
-    distances, entrant_of = race.distances, race.distances.contest.entrant
+    field = _Field(engine, model, given)
+    distances, entrant_of = field.distances, field.distances.contest.entrant
     found = distances.of(range(len(distances.contest.regrets)))
-    order = race.order(found)
+    # Settled evenly, every decision has two distances. Nau's own, as stated, is then the one that breaks ties.
+    is_reconciled = field.has_sure_loss and not field.grounds.has_sure_loss
+    order = field.order(found, break_all=is_reconciled)
     candidates = [k for k in order if in_full and not order[k][0] and not distances.beaten[k]]
-    confidences = {entrant: _confidence(distances, race.utilities, entrant, found) for entrant in candidates}
-    ranked = [
-        _ranked(model, index, found[entrant_of[index]], place, confidences.get(entrant_of[index]))
-        for index, place in places([order.get(entrant) for entrant in entrant_of]).items()
-    ]
+    utilities = [decision.utility for decision in model.decisions]
+    confidences = {entrant: _confidence(distances, utilities, entrant, found) for entrant in candidates}
+    ranked = []
+    for index, place in places([order.get(entrant) for entrant in entrant_of]).items():
+        entrant = entrant_of[index]
+        row = _ranked(model, index, found[entrant], place, confidences.get(entrant))
+        ranked.append(
+            row._replace(distance=real(order[entrant][1]), reconciled=row.distance) if is_reconciled and place else row
+        )
     return RankResult(
         given=given.text or None,
         # Under every distribution some decision is best.
-        incoherence=real(min(order.values())[0]),
+        incoherence=real(min(key[is_reconciled] for key in order.values())),
         decisions=tuple(ranked),
-        contradictions=race.contradictions,
-        best_with_range_stakes=best_with_range_stakes(engine, model, given) if in_full else None,
+        contradictions=field.grounds.contradictions,
     )
 
 
@@ -91,21 +99,10 @@ def best(engine: Engine, model: Model, given: Condition) -> tuple[str, ...]:
     """The decisions of rank 1, without ranking those that are plainly not."""
     if isinstance(model.utility, Judged):
         return tuple(rank(engine, model, given, in_full=False).best)
-    race = _Race(engine, model, given)
-    order = race.order(race.distances.of(race.distances.front_runners()))
-    pairs = zip(model.decisions, race.distances.contest.entrant)
+    field = _Field(engine, model, given)
+    order = field.order(field.distances.of(field.distances.front_runners()), break_all=False)
+    pairs = zip(model.decisions, field.distances.contest.entrant)
     return tuple(decision.name for decision, entrant in pairs if order.get(entrant) == min(order.values()))
-
-
-def best_with_range_stakes(engine: Engine, model: Model, given: Condition) -> tuple[str, ...] | None:
-    """What `stakes range` would put first, if bounds of very different stiffness clash: the stiffer one decides those."""
-    groups = model.beliefs.groups_about(model.compared(given))
-    clashes = [layer.staked for group in groups if (layer := engine.examine(group).losing)]
-    if isinstance(model.utility, Judged) or not any(
-        has_lopsided_stakes(bounds, model.beliefs, 10) for bounds in clashes
-    ):
-        return None
-    return best(Engine(engine.control), replace(model, beliefs=replace(model.beliefs, stakes=Stakes.RANGE)), given)
 
 
 def places(keys: Sequence[Key | None]) -> dict[int, int | None]:
@@ -117,32 +114,31 @@ def places(keys: Sequence[Key | None]) -> dict[int, int | None]:
     return found | dict.fromkeys(index for index, key in enumerate(keys) if key is None)
 
 
-def to_untie(order: dict[int, Key], contradictions: Sequence[Contradiction]) -> list[int]:
-    """Under sure loss, those whose distance is another's too."""
-    if not any(each.verdict is Verdict.SURE_LOSS for each in contradictions):
-        return []
+def tied(order: dict[int, Key]) -> list[int]:
+    """Those whose key is another's too."""
     runs = [list(run) for _, run in groupby(sorted(order, key=order.__getitem__), order.__getitem__)]
     return [each for run in runs if len(run) > 1 for each in run]
 
 
-class _Race:
-    def __init__(self, engine: Engine, model: Model, given: Condition) -> None:
-        self._engine, self._beliefs, self._given = engine, model.beliefs, given.event
-        self._variables = model.compared(given)
-        self._decisions = model.decisions
-        self.utilities = [decision.utility for decision in model.decisions]
-        view = engine.stated(model.beliefs, self._variables)
-        self.contradictions = view.contradictions
-        self.distances = Distances(engine, view.beliefs, model.decisions, given.event)
+class _Field:
+    """The decisions' distances on the grounds that order them and, under sure loss, on those that break ties."""
 
-    def order(self, found: dict[int, Distance]) -> dict[int, Key]:
+    def __init__(self, engine: Engine, model: Model, given: Condition) -> None:
+        self._engine, self._model, self._given = engine, model, given
+        self.grounds = engine.ranked(model.beliefs, model.compared(given))
+        self.has_sure_loss = engine.stated(model.beliefs, model.compared(given)).has_sure_loss
+        self.distances = Distances(engine, self.grounds.beliefs, model.decisions, given.event)
+
+    def order(self, found: dict[int, Distance], *, break_all: bool) -> dict[int, Key]:
+        """The key of each entrant that can be best. Unless `break_all`, only a tie gets a second distance."""
         order = {entrant: (each.value, ZERO) for entrant, each in found.items() if each.value is not None}
-        if tied := to_untie(order, self.contradictions):
-            reconciled = self._engine.reconciled(self._beliefs, self._variables).beliefs
-            again = Distances(self._engine, reconciled, self._decisions, self._given)
-            twin = {entrant: again.contest.entrant[self.distances.contest.first[entrant]] for entrant in tied}
-            settled = again.of(sorted(set(twin.values())))
-            order |= {entrant: (order[entrant][0], settled[twin[entrant]].value or ZERO) for entrant in tied}
+        if self.has_sure_loss and (wanted := list(order) if break_all else tied(order)):
+            model, given = self._model, self._given
+            beliefs = self._engine.tie_breaking(model.beliefs, model.compared(given)).beliefs
+            again = Distances(self._engine, beliefs, model.decisions, given.event)
+            twin = {entrant: again.contest.entrant[self.distances.contest.first[entrant]] for entrant in wanted}
+            second = again.of(sorted(set(twin.values())))
+            order |= {entrant: (order[entrant][0], second[twin[entrant]].value or ZERO) for entrant in wanted}
         return order
 
 

@@ -1,5 +1,6 @@
 """`reconcile`: the least change that makes the judgments hold together."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -7,8 +8,10 @@ from flint import fmpq
 
 from cwplang.engine.credal import CredalSets
 from cwplang.engine.groups import Engine
+from cwplang.engine.pooling import Panel
+from cwplang.engine.settlement import Settlement
 from cwplang.model import pasting
-from cwplang.model.beliefs import Beliefs
+from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.bound import Bound, Condition, Side
 from cwplang.model.origin import Origin
 from cwplang.model.rational import ONE
@@ -18,6 +21,7 @@ from cwplang.model.variable import Variable
 from cwplang.queries.judged import Band, band
 from cwplang.queries.result import Interval, Ref, Result, interval, real
 
+MOST_BOUNDS_COMPARED = 50
 _NEARLY_SURE = fmpq(99, 100)
 
 
@@ -27,6 +31,8 @@ class Revision(NamedTuple):
     side: Side
     stated: float
     revised: float
+    comparison: str | None
+    """For a comparison of probabilities, what it becomes. The two numbers are then the factor on its smaller side."""
 
 
 class Replacement(NamedTuple):
@@ -45,6 +51,10 @@ class ReconcileResult(Result):
     distribution: dict[str, dict[str, Interval]]
     revisions: tuple[Revision, ...]
     replacements: tuple[Replacement, ...]
+    least_loss: tuple[Revision, ...] | None
+    """What `settle least_loss` would revise, in the groups of one person that are small enough. None if it is not given."""
+    too_large: bool
+    """Whether a group is left out of `least_loss` for its size."""
     band: tuple[Band, ...] | None = None
     """For `reconcile utility`."""
 
@@ -52,23 +62,36 @@ class ReconcileResult(Result):
 def reconcile(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -> ReconcileResult:
     if utility:
         return replace(reconcile(engine, utility.beliefs), band=band(engine, utility))
-    sure, revised = engine.sure_losses(beliefs), revised_bounds(engine, beliefs)
+    sure, groups = engine.sure_losses(beliefs), beliefs.groups.values()
+    settled = list(map(engine.settled, groups))
+    alone = [group for group, each in zip(groups, settled) if isinstance(each, Settlement) and each.clash]
+    small = [group for group in alone if len(group.bounds) <= MOST_BOUNDS_COMPARED]
+    is_even = beliefs.settling is Settling.EVENLY
+    naus = (engine.settled(replace(group, settling=Settling.LEAST_LOSS)).revised for group in small)
+    has_naus = is_even and (small or not (alone or any(isinstance(each, Panel) for each in settled)))
     engine.control.expect(sum(len(variable.values) for variable in beliefs.variables))
     sets = CredalSets(engine)
     return ReconcileResult(
         incoherence=real(sure[0].least.value) if sure else 0.0,
         distribution={variable.name: marginal(engine, sets, beliefs, variable) for variable in beliefs.variables},
-        revisions=tuple(
-            Revision(Ref.to(bound), bound.term.text, bound.side, real(bound.number), real(revised[bound].number))
-            for bound in beliefs.bounds
-            if bound in revised
-        ),
-        replacements=replacements(beliefs, revised),
+        revisions=_revisions(beliefs, (each.revised for each in settled)),
+        replacements=replacements(beliefs, {old: new for each in settled for old, new in each.to_paste.items()}),
+        least_loss=_revisions(beliefs, naus) if has_naus else None,
+        too_large=is_even and len(small) < len(alone),
+        contradictions=tuple(found for each in settled for found in each.contradictions),
     )
 
 
-def revised_bounds(engine: Engine, beliefs: Beliefs) -> dict[Bound, Bound]:
-    return {old: new for group in beliefs.groups.values() for old, new in engine.examine(group).revised.items()}
+def _revisions(beliefs: Beliefs, by_group: Iterable[dict[Bound, Bound]]) -> tuple[Revision, ...]:
+    """In source order."""
+    revised = {old: new for each in by_group for old, new in each.items()}
+    return tuple(
+        Revision(Ref.to(old), old.term.text, old.side, real(ONE), real(new.figure), new.text)
+        if new.comparison
+        else Revision(Ref.to(old), old.term.text, old.side, real(old.number), real(new.number), None)
+        for old in beliefs.bounds
+        if (new := revised.get(old))
+    )
 
 
 def replacements(beliefs: Beliefs, revised: dict[Bound, Bound]) -> tuple[Replacement, ...]:

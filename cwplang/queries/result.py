@@ -29,11 +29,20 @@ class Ref(NamedTuple):
 
     @staticmethod
     def to(bound: Bound) -> "Ref":
-        return Ref.at(bound.origin, bound.text, bound.expert)
+        """The bound as it was stated."""
+        return Ref.at(bound.origin, (bound.revised_from or bound).text, bound.expert)
 
     @staticmethod
     def at(origin: Origin, text: str, expert: str | None = None) -> "Ref":
         return Ref(origin.span.source.name, origin.span.line, text, expert, origin.where or None, origin.span)
+
+
+class Impossible(NamedTuple):
+    """A condition of the query to which the judgments give probability 0, and the bounds that rule it out."""
+
+    condition: str
+    lines: tuple[int, ...]
+    bounds: tuple[Ref, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +52,7 @@ class Result:
     where: str | None = None
     by: tuple[str, ...] | None = None
     contradictions: tuple[Contradiction, ...] = ()
+    impossible: tuple[Impossible, ...] = ()
     _step: Step | None = field(default=None, repr=False, compare=False)
 
     @property

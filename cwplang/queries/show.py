@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cwplang.model.beliefs import Stakes
-from cwplang.model.bound import Bound, Side
+from cwplang.model.beliefs import Settling
+from cwplang.model.bound import Bound, Side, Stakes
 from cwplang.model.model import Model
 from cwplang.model.table import spread
 from cwplang.model.utility import Judged
@@ -40,6 +40,7 @@ class ShowResult(Result):
     variables: dict[str, tuple[str, ...]]
     assumptions: tuple[Ref, ...]
     stakes: Stakes
+    settle: Settling
     experts: dict[str, float]
     bounds: tuple[ShownBound, ...]
     utility: str | None
@@ -58,6 +59,7 @@ def show(model: Model) -> ShowResult:
         variables={variable.name: variable.values for variable in beliefs.variables},
         assumptions=tuple(Ref.at(origin, origin.span.text) for _, origin in beliefs.possibility.assumptions),
         stakes=beliefs.stakes,
+        settle=beliefs.settling,
         experts={name: real(share) for name, share in beliefs.shares.items()},
         bounds=tuple(map(_shown, beliefs.bounds)),
         utility=model.utility.span.text if model.utility else None,

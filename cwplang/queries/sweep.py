@@ -11,8 +11,9 @@ from cwplang.engine.groups import Engine
 from cwplang.engine.verdict import Contradiction
 from cwplang.model.plan import Rank, Step, Sweep
 from cwplang.model.rational import write_decimal
+from cwplang.queries.conditions import impossible_conditions
 from cwplang.queries.rank import rank
-from cwplang.queries.result import Interval, Result, real
+from cwplang.queries.result import Impossible, Interval, Result, real
 
 
 class Cell(NamedTuple):
@@ -22,6 +23,8 @@ class Cell(NamedTuple):
     incoherence: float
     ranges: dict[str, Interval]
     """For distances that a search could only bracket."""
+    reconciled: dict[str, float] | None
+    """Under sure loss, the distances in the reconciled model, which decide what is best."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +40,7 @@ def sweep(engine: Engine, request: Sweep, check: Callable[[Step], None]) -> Swee
     assert request.again
     cells, given = [], ""
     contradictions: dict[Contradiction, None] = {}
+    impossible: tuple[Impossible, ...] = ()
     for combination in product(*request.values.values()):
         numbers = dict(zip(request.values, combination))
         try:
@@ -47,16 +51,20 @@ def sweep(engine: Engine, request: Sweep, check: Callable[[Step], None]) -> Swee
             raise Problem.about(problem.diagnostic, where) from None
         assert isinstance(step.request, Rank)
         with engine.control.one_of(prod(map(len, request.values.values()))):
-            ranking = rank(Engine(engine.control), step.model, step.request.given, in_full=False)
+            own = Engine(engine.control)
+            ranking = rank(own, step.model, step.request.given, in_full=False)
+            impossible = impossible or impossible_conditions(own, step, ranking.contradictions)
         by_name, given = {each.name: each for each in ranking.decisions}, step.request.given.text
         distances = {decision.name: by_name[decision.name].distance for decision in step.model.decisions}
         ranges = {name: each.range for name, each in by_name.items() if each.range}
+        reconciled = {name: d for name in distances if (d := by_name[name].reconciled) is not None}
         values = {name: real(number) for name, number in numbers.items()}
-        cells.append(Cell(values, tuple(ranking.best), distances, ranking.incoherence, ranges))
+        cells.append(Cell(values, tuple(ranking.best), distances, ranking.incoherence, ranges, reconciled or None))
         contradictions.update(dict.fromkeys(ranking.contradictions))
     return SweepResult(
         given=given or None,
         axes={name: tuple(map(real, values)) for name, values in request.values.items()},
         cells=tuple(cells),
         contradictions=tuple(contradictions),
+        impossible=impossible,
     )

@@ -41,7 +41,6 @@ class ValueResult(Result):
     at: float | None
     level: float
     least_level: float
-    strategies_left_out: int
     lower: float | None = None
     upper: float | None = None
 
@@ -59,7 +58,6 @@ def value(engine: Engine, model: Model, request: Value) -> ValueResult:
         at=None if request.level is None else real(request.level),
         level=real(credal.level),
         least_level=real(credal.least_level),
-        strategies_left_out=request.strategies,
         contradictions=view.contradictions,
     )
     if credal.is_empty:

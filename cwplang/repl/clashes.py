@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
 def examine(engine: Engine, beliefs: Beliefs, before: Standing, fresh: frozenset[Bound]) -> Standing:
     """Unlike `check`, this looks for one conflict only, and prefers one with a bound that is `fresh`."""
-    losing = [layer for group in beliefs.groups.values() if (layer := engine.examine(group).losing)]
+    losing = [layer for group in beliefs.groups.values() if (layer := engine.losing_layer(group))]
     if not losing:
         return Standing(beliefs)
     worst = max(losing, key=lambda layer: (layer.is_first, layer.least.value))

@@ -79,6 +79,11 @@ def _of_probabilities(workspace: Workspace, beliefs: Beliefs, before: Feedback, 
     if not standing.known:
         return Feedback(standing, "Coherent." if before.is_coherent else "Coherent again.")
 
+    engine = workspace.session.engine
+    if all(engine.is_only_rounding(group) for group in beliefs.groups.values() if engine.losing_layer(group)):
+        return Feedback(
+            standing, f"Coherent but for rounding, on {_places(standing.origins)}.", "coherent but for rounding"
+        )
     older = [origin for origin in standing.origins if not is_new(origin)]
     verdict = "Contradictory" if standing.known[0].is_sure else "Contradictory under a condition"
     if not older:

@@ -20,10 +20,10 @@ def expert(context: Context, node: tree.Expert, run: RunBlock) -> None:
     earlier = context.experts.setdefault(name, None)
     if node.weight:
         weight = evaluator.number(node.weight)
-        if weight <= 0:
-            advice = "to leave an expert out of one query, name the others after `by`"
-            raise Problem(Code.OUT_OF_RANGE, node.weight.span, "an expert's weight must be above 0", advice)
-        if earlier and earlier != weight:
+        if weight < 0:
+            advice = "to leave an expert out, give the weight 0"
+            raise Problem(Code.OUT_OF_RANGE, node.weight.span, "an expert's weight can't be negative", advice)
+        if earlier is not None and earlier != weight:
             message = f"{spelled(name)} already has the weight {write_decimal(earlier)}"
             raise Problem(Code.DECLARED_TWICE, node.weight.span, message, "give the weight once")
         context.experts[name] = weight

@@ -5,10 +5,10 @@ and only on finding one is it traced back to the statement that brought it about
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
-from cwplang.diagnostics import Code, Note, Problem, Span, listed
-from cwplang.model.bound import Condition, Side
+from cwplang.diagnostics import Code, Diagnostic, Note, Problem, Severity, Span, listed
+from cwplang.model.bound import Bound, Condition, Side
 from cwplang.model.origin import Origin
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import write_decimal
@@ -74,6 +74,18 @@ def ruled_out_by_facts(condition: Condition, origins: list[Origin], span: Span |
     message = f"by {places(origins)}, the condition `{condition.text}` has probability 0"
     advice = "change the condition, or drop `assume` to make the fact a judgment that can give"
     return Problem(Code.IMPOSSIBLE_CONDITION, span, message, advice, assumed_here(origins))
+
+
+def only_equality_left(bounds: list[Bound], possibility: Possibility) -> Iterator[Diagnostic]:
+    """For strict bounds of one group. One that leaves nothing by itself has been warned of already."""
+    if origins := list(dict.fromkeys(bound.origin for bound in bounds if all(possibility.reach(bound) or ()))):
+        *others, last = origins
+        notes = tuple(Note(origin.span, "and this") for origin in others[:_MOST_REPORTED])
+        message = "with the other judgments, this can hold only with equality: a bet can't tell `>` from `>=`, or `<` from `<=`"
+        advice = "say by how much, or write `>=` or `<=` if equality is meant"
+        yield Diagnostic(
+            Code.EMPTY_STRICT_BOUND, last.span, message, advice, notes, severity=Severity.WARNING, where=last.where
+        )
 
 
 def _fails(doubt: Doubt, possibility: Possibility) -> bool:

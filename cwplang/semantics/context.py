@@ -14,8 +14,8 @@ from flint import fmpq
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Source, Span
-from cwplang.model.beliefs import Stakes
-from cwplang.model.bound import Bound, Condition
+from cwplang.model.beliefs import Settling
+from cwplang.model.bound import Bound, Condition, Stakes
 from cwplang.model.model import Decision
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Reply, Step
@@ -92,6 +92,7 @@ class Context:
     experts: dict[str, fmpq | None] = field(default_factory=dict)
     """None for a weight that was never given."""
     stakes: Stakes = Stakes.LOSS
+    settling: Settling = Settling.EVENLY
     blocks: list[CarnapBlock] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
     independence: list[Independence] = field(default_factory=list)

@@ -93,7 +93,7 @@ _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]
     tree.Variables: (definitions.variables, _TOP_OR_EXPERT),
     tree.Let: (definitions.let, _ANYWHERE),
     tree.Decision: (definitions.decision, _TOP),
-    tree.Stakes: (definitions.stakes, _TOP),
+    tree.Setting: (definitions.setting, _TOP),
     tree.FromTable: (tables.from_table, _TOP),
     tree.Judgment: (_judgment, _ANYWHERE),
     tree.Assume: (lowering.assume, (Place.TOP, Place.CARNAP, Place.UTILITY)),

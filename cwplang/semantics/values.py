@@ -68,13 +68,22 @@ class Reading(Enum):
     PROBABILITY = "inside P(...) or W(...)"
 
 
+class Part(NamedTuple):
+    """`coefficient * function(argument)`"""
+
+    coefficient: fmpq
+    function: str
+    argument: str
+    event: Event | None = None
+    """The argument, if it is an event."""
+
+
 class Linear(NamedTuple):
     """A linear form of terms with one condition. `quantity` is the whole of it; the parts are kept to write it out."""
 
     quantity: Quantity
     condition: Condition
-    parts: tuple[tuple[fmpq, str, str], ...]
-    """Each is (coefficient, function, argument)."""
+    parts: tuple[Part, ...]
     constant: fmpq = ZERO
     about: About = About.PROBABILITY
 
@@ -85,7 +94,7 @@ class Linear(NamedTuple):
     @property
     def term(self) -> Term:
         pattern = ""
-        for coefficient, function, argument in self.parts:
+        for coefficient, function, argument, _ in self.parts:
             factor = "" if abs(coefficient) == ONE else f"{_short(abs(coefficient))} * "
             sign = (" - " if pattern else "-") if coefficient < 0 else " + " if pattern else ""
             pattern += f"{sign}{factor}{function}({argument}{CONDITION_SLOT})"

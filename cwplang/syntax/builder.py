@@ -168,7 +168,7 @@ BUILDERS: dict[str, Builder] = {
     "let": _plain(tree.Let),
     "decision": _plain(tree.Decision),
     "assume": _plain(tree.Assume),
-    "stakes": _plain(tree.Stakes),
+    "setting": lambda span, parts: tree.Setting(span, *parts),
     "judgment": lambda span, parts: tree.Judgment(span, parts[0], tuple(parts[1:])),
     "carnap": _carnap,
     "observe": _listing(tree.Observe),

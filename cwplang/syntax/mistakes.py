@@ -25,6 +25,7 @@ FORMS = {
     "decisions": 'decisions from "payoffs.csv"',
     "assume": "assume not (dry and closed)",
     "stakes": "stakes range",
+    "settle": "settle least_loss",
     "prefer": "prefer drill to sell @ 0.4",
     "uniform": "uniform oil within 20% @ 0.5",
     "carnap": "carnap oil lambda = 4 { P(dry) = 0.5 }",

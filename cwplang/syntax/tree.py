@@ -233,9 +233,11 @@ class Assume(NamedTuple):
     judgment: Judgment
 
 
-class Stakes(NamedTuple):
+class Setting(NamedTuple):
     span: Span
-    scale: Name
+    keyword: str
+    """`stakes` or `settle`"""
+    option: Name
 
 
 class Carnap(NamedTuple):
@@ -348,7 +350,7 @@ class Broken(NamedTuple):
 
 Question = Query | Infer | Sweep | Audit
 Statement = (
-    Variables | Let | Decision | Judgment | Assume | Stakes | Carnap | Observe | FromTable | After
+    Variables | Let | Decision | Judgment | Assume | Setting | Carnap | Observe | FromTable | After
     | UtilityFormula | UtilityPoints | UtilityJudged | Weighting | Expert | Loop | Include | Independent
     | Question | Broken
 )  # fmt: skip

@@ -22,7 +22,7 @@
   (concat "\\_<" statement "\\_>[^;{\n]*?" (cwp--words words)))
 
 (defconst cwp-font-lock-keywords
-  `((,(cwp--opening "states variable let decision decisions stakes include utility weighting") 1 font-lock-type-face)
+  `((,(cwp--opening "states variable let decision decisions stakes settle include utility weighting") 1 font-lock-type-face)
     (,(cwp--opening "assume independent carnap observe after expert prefer uniform bet tradeoff") 1 font-lock-keyword-face)
     (,(cwp--opening "check reconcile rank bounds mbr infer posterior show explain choose ask value sweep panel audit")
      1 font-lock-preprocessor-face)

@@ -17,7 +17,7 @@ from cwplang.render.answers import (
     showing,
     sweeping,
 )
-from cwplang.render.answers.caveats import contradiction_notice, learning_notice
+from cwplang.render.answers.caveats import contradiction_notice, learning_notice, supposing
 from cwplang.render.prose import Answer
 
 _DESCRIBERS: dict[str, Callable[[Any], Answer]] = {
@@ -42,7 +42,8 @@ _DESCRIBERS: dict[str, Callable[[Any], Answer]] = {
 def describe(result: Result) -> Answer:
     headline, blocks = _DESCRIBERS[result.query](result)
     headline = f"By {listed(result.by)} alone: {headline}" if result.by else headline
-    return Answer(headline, [*contradiction_notice(result.contradictions), *blocks, *learning_notice(result)])
+    notice = contradiction_notice(result.contradictions) if result.query != "reconcile" else []
+    return Answer(supposing(result.impossible) + headline, [*notice, *blocks, *learning_notice(result)])
 
 
 def title(result: Result) -> str:

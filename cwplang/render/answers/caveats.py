@@ -4,27 +4,69 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from cwplang.diagnostics import listed
 from cwplang.engine.verdict import Contradiction, Verdict
-from cwplang.queries.result import Result
+from cwplang.model.beliefs import Settling
+from cwplang.queries.result import Impossible, Result
 from cwplang.render.numbers import least_level, loss, number
-from cwplang.render.prose import Block, Paragraph, caution, lines
+from cwplang.render.prose import Block, Paragraph, aside, caution, lines
 
 CONFIDENCE = "A confidence is the share of your stake that you would risk on it, not the chance that it is right."
 _TIES = "Equal distances are ordered by their distance once the judgments are reconciled."
+_RECONCILED_TIES = "Equal distances in the reconciled model are ordered by their distance as stated."
 _NEAR_TIES = "Distances that look equal, but rank apart, differ beyond the digits shown."
 
 
 def contradiction_notice(contradictions: Sequence[Contradiction]) -> list[Block]:
-    if not contradictions:
+    """What an answer has made of contradictions, of rounding, and of experts who disagree."""
+    real = [each for each in contradictions if not each.averaged and not each.rounding]
+    blocks: list[Block] = [_contradiction(real)] if real else []
+    if rounded := [each for each in contradictions if each.rounding]:
+        blocks.append(aside(f"The numbers on {_cited(rounded)} don't quite fit together, but that is only rounding."))
+    return blocks + disagreement_notice(contradictions)
+
+
+def disagreement_notice(contradictions: Sequence[Contradiction]) -> list[Block]:
+    if not (between := [each for each in contradictions if each.averaged]):
         return []
-    where = lines(span for each in contradictions for span in each.spans)
-    if all(each.reconciled for each in contradictions):
-        used = "It uses them as `reconcile` revises them"
-    elif any(each.verdict is Verdict.PARTIAL_LOSS for each in contradictions):
-        used = "It uses them as stated, except that those which clash only under a condition are revised"
+    names = listed(dict.fromkeys(expert for each in between for expert in each.experts), most=4)
+    return [
+        caution(
+            f"This answer averages experts who disagree, most of all {names} ({_cited(between)}). `panel` shows how."
+        )
+    ]
+
+
+def rests_on(contradictions: Sequence[Contradiction]) -> str:
+    """The notice in a few words, or none."""
+    kinds = {
+        "experts who disagree" if each.averaged else "judgments that contradict each other"
+        for each in contradictions
+        if not each.rounding
+    }
+    return f"This rests on {' and on '.join(sorted(kinds))}." if kinds else ""
+
+
+def _contradiction(found: Sequence[Contradiction]) -> Paragraph:
+    if all(each.reconciled for each in found):
+        used = "It uses them as reconciled"
+    elif any(each.verdict is Verdict.PARTIAL_LOSS for each in found):
+        used = "It uses them as stated, except that those which clash only under a condition are reconciled"
     else:
         used = "It uses them as stated, so no distribution is free of loss"
-    rests = f"This answer rests on judgments that contradict each other, worst on {where}"
-    return [caution(f"{rests}. {used}. `check` shows why.")]
+    return caution(
+        f"This answer rests on judgments that contradict each other, worst on {_cited(found)}. {used}. `check` shows why."
+    )
+
+
+def _cited(contradictions: Sequence[Contradiction]) -> str:
+    return lines(span for each in contradictions for span in each.spans)
+
+
+def supposing(impossible: Sequence[Impossible]) -> str:
+    """To open a headline with."""
+    if not impossible:
+        return ""
+    ruled_out = listed((f"{each.condition} ({lines(ref.span for ref in each.bounds)})" for each in impossible), most=3)
+    return f"Your judgments rule out {ruled_out}, so this supposes what you hold impossible. "
 
 
 def learning_notice(result: Result) -> list[Block]:
@@ -42,16 +84,16 @@ def learning_notice(result: Result) -> list[Block]:
 def level_notice(level: float, asked: float | None) -> list[Block]:
     if asked is not None:
         return [Paragraph(f"Over the distributions that lose at most {number(level)} on your judgments.")]
-    reason = "Your judgments hold the condition impossible"
-    return [caution(f"{reason}, so this is at the least level that allows it, {loss(level)}.")] if level else []
+    return [caution(f"This is at the least level that allows the condition, {loss(level)}.")] if level else []
 
 
 def lookalikes(
     parted: Iterable[tuple[float, float]], shown: Mapping[float, str], contradictions: Sequence[Contradiction]
 ) -> list[str]:
     """Why some of these pairs of distances, which rank apart, look the same."""
-    is_untied = any(each.verdict is Verdict.SURE_LOSS for each in contradictions)
-    return sorted({_TIES if a == b and is_untied else _NEAR_TIES for a, b in parted if shown[a] == shown[b]})
+    sure = [each for each in contradictions if each.verdict is Verdict.SURE_LOSS and not each.experts]
+    ties = _RECONCILED_TIES if all(each.reconciled for each in sure) else _TIES
+    return sorted({ties if a == b and sure else _NEAR_TIES for a, b in parted if shown[a] == shown[b]})
 
 
 def too_low(least: float) -> str:
@@ -59,13 +101,8 @@ def too_low(least: float) -> str:
 
 
 def compromise(result: Result) -> str:
-    """To end a headline with."""
-    is_revised = any(each.reconciled for each in result.contradictions)
-    return " This is a compromise among judgments that contradict each other." * is_revised
-
-
-def other_stakes(best: Sequence[str], with_range: Sequence[str] | None) -> str:
-    """To end a headline with."""
-    if not with_range or not set(best).isdisjoint(with_range):
-        return ""
-    return f" This turns on how stakes are scaled: with `stakes range`, {listed(with_range, 'or', 4)} comes first."
+    """To end a headline with, where least loss has squeezed the judgments to a point."""
+    is_squeezed = result.step and result.step.model.beliefs.settling is Settling.LEAST_LOSS
+    if is_squeezed and any(each.reconciled and not each.rounding for each in result.contradictions):
+        return " This is a compromise among judgments that contradict each other."
+    return ""

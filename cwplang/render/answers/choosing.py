@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.choose import ChooseResult
-from cwplang.render.answers.caveats import compromise, level_notice, other_stakes, too_low
+from cwplang.render.answers.caveats import compromise, level_notice, too_low
 from cwplang.render.answers.ranking import MOST_SPELT_OUT, spelt_out, strategy
 from cwplang.render.numbers import apart, between, number
 from cwplang.render.prose import Answer, Block, Paragraph, sentence, table
@@ -19,7 +19,7 @@ def choose(result: ChooseResult) -> Answer:
     rules = {each.name: each.rules for each in result.step.model.decisions} if result.step else {}
 
     headline = _agreement(result.chosen, agreed, anywhere, rules) if agreed else _disagreement(result.chosen)
-    headline += compromise(result) + other_stakes(anywhere, result.best_with_range_stakes)
+    headline += compromise(result)
     blocks = level_notice(result.level, result.at) + _criteria(result)
     for name in (agreed or anywhere)[:MOST_SPELT_OUT]:
         blocks += strategy(name, rules.get(name, ()))

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from cwplang.diagnostics import listed, plural
 from cwplang.engine.conflicts import Kind
 from cwplang.engine.verdict import Verdict
+from cwplang.model.beliefs import Settling
 from cwplang.queries.check import MOST_CONFLICTS, CheckResult, Conflict
 from cwplang.queries.judged import Band
-from cwplang.queries.reconcile import ReconcileResult
-from cwplang.render.numbers import between, ends, loss, number
-from cwplang.render.prose import MOST_ROWS, Answer, Block, Listing, Paragraph, Rows, aside, lines, table, who
+from cwplang.queries.reconcile import MOST_BOUNDS_COMPARED, ReconcileResult, Revision
+from cwplang.render.answers.caveats import disagreement_notice
+from cwplang.render.numbers import apart, between, loss, number
+from cwplang.render.prose import MOST_ROWS, Answer, Block, Cell, Listing, Paragraph, Rows, aside, lines, table, who
 
 _MOST_BOUNDS = 30
 
@@ -37,9 +39,18 @@ def _band(band: Sequence[Band] | None) -> list[Block]:
 
 def _coherence(result: CheckResult) -> Answer:
     if result.verdict is Verdict.COHERENT:
+        if result.equalities:
+            where = lines(ref.span for ref in result.equalities)
+            return Answer(
+                f"Coherent, but only with equality: your judgments leave no room for the `<` or `>` on {where}."
+            )
         return Answer(
             "Coherent: your judgments can all hold at once." if result.judgments else "Coherent: nothing is judged yet."
         )
+    if result.rounding:
+        where = lines(ref.span for conflict in result.conflicts for ref in conflict.bounds)
+        headline = f"Coherent but for rounding: the numbers on {where} don't quite fit together."
+        return Answer(headline, [aside("Nothing needs doing. `reconcile` gives numbers that fit exactly.")])
     count = len(result.conflicts)
     if count == 1:
         where, is_alone = lines(ref.span for ref in result.conflicts[0].bounds), len(result.conflicts[0].bounds) == 1
@@ -84,40 +95,78 @@ def _conflict(conflict: Conflict, count: int | None) -> list[Block]:
         what = "this bound goes against what is assumed"
     if conflict.verdict is Verdict.PARTIAL_LOSS:
         what = f"these clash whenever their condition holds; {what}"
+    if conflict.rounding:
+        what += "; it is only rounding"
     blocks: list[Block] = [Paragraph(f"Conflict{f' {count}' if count else ''}: {what}.")]
     rows: Rows = [[ref, ref.text, who(ref)] for ref in (*conflict.bounds, *conflict.assumptions)]
     blocks += table(["line", "bound", "from"], rows, _MOST_BOUNDS)
-    if conflict.lopsided:
+    if conflict.lopsided and not conflict.rounding:
         blocks.append(
             aside(
-                "One of these bounds is over a hundred times stiffer than another, so the other will do nearly all the "
-                "giving. `stakes range` puts them on one scale."
+                "One of these bounds is over a hundred times stiffer than another, so the incoherence and the distances "
+                "measure little but the other. `stakes range` puts them on one scale."
             )
         )
     return blocks
 
 
 def reconcile(result: ReconcileResult) -> Answer:
-    blocks: list[Block] = []
+    blocks = disagreement_notice(result.contradictions)
+    is_pooled = bool(blocks)
     if result.revisions:
         where = lines(revision.ref.span for revision in result.revisions)
         headline = f"{plural(len(result.revisions), 'bound')} must give, on {where}."
-        rows: Rows = (
-            [each.ref, f"{each.term} {each.side.operator}", *ends(each.stated, each.revised), who(each.ref)]
-            for each in result.revisions
-        )
-        blocks += table(["line", "bound", "stated", "revised", "from"], rows)
+        if all(each.rounding for each in result.contradictions if not each.averaged):
+            headline = f"It is only rounding: {plural(len(result.revisions), 'bound')} must give a little, on {where}."
+        blocks += _revisions(result)
         blocks.append(Paragraph("Ready to paste, rounded outward:"))
         blocks.append(Listing(_pasted(result)))
-        blocks.append(Paragraph("What holds after that. Where a revision squeezed a range, it is a compromise:"))
+        if result.step and result.step.model.beliefs.settling is Settling.LEAST_LOSS:
+            blocks.append(Paragraph("What holds after that. Where a revision squeezed a range, it is a compromise:"))
+        else:
+            blocks.append(
+                Paragraph("Until you revise them, answers let each of those bounds give twice as far, which allows:")
+            )
+    elif is_pooled:
+        headline = "Nothing needs to give: each expert's judgments are coherent, and the pool averages them."
     else:
         headline = "Nothing needs to give: your judgments are coherent as they stand."
-    rows = (
+    rows: Rows = (
         [variable, value, between(*interval)]
         for variable, values in result.distribution.items()
         for value, interval in values.items()
     )
     return Answer(headline, blocks + (_band(result.band) or table(["variable", "value", "probability"], rows)))
+
+
+def _revisions(result: ReconcileResult) -> list[Block]:
+    """With Nau's beside ours. He revises a comparison by another measure, so there each has a row of its own."""
+    pairs: dict[object, list[Revision | None]] = {}
+    for column, revisions in enumerate((result.revisions, result.least_loss or ())):
+        for each in revisions:
+            pairs.setdefault((each.ref, each.term, each.side, each.comparison), [None, None])[column] = each
+    rows: list[tuple[int, list[Cell]]] = []
+    for ours, naus in pairs.values():
+        first = ours or naus
+        assert first
+        text = apart(number for each in (ours, naus) if each for number in (each.stated, each.revised))
+        bound = (
+            f"{first.ref.text}: its smaller side times" if first.comparison else f"{first.term} {first.side.operator}"
+        )
+        revised = [text[each.revised] if each else "" for each in (ours, naus)]
+        rows.append((first.ref.line, [first.ref, bound, text[first.stated], *revised, who(first.ref)]))
+    if result.least_loss:
+        rows.sort(key=lambda row: row[0])
+    blocks = table(["line", "bound", "stated", "revised", "least loss", "from"], (row for _, row in rows))
+    if result.least_loss:
+        blocks.append(aside("Least loss is Nau's estimate, which `settle least_loss` would use."))
+    if result.too_large:
+        blocks.append(
+            aside(
+                f"For Nau's estimate in a group of over {MOST_BOUNDS_COMPARED} bounds, write `settle least_loss` above."
+            )
+        )
+    return blocks
 
 
 def _pasted(result: ReconcileResult) -> list[str]:

@@ -2,12 +2,13 @@
 
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.audit import AuditResult, Condition
+from cwplang.queries.disputes import Dispute
 from cwplang.queries.panel import PanelResult
-from cwplang.render.answers.caveats import other_stakes
-from cwplang.render.numbers import loss, number
-from cwplang.render.prose import Answer, Bar, Block, Paragraph, Rows, aside, table
+from cwplang.render.numbers import between, ends, loss, number
+from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, Rows, aside, table
 
 _MOST_PAIRS = 10
+_EACH_END = 5
 _MOST_VIOLATIONS = 20
 _BREACHES = {
     Condition.RELATEDNESS: "one more case of a value should raise its probability",
@@ -38,6 +39,8 @@ def panel(result: PanelResult) -> Answer:
         headline = "The pool is contradictory under a condition: its judgments all hold only if that never happens."
     else:
         headline = "The experts agree: some distribution fits them all."
+    if result.disputes:
+        headline += f" The widest gap is on {_gap(result.disputes[0])}."
     if result.best:
         change = (
             f"leaving out {listed(pivotal, 'or')} changes that"
@@ -45,7 +48,6 @@ def panel(result: PanelResult) -> Answer:
             else "leaving out any one expert does not change that"
         )
         headline += f" The pool's best is {listed(result.best, 'or')}; {change}."
-        headline += other_stakes(result.best, result.best_with_range_stakes)
 
     rows: Rows = (
         [
@@ -63,7 +65,31 @@ def panel(result: PanelResult) -> Answer:
     meaning = (
         f"The numbers are incoherences: at 0, the judgments can all hold. The pool's is {loss(result.incoherence)}."
     )
-    return Answer(headline, [*blocks, aside(meaning)])
+    positions = [block for dispute in result.disputes for block in _positions(dispute)]
+    return Answer(headline, [*positions, *blocks, aside(meaning)])
+
+
+def _gap(dispute: Dispute) -> str:
+    low, high = (dispute.experts[name].range for name in (dispute.lowest, dispute.highest))
+    assert low and high
+    most, least = ends(low.upper, high.lower)
+    return f"{dispute.term}: at most {most} for {dispute.lowest}, and at least {least} for {dispute.highest}"
+
+
+def _positions(dispute: Dispute) -> list[Block]:
+    """From the lowest range to the highest. Of a large panel, only the two ends."""
+    given = sorted((each.range, name) for name, each in dispute.experts.items() if each.range)
+    middle = max(len(given) - 2 * _EACH_END, 0)
+    rows: list[list[Cell]] = [
+        [name, between(*interval), stated[0] if (stated := dispute.experts[name].bounds) else "implied"]
+        for interval, name in given
+    ]
+    if middle > 1:
+        rows[_EACH_END:-_EACH_END] = [[f"({middle:,} more)", "", ""]]
+    silent = [name for name, each in dispute.experts.items() if not each.range]
+    return table(["expert", dispute.term, "line"], rows) + [aside(f"Left open by {listed(silent, most=6)}.")] * bool(
+        silent
+    )
 
 
 def audit(result: AuditResult) -> Answer:

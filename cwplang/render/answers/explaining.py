@@ -13,9 +13,10 @@ def explain(result: ExplainResult) -> Answer:
     name = result.decision
     blocks = strategy(name, result.rules)
     rows: Rows = (
-        [each.ref, each.ref.text, _would_be(each), number(each.stake), who(each.ref)] for each in result.against
+        [each.ref, each.ref.text, each.reconciled or "", _would_be(each), number(each.stake), who(each.ref)]
+        for each in result.against
     )
-    blocks += table(["line", "you said", "would be", "stake", "from"], rows)
+    blocks += table(["line", "you said", "reconciled", "would be", "stake", "from"], rows)
     if result.witness:
         blocks.append(Paragraph(f"{name} is best under this distribution, which is as close to your judgments as any:"))
         rows = ([name, value, number(p)] for name, values in result.witness.items() for value, p in values.items())

@@ -1,5 +1,6 @@
 """`bounds`, `mbr` and `infer`."""
 
+from cwplang.diagnostics import listed
 from cwplang.queries.bounds import BoundsResult, TermBounds
 from cwplang.queries.infer import InferResult
 from cwplang.queries.mbr import MbrResult
@@ -17,12 +18,20 @@ def bounds(result: BoundsResult) -> Answer:
     if len(result.bounds) == 1:
         if envelope := result.bounds[0].envelope:
             headline += f" The experts' own answers span {between(*envelope)}."
+        if silent := result.bounds[0].silent:
+            headline += f" {listed(silent, most=4)} did not answer."
     else:
         rows = (
-            [each.term, *_ends(each), "compromise" * each.compromise, between(*each.envelope) if each.envelope else ""]
+            [
+                each.term,
+                *_ends(each),
+                "compromise" * each.compromise,
+                between(*each.envelope) if each.envelope else "",
+                listed(each.silent, most=3),
+            ]
             for each in result.bounds
         )
-        blocks += table(["term", "lower", "upper", "", "experts span"], rows)
+        blocks += table(["term", "lower", "upper", "", "experts span", "did not answer"], rows)
 
     if any(each.compromise for each in result.bounds):
         blocks.append(caution("A compromise is a range that disagreement has squeezed. Don't read it as precision."))
@@ -30,10 +39,7 @@ def bounds(result: BoundsResult) -> Answer:
         blocks.append(caution(too_low(max(empty))))
     for each in result.bounds[:MOST_ROWS]:
         if each.level and result.at is None:
-            reason = f"Your judgments hold the condition of {each.term} impossible"
-            blocks.append(
-                caution(f"{reason}, so this is its range at the least level that allows it, {loss(each.level)}.")
-            )
+            blocks.append(caution(f"{each.term} is at the least level that allows its condition, {loss(each.level)}."))
     if any(each.lower is not None and each.upper is not None and each.lower > each.upper for each in result.bounds):
         blocks.append(caution("A lower bound above its upper bound: from a contradiction, both can be inferred."))
     return Answer(headline, blocks + [aside(CONFIDENCE)] * (result.confidence is not None))
@@ -70,8 +76,6 @@ def mbr(result: MbrResult) -> Answer:
     if blocks and window(result.points)[:2] != (result.points[0][0], result.points[-1][0]):
         whole = between(result.points[0][0], result.points[-1][0])
         blocks.append(aside(f"Only the part around the corners is drawn; the term runs from {whole}."))
-    if result.least_loss and not result.contradictions:
-        blocks.insert(0, caution("Your judgments hold the condition impossible, so supposing it costs you something."))
     if not result.facets:
         return Answer(headline, [*blocks, aside("No judgment narrows it.")])
     if result.least_loss:
@@ -88,6 +92,8 @@ def mbr(result: MbrResult) -> Answer:
 
 
 def infer(result: InferResult) -> Answer:
+    if result.equality:
+        return Answer(f"{result.judgment} does not follow: your judgments allow the two sides to be equal.")
     if not result.confidence:
         return Answer(f"{result.judgment} does not follow from your judgments.")
     return Answer(f"{result.judgment} follows with confidence {number(result.confidence)}.", [aside(CONFIDENCE)])

@@ -87,9 +87,6 @@ def value(result: ValueResult) -> Answer:
     blocks: list[Block] = level_notice(result.level, result.at)
     if result.upper:
         blocks.append(Paragraph(_price(result.lower, result.upper)))
-    if result.strategies_left_out:
-        left_out = f"{plural(result.strategies_left_out, 'strategy', 'strategies')} made by `pick` took no part."
-        blocks.append(caution(f"{left_out} One that already buys information can make this worth less."))
     return Answer(sentence(result.given, headline), blocks)
 
 

@@ -7,7 +7,7 @@ from math import inf
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.queries.result import Interval
-from cwplang.render.answers.caveats import CONFIDENCE, lookalikes, other_stakes
+from cwplang.render.answers.caveats import CONFIDENCE, lookalikes
 from cwplang.render.numbers import apart, loss, number
 from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, caution, sentence, table
 
@@ -19,6 +19,10 @@ _MEANINGS = {
         "would expect to lose on them."
     ),
 }
+_RECONCILED = (
+    "The order and the status go by the distance in the reconciled model, where the bounds that clash have given way. "
+    "The other distance is from your judgments as stated."
+)
 _LONGEST_PLAN = 200
 _SMALL = 0.001
 _MOST_DOMINATED = 10
@@ -26,25 +30,27 @@ MOST_SPELT_OUT = 5
 
 
 def rank(result: RankResult) -> Answer:
-    placed = [each for each in result.decisions if each.distance is not None]
-    shown = apart((each.distance or 0 for each in placed), loss)
-    longest = max((each.distance or 0 for each in placed), default=0)
+    placed = [each for each in result.decisions if each.standing is not None]
+    shown = apart((each.standing or 0 for each in placed), loss)
+    stated = apart((each.distance for each in placed if each.distance is not None), loss)
+    longest = max((each.standing or 0 for each in placed), default=0)
     rows: list[list[Cell]] = [
         [
             str(each.rank),
             each.name,
-            shown[each.distance or 0],
+            distance_text(None, each.range) if each.distance is None else stated[each.distance],
+            "" if each.reconciled is None else shown[each.reconciled],
             each.status,
-            Bar(each.distance / longest) if each.distance else "",
+            Bar(each.standing / longest) if each.standing else "",
         ]
         for each in placed
     ]
     undecided = [each for each in result.decisions if each.status is Status.UNDECIDED]
-    rows += [["?", each.name, distance_text(None, each.range), each.status, ""] for each in undecided]
+    rows += [["?", each.name, distance_text(None, each.range), "", each.status, ""] for each in undecided]
     dominated = [each for each in result.decisions if each.status is Status.DOMINATED]
     named = worth_naming(dominated)
-    rows += [["-", each.name, "-", each.status, ""] for each in named]
-    blocks = table(["#", "decision", "distance", "status", ""], rows)
+    rows += [["-", each.name, "-", "", each.status, ""] for each in named]
+    blocks = table(["#", "decision", "distance", "reconciled", "status", ""], rows)
 
     blocks += [block for each in placed[:MOST_SPELT_OUT] for block in strategy(each.name, each.rules)]
     blocks += [Paragraph(never_best(each.name, each.mixture)) for each in named]
@@ -57,11 +63,8 @@ def rank(result: RankResult) -> Answer:
                 "The search ran out of time, or of precision, for the undecided. Each distance lies in the range shown."
             )
         )
-    if result.incoherence and result.given and not result.contradictions:
-        blocks.insert(0, caution("Your judgments hold the condition impossible, so no distance given it is 0."))
     headline = _headline(result, shown) if placed else "The search ran out of time before it could rank any decision."
     headline += spelt_out(placed[0].rules) if len(result.best) == 1 else ""
-    headline += other_stakes(result.best, result.best_with_range_stakes)
     return Answer(sentence(result.given, headline), blocks + _legend(result, placed, shown))
 
 
@@ -101,16 +104,29 @@ def _headline(result: RankResult, shown: dict[float, str]) -> str:
     if len(result.decisions) == 1:
         return f"{first.name} is the only decision."
     preferred = [each for each in result.decisions if each.status is Status.PREFERRED]
+    if any(each.averaged for each in result.contradictions):
+        who, allow = "the pool", "the pool allows"
+    elif any(each.reconciled and not each.rounding for each in result.contradictions):
+        who, allow = "the reconciled model", "the reconciled model allows"
+    else:
+        who, allow = "you", "your judgments allow"
     if preferred:
         verb = "is" if len(preferred) == 1 else "tie, and are"
         names, confidence = listed(each.name for each in preferred), min(each.confidence or 0 for each in preferred)
-        return f"{names} {verb} best under every distribution that you allow, with confidence {number(confidence)}."
-    if not first.distance:
-        if len(best) == 1:
-            return f"{first.name} is the only decision that your judgments allow to be best."
-        return f"{listed(best, 'or')}: your judgments allow {'either' if len(best) == 2 else 'any of them'}."
+        allowed = "you allow" if who == "you" else allow
+        return f"{names} {verb} best under every distribution that {allowed}, with confidence {number(confidence)}."
+    if not first.standing:
+        able = [each.name for each in result.decisions if each.standing == 0]
+        if len(able) == 1:
+            return f"{first.name} is the only decision that {allow} to be best."
+        closest = (
+            f" {listed(best)} {'is' if len(best) == 1 else 'are'} closest to what you stated."
+            if len(best) < len(able)
+            else ""
+        )
+        return f"{listed(able, 'or')}: {allow} {'either' if len(able) == 2 else 'any of them'}.{closest}"
     verb = "comes" if len(best) == 1 else "come"
-    return f"{listed(best)} {verb} closest, at {shown[first.distance]}: no decision is best unless a judgment gives."
+    return f"{listed(best)} {verb} closest, at {shown[first.standing]}: no decision is best unless a judgment gives."
 
 
 def _legend(result: RankResult, placed: list[Ranked], shown: dict[float, str]) -> list[Block]:
@@ -118,9 +134,11 @@ def _legend(result: RankResult, placed: list[Ranked], shown: dict[float, str]) -
     notes = [meaning for status, meaning in _MEANINGS.items() if status in statuses]
     if Status.PREFERRED in statuses:
         notes.insert(1, CONFIDENCE)
-    parted = [(a.distance or 0, b.distance or 0) for a, b in pairwise(placed) if a.rank != b.rank]
+    if any(each.reconciled is not None for each in placed):
+        notes.insert(0, _RECONCILED)
+    parted = [(a.standing or 0, b.standing or 0) for a, b in pairwise(placed) if a.rank != b.rank]
     notes += lookalikes(parted, shown, result.contradictions)
-    if any(0 < (each.distance or 0) - result.incoherence < _SMALL for each in placed):
+    if any(0 < distance - min(shown) < _SMALL for distance in shown):
         notes.append(
             "With rare events, a tiny distance can mean a probability many times what you said: see `explain`."
         )

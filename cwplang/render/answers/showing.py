@@ -1,6 +1,7 @@
 """`show`."""
 
 from cwplang.diagnostics import listed, plural
+from cwplang.model.beliefs import Settling
 from cwplang.queries.show import ShowResult
 from cwplang.render.numbers import between, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, table, who
@@ -11,6 +12,8 @@ _MOST_COLUMNS = 6
 def show(result: ShowResult) -> Answer:
     counts = [(len(result.variables), "variable"), (len(result.bounds), "bound"), (len(result.decisions), "decision")]
     headline = f"The model has {listed(plural(*count) for count in counts)}, with stakes scaled by {result.stakes}."
+    if result.settle is Settling.LEAST_LOSS:
+        headline += " It settles by least loss."
     blocks = table(
         ["variable", "values"], ([name, listed(values, most=20)] for name, values in result.variables.items())
     )

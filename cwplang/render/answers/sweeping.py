@@ -37,8 +37,14 @@ def _along_one(result: SweepResult, ever_best: list[str]) -> list[Block]:
     if sum(map(len, decisions)) > _HEADING_ROOM:
         decisions = []
     rows, notes = [], {"The other columns are distances, as in `rank`.": None}
+    if any(cell.reconciled for cell in result.cells):
+        notes["Where the judgments contradict each other, they are those of the reconciled model."] = None
     for cell in result.cells:
-        known = {each: distance for each in decisions if (distance := cell.distances.get(each)) is not None}
+        known = {
+            each: distance
+            for each in decisions
+            if (distance := (cell.reconciled or cell.distances).get(each)) is not None
+        }
         shown = apart(known.values(), loss)
         parted = [(min(shown), distance) for each, distance in known.items() if each not in cell.best]
         if not known.keys().isdisjoint(cell.best):

@@ -27,9 +27,7 @@ def reconcile(result: ReconcileResult) -> Sheet | None:
     ]
     if result.band or not terms:
         return None
-    sheet = _ranges("The probabilities in the reconciled model", terms)
-    sheet.notes += ["Where a revision squeezed a range, it is a compromise."] * bool(result.revisions)
-    return sheet
+    return _ranges("The probabilities in the reconciled model", terms)
 
 
 def _ranges(title: str, terms: Sequence[TermBounds]) -> Sheet:

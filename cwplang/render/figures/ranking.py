@@ -22,20 +22,26 @@ def rank(result: RankResult) -> Sheet:
     names = [each.name for each in shown]
     sheet = Sheet(under(result.given, "How far each decision is from being the best"), rows.height(names) + rows.AXIS)
     axes = sheet.subplots()
-    text = apart((each.distance for each in shown if each.distance is not None), loss)
+    text = apart((each.standing for each in shown if each.standing is not None), loss)
     rows.label(axes, names, [_remark(each, text) for each in shown])
     proved = [[end for end in each.range if end < inf] for each in shown if each.range]
-    scale(axes, "x", "distance", [[0], *([distance] for distance in text), *proved])
+    is_reconciled = any(each.reconciled is not None for each in shown)
+    scale(
+        axes,
+        "x",
+        "distance in the reconciled model" if is_reconciled else "distance",
+        [[0], *([distance] for distance in text), *proved],
+    )
 
     for row, each in enumerate(shown):
         if each.range:
             end = min(each.range.upper, axes.get_xlim()[1])
             sheet.key["the proved range of a distance"] = rows.interval(axes, row, each.range.lower, end, ORANGE, 3)
-        elif each.distance is not None:
+        elif each.standing is not None:
             colour, marker, meaning = (BLUE, "D", "closest") if each.rank == 1 else (GREY, "o", "others")
-            axes.plot([0, each.distance], [row, row], color=colour, linewidth=2.5, solid_capstyle="butt")
-            (sheet.key[meaning],) = axes.plot(each.distance, row, marker, color=colour, markersize=6.5)
-    if result.incoherence:
+            axes.plot([0, each.standing], [row, row], color=colour, linewidth=2.5, solid_capstyle="butt")
+            (sheet.key[meaning],) = axes.plot(each.standing, row, marker, color=colour, markersize=6.5)
+    if result.incoherence and not is_reconciled:
         sheet.key["the incoherence: nothing can be closer"] = axes.axvline(result.incoherence, color=INK, ls=":", lw=1)
     sheet.notes.append("At distance 0 a decision can be best without any judgment giving way.")
     rows.note_the_rest(sheet, len(contenders), "decisions that can be best")
@@ -45,8 +51,8 @@ def rank(result: RankResult) -> Sheet:
 
 
 def _remark(decision: Ranked, text: dict[float, str]) -> str:
-    if decision.distance is not None:
-        return text[decision.distance]
+    if decision.standing is not None:
+        return text[decision.standing]
     return distance_text(None, decision.range) if decision.range else "never best"
 
 

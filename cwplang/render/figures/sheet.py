@@ -12,6 +12,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from cwplang.queries.result import Result
+from cwplang.render.answers.caveats import rests_on, supposing
 from cwplang.render.figures import encode, fonts, quietly
 from cwplang.render.figures.labels import breadth, wrapped
 
@@ -87,8 +88,10 @@ class Sheet(Figure):
 
     def finish(self, result: Result) -> None:
         """Sets the title, the key and the notes around the axes, and fixes the layout so that every copy is the same."""
-        if result.contradictions:
-            self.notes.append("This rests on judgments that contradict each other.")
+        if caveat := rests_on(result.contradictions):
+            self.notes.append(caveat)
+        if result.impossible:
+            self.notes.append(supposing(result.impossible).strip())
         inches, margin = self.dpi_scale_trans, 0.12
         title = self.text(
             0, 0, wrapped(str(self.get_label()), 72, 3), size=11, weight="bold", va="top", transform=inches

@@ -46,7 +46,8 @@ def rank(result: RankResult) -> Sheet | None:
     sheet = _draw(
         under(result.given, "Where each decision is best, and where your judgments lie"), found, result, remarks
     )
-    sheet.notes.insert(0, "Each decision comes with its distance: the least loss in its region.")
+    as_stated = " on your judgments as stated" if any(each.reconciled is not None for each in result.decisions) else ""
+    sheet.notes.insert(0, f"Each decision comes with its distance: the least loss in its region{as_stated}.")
     drawn = {name for region in found.regions for name in region.names}
     if missing := [each.name for each in result.decisions if each.name not in drawn]:
         sheet.notes.append(
@@ -78,8 +79,10 @@ def _draw(title: str, found: Simplex, result: Result, remarks: Mapping[str, str]
     else:
         view.triangle()
     view.assumptions()
-    revised = bool(result.contradictions or (isinstance(result, ReconcileResult) and result.revisions))
-    view.reconciled("the reconciled model" if revised else "what your judgments allow")
+    is_pooled = any(each.experts for each in result.contradictions)
+    view.reconciled(
+        "the pool" if is_pooled else "the reconciled model" if result.contradictions else "what your judgments allow"
+    )
     view.contours()
     view.regions(remarks)
     return sheet

@@ -1,4 +1,4 @@
-"""`states`, `variable`, `let`, `decision` and `stakes`."""
+"""`states`, `variable`, `let`, `decision`, `stakes` and `settle`."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,8 +7,9 @@ from dataclasses import replace
 from flint import fmpq
 
 from cwplang import limits
-from cwplang.diagnostics import Code, Problem, Span, closest
-from cwplang.model.beliefs import Stakes
+from cwplang.diagnostics import Code, Problem, Span, closest, listed
+from cwplang.model.beliefs import Settling
+from cwplang.model.bound import Stakes
 from cwplang.model.model import Decision
 from cwplang.model.names import spelled
 from cwplang.model.quantity import Quantity
@@ -124,16 +125,19 @@ def declare_decision(
     context.decisions.append(Decision(name, payoff, payoff, context.origin(span), rules))
 
 
-def stakes(context: Context, node: tree.Stakes) -> None:
-    if node.scale.text not in list(Stakes):
-        meant = closest(node.scale.text, Stakes)
-        advice = "write `stakes loss` or `stakes range`"
-        raise Problem(
-            Code.UNKNOWN_NAME, node.scale.span, f"{node.scale.text} is not a scale for stakes", advice, fix=meant
-        )
-    context.stakes = Stakes(node.scale.text)
+def setting(context: Context, node: tree.Setting) -> None:
+    options = Stakes if node.keyword == "stakes" else Settling
+    if (word := node.option.text) not in list(options):
+        message = f"{word} is not {'a scale for stakes' if options is Stakes else 'a way to settle contradictions'}"
+        advice = f"write {listed((f'`{node.keyword} {option}`' for option in options), 'or')}"
+        raise Problem(Code.UNKNOWN_NAME, node.option.span, message, advice, fix=closest(word, options))
+    if options is Stakes:
+        context.stakes = Stakes(word)
+    else:
+        context.settling = Settling(word)
     if isinstance(utility := context.utility, Judged):
-        context.utility = replace(utility, beliefs=replace(utility.beliefs, stakes=context.stakes))
+        beliefs = replace(utility.beliefs, stakes=context.stakes, settling=context.settling)
+        context.utility = replace(utility, beliefs=beliefs)
 
 
 def _value(evaluator: Evaluator, node: tree.Expression) -> str | fmpq:

@@ -66,7 +66,7 @@ def judged(context: Context, node: tree.UtilityJudged, run: RunBlock) -> None:
         )
 
     def read(within: Context, outcomes: list[fmpq]) -> tuple[Judged, list[fmpq]]:
-        beliefs = Beliefs((Judged.rises(outcomes),), Possibility(), (), {}, context.stakes)
+        beliefs = Beliefs((Judged.rises(outcomes),), Possibility(), (), {}, context.stakes, context.settling)
         bounds: list[Bound] = []
         named = list(ends)
         with within.inside(

@@ -15,10 +15,10 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, NEVER, Event
 from cwplang.semantics.expressions import arithmetic, domains, linear, utilities
-from cwplang.semantics.expressions.coercion import Operand, as_event
+from cwplang.semantics.expressions.coercion import Operand, as_event, as_quantity, is_event
 from cwplang.semantics.expressions.strategies import for_each_strategy, pick
 from cwplang.semantics.names import unknown_name
-from cwplang.semantics.values import About, Linear, Payoff, Reading, Value, Word
+from cwplang.semantics.values import About, Linear, Part, Payoff, Reading, Value, Word
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
@@ -112,7 +112,9 @@ def _apply(evaluator: Evaluator, node: tree.Call | tree.Aggregate, operands: lis
 def _term(evaluator: Evaluator, node: tree.Call) -> Linear:
     name, condition = node.function.text, evaluator.conjunction(node.conditions)
     if name == "E":
-        text, quantity = evaluator.written(node.arguments[0]), evaluator.quantity(node.arguments[0], condition.event)
+        text, operand = evaluator.written(node.arguments[0]), evaluator.under(condition.event, node.arguments[0])
+        quantity = as_quantity(evaluator.context, operand)
+        event = as_event(evaluator.context, operand) if is_event(operand.value) else None
     else:
         mark = len(evaluator.holes.found)
         outer, evaluator.reading = evaluator.reading, Reading.PROBABILITY
@@ -120,7 +122,8 @@ def _term(evaluator: Evaluator, node: tree.Call) -> Linear:
         evaluator.reading = outer
         evaluator.holes.narrow(mark, [condition.event])
         quantity = Quantity.of(event)
-    return Linear(quantity, condition, ((ONE, name, text),), about=About.WEIGHT if name == "W" else About.PROBABILITY)
+    about = About.WEIGHT if name == "W" else About.PROBABILITY
+    return Linear(quantity, condition, (Part(ONE, name, text, event),), about=about)
 
 
 def _pick(evaluator: Evaluator, node: tree.Call) -> Value:

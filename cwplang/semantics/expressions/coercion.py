@@ -42,6 +42,13 @@ def number_in(value: Value) -> fmpq | None:
     return None
 
 
+def is_event(value: Value) -> bool:
+    match value:
+        case Event() | Variable(is_flag=True) | Outcome(Variable(numbers=None)):
+            return True
+    return False
+
+
 def as_number(operand: Operand) -> fmpq:
     number = number_in(operand.value)
     if number is None:

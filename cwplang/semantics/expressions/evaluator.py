@@ -10,7 +10,6 @@ from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Span
 from cwplang.model.bound import Condition
 from cwplang.model.names import spelled
-from cwplang.model.quantity import Quantity
 from cwplang.model.rational import read_decimal
 from cwplang.model.table import ALWAYS, Event, TooManyDigits
 from cwplang.model.variable import Variable
@@ -21,7 +20,6 @@ from cwplang.semantics.expressions.coercion import (
     as_event,
     as_interval,
     as_number,
-    as_quantity,
     wrong_kind,
 )
 from cwplang.semantics.expressions.holes import Holes
@@ -79,9 +77,6 @@ class Evaluator:
 
     def event(self, node: tree.Expression) -> Event:
         return as_event(self.context, self.operand(node))
-
-    def quantity(self, node: tree.Expression, given: Event = ALWAYS) -> Quantity:
-        return as_quantity(self.context, self.under(given, node))
 
     def conjunction(self, nodes: Sequence[tree.Expression]) -> Condition:
         """Events separated by commas."""

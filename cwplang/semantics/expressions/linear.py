@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Note, Problem, Span
+from cwplang.model.bound import Comparison, Condition, Side
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.semantics.context import Context
@@ -17,8 +18,22 @@ def is_term(value: Value) -> bool:
 
 
 def scaled(form: Linear, factor: fmpq) -> Linear:
-    parts = tuple((coefficient * factor, function, argument) for coefficient, function, argument in form.parts)
+    parts = tuple(part._replace(coefficient=part.coefficient * factor) for part in form.parts)
     return form._replace(quantity=form.quantity.scaled(factor), parts=parts, constant=form.constant * factor)
+
+
+def comparison(form: Linear, side: Side, number: fmpq) -> Comparison | None:
+    """A bound on the form as one sum of probabilities against another, if it is that and no more."""
+    if len(form.parts) < 2 or form.constant != number or not all(part.event for part in form.parts):
+        return None
+    sides = []
+    for sign in side.sign, -side.sign:
+        parts = [part._replace(coefficient=abs(part.coefficient)) for part in form.parts if part.coefficient * sign > 0]
+        if not parts:
+            return None
+        quantity = Quantity.total(Quantity.of(part.event).scaled(part.coefficient) for part in parts if part.event)
+        sides.append(Linear(quantity, Condition(), tuple(parts)).term)
+    return Comparison(sides[0], sides[1])
 
 
 def total(context: Context, operands: Sequence[Operand], operators: Sequence[str]) -> Linear:

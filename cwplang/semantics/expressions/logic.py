@@ -11,13 +11,12 @@ import numpy as np
 from cwplang.diagnostics import Code, Problem
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import ALWAYS, NEVER, Event, Table, join, spread
-from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions.arithmetic import as_value
-from cwplang.semantics.expressions.coercion import Operand, as_quantity
+from cwplang.semantics.expressions.coercion import Operand, as_quantity, is_event
 from cwplang.semantics.expressions.strategies import for_each_strategy
 from cwplang.semantics.names import Hole
-from cwplang.semantics.values import Outcome, Value
+from cwplang.semantics.values import Value
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
@@ -72,7 +71,7 @@ def conditional(evaluator: Evaluator, node: tree.Conditional) -> Value:
     if not events:
         return operands[0].value
     selected = for_each_strategy(operands, lambda each: _select(evaluator.context, events, each))
-    if isinstance(selected, Quantity) and all(_is_event(operand.value) for operand in operands):
+    if isinstance(selected, Quantity) and all(is_event(operand.value) for operand in operands):
         return selected.joined().where(bool)
     return selected
 
@@ -110,10 +109,3 @@ def _select(context: Context, events: Sequence[Event], operands: Sequence[Operan
         codes = np.where(spread(event.mask, event.scope, scope), chosen, codes)
     values = [value for table in tables for value in table.values]
     return as_value(Quantity.of(Table(scope, codes, values).compacted()))
-
-
-def _is_event(value: Value) -> bool:
-    match value:
-        case Event() | Variable(is_flag=True) | Outcome(Variable(numbers=None)):
-            return True
-    return False

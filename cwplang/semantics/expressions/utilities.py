@@ -18,7 +18,7 @@ from cwplang.model.utility import Curve, Judged, Points
 from cwplang.semantics.context import Context, Place
 from cwplang.semantics.expressions.coercion import Operand, as_number, as_quantity, number_in
 from cwplang.semantics.expressions.strategies import for_each_strategy
-from cwplang.semantics.values import About, Linear, Value
+from cwplang.semantics.values import About, Linear, Part, Value
 from cwplang.syntax import tree
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def call(evaluator: Evaluator, node: tree.Call) -> Value:
         amount = as_number(operand)
         require_covered(utility, [amount], operand.span)
         context.outcomes.append(amount)
-        parts = ((ONE, "U", evaluator.written(node.arguments[0])),)
+        parts = (Part(ONE, "U", evaluator.written(node.arguments[0])),)
         return Linear(utility.quantity(amount), Condition(), parts, about=About.UTILITY)
     if context.place is not Place.UTILITY and not evaluator.is_in_query:
         context.utility_used = context.utility_used or node.span

@@ -166,6 +166,8 @@ def _updated(block: CarnapBlock, counts: Sequence[fmpq]) -> Iterator[Bound]:
             is_plain=bound.is_plain and bound.given is ALWAYS,
             before=bound.before or bound.text,
             sides=None,
+            comparison=None if seen or number or bound.given is not ALWAYS else bound.comparison,
+            written=None,
             via=block.origin,
         )
     for position, count in enumerate(counts):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem, Span
-from cwplang.model.bound import Condition, Side, Term
+from cwplang.model.bound import Comparison, Condition, Side, Term
 from cwplang.model.possibility import Possibility
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, write_decimal
@@ -35,6 +35,8 @@ class Claim(NamedTuple):
     about: About = About.PROBABILITY
     before: str = ""
     sides: tuple[str, str] | None = None
+    comparison: Comparison | None = None
+    written: Span | None = None
 
 
 class _Member:
@@ -119,7 +121,8 @@ def _pair(evaluator: Evaluator, left: _Member, sign: str, right: _Member, given:
     for side in _SIDES[sign]:
         term = _loosened(left.term, side, [form]) if left.is_rounded else left.term
         limit = widened(number, side) if right.is_rounded else number
-        claims.append(Claim(term, side, limit, True, sign in _STRICT, form.about))
+        comparison = linear.comparison(form, side, number)
+        claims.append(Claim(term, side, limit, True, sign in _STRICT, form.about, "", None, comparison, right.span))
     return claims
 
 
@@ -130,9 +133,12 @@ def _between_terms(evaluator: Evaluator, left: _Member, sign: str, right: _Membe
     term, patterns = form.term.under(given), (left.term.pattern, right.term.pattern)
     rounded = [each.value for each in (left, right) if each.is_rounded and isinstance(each.value, Linear)]
     return [
-        Claim(_loosened(term, side, rounded), side, ZERO, False, sign in _STRICT, form.about, sides=patterns)
+        Claim(
+            _loosened(term, side, rounded), side, ZERO, False, sign in _STRICT, form.about,
+            sides=patterns, comparison=linear.comparison(form, side, ZERO),
+        )
         for side in _SIDES[sign]
-    ]
+    ]  # fmt: skip
 
 
 def _loosened(term: Term, side: Side, rounded: list[Linear]) -> Term:

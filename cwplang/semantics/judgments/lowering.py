@@ -27,8 +27,22 @@ def judge(context: Context, node: tree.Judgment, fact: tree.Assume | None = None
             message = "U is judged inside a `utility on [low, high] { ... }` block, and nothing else is"
             advice = f"move it {'into' if claim.about is About.UTILITY else 'out of'} the block"
             raise Problem(Code.MISPLACED, node.span, message, advice)
-        term, side, number, is_plain, is_strict, _, before, sides = claim
-        bound = Bound(term, side, number, confidence, origin, context.expert, is_plain, sides, before)
+        term, side, number, is_plain, is_strict, _, before, sides, comparison, written = claim
+        bound = Bound(
+            term,
+            side,
+            number,
+            confidence,
+            origin,
+            context.expert,
+            is_plain,
+            sides,
+            before,
+            None,
+            comparison,
+            is_strict,
+            written,
+        )
         bounds.append(bound)
         if is_strict and (reach := context.possibility.reach(bound)) and not all(reach):
             effect = "says nothing" if reach[1] else f"is taken as `{bound.text}`"
@@ -82,7 +96,9 @@ def _prefer(evaluator: Evaluator, node: tree.Prefer, given: Condition) -> list[C
     (claim,) = claims.compared(evaluator, comparison, given)
     shape = "E(U({}){})" if evaluator.context.utility else "E({}{})"
     better, worse = (shape.format(evaluator.written(side), CONDITION_SLOT) for side in sides)
-    return [claim._replace(term=claim.term._replace(pattern=f"{better} - {worse}"), sides=(better, worse))]
+    return [
+        claim._replace(term=claim.term._replace(pattern=f"{better} - {worse}"), sides=(better, worse), comparison=None)
+    ]
 
 
 def _tradeoff(evaluator: Evaluator, node: tree.Tradeoff) -> list[Claim]:

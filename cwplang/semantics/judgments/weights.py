@@ -29,7 +29,7 @@ def corrected(context: Context, claims: list[Claim]) -> list[Claim]:
         if context.weighting and 0 < number < 1:
             number = min(widened(context.weighting.probability(number), claim.side), ONE)
         before = claim.before or f"{claim.term.text} {claim.side.operator} {write_decimal(claim.number)}"
-        found.append(claim._replace(term=term, number=number, about=About.PROBABILITY, before=before))
+        found.append(claim._replace(term=term, number=number, about=About.PROBABILITY, before=before, written=None))
     return found
 
 

@@ -1,7 +1,5 @@
 """What every query does on its way to being a step: its clauses, its terms, and the model that it sees."""
 
-from dataclasses import replace
-
 from cwplang.diagnostics import Code, Problem, Span, closest, listed
 from cwplang.model import plan
 from cwplang.model.bound import Condition, Term
@@ -110,14 +108,15 @@ class Asking:
         for node in nodes:
             assert isinstance(node, tree.Label)
             chosen.add(name := self.evaluator.word(node))
+            if self.context.experts.get(name) == 0:
+                message = f"{spelled(name)} has the weight 0, and so has no say"
+                raise Problem(Code.OUT_OF_RANGE, node.span, message, "give a weight above 0, or name someone else")
             if name not in experts:
                 if self.context.names.broken & {name, tree.ANY_NAME}:
                     raise Silenced
                 advice = f"the experts are {listed(experts)}" if experts else "no `expert` block stands above"
                 raise unknown_name(node.span, f"no expert is called {spelled(name)}", closest(name, experts), advice)
-        pooled = self.model.beliefs.pooling({name: weight for name, weight in experts.items() if name in chosen})
-        updates = tuple(update for update in self.model.updates if update.expert is None or update.expert in chosen)
-        return replace(self.model, beliefs=pooled, updates=updates)
+        return self.model.pooling({name: weight for name, weight in experts.items() if name in chosen})
 
 
 def warn_if_unjudged(context: Context, model: Model, given: Condition, span: Span) -> None:

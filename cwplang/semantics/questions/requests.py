@@ -32,7 +32,8 @@ def infer(context: Context, node: tree.Infer) -> None:
     beliefs = asking.judged_utility().beliefs if claims[0].about is About.UTILITY else asking.model.beliefs
     for claim in claims:
         asking.possible(claim.term.condition, node.judgment.span)
-    bounds = tuple(Bound(claim.term, claim.side, claim.number, ONE, context.origin(node.span)) for claim in claims)
+    origin = context.origin(node.span)
+    bounds = tuple(Bound(each.term, each.side, each.number, ONE, origin, is_strict=each.is_strict) for each in claims)
     text = asking.evaluator.written(node.judgment.claim) + f" given {asking.given.text}" * bool(asking.given.text)
     asking.add(plan.Infer(text, bounds, beliefs))
 

@@ -18,8 +18,6 @@ from cwplang.syntax import tree
 
 def request(asking: Asking, node: tree.Query) -> plan.Request:
     context, given, judged = asking.context, asking.given, asking.model.utility
-    strategies = sum(bool(each.rules) for each in asking.model.decisions)
-    asking.model = replace(asking.model, decisions=tuple(each for each in asking.model.decisions if not each.rules))
     asking.compare_decisions()
     payoffs = [decision.payoff for decision in asking.model.decisions]
     if isinstance(judged, Judged):
@@ -48,9 +46,7 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
             useful = _undominated(asking, tables, ranks, event) if tables else range(len(payoffs))
             sights.append(plan.Sight(event, tuple(payoffs[index] for index in useful)))
             require_few_decisions(count := count * len(useful), asking.span)
-    return plan.Value(
-        tuple(variable.name for variable in seen), tuple(sights), ceiling, given, asking.clauses.level(), strategies
-    )
+    return plan.Value(tuple(variable.name for variable in seen), tuple(sights), ceiling, given, asking.clauses.level())
 
 
 def _ranks(tables: Sequence[Table]) -> list[Codes]:

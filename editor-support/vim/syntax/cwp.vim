@@ -17,7 +17,7 @@ function! s:After(words) abort
   return '%(<' . a:words . ')@200<='
 endfunction
 
-call s:Word('cwpDeclaration', s:start, 'states|variable|let|decision|decisions|stakes|include|utility|weighting', '')
+call s:Word('cwpDeclaration', s:start, 'states|variable|let|decision|decisions|stakes|settle|include|utility|weighting', '')
 call s:Word('cwpStatement', s:start, 'assume|independent|carnap|observe|after|expert', '')
 call s:Word('cwpStatement', s:claim, 'prefer|uniform|bet|tradeoff', '')
 call s:Word('cwpQuery', s:start, 'check|reconcile|rank|bounds|mbr|infer|posterior|show', '')
@@ -30,6 +30,7 @@ call s:Word('cwpClause', s:After('%(check|reconcile)\s+'), 'utility', '')
 call s:Word('cwpClause', s:After('value\s+'), 'of', '')
 call s:Word('cwpClause', '', 'regardless\s+of', '')
 call s:Word('cwpOption', s:After('stakes\s+'), 'loss|range', '')
+call s:Word('cwpOption', s:After('settle\s+'), 'evenly|least_loss', '')
 call s:Word('cwpOption', s:After('weighting\s+'), 'tversky_kahneman|prelec|goldstein_einhorn', '')
 call s:Word('cwpOption', s:After('choose>[^;]*'), 'maximin|maximax|hurwicz|interval|maximal|admissible|regret', '')
 call s:Word('cwpTerm', '', 'P|E|U|W', '\ze\s*\(')

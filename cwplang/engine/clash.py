@@ -1,0 +1,87 @@
+"""Testing one person's bounds for coherence, with a forecast of how far they must ease if they fail."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cwplang.control import Control
+from cwplang.engine.layer import Layer, losing_layer
+from cwplang.engine.verdict import Verdict
+from cwplang.lp.cone import Cone
+from cwplang.lp.form import Form
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound
+from cwplang.model.easing import Easing
+from cwplang.model.rational import clamped
+
+_MOST_STEPS = 200
+_SETTLED = 1e-15
+
+
+class Clash(NamedTuple):
+    """A Dutch book. It loses `gap`, and for each unit that a bound asks less it loses that bound's pull less."""
+
+    gap: float
+    pulls: Mapping[Bound, float]
+    """For the judgments that are staked. They are exact for plain bounds, and a first approximation for the others."""
+    layer: Layer | None = None
+    """None if it was found without a program."""
+
+    @staticmethod
+    def at(layer: Layer) -> "Clash":
+        cone, least = layer.cone, layer.least
+        pulls = {
+            bet.bound: clamped(least.prices[bet.row] * bet.factor * least.of(exposure(cone, bet.bound)))
+            for bet in cone.bets
+            if bet.row in least.prices and bet.bound.confidence is not None
+        }
+        return Clash(clamped(least.value), pulls, layer)
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.PARTIAL_LOSS if self.layer and not self.layer.is_first else Verdict.SURE_LOSS
+
+    @property
+    def cited(self) -> list[Bound]:
+        """The judgments that its loss needs."""
+        return self.layer.cone.judgments_priced_at(self.layer.book) if self.layer else list(self.pulls)
+
+    def forecast(self, easings: Mapping[Bound, Easing], t: float) -> float:
+        """The easing at which the book would stop losing, if it was found at t and only these bounds ease further."""
+        moving = [(pull, easings[bound]) for bound, pull in self.pulls.items() if bound in easings]
+
+        def left(more: float) -> tuple[float, float]:
+            reliefs = [(pull, *easing.relief(t, more)) for pull, easing in moving]
+            return self.gap - sum(p * relief for p, relief, _ in reliefs), sum(p * slope for p, _, slope in reliefs)
+
+        low, high = 0.0, max((easing.last_t - t for _, easing in moving), default=0.0)
+        if high <= 0 or left(high)[0] > 0:
+            return math.inf
+        more = 0.0
+        for _ in range(_MOST_STEPS):
+            gap, slope = left(more)
+            low, high = (more, high) if gap > 0 else (low, more)
+            step = gap / slope if slope else math.inf
+            if min(abs(step), high - low) <= _SETTLED * (t + more):
+                break
+            more = more + step if low < more + step < high else (low + high) / 2
+        return t + more
+
+
+def find_clash(beliefs: Beliefs, control: Control) -> Clash | None:
+    """A Dutch book against one person's bounds, at whatever layer they first lose. None if they are coherent."""
+    if intervals := beliefs.intervals:
+        if not (found := intervals.excess()):
+            return None
+        judgments = [bound for bound in found[1] if bound.confidence is not None]
+        forms = [beliefs.possibility.normal_form(bound.term) for bound in judgments]
+        return Clash(clamped(found[0]), {b: clamped(1 / abs(form.unit)) for b, form in zip(judgments, forms) if form})
+    layer = losing_layer(Cone(beliefs, (), control)) if beliefs.bounds else None
+    return Clash.at(layer) if layer else None
+
+
+def exposure(cone: Cone, bound: Bound) -> Form:
+    """What a bound's figure multiplies. Under a distribution that makes this 0, no easing of the bound matters."""
+    if bound.comparison:
+        return cone.expect(bound.comparison.smaller.quantity, bound.given, plainly=True)
+    return cone.mass(bound.given)

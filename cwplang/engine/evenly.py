@@ -1,0 +1,149 @@
+"""Settling one person's contradictions evenly: every number in a conflict gives by the same factor in odds.
+
+Find the least easing that makes the bounds coherent. Those that can't do with less are revised by it. Repeat with the
+others. The reconciled model then eases each revised bound twice as far, which leaves a range where they just met.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+
+from cwplang.control import Control
+from cwplang.engine.clash import Clash, exposure, find_clash
+from cwplang.engine.layer import Layer
+from cwplang.engine.threshold import WIDTH, Threshold, Trials
+from cwplang.lp.cone import Cone
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound
+from cwplang.model.easing import Easing
+from cwplang.model.rational import read_decimal, write_decimal
+from cwplang.model.table import ALWAYS
+
+_DIGITS, _DIGITS_OF_CHANGE = 10, 7
+_LESS = 1 - 1e-6
+"""A bound can do with less if it can do with this share of the easing."""
+_FARTHER = 1000
+"""A pull is compared with itself at so many times the distance from the threshold."""
+
+
+class EvenRepair:
+    """Each mapping is from a bound as stated, and holds only those that give."""
+
+    def __init__(self, group: Beliefs, clash: Clash, control: Control, firm: Collection[Bound] = ()) -> None:
+        """`clash` is one in the group. The `firm` bounds are treated as facts."""
+        self._group, self._control = group, control
+        self._easings = {
+            bound: Easing(bound, *reach)
+            for bound in group.bounds
+            if bound.confidence and bound not in firm and (reach := group.possibility.reach(bound)) and reach[0] < 0
+        }
+        self._amounts: dict[Bound, float] = {}
+        trials, t = Trials(group, self._easings, control), math.nan
+        left: Clash | None = clash
+        while left:
+            threshold = trials.threshold(left)
+            giving, found = _must_give(trials, threshold), trials.without_surplus(threshold)
+            # Conflicts that tie are found one after the other, and must not come out a last digit apart.
+            t = t if math.isclose(t, found, rel_tol=WIDTH / 10) else found
+            for bound in _with_twins(trials, giving):
+                self._amounts[bound] = t
+                trials.fix(bound, t)
+            left = trials.test(trials.eased(0))
+        self._proved = trials.fixed
+        """A hair past the least repair, where the group has been tested and is coherent."""
+
+    @cached_property
+    def revised(self) -> dict[Bound, Bound]:
+        """The least repair, to ten digits."""
+        return self._eased(1)
+
+    @cached_property
+    def reconciled(self) -> dict[Bound, Bound]:
+        return self._eased(2)
+
+    @cached_property
+    def coherent(self) -> dict[Bound, Bound]:
+        """The least repair with its last digits such that it is coherent, and stays so when rounded outward."""
+        short = {old: new for old, new in self.revised.items() if read_decimal(write_decimal(new.figure)) == new.figure}
+        tidy = self._proved | short
+        if short and find_clash(self._group.holding(tidy.get(b, b) for b in self._group.bounds), self._control):
+            return self._proved
+        return tidy
+
+    def _eased(self, times: int) -> dict[Bound, Bound]:
+        return {b: self._easings[b].by(times * t, _DIGITS, _DIGITS_OF_CHANGE) for b, t in self._amounts.items()}
+
+
+def _must_give(trials: Trials, threshold: Threshold) -> list[Bound]:
+    """Some of the bounds that can't do with less easing. If none is found, a minimal set that clashes just below."""
+    staked = [bound for bound in threshold.clash.pulls if trials.moves(bound, threshold.t)]
+    if threshold.t < math.inf and (pinned := _pinned(trials, threshold, staked)):
+        return pinned
+    minimal, above = _minimal(trials, threshold), trials.eased(threshold.above, trials.in_play(threshold.above, staked))
+    less = trials.eased(threshold.below * _LESS, minimal)
+    return [bound for bound in minimal if trials.test(above | {bound: less[bound]})] or minimal
+
+
+def _pinned(trials: Trials, threshold: Threshold, staked: list[Bound]) -> list[Bound]:
+    """The staked bounds that are shown to be unable to do with less.
+
+    At the threshold the book breaks even, so every bound with a stake in it is met with equality. That pins its figure,
+    unless the stake fades away as the threshold nears, or some distribution there is not exposed to the bound.
+    """
+    if all(bound.given is ALWAYS and not bound.comparison for bound in threshold.clash.pulls):
+        return staked
+    farther = trials.test(trials.eased(threshold.t * (1 - _FARTHER * WIDTH), threshold.clash.pulls))
+    before, now = farther.pulls if farther else {}, threshold.clash.pulls
+    lasting = [bound for bound in staked if now[bound] * math.sqrt(_FARTHER) > before.get(bound, math.inf)]
+
+    # Each of these sets holds all the distributions at the threshold. The first is wide, and its numbers are short.
+    doubtful, t = [bound for bound in lasting if bound.given is not ALWAYS or bound.comparison], threshold.above
+    doubtful = _avoidable(trials, doubtful, lambda: trials.eased(2 * t, trials.in_play(2 * t, ()), digits=3))
+    doubtful = _avoidable(trials, doubtful, lambda: trials.eased(t, trials.in_play(t, now)))
+    doubtful = _avoidable(trials, doubtful, lambda: trials.eased(t, now), is_first=False)
+    return [bound for bound in lasting if bound not in doubtful]
+
+
+def _avoidable(
+    trials: Trials, bounds: list[Bound], eased: Callable[[], dict[Bound, Bound]], *, is_first: bool = True
+) -> list[Bound]:
+    """Those of the bounds to which some distribution is not exposed, in a first or a lower layer of coherent bounds."""
+    if not bounds:
+        return []
+    layer = Layer(Cone(trials.group.holding(eased().values()), [bound.term for bound in bounds], trials.control), is_first)
+    layer.cone.cap(layer.program, layer.least.value)
+    alike = {bound: bound if bound.comparison else bound.given.key for bound in bounds}
+    exposures = {key: exposure(layer.cone, bound) for bound, key in alike.items()}
+    least = {key: layer.program.minimum(form).value for key, form in exposures.items()}
+    return [bound for bound in bounds if not least[alike[bound]]]
+
+
+def _minimal(trials: Trials, threshold: Threshold) -> list[Bound]:
+    """Bounds that clash just below the threshold, with none to spare. The order of the judgments plays no part in which."""
+    eased, staked = (
+        trials.eased(threshold.below, trials.in_play(threshold.below, threshold.working)),
+        threshold.clash.pulls,
+    )
+    for bound in sorted(eased.keys() & trials.easings.keys(), key=lambda bound: (bound.text, bound.confidence)):
+        without = eased.pop(bound)
+        if bound in staked:
+            if clash := trials.test(eased):
+                staked = clash.pulls
+            else:
+                eased[bound] = without
+    return [bound for bound in eased if trials.moves(bound, threshold.t)]
+
+
+def _with_twins(trials: Trials, bounds: Iterable[Bound]) -> list[Bound]:
+    """The bounds, and any others that say the same with the same confidence. A book stakes only one of them."""
+
+    def meaning(bound: Bound) -> object:
+        form = trials.group.possibility.normal_form(bound.term)
+        return (
+            (form.key, form.side(bound), str(form.number(bound)), str(bound.confidence), not bound.comparison)
+            if form
+            else bound
+        )
+
+    meanings = set(map(meaning, bounds))
+    return [bound for bound in trials.easings if meaning(bound) in meanings]

@@ -1,0 +1,136 @@
+"""The least t at which easing some bounds by t, and leaving the others as they are, makes them all coherent.
+
+Each Dutch book forecasts the t at which it will fail, so a few trials close in on it. Each trial is an exact test.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from cwplang.control import Control
+from cwplang.engine.clash import Clash, find_clash
+from cwplang.lp.problem import Unverified
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound
+from cwplang.model.easing import Easing
+
+WIDTH = 1e-11
+"""Of the bracket around a threshold, relative to it."""
+
+_ALL_SURPLUS = 7
+"""If the surplus accounts for so many factors of e in a bound's odds, it was all the room that the bound had."""
+_TRIAL_DIGITS = 15
+_MOST_TRIALS = 400
+_PATIENCE = 12
+"""After so many trials the forecasts are not closing in, and every other trial halves the bracket or seeks its end."""
+_SPENT = 60
+"""A bound whose odds have shrunk by the exponential of this is too faint to start a conflict, and too stiff for GLOP."""
+
+
+class Threshold(NamedTuple):
+    t: float
+    """The best estimate. It is infinite if no finite easing is enough."""
+    below: float
+    """The bounds are proved to clash at this easing,"""
+    above: float
+    """and to be coherent at this."""
+    clash: Clash
+    """At `below`."""
+    working: frozenset[Bound]
+    """Bounds among which the threshold is the same."""
+
+
+class Trials:
+    """Tests a group with some of its bounds eased. Clashes name the bounds as stated."""
+
+    def __init__(self, group: Beliefs, easings: Mapping[Bound, Easing], control: Control) -> None:
+        self.group, self.control = group, control
+        self.easings = dict(easings)
+        """For the bounds that may still be eased."""
+        self.fixed: dict[Bound, Bound] = {}
+        """What each of the others has become."""
+        self._surplus: dict[Bound, float] = {}
+        """How much less each of those asks than it would at exactly its threshold."""
+
+    def fix(self, bound: Bound, t: float) -> None:
+        """From now on eases a bound by a hair more than t, which is its threshold."""
+        easing, hair = self.easings.pop(bound), t * WIDTH
+        self.fixed[bound] = easing.by(t + hair, _TRIAL_DIGITS, _TRIAL_DIGITS)
+        self._surplus[bound] = easing.relief(t, hair)[0] if t < math.inf else 0.0
+
+    def moves(self, bound: Bound, t: float) -> bool:
+        return bound in self.easings and self.easings[bound].exponent(t) > 0
+
+    def without_surplus(self, threshold: Threshold) -> float:
+        """What a threshold would be if no fixed bound had been given a hair too much.
+
+        Left uncorrected it would be a hair too low, and a later bound that only just holds would be blamed for that.
+        """
+        clash = threshold.clash
+        if threshold.t == math.inf or not (surplus := sum(pull * self._surplus.get(b, 0) for b, pull in clash.pulls.items())):
+            return threshold.t
+        t = clash._replace(gap=clash.gap + surplus).forecast(self.easings, threshold.below)
+        return math.inf if t > threshold.t + _ALL_SURPLUS * self._stride(clash) else max(t, threshold.t)
+
+    def eased(self, t: float, among: Collection[Bound] | None = None, digits: int = _TRIAL_DIGITS) -> dict[Bound, Bound]:
+        """The facts and these bounds, or all, each with what it becomes."""
+        return {
+            bound: easing.by(t, digits, digits) if t and easing else self.fixed.get(bound, bound)
+            for bound in self.group.bounds
+            if among is None or bound in among or bound.confidence is None
+            for easing in [self.easings.get(bound)]
+        }
+
+    def test(self, eased: Mapping[Bound, Bound]) -> Clash | None:
+        self.control.checkpoint()
+        if not (clash := find_clash(self.group.holding(eased.values()), self.control)):
+            return None
+        stated = {new: old for old, new in eased.items()}
+        return clash._replace(pulls={stated[bound]: pull for bound, pull in clash.pulls.items()})
+
+    def in_play(self, t: float, working: Iterable[Bound]) -> set[Bound]:
+        """All the bounds, but for those outside the working set that t has all but eased away."""
+        spent = {bound for bound, easing in self.easings.items() if easing.exponent(t) > _SPENT}
+        return set(self.group.bounds).difference(spent).union(working)
+
+    def threshold(self, clash: Clash) -> Threshold:
+        """From a clash of the bounds as they stand. Only those that have been staked take part in most trials."""
+        working, start = frozenset[Bound](), 0.0
+        while True:
+            working |= clash.pulls.keys()
+            if self.group.intervals or 3 * len(working) > len(self.group.bounds):
+                working = frozenset(self.in_play(start + 4 * self._stride(clash), working))
+            found = self._narrowed(working, start, clash)
+            everything = self.in_play(found.above, working)
+            if everything == working or not (more := self.test(self.eased(found.above, everything))):
+                return found
+            start, clash = found.above, more
+            if start == math.inf:
+                raise Unverified("the facts contradict one another")
+
+    def _stride(self, clash: Clash) -> float:
+        return max((self.easings[bound].confidence for bound in clash.pulls if bound in self.easings), default=0.0)
+
+    def _narrowed(self, working: frozenset[Bound], below: float, clash: Clash) -> Threshold:
+        """Aims just under each forecast until it stops moving, and then just over. Each surprise widens that margin."""
+        last = max(easing.last_t for bound, easing in self.easings.items() if bound in working)
+        above, under, over = math.inf, WIDTH / 4, WIDTH / 4
+        for count in range(_MOST_TRIALS):
+            forecast = clash.forecast(self.easings, below)
+            if below >= last:
+                return Threshold(math.inf, last, math.inf, clash, working)
+            if below >= above * (1 - WIDTH):
+                return Threshold(min(forecast, above), below, above, clash, working)
+            target = min(forecast, 4 * below + 3 * self._stride(clash), above)
+            is_closing = target * (1 - WIDTH / 2) <= below
+            trial = min(target * (1 + over) if is_closing else target * (1 - under), last)
+            if not below < trial < above or (target == above and 2 * trial < below + above):
+                trial = (below + min(above, last)) / 2
+            if count >= _PATIENCE and count % 2:
+                trial = (below + above) / 2 if above < math.inf else min(max(trial, 4 * below), last)
+            if found := self.test(self.eased(trial, working)):
+                below, clash, under, over = trial, found, WIDTH / 4, over * (32 if is_closing else 1)
+            else:
+                # A forecast errs by about the square of its step.
+                above, under = trial, min(max(32 * under, (1 - below / trial) ** 2 / 4), 0.5)
+        raise Unverified("the least easing was not found")

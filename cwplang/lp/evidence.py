@@ -1,0 +1,69 @@
+"""Which rows an optimum rests on. A solver's prices may cite rows that are not needed, and so blame innocent lines."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+from cwplang.lp import exact, tolerances
+from cwplang.lp.form import Form
+from cwplang.lp.problem import Sense
+from cwplang.lp.program import Optimum, Program
+from cwplang.model.rational import ZERO, from_float
+
+Key = TypeVar("Key")
+
+
+def pruned(
+    program: Program, cost: Form, rows: Iterable[int], suffices: Callable[[Optimum], bool], best: Optimum | None = None
+) -> Optimum:
+    """An optimum that suffices, with prices on so few of these inequalities that it would not without any one of them.
+
+    The other rows among them are left switched off. `best` is the optimum with them all, if that is known.
+    """
+    best, kept = best or program.minimum(cost), set(rows)
+    for row in sorted(kept):
+        idle = kept - best.prices.keys()
+        program.require(sorted(idle), Sense.OFF)
+        kept -= idle
+        if row in kept:
+            program.require(row, Sense.OFF)
+            if suffices(without := program.minimum(cost)):
+                best = without
+            else:
+                program.require(row, Sense.AT_LEAST)
+    return best
+
+
+def with_fewest_prices(program: Program, cost: Form, rows: Iterable[int]) -> Optimum:
+    """The exact optimum, with a price on none of these inequalities that it could do without."""
+    best, kept = program.minimum(cost, exactly=True), set(rows)
+    if _has_unique_prices(program, best, kept - best.prices.keys()):
+        return best
+    trial = program.fork()
+
+    def is_as_high(optimum: Optimum) -> bool:
+        return tolerances.are_close(optimum.value, best.value) and trial.minimum(cost, exactly=True).value == best.value
+
+    pruned(trial, cost, kept, is_as_high, best)
+    return trial.minimum(cost, exactly=True)
+
+
+def never_positive(
+    program: Program, forms: Mapping[Key, Form], witness: Optimum | None = None, *, exactly: bool = False
+) -> list[Key]:
+    """Of some forms that can't be negative in a program's feasible set, those that are 0 throughout. `witness` is in it."""
+    left = {key: form for key, form in forms.items() if not (witness and witness.of(form) > 0)}
+    while left and (most := program.minimum(-Form.total(left.values()), exactly=exactly)).value:
+        floor = ZERO if most.vertex else -most.value * from_float(tolerances.MARGIN)
+        left = {key: form for key, form in left.items() if not most.of(form) > floor}
+    return list(left)
+
+
+def _has_unique_prices(program: Program, optimum: Optimum, without: set[int]) -> bool:
+    """Whether the tight rows, less these, are independent over the positive columns, whose costs then fix their prices."""
+    problem, vertex = program.problem, optimum.vertex
+    assert vertex
+    point, tight = vertex.point, list(vertex.prices)
+    for row in set(problem.is_active.nonzero()[0].tolist()) - without - vertex.prices.keys():
+        if any(problem.forms[row].terms(point)) and problem.forms[row].dot(point) == problem.targets[row]:
+            tight.append(row)
+    return len(exact.factorise(problem, tight, list(point)).rows) == len(tight)

@@ -1,0 +1,32 @@
+"""Finding the conditions that a query supposes although the judgments rule them out."""
+
+from collections.abc import Sequence
+
+from cwplang.engine.edges import ruled_out
+from cwplang.engine.groups import Engine
+from cwplang.engine.verdict import Contradiction
+from cwplang.model.bound import Condition
+from cwplang.model.plan import Ask, Step
+from cwplang.queries.result import Impossible, Ref
+
+
+def impossible_conditions(
+    engine: Engine, step: Step, contradictions: Sequence[Contradiction]
+) -> tuple[Impossible, ...]:
+    """None for an answer that takes a sure loss as stated: no distribution is then free of loss, whatever it makes possible."""
+    if not all(each.reconciled or each.averaged for each in contradictions):
+        return ()
+    beliefs = step.model.beliefs
+    named = [term.condition for term in step.request.terms] if isinstance(step.request, Ask) else step.conditions
+    by_groups: dict[frozenset[int], dict[object, Condition]] = {}
+    for condition in named:
+        groups = frozenset(beliefs.group_of[variable] for variable in condition.event.scope)
+        if groups & beliefs.groups.keys():
+            by_groups.setdefault(groups, {}).setdefault(condition.event.key, condition)
+    found = []
+    for conditions in (list(each.values()) for each in by_groups.values()):
+        grounds = engine.reconciled(beliefs, conditions[0].event.scope)
+        for condition, bounds in ruled_out(engine, grounds.beliefs, conditions):
+            refs = sorted(map(Ref.to, bounds), key=lambda ref: ref.line)
+            found.append(Impossible(condition.text, tuple(sorted({ref.line for ref in refs})), tuple(refs)))
+    return tuple(found)
