@@ -60,7 +60,10 @@ def _verify_dutch_book(model, oracle, book, incoherence):
     for expert in model.experts:
         assert sum(stake for bound, stake in stakes if bound.expert == expert) <= oracle.weights[expert] + 1e-9
     for spared in (bound for bound, _ in stakes if not bound.is_fact):
-        assert oracle.least_loss([bound for bound, _ in stakes if bound is not spared]) < incoherence - oracle.solver.tolerance
+        assert (
+            oracle.least_loss([bound for bound, _ in stakes if bound is not spared])
+            < incoherence - oracle.solver.tolerance
+        )
     gains = sum(stake * oracle.bet(bound) for bound, stake in stakes)
     # Stakes are printed as floats, so a sum of large terms is only as good as their last digits.
     sizes = sum(stake * abs(oracle.bet(bound)) for bound, stake in stakes)

@@ -129,7 +129,9 @@ class EvenOracle(Oracle):
             self.row(state) - sum(share * self.row(state, first) for first, (share, _) in views.items())
             for state in np.eye(count, dtype=int)
         ]
-        equal += [self.row(event, a) - self.row(event, b) for event in (self.always, *pool.tied) for a, b in pairwise(views)]
+        equal += [
+            self.row(event, a) - self.row(event, b) for event in (self.always, *pool.tied) for a, b in pairwise(views)
+        ]
         return rows + [(sign * row, 0) for row in equal for sign in (1, -1)]
 
     def shares(self, group):
@@ -194,7 +196,9 @@ class EvenOracle(Oracle):
         return [bound for group in self.groups(variables) for bound in self.settled(group)]
 
     def stated(self, variables):
-        return [b for group in self.groups(variables) for b in (group if self.has_sure_loss(group) else self.settled(group))]
+        return [
+            b for group in self.groups(variables) for b in (group if self.has_sure_loss(group) else self.settled(group))
+        ]
 
     def envelope(self, term):
         whole, ends = self.reconciled(term.variables), []

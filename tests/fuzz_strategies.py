@@ -72,7 +72,7 @@ _FORMS = {
     " ¦ carnap oil<given> lambda = <count> { P(dry) <order> <chance><stake> }\nobserve <event>: <count>, wet\nposterior"
     " ¦ carnap <variable> lambda = <count> {}\nobserve dry and rain: <count>"
     " ¦ expert bo { weighting <weighting>; <weighed><stake> }\nexpert cy { <judgment> }\npanel",
-    "other": "stakes range ¦ assume not (<event> and <event>) ¦ assume <claim> ¦ independent rain, strike"
+    "other": "stakes range ¦ settle least_loss ¦ assume not (<event> and <event>) ¦ assume <claim> ¦ independent rain, strike"
     " ¦ independent rain, n given oil ¦ weighting <weighting>\n<weighed>\nbounds W(<event>)"
     " ¦ decision <new> = pick(drill, sell | <variable>) - <number> ¦ let <new> = <quantity>",
     "reply": "P(dry) = <chance> ¦ after dry: P(dry) = <chance> ¦ after wet, dry: P(wet) = <chance>"

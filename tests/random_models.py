@@ -237,7 +237,9 @@ class Generator:
             return term
         other, factor = self.single_term(scope, condition), self.random.choice([1, 2, Fraction(1, 2)])
         sides = (term.x, factor * other.x) if term.text[0] == other.text[0] == "P" else None
-        return Term(f"{term.text} - {factor} * {other.text}", term.x - factor * other.x, term.given, term.variables, sides)
+        return Term(
+            f"{term.text} - {factor} * {other.text}", term.x - factor * other.x, term.given, term.variables, sides
+        )
 
     def single_term(self, scope, condition):
         letter, inner = ("P", self.event(scope)) if self.random.random() < 0.75 else ("E", self.quantity(scope))

@@ -262,14 +262,27 @@ def test_value_of_the_whole_state_is_the_expected_regret():
     assert other == near([0.2 * 7 - 0.1 * 3] * 2)
 
 
-def test_value_leaves_out_strategies_made_by_pick():
+def test_information_is_worth_no_more_than_a_later_choice_pays_for_it():
     model = """
         variable a; P(a) = 0.5
         decision go = if a then 10 else -8; decision stay = 0
         decision look = pick(go, stay | a) - 1
         value of a
     """
-    assert result(model)["upper"] == near(4)
+    assert result(model)["upper"] == near(1)
+    assert result(model)["gross"] == near([4, 4])
+    assert result(model.replace("- 1", "- 9"))["upper"] == near(4)
+
+
+def test_later_choices_see_the_information_too():
+    model = """
+        variable tech, market; P(tech) = 0.5; P(market) = 0.5; independent tech, market
+        let launch = if tech then (if market then 300 else -40) else -100
+        decision drop = 0; decision research = pick(launch, drop | tech) - 30
+        value of market
+    """
+    # Blind to the market, research is worth 65 - 30. Knowing it is good, 150 - 30, and otherwise she drops it.
+    assert [result(model)[end] for end in ("lower", "upper")] == near([60 - 35] * 2)
 
 
 @pytest.mark.parametrize("seed", seeds(12))

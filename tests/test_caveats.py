@@ -15,26 +15,19 @@ def text(model):
     return " ".join(cwp("run", "-", input=model).stdout.split())
 
 
-@pytest.mark.parametrize("query", ["rank", "choose", "panel"])
-def test_a_winner_that_hangs_on_a_stiff_bound_is_flagged(query):
-    assert result(PANEL + query)["best_with_range_stakes"] == ["bear"]
-    assert "with `stakes range`, bear comes first" in text(PANEL + query)
+@pytest.mark.parametrize(
+    "query", ["rank", "choose", "value", "ask", "explain bear", "bounds", "mbr P(breach)", "reconcile"]
+)
+def test_an_answer_from_experts_who_disagree_says_so(query):
+    said = text(PANEL + query)
+    assert "averages experts who disagree, most of all cautious and calm (lines 4 and 5)" in said
+    assert "compromise" not in said
 
 
-def test_even_stakes_are_not_tried_again():
-    assert result(PANEL + "stakes range\nrank")["best_with_range_stakes"] is None
-
-
-def test_advice_from_a_reconciled_model_is_called_a_compromise():
-    said = text(PANEL + "choose\nvalue\nask")
+def test_advice_that_least_loss_has_squeezed_is_called_a_compromise():
+    said = text(PANEL + "settle least_loss\nchoose\nvalue\nask")
     assert said.count("This is a compromise") == 2
     assert "a compromise pins P(breach)" in said
-
-
-def test_value_says_that_strategies_took_no_part():
-    model = "variable a, t; P(a) = 0.5; decision go = 2 * a - 1; decision stop = 0\n"
-    model += "decision plan = pick(go, stop | t); value of a"
-    assert "4 strategies made by `pick` took no part" in text(model)
 
 
 def test_a_decision_on_learned_probabilities_mentions_sampling_error():
@@ -77,7 +70,7 @@ decision insure = -300 * breach - 40
 decision dearer = insure - 5
 P(breach) in [0.5%, 2%]
 """
-HARVEST = """variable storm, rot
+HARVEST = """settle least_loss; variable storm, rot
 let bulk = 0
 decision pick_now = 10
 decision wait = if rot then bulk else 20
@@ -103,7 +96,7 @@ def test_explain_does_not_blame_a_decision_for_a_contradiction():
 
 
 def test_explain_names_only_the_lines_that_move():
-    model = "states a, b, c\nexpert firm weight 9 { P(a) >= 0.6 }\nexpert soft { P(b) >= 0.3 }\n"
+    model = "settle least_loss; states a, b, c\nexpert firm weight 9 { P(a) >= 0.6 }\nexpert soft { P(b) >= 0.3 }\n"
     said = text(model + "decision x = c\ndecision y = 0.2\nexplain x")
     assert "For x to catch up with y, line 3 must give way" in said
     assert "P(a) >= 0.6 the same" in said
@@ -146,11 +139,11 @@ def test_a_sweep_of_an_unordered_list_claims_no_values_between_its_ends():
 
 def test_experts_who_clash_under_a_condition_do_not_agree():
     said = text("variable a, b; expert al { P(a | b) >= 0.7 }; expert bo { P(a | b) <= 0.3 }; panel")
-    assert "The pool is contradictory under a condition" in said
-    assert "rests on judgments that contradict each other" in said
+    assert "The experts disagree under a condition" in said
+    assert "P(a | b): at most 0.3 for bo, and at least 0.7 for al" in said
 
 
-TORN = "variable a; utility on [0, 100] {{ U(50) >= 0.6; U(50) <= {} }}; decision x = 100 * a; decision y = 50; {}"
+TORN = "settle least_loss; variable a; utility on [0, 100] {{ U(50) >= 0.6; U(50) <= {} }}; decision x = 100 * a; decision y = 50; {}"
 
 
 @pytest.mark.parametrize("query", ["choose", "value", "ask", "explain x"])

@@ -27,7 +27,7 @@ INDENTED = 'expert "{" {  # (\n    P(a) in [\n        0.1, 0.2,\n    ]\n}\nrank\
 # Every keyword in a place where it is one, and some of them as names, which are marked.
 SAMPLE = """\
 states a; variable b: 1..3 step 1; let ‹rank = true xor false; decision d = 1; decisions from "a.csv"
-stakes loss; include "a.cwp"; utility on [0, 1] { tradeoff 0 to 1 ~ 0 to 1 }; weighting prelec fit [0.1: 0.2]
+stakes loss; settle evenly; include "a.cwp"; utility on [0, 1] { tradeoff 0 to 1 ~ 0 to 1 }; weighting prelec fit [0.1: 0.2]
 assume uniform b within 1; infer prefer d to d; bet 1 on a ~ 1; independent a, b given c
 carnap b lambda = 2 {}; observe a; audit { after a: P(a) = 1 }; expert e weight 2 { P(a) = 1 regardless of b }
 for i in b { let x = if not a and a or a implies a then ‹value else ‹within + ‹fit + ‹lambda + ‹orange + ‹éor }
@@ -205,7 +205,7 @@ call add(found, getline(2, 3))
 """
     places, answer, lines = in_vim(launch, "nvim", CLASH, script, "let g:cwp_budget = 100")
     assert places == [[1, len("P(𝛉) >= 0.6".encode())], [2, 11]]
-    assert answer.startswith("→ P(𝛉) is 0.5")
+    assert answer.startswith("→ P(𝛉) lies between 0.4 and 0.6")
     assert [line.partition("  #")[0] for line in lines] == ["P(𝛉) >= 0.5", "P(b) >= 0.5"]
 
 

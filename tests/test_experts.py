@@ -89,7 +89,7 @@ def test_by_pools_only_those_named_and_the_envelope_spans_them(seed):
     assert found["envelope"] == [near(min(lowers)), near(max(uppers))]
 
 
-QUARREL = """variable a
+QUARREL = """settle least_loss; variable a
 expert low { P(a) in [0.1, 0.2] }
 expert high weight 3 { P(a) in [0.6, 0.7] }
 """
@@ -99,7 +99,7 @@ expert high weight 3 { P(a) in [0.6, 0.7] }
     ("model", "envelope"),
     [
         (QUARREL, [0.1, 0.7]),
-        ("variable a; expert low { P(a) = 0.2 }; expert high weight 3 { P(a) = 0.6 }\n", [0.2, 0.6]),
+        ("settle least_loss; variable a; expert low { P(a) = 0.2 }; expert high weight 3 { P(a) = 0.6 }\n", [0.2, 0.6]),
     ],
     ids=["vague experts", "sharp experts"],
 )
@@ -129,8 +129,8 @@ def test_naming_an_expert_again_adds_to_her_judgments():
 @pytest.mark.parametrize(
     ("statement", "code", "said"),
     [
-        ("expert none weight 0 { P(a) >= 0.1 }", "out-of-range", "above 0"),
-        ("expert none weight -1 {}", "out-of-range", "above 0"),
+        ("expert none weight 0 { P(a) >= 0.1 }; bounds by none", "out-of-range", "has the weight 0"),
+        ("expert none weight -1 {}", "out-of-range", "can't be negative"),
         ("expert high weight 2 {}", "declared-twice", "already has the weight 3"),
         ("check by hihg", "unknown-name", "did you mean high?"),
         ("expert one { expert other { P(a) >= 0.1 } }", "misplaced", "expert"),

@@ -40,6 +40,7 @@ def test_highs_finds_the_same_optima(tmp_path, file_format):
     models = {"nau": (ROOT / "examples" / "nau.cwp").read_text("utf-8")}
     for seed in seeds(15):
         generator = Generator(seed, experts=seed % 5 == 4)
+        generator.model.settling = ("evenly", "least_loss")[seed % 2]
         models[f"seed{seed}"] = generator.model.text(
             "check", "rank", f"rank given {generator.event(generator.scope()).text}"
         )
@@ -55,9 +56,10 @@ def test_highs_finds_the_same_optima(tmp_path, file_format):
                 worst = max((value for key, value in own.items() if "layer" not in key), default=0)
                 assert worst == pytest.approx(found["incoherence"], abs=1e-8), model
             else:
-                assert own == pytest.approx({row["name"]: row["distance"] for row in found["decisions"]}, abs=1e-8), (
-                    model
-                )
+                expected = {row["name"]: row["distance"] for row in found["decisions"]}
+                if any(row["reconciled"] is not None for row in found["decisions"]):
+                    expected |= {f"{row['name']}-reconciled": row["reconciled"] for row in found["decisions"]}
+                assert own == pytest.approx(expected, abs=1e-8), model
 
 
 @pytest.mark.parametrize("file_format", ["lp", "mps"])

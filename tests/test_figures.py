@@ -84,9 +84,9 @@ def bars(axes):
         (NAU + "reconcile", ["intervals", "simplex"]),
         (NAU + "check", []),
         (NAU + "show", []),
-        (PANEL + "bounds P(dry) at 0", []),
-        (PANEL + "choose at 0", []),
-        (PANEL + "ask at 0", []),
+        (PANEL + "settle least_loss; bounds P(dry) at 0", []),
+        (PANEL + "settle least_loss; choose at 0", []),
+        (PANEL + "settle least_loss; ask at 0", []),
         (PANEL + "panel by ann", []),
         (UTILITY + "rank", ["distances"]),
         (UTILITY + "reconcile utility", ["utility"]),
@@ -132,7 +132,7 @@ def test_mbr_cuts_the_curve_where_bounds_does_and_names_its_facets():
 
 
 def test_bounds_keeps_money_apart_and_marks_a_compromise_beside_the_envelope():
-    drawn = figure(answer(PANEL + "bounds P(dry), E(drill)"))
+    drawn = figure(answer(PANEL + "settle least_loss; bounds P(dry), E(drill)"))
     assert [axes.get_xlabel() for axes in drawn.axes] == ["probability", "expected value"]
     assert bars(drawn.axes[0]) == [(0, 0, pytest.approx(0.9)), (0, 0.5, 0.5)]
     assert "0.5, compromise" in words(drawn)

@@ -15,7 +15,6 @@ from cwplang import vocabulary
 from cwplang.diagnostics import Source
 from cwplang.highlight import CwpInputLexer, CwpLexer, CwpReplLexer
 from cwplang.model import names, plan, weighting
-from cwplang.model.beliefs import Settling
 from cwplang.model.bound import Stakes
 from cwplang.semantics.expressions import calls
 from cwplang.syntax import grammar, parser

@@ -106,7 +106,7 @@ def written_with_states(model, term):
         condition = " or ".join(name for name, holds in zip(names, given) if holds)
         return Term(f"E({listed(x)} | {condition})", x, given, frozenset())
 
-    lines = [declaration("state", names), f"stakes {model.stakes}"]
+    lines = [declaration("state", names), f"stakes {model.stakes}; settle {model.settling}"]
     lines += [f"decision {name} = {listed(payoff.x)}" for name, payoff in model.decisions.items()]
     for bound in (bound for each in model.judgments for bound in each.bounds):
         lines.append(judgment(flat(bound.x, bound.given), Fraction(0), None, bound.confidence).text)

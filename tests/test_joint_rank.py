@@ -74,7 +74,9 @@ def test_distances_lie_within_the_grids_error(seed):
             assert at_most == np.inf
         else:
             assert at_least <= each["distance"] <= at_most + PRECISION
-            assert each["status"] == ("qualified" if each["distance"] else "preferable")
+            standing = each["distance"] if each["reconciled"] is None else each["reconciled"]
+            assert standing <= each["distance"] + PRECISION
+            assert each["status"] == ("qualified" if standing else "preferable")
 
 
 GAMBLE = """

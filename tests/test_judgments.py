@@ -118,7 +118,7 @@ def test_a_clash_under_a_condition_does_not_make_it_impossible():
         "variable a, b\nP(a | b) >= 0.7\nP(a | b) <= 0.3\ncheck\nbounds P(b)\nbounds P(a | b)"
     )
     assert (check["verdict"], check["incoherence"]) == ("partial_loss", 0)
-    assert (ends(condition), ends(clash)) == ([0, 1], [0.5, 0.5])
+    assert (ends(condition), ends(clash)) == ([0, 1], [0.3, 0.7])
 
 
 def test_a_condition_that_is_held_impossible_is_answered_at_the_least_level():

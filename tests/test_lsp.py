@@ -361,7 +361,9 @@ async def test_each_query_has_its_answer_beside_it(edit):
 async def test_an_answer_that_rests_on_a_contradiction_says_so(edit):
     answers = await edit(CLASH + "for s in state { bounds P(s) }\n").answers()
     assert answers[5].startswith("→ Contradictory")
-    assert re.fullmatch(r"→ s = 𝛉: .* is 0.5 \(a compromise\). This rests on a contradiction. \(1 of 3\)", answers[6])
+    assert re.fullmatch(
+        r"→ s = 𝛉: .* 0.4 and 0.6. This rests on judgments that contradict each other. \(1 of 3\)", answers[6]
+    )
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,16 @@ def test_every_form_of_judgment_has_a_replacement(judgments):
 
 
 def test_what_stands_for_independence_stays_each_experts_own():
-    said = ["variable a, b", "expert al {", "P(a) >= 0.6", "}", "expert bo {", "P(b) >= 0.5", "P(a | b) <= 0.2", "}"]
+    said = [
+        "settle least_loss; variable a, b",
+        "expert al {",
+        "P(a) >= 0.6",
+        "}",
+        "expert bo {",
+        "P(b) >= 0.5",
+        "P(a | b) <= 0.2",
+        "}",
+    ]
     said.append("independent a, b")
     for each in result("\n".join([*said, "reconcile"]))["replacements"]:
         said[each["line"] - 1] = "\n".join(each["judgments"])

@@ -109,7 +109,7 @@ def seen(chromium, site):
 
 def test_the_conclusion_is_on_the_first_screen_with_its_name_as_text(seen):
     assert seen["order"] == ["conclusion", "answer-1", "answer-2", "answer-3", "answer-4", "model"]
-    assert seen["verdict"].startswith(f"{NAME} comes closest")
+    assert seen["verdict"].startswith(f"{NAME} is best")
     assert seen["verdictBottom"] < 400
 
 

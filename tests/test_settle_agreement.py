@@ -49,7 +49,11 @@ def envelope(generator, oracle):
     return f"bounds {term.text}", verify
 
 
-QUESTIONS = revisions, envelope, *(each for each in agreement.QUESTIONS if each not in (agreement.check, agreement.reconcile))
+QUESTIONS = (
+    revisions,
+    envelope,
+    *(each for each in agreement.QUESTIONS if each not in (agreement.check, agreement.reconcile)),
+)
 
 
 @pytest.mark.parametrize("kind", [Small, Spread])
@@ -92,7 +96,9 @@ def test_the_revisions_are_coherent_and_no_smaller_easing_is(kind, seed):
     assert not amounts or not is_coherent([eased(bound, worst * 0.999) for bound in bounds])
     for t in amounts.values():
         # Nor can the bounds that were revised by t all do with less.
-        less = {bound: min(own, 60) * 0.99 if math.isclose(own, t, rel_tol=1e-3) else own for bound, own in amounts.items()}
+        less = {
+            bound: min(own, 60) * 0.99 if math.isclose(own, t, rel_tol=1e-3) else own for bound, own in amounts.items()
+        }
         assert not is_coherent([eased(bound, less.get(bound, 0)) for bound in bounds])
 
     pasted = {each["line"]: "; ".join(each["judgments"]) for each in found["replacements"]}
@@ -103,7 +109,10 @@ def test_the_revisions_are_coherent_and_no_smaller_easing_is(kind, seed):
 def roughly(data):
     """JSON with room for rounding in its numbers, and without the evidence, which need not be unique."""
     if isinstance(data, dict):
-        return {key: ANY if key in ("mixture", "contradictions", "impossible", "silent") else roughly(value) for key, value in data.items()}
+        return {
+            key: ANY if key in ("mixture", "contradictions", "impossible", "silent") else roughly(value)
+            for key, value in data.items()
+        }
     if isinstance(data, list):
         return list(map(roughly, data))
     return pytest.approx(data, rel=1e-6, abs=1e-18) if isinstance(data, float) else data
@@ -165,7 +174,9 @@ def test_a_crowd_is_answered_the_same_without_a_row_for_each_bound(seed, monkeyp
         term = generator.term()
         model.judgments.append(judgment(term, *generator.interval(term, False), generator.confidence(), name))
     condition = "state != s0"
-    text = model.text("rank", f"rank given {condition}", f"bounds P(s1 | {condition}) at 0.1", "mbr E(d0)", "choose", "value")
+    text = model.text(
+        "rank", f"rank given {condition}", f"bounds P(s1 | {condition}) at 0.1", "mbr E(d0)", "choose", "value"
+    )
 
     with_cuts = results(text)
     monkeypatch.setattr("cwplang.lp.averages._FEWEST_VIEWS", 1000)

@@ -63,14 +63,14 @@ def test_naus_partition_has_every_decision_but_the_sixth():
 
 
 def test_naus_incoherent_assessment_peaks_at_one_point():
-    found = traced(answers(NAU)[-1])
+    found = traced(answers("settle least_loss\n" + NAU)[-1])
     assert found.reconciled.polygon == found.contours[0].polygon == (point("10/51", "15/51", "26/51"),)
     assert found.contours[0].level == fmpq(1, 510)
 
 
 def test_a_contour_is_where_the_pooled_loss_has_its_level():
     found = shapes("""
-        states a, b, c; decision x = [1, 0, 0]
+        settle least_loss; states a, b, c; decision x = [1, 0, 0]
         P(c) <= 0.8
         expert ann weight 3 { P(a) >= 0.5 @ 0.5 }
         expert bob { P(b | not a) in [0.25, 0.5] }

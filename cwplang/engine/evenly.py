@@ -13,6 +13,7 @@ from cwplang.engine.clash import Clash, exposure, find_clash
 from cwplang.engine.layer import Layer
 from cwplang.engine.threshold import WIDTH, Threshold, Trials
 from cwplang.lp.cone import Cone
+from cwplang.lp.problem import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.easing import Easing
@@ -37,7 +38,6 @@ class EvenRepair:
             for bound in group.bounds
             if bound.confidence and bound not in firm and (reach := group.possibility.reach(bound)) and reach[0] < 0
         }
-        self._amounts: dict[Bound, float] = {}
         trials, t = Trials(group, self._easings, control), math.nan
         left: Clash | None = clash
         while left:
@@ -45,10 +45,12 @@ class EvenRepair:
             giving, found = _must_give(trials, threshold), trials.without_surplus(threshold)
             # Conflicts that tie are found one after the other, and must not come out a last digit apart.
             t = t if math.isclose(t, found, rel_tol=WIDTH / 10) else found
+            if not giving:
+                raise Unverified("no bound was found to give")
             for bound in _with_twins(trials, giving):
-                self._amounts[bound] = t
                 trials.fix(bound, t)
             left = trials.test(trials.eased(0))
+        self._amounts = trials.amounts
         self._proved = trials.fixed
         """A hair past the least repair, where the group has been tested and is coherent."""
 
@@ -110,7 +112,9 @@ def _avoidable(
     """Those of the bounds to which some distribution is not exposed, in a first or a lower layer of coherent bounds."""
     if not bounds:
         return []
-    layer = Layer(Cone(trials.group.holding(eased().values()), [bound.term for bound in bounds], trials.control), is_first)
+    layer = Layer(
+        Cone(trials.group.holding(eased().values()), [bound.term for bound in bounds], trials.control), is_first
+    )
     layer.cone.cap(layer.program, layer.least.value)
     alike = {bound: bound if bound.comparison else bound.given.key for bound in bounds}
     exposures = {key: exposure(layer.cone, bound) for bound, key in alike.items()}

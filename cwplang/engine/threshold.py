@@ -47,14 +47,16 @@ class Trials:
         self.group, self.control = group, control
         self.easings = dict(easings)
         """For the bounds that may still be eased."""
+        self.amounts: dict[Bound, float] = {}
+        """For each of the others, its threshold,"""
         self.fixed: dict[Bound, Bound] = {}
-        """What each of the others has become."""
+        """and what it has become."""
         self._surplus: dict[Bound, float] = {}
         """How much less each of those asks than it would at exactly its threshold."""
 
     def fix(self, bound: Bound, t: float) -> None:
         """From now on eases a bound by a hair more than t, which is its threshold."""
-        easing, hair = self.easings.pop(bound), t * WIDTH
+        easing, hair, self.amounts[bound] = self.easings.pop(bound), t * WIDTH, t
         self.fixed[bound] = easing.by(t + hair, _TRIAL_DIGITS, _TRIAL_DIGITS)
         self._surplus[bound] = easing.relief(t, hair)[0] if t < math.inf else 0.0
 
@@ -67,12 +69,18 @@ class Trials:
         Left uncorrected it would be a hair too low, and a later bound that only just holds would be blamed for that.
         """
         clash = threshold.clash
-        if threshold.t == math.inf or not (surplus := sum(pull * self._surplus.get(b, 0) for b, pull in clash.pulls.items())):
+        if threshold.t == math.inf or not (
+            surplus := sum(pull * self._surplus.get(b, 0) for b, pull in clash.pulls.items())
+        ):
             return threshold.t
         t = clash._replace(gap=clash.gap + surplus).forecast(self.easings, threshold.below)
-        return math.inf if t > threshold.t + _ALL_SURPLUS * self._stride(clash) else max(t, threshold.t)
+        # If the surplus was all the room that there was, this conflict is part of the one that fixed those bounds.
+        latest = min(self.amounts[bound] for bound in clash.pulls if bound in self.amounts)
+        return max(latest if t > threshold.t + _ALL_SURPLUS * self._stride(clash) else min(t, latest), threshold.t)
 
-    def eased(self, t: float, among: Collection[Bound] | None = None, digits: int = _TRIAL_DIGITS) -> dict[Bound, Bound]:
+    def eased(
+        self, t: float, among: Collection[Bound] | None = None, digits: int = _TRIAL_DIGITS
+    ) -> dict[Bound, Bound]:
         """The facts and these bounds, or all, each with what it becomes."""
         return {
             bound: easing.by(t, digits, digits) if t and easing else self.fixed.get(bound, bound)

@@ -34,7 +34,7 @@ def pruned(
 
 
 def with_fewest_prices(program: Program, cost: Form, rows: Iterable[int]) -> Optimum:
-    """The exact optimum, with a price on none of these inequalities that it could do without."""
+    """The exact optimum, with a price on none of these inequalities that it could do without. Its point may break the rest."""
     best, kept = program.minimum(cost, exactly=True), set(rows)
     if _has_unique_prices(program, best, kept - best.prices.keys()):
         return best

@@ -23,6 +23,8 @@ class Decision(NamedTuple):
     origin: Origin
     rules: tuple[str, ...] = ()
     """For a strategy made by `pick`, what it does in each case."""
+    seen: frozenset[int] = frozenset()
+    """The variables that its later choices see."""
 
 
 class Update(NamedTuple):

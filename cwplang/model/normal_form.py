@@ -68,7 +68,9 @@ def of_sum(tables: Sequence[Table], given: Event, least: fmpq, greatest: fmpq) -
     if least == greatest:
         return None
     steps = {
-        table.scope: [table.values[code] - table.values[int(table.codes.flat[0])] for code in table.codes.ravel().tolist()]
+        table.scope: [
+            table.values[code] - table.values[int(table.codes.flat[0])] for code in table.codes.ravel().tolist()
+        ]
         for table in sorted(tables, key=lambda table: table.scope)
     }
     is_rising = next(step for each in steps.values() for step in each if step) > 0

@@ -89,8 +89,8 @@ class Sight(NamedTuple):
 
 
 class Value(NamedTuple):
-    seen: tuple[str, ...]
-    """No names: the whole state."""
+    seen: tuple[Variable, ...]
+    """None: the whole state."""
     sights: tuple[Sight, ...]
     ceiling: Quantity | None
     """The best payoff in each state, if that fits in one table."""

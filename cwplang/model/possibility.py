@@ -85,7 +85,11 @@ class Possibility:
     def _with_tied(self, variables: set[int]) -> Scope:
         """The variables and, if they are few, those that assumptions tie to them, which may be other names for the same."""
         parts = {self.parts[variable] for variable in variables if variable in self.parts}
-        events = [event for event, _ in self.assumptions if event.scope and self.parts[event.scope[0]] in parts] if parts else []
+        events = (
+            [event for event, _ in self.assumptions if event.scope and self.parts[event.scope[0]] in parts]
+            if parts
+            else []
+        )
         return tuple(sorted(variables.union(sizes_of(events)) if _is_small(events) else variables))
 
     def example(self, *events: Event) -> dict[int, int]:

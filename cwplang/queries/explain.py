@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from flint import fmpq
+
 from cwplang.engine.distances import Distances
 from cwplang.engine.groups import Engine
 from cwplang.lp import evidence
-from cwplang.lp.cone import Bet, Cone
+from cwplang.lp.cone import Cone
 from cwplang.lp.program import Optimum
-from cwplang.model.bound import Side
+from cwplang.model.bound import Bound, Side
 from cwplang.model.model import Model
 from cwplang.model.plan import Explain
 from cwplang.model.utility import Points
@@ -70,9 +72,11 @@ def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
         return replace(
             result, mixture={model.decisions[k].name: real(weight) for k, weight in (found.mixture or {}).items()}
         )
+    optimum = distances.closest(entrant)
+    assert optimum
     with distances.with_best(distances.program, entrant):
-        optimum = evidence.with_fewest_prices(distances.program, cone.loss, (bet.row for bet in cone.bets))
-    prices = optimum.prices if optimum.value else {}
+        rows = [bet.row for bet in cone.bets]
+        prices = evidence.with_fewest_prices(distances.program, cone.loss, rows).prices if optimum.value else {}
     rivals = (row - distances.first_row for row in sorted(prices) if row >= distances.first_row)
     witness = {
         variable.name: {
@@ -85,18 +89,17 @@ def explain(engine: Engine, model: Model, request: Explain) -> ExplainResult:
         result,
         distance=real(optimum.value),
         witness=witness,
-        against=tuple(_obstacle(cone, bet, optimum) for bet in cone.bets if bet.row in prices),
+        against=tuple(_obstacle(cone, bet.bound, prices[bet.row], optimum) for bet in cone.bets if bet.row in prices),
         rivals=tuple(model.decisions[contest.first[rival]].name for rival in rivals if rival != entrant),
     )
 
 
-def _obstacle(cone: Cone, bet: Bet, optimum: Optimum) -> Obstacle:
-    bound, mass = bet.bound, optimum.of(cone.mass(bet.bound.given))
-    stated = bound.revised_from or bound
+def _obstacle(cone: Cone, bound: Bound, stake: fmpq, optimum: Optimum) -> Obstacle:
+    stated, mass = bound.revised_from or bound, optimum.of(cone.mass(bound.given))
     needed = real(optimum.of(cone.expect(stated.term.quantity, bound.given)) / mass) if mass else None
     return Obstacle(
         ref=Ref.to(bound),
-        stake=real(optimum.prices[bet.row]),
+        stake=real(stake),
         term=bound.term.text,
         side=bound.side,
         stated=real(stated.number),

@@ -18,13 +18,13 @@ from cwplang.engine.groups import Engine
 from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Unverified
 from cwplang.lp.program import Optimum
-from cwplang.model.model import Model
+from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Value
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
 from cwplang.model.utility import Curve, Formula, last_nonnegative
-from cwplang.queries.result import Result, real
+from cwplang.queries.result import Interval, Result, interval, real
 
 _MOST_TURNS = 60
 _SETTLED = fmpq(1, 10**11)
@@ -43,6 +43,8 @@ class ValueResult(Result):
     least_level: float
     lower: float | None = None
     upper: float | None = None
+    gross: Interval | None = None
+    """If a later choice can already see it: the price against only the decisions that never do."""
 
 
 def value(engine: Engine, model: Model, request: Value) -> ValueResult:
@@ -53,7 +55,7 @@ def value(engine: Engine, model: Model, request: Value) -> ValueResult:
     view = engine.at(request.level, model.beliefs, variables)
     credal = CredalSet(engine.cone(view.beliefs, terms), request.given.event, request.level)
     result = ValueResult(
-        of=request.seen,
+        of=tuple(variable.name for variable in request.seen),
         given=request.given.text or None,
         at=None if request.level is None else real(request.level),
         level=real(credal.level),
@@ -62,13 +64,17 @@ def value(engine: Engine, model: Model, request: Value) -> ValueResult:
     )
     if credal.is_empty:
         return result
-    market = _Market(credal, model, request, engine.control)
-    lower, upper = market.settle(market.least_gain), market.settle(market.greatest_gain)
-    return replace(result, lower=real(min(lower, upper)), upper=real(max(lower, upper)))
+    lower, upper = _Market(credal, model, model.decisions, request, engine.control).prices()
+    blind = [each for each in model.decisions if each.seen.isdisjoint(variable.id for variable in request.seen)]
+    is_on_offer = 0 < len(blind) < len(model.decisions)
+    gross = _Market(credal, model, blind, request, engine.control).prices() if is_on_offer else None
+    return replace(result, lower=lower, upper=upper, gross=gross)
 
 
 class _Market:
-    def __init__(self, credal: CredalSet, model: Model, request: Value, control: Control) -> None:
+    def __init__(
+        self, credal: CredalSet, model: Model, uninformed: Sequence[Decision], request: Value, control: Control
+    ) -> None:
         self._credal, self._request, self._control = credal, request, control
         self._curve = model.utility if isinstance(model.utility, Curve) else None
         self._possibility = possibility = model.beliefs.possibility
@@ -76,9 +82,12 @@ class _Market:
         self._lowest, self._spread = min(paid), max(paid) - min(paid)
         # Measuring every utility from the best one's drops any large common part, and leaves no expectation above 0.
         self._top = max(end for each in model.decisions for end in possibility.extremes(each.utility) or ())
-        self._uninformed = [self._form(each.utility, request.given.event) for each in model.decisions]
+        self._uninformed = [self._form(each.utility, request.given.event) for each in uninformed]
 
-    def settle(self, extreme: Callable[[fmpq], Optimum]) -> fmpq:
+    def prices(self) -> Interval:
+        return interval(*sorted(map(self._settle, (self.least_gain, self.greatest_gain))))
+
+    def _settle(self, extreme: Callable[[fmpq], Optimum]) -> fmpq:
         price = ZERO
         for _ in range(_MOST_TURNS):
             before, price = price, self._price_at(extreme(price))

@@ -52,6 +52,8 @@ class Choice(NamedTuple):
     """An expression with a `pick` in it: a value for each strategy."""
 
     strategies: Sequence[Strategy]
+    seen: frozenset[int]
+    """The variables that its picks see."""
 
 
 class About(Enum):

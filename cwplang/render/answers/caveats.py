@@ -100,9 +100,12 @@ def too_low(least: float) -> str:
     return f"No distribution has so small a loss. The least level with an answer is {least_level(least)}."
 
 
+def settles_by_least_loss(result: Result) -> bool:
+    return result.step is not None and result.step.model.beliefs.settling is Settling.LEAST_LOSS
+
+
 def compromise(result: Result) -> str:
     """To end a headline with, where least loss has squeezed the judgments to a point."""
-    is_squeezed = result.step and result.step.model.beliefs.settling is Settling.LEAST_LOSS
-    if is_squeezed and any(each.reconciled and not each.rounding for each in result.contradictions):
+    if settles_by_least_loss(result) and any(each.reconciled and not each.rounding for each in result.contradictions):
         return " This is a compromise among judgments that contradict each other."
     return ""

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from cwplang.diagnostics import listed, plural
 from cwplang.engine.conflicts import Kind
 from cwplang.engine.verdict import Verdict
-from cwplang.model.beliefs import Settling
 from cwplang.queries.check import MOST_CONFLICTS, CheckResult, Conflict
 from cwplang.queries.judged import Band
 from cwplang.queries.reconcile import MOST_BOUNDS_COMPARED, ReconcileResult, Revision
-from cwplang.render.answers.caveats import disagreement_notice
+from cwplang.render.answers.caveats import disagreement_notice, settles_by_least_loss
 from cwplang.render.numbers import apart, between, loss, number
 from cwplang.render.prose import MOST_ROWS, Answer, Block, Cell, Listing, Paragraph, Rows, aside, lines, table, who
 
@@ -75,7 +74,15 @@ def _coherence(result: CheckResult) -> Answer:
             for bet in result.dutch_book
         )
         blocks += table(["line", "bound", "stake", "from"], rows, _MOST_BOUNDS)
-    blocks.append(aside("Other queries still answer. `reconcile` gives the least change that ends the contradiction."))
+    is_between = any(len({ref.expert for ref in each.bounds} - {None}) > 1 for each in result.conflicts)
+    if is_between and not settles_by_least_loss(result):
+        blocks.append(
+            aside("Experts may disagree: other queries average their views. `panel` shows what divides them.")
+        )
+    else:
+        blocks.append(
+            aside("Other queries still answer. `reconcile` gives the least change that ends the contradiction.")
+        )
     return Answer(headline, blocks)
 
 
@@ -121,7 +128,7 @@ def reconcile(result: ReconcileResult) -> Answer:
         blocks += _revisions(result)
         blocks.append(Paragraph("Ready to paste, rounded outward:"))
         blocks.append(Listing(_pasted(result)))
-        if result.step and result.step.model.beliefs.settling is Settling.LEAST_LOSS:
+        if settles_by_least_loss(result):
             blocks.append(Paragraph("What holds after that. Where a revision squeezed a range, it is a compromise:"))
         else:
             blocks.append(

@@ -36,7 +36,7 @@ def panel(result: PanelResult) -> Answer:
             else f"The judgments of {names[0]} contradict each other."
         )
     elif result.contradictions:
-        headline = "The pool is contradictory under a condition: its judgments all hold only if that never happens."
+        headline = "The experts disagree under a condition: their judgments all hold only if it never happens."
     else:
         headline = "The experts agree: some distribution fits them all."
     if result.disputes:

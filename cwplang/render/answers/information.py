@@ -87,6 +87,9 @@ def value(result: ValueResult) -> Answer:
     blocks: list[Block] = level_notice(result.level, result.at)
     if result.upper:
         blocks.append(Paragraph(_price(result.lower, result.upper)))
+    if result.gross and result.gross != (result.lower, result.upper):
+        offered = "That is on top of the later choice that can already see it"
+        blocks.append(Paragraph(f"{offered}. Against never seeing it, it is worth {between(*result.gross)}."))
     return Answer(sentence(result.given, headline), blocks)
 
 

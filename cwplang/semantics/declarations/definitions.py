@@ -110,11 +110,25 @@ def decision(context: Context, node: tree.Decision) -> None:
     context.names.define(name, Definition(operand.value, node.name.span, is_rounded=is_rounded))
     for strategy in operand.value.strategies:
         payoff = as_quantity(context, Operand(strategy.value, operand.span))
-        declare_decision(context, strategy_name(name, strategy), payoff, node.name.span, strategy.rules, is_rounded)
+        declare_decision(
+            context,
+            strategy_name(name, strategy),
+            payoff,
+            node.name.span,
+            strategy.rules,
+            is_rounded,
+            operand.value.seen,
+        )
 
 
 def declare_decision(
-    context: Context, name: str, payoff: Quantity, span: Span, rules: tuple[str, ...] = (), is_rounded: bool = False
+    context: Context,
+    name: str,
+    payoff: Quantity,
+    span: Span,
+    rules: tuple[str, ...] = (),
+    is_rounded: bool = False,
+    seen: frozenset[int] = frozenset(),
 ) -> None:
     require_few_decisions(len(context.decisions) + 1, span)
     if is_rounded and context.rounded_payoffs is not None:
@@ -122,7 +136,7 @@ def declare_decision(
     if isinstance(context.utility, Judged | Points):
         require_covered(context.utility, context.possibility.extremes(payoff) or (), span)
     context.names.define(name, Definition(Payoff(name, payoff), span, is_rounded=is_rounded))
-    context.decisions.append(Decision(name, payoff, payoff, context.origin(span), rules))
+    context.decisions.append(Decision(name, payoff, payoff, context.origin(span), rules, seen))
 
 
 def setting(context: Context, node: tree.Setting) -> None:

@@ -1,7 +1,7 @@
 """`pick`: later choices, expanded to every strategy."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -52,9 +52,12 @@ def for_each_strategy(operands: Sequence[Operand], work_out: Callable[[Sequence[
         value = operand.value
         ways = _joined(ways, value.strategies if isinstance(value, Choice) else [Strategy((), (), value)], span)
     spans = [operand.span for operand in operands]
-    return Choice(
-        [Strategy(picks, rules, work_out(list(map(Operand, values, spans)))) for picks, rules, values in ways]
-    )
+    strategies = [Strategy(picks, rules, work_out(list(map(Operand, values, spans)))) for picks, rules, values in ways]
+    return Choice(strategies, _seen_in(operands))
+
+
+def _seen_in(operands: Iterable[Operand]) -> frozenset[int]:
+    return frozenset(each for value, _ in operands if isinstance(value, Choice) for each in value.seen)
 
 
 def _joined(ways: Sequence[_Way], strategies: Sequence[Strategy], span: Span) -> list[_Way]:
@@ -110,7 +113,7 @@ def pick(context: Context, named: Sequence[tuple[str, Operand]], seen: Sequence[
         table = Table(scope, np.take_along_axis(codes, np.array(chosen)[what_is_seen][None], 0)[0], values).compacted()
         picks = tuple(options[option][0] for option in chosen)
         strategies.append(Strategy(picks, tuple(map(list.__getitem__, rules, chosen)), Quantity.of(table)))
-    return Choice(strategies)
+    return Choice(strategies, _seen_in(operand for _, operand in named).union(ids))
 
 
 def _rules(case: str, actions: Sequence[str]) -> list[_Rule]:

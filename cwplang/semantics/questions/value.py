@@ -46,7 +46,7 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
             useful = _undominated(asking, tables, ranks, event) if tables else range(len(payoffs))
             sights.append(plan.Sight(event, tuple(payoffs[index] for index in useful)))
             require_few_decisions(count := count * len(useful), asking.span)
-    return plan.Value(tuple(variable.name for variable in seen), tuple(sights), ceiling, given, asking.clauses.level())
+    return plan.Value(tuple(seen), tuple(sights), ceiling, given, asking.clauses.level())
 
 
 def _ranks(tables: Sequence[Table]) -> list[Codes]:

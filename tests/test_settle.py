@@ -1,0 +1,260 @@
+"""The defaults that a client can act on: contradictions settled evenly, panels averaged, and nothing blamed in vain."""
+
+import math
+
+import pytest
+from support import ROOT, cwp, diagnostics, ends, result, results
+
+from cwplang import limits
+
+
+def text(model):
+    return " ".join(cwp("run", "-", input=model).stdout.split())
+
+
+def revised(model):
+    return {each["text"]: each["revised"] for each in result(model + "\nreconcile")["revisions"]}
+
+
+def odds(p):
+    return p / (1 - p)
+
+
+def test_a_clash_leaves_the_range_between_its_numbers():
+    model = "variable a; P(a) = 0.2; P(a) = 0.6"
+    middle = math.sqrt(odds(0.2) * odds(0.6))
+    assert list(map(odds, revised(model).values())) == pytest.approx([middle, middle])
+    assert ends(result(model + "; bounds")) == [0.2, 0.6]
+
+
+def test_a_bound_gives_less_the_more_confident_it_is():
+    firm, soft = revised("variable a; P(a) >= 0.6 @ 0.9; P(a) <= 0.2 @ 0.3").values()
+    assert firm == soft
+    assert (odds(0.6) / odds(firm)) ** 3 == pytest.approx(odds(soft) / odds(0.2))
+
+
+WEATHER = """states quake, dry, mild, wet
+P(quake) = 1e-9
+P(dry) = 0.33; P(mild) = 0.33; P(wet) = 0.33
+decision brace = -1; decision wait = -1e6 * quake
+"""
+
+
+def test_rounding_leaves_a_rare_event_rare():
+    bounded, ranked = results(WEATHER + "bounds P(quake); rank")
+    assert ends(bounded) == [1e-9, pytest.approx(1.03e-9, rel=0.01)]
+    first, second = ranked["decisions"]
+    assert (first["name"], first["status"], first["reconciled"]) == ("wait", "preferred", 0)
+    assert first["distance"] > second["distance"]
+    assert result(WEATHER + "settle least_loss; rank")["decisions"][0]["name"] == "brace"
+
+
+def test_settle_holds_for_the_queries_below_it():
+    found = results("variable a; P(a) = 0.2; P(a) = 0.6; bounds; settle least_loss; bounds; settle evenly; bounds")
+    assert list(map(ends, found)) == [[0.2, 0.6], pytest.approx([3 / 7, 3 / 7]), [0.2, 0.6]]
+
+
+def test_a_judgment_under_a_rare_condition_is_not_reversed():
+    model = "variable a, b; P(a) = 0.3; P(b) = 0.001; P(a | b) = 0.01; P(a | not b) = 0.2; bounds P(a | b)"
+    assert ends(result(model))[1] < 0.02
+
+
+def test_a_bound_that_only_makes_a_clash_bite_is_not_revised():
+    assert revised("variable a, b; P(b) >= 0.1; P(a | b) >= 0.7; P(a | b) <= 0.3") == {
+        "P(a | b) >= 0.7": 0.5,
+        "P(a | b) <= 0.3": 0.5,
+    }
+
+
+def test_a_bound_that_an_earlier_revision_only_just_meets_is_not_revised():
+    model = "states a, b, c; P(a) >= 0.7; P(a) <= 0.3; P(b) >= 0.4 @ 0.5; P(b) <= 0.2; P(c) >= 0; P(a or b) <= 1"
+    assert revised(model + "; P(b or c) >= 0.5").keys() == {"P(a) >= 0.7", "P(a) <= 0.3", "P(b) >= 0.4", "P(b) <= 0.2"}
+
+
+def test_a_bound_that_is_said_twice_gives_twice():
+    found = result(WEATHER + "P(not quake) >= 1 - 1e-9\nreconcile")["revisions"]
+    assert [each["line"] for each in found] == [2, 3, 3, 3, 5]
+    assert 1 - found[-1]["revised"] == pytest.approx(found[0]["revised"])
+
+
+def test_a_stated_zero_outlasts_rounding_but_not_a_real_clash():
+    assert "P(quake) <= 0" not in revised(WEATHER.replace("1e-9", "0"))
+    assert 0 < revised("variable a; P(a) = 0; P(a) >= 0.5")["P(a) <= 0"] < 0.5
+
+
+@pytest.mark.parametrize("comparison", ["P(a) >= 2 * P(b)", "P(a) / P(b) >= 2", "2 * P(b) - E(a) <= 0"])
+def test_a_comparison_gives_by_a_factor_however_it_is_written(comparison):
+    model = f"variable a, b\nassume P(a) = 0.001; assume P(b) = 0.002\n{comparison}\n"
+    found = result(model + "reconcile")
+    assert [(each["stated"], each["revised"]) for each in found["revisions"]] == [(1, 0.25)]
+    (pasted,) = found["replacements"][0]["judgments"]
+    assert result(model.replace(comparison, pasted) + "check")["verdict"] == "coherent"
+
+
+def test_a_fact_can_leave_a_bound_no_room():
+    assert revised("variable a, b; assume P(a | b) = 0; P(a | b) >= 0.4; P(b) >= 0.5") == {"P(a | b) >= 0.4": 0}
+
+
+def test_a_revision_that_is_a_round_number_pastes_as_one():
+    found = result("variable a\nP(a) >= 0.6\nP(a) <= 0.4\nreconcile")["replacements"]
+    assert [each["judgments"] for each in found] == [["P(a) >= 0.5"], ["P(a) <= 0.5"]]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "is_rounding"),
+    [
+        (("0.33", "0.33", "0.33"), True),
+        (("33%", "33%", "33%"), True),
+        (("0.330", "0.330", "0.330"), False),
+        (("0.3", "0.3", "0.3"), False),
+        (("1/3", "1/3", "0.33"), False),
+        (("0.1", "0.2", "0.7000000000000001"), True),
+    ],
+)
+def test_rounding_is_told_from_a_slip(numbers, is_rounding):
+    model = "states a, b, c; P(a) = {}; P(b) = {}; P(c) = {}; decision x = a; decision y = b\n".format(*numbers)
+    checked, *others = results(model + "check; rank; bounds; mbr P(a); reconcile")
+    assert (checked["verdict"], checked["rounding"]) == ("sure_loss", is_rounding)
+    assert [each["contradictions"][0]["rounding"] for each in others] == [is_rounding] * 4
+    said = text(model + "check; rank")
+    assert ("only rounding" in said, "ontradict" in said) == (is_rounding, not is_rounding)
+
+
+def test_naus_example_prints_his_numbers_beside_ours():
+    said = text((ROOT / "examples" / "nau.cwp").read_text("utf-8"))
+    assert "1 D2 0.0020 0 preferred 2 D3 0.0167" in said
+    assert all(number in said for number in ("0.1961", "0.2941", "0.6341"))
+
+
+def test_a_large_group_gets_a_pointer_in_place_of_naus_estimate():
+    model = "variable s: 1..30; for v in s { P(v) = 0.03 }; reconcile"
+    assert (result(model)["least_loss"], result(model)["too_large"]) == (None, True)
+    assert "write `settle least_loss`" in text(model)
+
+
+# Panels
+
+
+def test_a_lone_alarm_counts_for_its_weight():
+    model = "variable a; expert many weight 99 { P(a) = 0.001 }; expert one { P(a) = 0.101 }; bounds"
+    assert ends(result(model)) == pytest.approx([0.002, 0.002])
+
+
+def test_weights_are_not_a_switch():
+    model = "variable a; expert x weight {} {{ P(a) = 0.1 }}; expert y weight {} {{ P(a) = 0.9 }}; bounds"
+    assert [ends(result(model.format(w, 100 - w)))[0] for w in (51, 49)] == pytest.approx([0.492, 0.508])
+
+
+def test_an_expert_of_weight_zero_is_left_out_with_her_prior():
+    model = "variable a; expert x { P(a) = 0.1 }; expert y weight 0 { carnap lambda = 1 { P(a) = 0.9 } }\n"
+    bounded, panel = results(model + "bounds; panel")
+    assert ends(bounded) == bounded["bounds"][0]["envelope"] == [0.1, 0.1]
+    assert [each["name"] for each in panel["experts"]] == ["x"]
+
+
+SILENT = """variable a, b
+expert ann { P(a) in [0.1, 0.2]; P(b | a) = 0.5 }
+expert bo { P(not a) in [0.6, 0.7] }
+expert cy { P(b | a) = 0.9 }
+expert di {}
+"""
+
+
+def test_silence_is_not_a_vote_and_the_silent_are_named():
+    (found,) = result(SILENT + "bounds P(a)")["bounds"]
+    assert [found["lower"], found["upper"], *found["envelope"]] == pytest.approx([0.2, 0.3, 0.1, 0.4])
+    assert found["silent"] == ["cy", "di"]
+    assert "cy and di did not answer" in text(SILENT + "settle least_loss; bounds P(a)")
+
+
+def test_experts_on_a_conditional_are_averaged():
+    model = "variable a, b; expert x { P(a | b) = 0.2 }; expert y weight 3 { P(a | b) = 0.6 }; bounds P(a | b)"
+    assert ends(result(model)) == pytest.approx([0.5, 0.5])
+
+
+def test_a_panel_names_what_divides_it_most_with_each_experts_range():
+    found = result(SILENT + "panel")["disputes"]
+    assert [(each["term"], each["lowest"], each["highest"]) for each in found] == [
+        ("P(b | a)", "ann", "cy"),
+        ("P(a)", "ann", "bo"),
+    ]
+    assert {name: each["range"] for name, each in found[0]["experts"].items()} == {
+        "ann": [0.5, 0.5],
+        "bo": None,
+        "cy": [0.9, 0.9],
+        "di": None,
+    }
+
+
+def test_a_dispute_that_nobody_stated_is_found_too():
+    model = "states a, b, c; expert x { P(a) >= 0.7 }; expert y { P(b) >= 0.6 }; panel"
+    assert "P(a): at most 0.4 for y, and at least 0.7 for x" in text(model)
+
+
+def test_filling_in_too_many_silences_is_refused_with_the_way_out(monkeypatch):
+    monkeypatch.setattr(limits, "BOUNDS", 200)
+    (found,) = diagnostics("variable s: 1..20; for i in 1..20 { expert e[i] { P(s = i) <= 0.5 } }; bounds")
+    assert (found["code"], "settle least_loss" in found["help"]) == ("limit", True)
+
+
+# Evidence, and edges
+
+
+def test_a_dutch_book_blames_no_innocent_line(monkeypatch):
+    monkeypatch.setattr("cwplang.lp.program.ALWAYS_EXACT", 0)
+    model = """variable car: one, two, three; variable host: shows_two, shows_three
+        P(car = one) = 0.33; P(car = two) = 0.33; P(car = three) = 0.33
+        P(shows_two | one) = 0.5
+        P(shows_two | two) = 0; P(shows_two | three) = 1
+        check; bounds P(one | shows_two)"""
+    checked, bounded = results(model)
+    assert [each["line"] for each in checked["dutch_book"]] == [2, 2, 2]
+    assert bounded["contradictions"][0]["lines"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("judgment", "question", "confidence"),
+    [
+        ("P(a) = 0.5", "P(a) > 0.5", 0),
+        ("P(a) = 0.5", "0.4 < P(a) < 0.5", 0),
+        ("P(a) = 0.5", "0.4 < P(a) <= 0.5", 1),
+        ("P(a) = P(b)", "P(a) < P(b)", 0),
+        ("", "P(a) > 0", 0),
+        ("P(a) >= 0.6 @ 0.5", "P(a) > 0.5", 0.5),
+    ],
+)
+def test_a_strict_inequality_does_not_follow_where_equality_is_allowed(judgment, question, confidence):
+    assert result(f"variable a, b; {judgment}\ninfer {question}")["confidence"] == pytest.approx(confidence)
+
+
+@pytest.mark.parametrize(
+    ("judgments", "lines"),
+    [
+        ("P(a) > 0.5\nP(a) < 0.5", [2, 3]),
+        ("P(a) > P(b)\nP(b) >= P(a)\nP(c) < 0.9", [2]),
+        ("P(a) > 0.5\nP(b) > 0.5", [2, 3]),
+        ("P(a) > 0.4\nP(a) < 0.5", []),
+        ("P(a or b) = 0\nP(a | a or b) > 0.5", []),
+    ],
+)
+def test_strict_bounds_that_leave_only_equality_are_named(judgments, lines):
+    model = f"states a, b, c\n{judgments}\ncheck"
+    assert [each["line"] for each in result(model)["equalities"]] == lines
+    assert [each["code"] for each in diagnostics(model)] == ["empty-strict-bound"] * bool(lines)
+    assert ("only with equality" in text(model)) == bool(lines)
+
+
+RULED_OUT = (
+    "states a, b, c; let k = 1\nP(a) >= 0.5\nP(c) <= 0.9\nP(b) >= 0.5\nvariable d; decision x = d; decision y = k / 2\n"
+)
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["bounds P(d | c)", "mbr P(d | c)", "infer P(d | c) >= 0.2", "ask P(d | c)"]
+    + [f"{query} given c" for query in ("rank", "choose", "value", "explain x", "sweep k in [1]")],
+)
+def test_an_impossible_condition_opens_the_headline_with_the_lines_that_rule_it_out(query):
+    assert [(each["condition"], each["lines"]) for each in result(RULED_OUT + query)["impossible"]] == [("c", [2, 4])]
+    assert ") Your judgments rule out c (lines 2 and 4)" in text(RULED_OUT + query)
+    assert result(RULED_OUT.replace("P(b) >= 0.5", "P(b) >= 0.4") + query)["impossible"] == []
