@@ -3,7 +3,9 @@
 import pytest
 from support import results
 
-FLOATS = {"cwplang.lp.program.ALWAYS_EXACT": 0}
+FLOATS = {"cwplang.lp.program.ALWAYS_EXACT": 0} | {
+    f"cwplang.engine.descent._FEWEST_{kind}": 0 for kind in ("BOUNDS", "INTERVALS")
+}
 WIDE = {f"cwplang.lp.layout.{name}": 0 for name in ("_WIDE_CELLS", "_WIDE_RATIO", "_LONGEST_WRITTEN")}
 SHARED = {
     "cwplang.engine.lanes._FEWEST_SHARED": 2,

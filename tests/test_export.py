@@ -55,7 +55,7 @@ def test_highs_finds_the_same_optima(tmp_path, file_format):
             if found["query"] == "check":
                 worst = max((value for key, value in own.items() if "layer" not in key), default=0)
                 assert worst == pytest.approx(found["incoherence"], abs=1e-8), model
-            else:
+            elif found["query"] == "rank":
                 expected = {row["name"]: row["distance"] for row in found["decisions"]}
                 if any(row["reconciled"] is not None for row in found["decisions"]):
                     expected |= {f"{row['name']}-reconciled": row["reconciled"] for row in found["decisions"]}

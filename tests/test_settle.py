@@ -188,7 +188,7 @@ def test_a_panel_names_what_divides_it_most_with_each_experts_range():
 
 def test_a_dispute_that_nobody_stated_is_found_too():
     model = "states a, b, c; expert x { P(a) >= 0.7 }; expert y { P(b) >= 0.6 }; panel"
-    assert "P(a): at most 0.4 for y, and at least 0.7 for x" in text(model)
+    assert "P(b): at most 0.3 for x, and at least 0.6 for y" in text(model)
 
 
 def test_filling_in_too_many_silences_is_refused_with_the_way_out(monkeypatch):

@@ -10,7 +10,7 @@ import agreement
 import pytest
 from agreement import assert_agreement, near
 from even_oracle import EvenOracle, eased, extremes, is_coherent
-from random_models import Degenerate, Extreme, Generator, Small, Spread, judgment, seeds
+from random_models import Degenerate, Extreme, Generator, Large, Small, Spread, judgment, seeds
 from support import result, results
 
 
@@ -110,7 +110,7 @@ def roughly(data):
     """JSON with room for rounding in its numbers, and without the evidence, which need not be unique."""
     if isinstance(data, dict):
         return {
-            key: ANY if key in ("mixture", "contradictions", "impossible", "silent") else roughly(value)
+            key: ANY if key in ("mixture", "contradictions", "impossible", "silent", "comparison") else roughly(value)
             for key, value in data.items()
         }
     if isinstance(data, list):
@@ -163,6 +163,19 @@ def test_identical_experts_are_one_expert(kind, seed):
         for alone, pooled in zip(one[at][key], many[at][key], strict=True):
             assert [pooled["lower"], pooled["upper"]] == pytest.approx([alone["lower"], alone["upper"]], abs=1e-9)
     assert one[1]["chosen"] == many[1]["chosen"]
+
+
+@pytest.mark.parametrize("kind", [Generator, Large, Degenerate, Extreme])
+@pytest.mark.parametrize("seed", seeds(4))
+def test_rounds_made_in_floats_agree_with_exact_ones(kind, seed, monkeypatch):
+    model, found = evenly(kind, seed, coherent=False).model, []
+    print(model.text())
+    for fewest in 0, math.inf:
+        monkeypatch.setattr("cwplang.engine.descent._FEWEST_BOUNDS", fewest)
+        monkeypatch.setattr("cwplang.engine.descent._FEWEST_INTERVALS", fewest)
+        found.append(result(model.text("reconcile")))
+    for key in "revisions", "distribution":
+        assert found[0][key] == roughly(found[1][key])
 
 
 @pytest.mark.parametrize("seed", seeds(3))

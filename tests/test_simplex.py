@@ -63,7 +63,7 @@ def test_naus_partition_has_every_decision_but_the_sixth():
 
 
 def test_naus_incoherent_assessment_peaks_at_one_point():
-    found = traced(answers("settle least_loss\n" + NAU)[-1])
+    found = traced(answers("settle least_loss\n" + NAU)[-2])
     assert found.reconciled.polygon == found.contours[0].polygon == (point("10/51", "15/51", "26/51"),)
     assert found.contours[0].level == fmpq(1, 510)
 

@@ -11,11 +11,8 @@ from cwplang.lp.cone import Cone
 from cwplang.lp.form import Form
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
-from cwplang.model.easing import Easing
+from cwplang.model.easing import Easing, rising_root
 from cwplang.model.rational import clamped
-
-_MOST_STEPS = 200
-_SETTLED = 1e-15
 
 
 class Clash(NamedTuple):
@@ -46,26 +43,22 @@ class Clash(NamedTuple):
         """The judgments that its loss needs."""
         return self.layer.cone.judgments_priced_at(self.layer.book) if self.layer else list(self.pulls)
 
+    def shares(self, easings: Mapping[Bound, Easing], t: float) -> dict[Bound, float]:
+        """Each of these bounds' part in how fast the gap closes as they all ease from t."""
+        rates = {bound: pull * easings[bound].relief(t, 0)[1] for bound, pull in self.pulls.items() if bound in easings}
+        total = sum(rates.values())
+        return {bound: rate / total for bound, rate in rates.items() if total}
+
     def forecast(self, easings: Mapping[Bound, Easing], t: float) -> float:
         """The easing at which the book would stop losing, if it was found at t and only these bounds ease further."""
         moving = [(pull, easings[bound]) for bound, pull in self.pulls.items() if bound in easings]
 
-        def left(more: float) -> tuple[float, float]:
+        def surplus(more: float) -> tuple[float, float]:
             reliefs = [(pull, *easing.relief(t, more)) for pull, easing in moving]
-            return self.gap - sum(p * relief for p, relief, _ in reliefs), sum(p * slope for p, _, slope in reliefs)
+            return sum(p * relief for p, relief, _ in reliefs) - self.gap, sum(p * slope for p, _, slope in reliefs)
 
-        low, high = 0.0, max((easing.last_t - t for _, easing in moving), default=0.0)
-        if high <= 0 or left(high)[0] > 0:
-            return math.inf
-        more = 0.0
-        for _ in range(_MOST_STEPS):
-            gap, slope = left(more)
-            low, high = (more, high) if gap > 0 else (low, more)
-            step = gap / slope if slope else math.inf
-            if min(abs(step), high - low) <= _SETTLED * (t + more):
-                break
-            more = more + step if low < more + step < high else (low + high) / 2
-        return t + more
+        most = max((easing.last_t - t for _, easing in moving), default=0.0)
+        return math.inf if most <= 0 or surplus(most)[0] < 0 else t + rising_root(surplus, 0, most, 0, scale=t)
 
 
 def find_clash(beliefs: Beliefs, control: Control) -> Clash | None:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
 from cwplang.control import Control
+from cwplang.engine.descent import Descent
 from cwplang.engine.clash import Clash, exposure, find_clash
 from cwplang.engine.layer import Layer
 from cwplang.engine.threshold import WIDTH, Threshold, Trials
@@ -24,7 +25,7 @@ _DIGITS, _DIGITS_OF_CHANGE = 10, 7
 _LESS = 1 - 1e-6
 """A bound can do with less if it can do with this share of the easing."""
 _FARTHER = 1000
-"""A pull is compared with itself at so many times the distance from the threshold."""
+"""A bound's share of a book is compared with itself at so many times the distance from the threshold."""
 
 
 class EvenRepair:
@@ -38,18 +39,15 @@ class EvenRepair:
             for bound in group.bounds
             if bound.confidence and bound not in firm and (reach := group.possibility.reach(bound)) and reach[0] < 0
         }
-        trials, t = Trials(group, self._easings, control), math.nan
-        left: Clash | None = clash
-        while left:
-            threshold = trials.threshold(left)
-            giving, found = _must_give(trials, threshold), trials.without_surplus(threshold)
-            # Conflicts that tie are found one after the other, and must not come out a last digit apart.
-            t = t if math.isclose(t, found, rel_tol=WIDTH / 10) else found
-            if not giving:
-                raise Unverified("no bound was found to give")
-            for bound in _with_twins(trials, giving):
-                trials.fix(bound, t)
-            left = trials.test(trials.eased(0))
+        trials = Trials(group, self._easings, control)
+        descent = Descent.of(trials, clash)
+        try:
+            _repair(trials, clash, descent)
+        except Unverified:
+            if not descent:
+                raise
+            # The exact test has found fault with a round made in floats.
+            _repair(trials := Trials(group, self._easings, control), clash, None)
         self._amounts = trials.amounts
         self._proved = trials.fixed
         """A hair past the least repair, where the group has been tested and is coherent."""
@@ -76,6 +74,24 @@ class EvenRepair:
         return {b: self._easings[b].by(times * t, _DIGITS, _DIGITS_OF_CHANGE) for b, t in self._amounts.items()}
 
 
+def _repair(trials: Trials, first: Clash, descent: Descent | None) -> None:
+    """Makes all the rounds: in floats while those suffice, and otherwise exactly. The last test is always exact."""
+    t = math.nan
+    while True:
+        if descent:
+            descent.descend()
+        if not (clash := trials.test(trials.eased(0)) if trials.fixed else first):
+            return
+        threshold = trials.threshold(clash)
+        giving, found = _must_give(trials, threshold), trials.without_surplus(threshold)
+        if not giving:
+            raise Unverified("no bound was found to give")
+        # Conflicts that tie are found one after the other, and must not come out a last digit apart.
+        t = t if math.isclose(t, found, rel_tol=WIDTH / 10) else found
+        for bound in _with_twins(trials, giving):
+            trials.fix(bound, t)
+
+
 def _must_give(trials: Trials, threshold: Threshold) -> list[Bound]:
     """Some of the bounds that can't do with less easing. If none is found, a minimal set that clashes just below."""
     staked = [bound for bound in threshold.clash.pulls if trials.moves(bound, threshold.t)]
@@ -94,15 +110,15 @@ def _pinned(trials: Trials, threshold: Threshold, staked: list[Bound]) -> list[B
     """
     if all(bound.given is ALWAYS and not bound.comparison for bound in threshold.clash.pulls):
         return staked
-    farther = trials.test(trials.eased(threshold.t * (1 - _FARTHER * WIDTH), threshold.clash.pulls))
-    before, now = farther.pulls if farther else {}, threshold.clash.pulls
-    lasting = [bound for bound in staked if now[bound] * math.sqrt(_FARTHER) > before.get(bound, math.inf)]
+    now, before = threshold.clash.shares(trials.easings, threshold.t), trials.shares_farther_back(threshold, _FARTHER)
+    lasting = [bound for bound in staked if now.get(bound, 0) * math.sqrt(_FARTHER) > before.get(bound, math.inf)]
 
     # Each of these sets holds all the distributions at the threshold. The first is wide, and its numbers are short.
-    doubtful, t = [bound for bound in lasting if bound.given is not ALWAYS or bound.comparison], threshold.above
+    doubtful = [bound for bound in lasting if bound.given is not ALWAYS or bound.comparison]
+    t = max(threshold.above, trials.without_surplus(threshold)) * (1 + _FARTHER * WIDTH)
     doubtful = _avoidable(trials, doubtful, lambda: trials.eased(2 * t, trials.in_play(2 * t, ()), digits=3))
-    doubtful = _avoidable(trials, doubtful, lambda: trials.eased(t, trials.in_play(t, now)))
-    doubtful = _avoidable(trials, doubtful, lambda: trials.eased(t, now), is_first=False)
+    doubtful = _avoidable(trials, doubtful, lambda: trials.eased(t, trials.in_play(t, threshold.clash.pulls)))
+    doubtful = _avoidable(trials, doubtful, lambda: trials.eased(t, threshold.clash.pulls), is_first=False)
     return [bound for bound in lasting if bound not in doubtful]
 
 

@@ -51,14 +51,28 @@ class Trials:
         """For each of the others, its threshold,"""
         self.fixed: dict[Bound, Bound] = {}
         """and what it has become."""
-        self._surplus: dict[Bound, float] = {}
-        """How much less each of those asks than it would at exactly its threshold."""
+        self._hairs: dict[Bound, tuple[Easing, float]] = {}
 
-    def fix(self, bound: Bound, t: float) -> None:
-        """From now on eases a bound by a hair more than t, which is its threshold."""
-        easing, hair, self.amounts[bound] = self.easings.pop(bound), t * WIDTH, t
+    def fix(self, bound: Bound, t: float, accuracy: float = WIDTH) -> None:
+        """From now on eases a bound by a hair more than t, which is its threshold to that accuracy."""
+        easing, hair, self.amounts[bound] = self.easings.pop(bound), t * accuracy, t
         self.fixed[bound] = easing.by(t + hair, _TRIAL_DIGITS, _TRIAL_DIGITS)
-        self._surplus[bound] = easing.relief(t, hair)[0] if t < math.inf else 0.0
+        self._hairs[bound] = easing, hair
+
+    def _surplus(self, bound: Bound) -> float:
+        """How much less a fixed bound asks than it would at exactly its threshold."""
+        t = self.amounts.get(bound, math.inf)
+        return self._hairs[bound][0].relief(t, self._hairs[bound][1])[0] if t < math.inf else 0.0
+
+    def shares_farther_back(self, threshold: Threshold, times: int) -> dict[Bound, float]:
+        """The shares of a threshold's book at so many times the distance below it, with so many times the surplus too."""
+        pulls, t = threshold.clash.pulls, threshold.t
+        eased = self.eased(max(t - times * (WIDTH * t + 2 * (self.without_surplus(threshold) - t)), t / 2), pulls)
+        for bound in pulls.keys() & self.fixed.keys():
+            easing, hair = self._hairs[bound]
+            eased[bound] = easing.by(self.amounts[bound] + times * hair, _TRIAL_DIGITS, _TRIAL_DIGITS)
+        clash = self.test(eased)
+        return clash.shares(self.easings, t) if clash else {}
 
     def moves(self, bound: Bound, t: float) -> bool:
         return bound in self.easings and self.easings[bound].exponent(t) > 0
@@ -69,13 +83,12 @@ class Trials:
         Left uncorrected it would be a hair too low, and a later bound that only just holds would be blamed for that.
         """
         clash = threshold.clash
-        if threshold.t == math.inf or not (
-            surplus := sum(pull * self._surplus.get(b, 0) for b, pull in clash.pulls.items())
-        ):
+        if threshold.t == math.inf or not (surplus := sum(pull * self._surplus(b) for b, pull in clash.pulls.items())):
             return threshold.t
         t = clash._replace(gap=clash.gap + surplus).forecast(self.easings, threshold.below)
         # If the surplus was all the room that there was, this conflict is part of the one that fixed those bounds.
-        latest = min(self.amounts[bound] for bound in clash.pulls if bound in self.amounts)
+        earlier = (self.amounts.get(bound, 0) for bound in clash.pulls)
+        latest = min((amount for amount in earlier if amount >= threshold.t), default=t)
         return max(latest if t > threshold.t + _ALL_SURPLUS * self._stride(clash) else min(t, latest), threshold.t)
 
     def eased(
@@ -105,6 +118,8 @@ class Trials:
         """From a clash of the bounds as they stand. Only those that have been staked take part in most trials."""
         working, start = frozenset[Bound](), 0.0
         while True:
+            if self.easings.keys().isdisjoint(clash.pulls):
+                raise Unverified("bounds that can give no further contradict one another")
             working |= clash.pulls.keys()
             if self.group.intervals or 3 * len(working) > len(self.group.bounds):
                 working = frozenset(self.in_play(start + 4 * self._stride(clash), working))
@@ -113,8 +128,6 @@ class Trials:
             if everything == working or not (more := self.test(self.eased(found.above, everything))):
                 return found
             start, clash = found.above, more
-            if start == math.inf:
-                raise Unverified("the facts contradict one another")
 
     def _stride(self, clash: Clash) -> float:
         return max((self.easings[bound].confidence for bound in clash.pulls if bound in self.easings), default=0.0)

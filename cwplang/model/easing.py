@@ -5,11 +5,14 @@ worst loss, is `start + rate * expm1(t / confidence - delay)`.
 """
 
 import math
+from collections.abc import Callable, Sequence
 
+import numpy as np
 from flint import fmpq
+from numpy.typing import NDArray
 
 from cwplang.model.bound import Bound
-from cwplang.model.rational import ONE, ZERO, clamped, from_float, magnitude
+from cwplang.model.rational import ONE, ZERO, Floats, clamped, from_float, magnitude
 
 LARGEST_EXPONENT = 690.0
 """`t / confidence` counts for no more than this, which keeps its exponential within the floats."""
@@ -17,6 +20,11 @@ LARGEST_EXPONENT = 690.0
 _DELAY = 0.1
 """A bound that can gain nothing, such as `P(a) <= 0`, holds out until `t / confidence` is this, so rounding never moves it."""
 _RATE_AFTER_DELAY = fmpq(1, 100)
+_STILL = 0.0, 0.0, 1.0, 1.0, 0.0
+_FAR = 100.0
+"""An exponent past which floats see no further relief."""
+_MOST_STEPS = 200
+_SETTLED = 1e-14
 
 
 class Easing:
@@ -32,7 +40,7 @@ class Easing:
             self._span, self._start, self._rate = greatest - least, greatest / -least, greatest / -least
         else:
             self._span, self._start, self._rate, self._delay = -least, ZERO, _RATE_AFTER_DELAY, _DELAY
-        self._floats = clamped(self._span), clamped(self._start), clamped(self._rate)
+        self.floats = clamped(self._span), clamped(self._start), clamped(self._rate), self.confidence, self._delay
 
     def exponent(self, t: float) -> float:
         return min(max(t / self.confidence - self._delay, 0.0), LARGEST_EXPONENT)
@@ -59,10 +67,71 @@ class Easing:
 
     def relief(self, t: float, more: float) -> tuple[float, float]:
         """How much less it asks for at `t + more` than at t, in floats, and the slope of that in `more`."""
-        span, start, rate = self._floats
+        span, start, rate, *_ = self.floats
         before, after = self.exponent(t), self.exponent(t + more)
         is_moving = 0 <= (t + more) / self.confidence - self._delay < LARGEST_EXPONENT
         step = more / self.confidence if is_moving and before else after - before
         near, far = (1 + start + rate * math.expm1(exponent) for exponent in (before, after))
         growth = rate * math.exp(after) / far if far < math.inf else 1.0
         return span / near * growth * -math.expm1(-step), span / far * growth / self.confidence * is_moving
+
+
+class Easings:
+    """The easings of many bounds at once, in floats. A bound that has none never moves."""
+
+    def __init__(self, easings: Sequence[Easing | None] | Floats) -> None:
+        self._table = (
+            np.array([each.floats if each else _STILL for each in easings])
+            if isinstance(easings, Sequence)
+            else easings
+        )
+        self._span, self._start, self._rate, self._confidence, self._delay = self._table.T
+
+    def among(self, positions: NDArray[np.int64]) -> "Easings":
+        return Easings(self._table[positions])
+
+    def reliefs(self, t: float | Floats) -> Floats:
+        """How much less each asks for than it did as stated."""
+        growth = self._growth(t)
+        return np.asarray(self._span / (1 + self._start) * (growth / (1 + self._start + growth)))
+
+    def slopes(self, t: float) -> Floats:
+        growth = self._growth(t)
+        u, is_moving = 1 + self._start + growth, t >= self._delay * self._confidence
+        return np.asarray(self._span / u * ((self._rate + growth) / u) / self._confidence * is_moving)
+
+    def amounts(self, reliefs: Floats) -> Floats:
+        """The t that gives each its relief. It is huge for all the relief that there is."""
+        left = np.maximum(self._span / (1 + self._start) - reliefs, 1e-200)
+        return np.asarray(self._confidence * (self._delay + np.log1p(reliefs * (1 + self._start) / left / self._rate)))
+
+    def root(self, weights: Floats, total: float, near: float) -> float:
+        """The t at which the weighted reliefs add up to a total: 0 if that is not above 0, and infinite if they never do."""
+        if total <= 0 or not len(weights):
+            return 0.0 if total <= 0 else math.inf
+        high = float(self._confidence.max()) * _FAR
+        if weights @ self.reliefs(high) < total:
+            return math.inf
+        return rising_root(
+            lambda t: (weights @ self.reliefs(t) - total, weights @ self.slopes(t)), 0, high, min(near, high)
+        )
+
+    def _growth(self, t: float | Floats) -> Floats:
+        return np.asarray(self._rate * np.expm1(np.clip(t / self._confidence - self._delay, 0, _FAR)))
+
+
+def rising_root(
+    function: Callable[[float], tuple[float, float]], low: float, high: float, x: float, scale: float = 0
+) -> float:
+    """Where a rising function crosses 0, by Newton's method from x, kept within a bracket. The function gives its slope too.
+
+    The last digits of `scale + x` are right.
+    """
+    for _ in range(_MOST_STEPS):
+        value, slope = function(x)
+        low, high = (x, high) if value < 0 else (low, x)
+        step = -value / slope if slope else math.inf
+        if abs(step) <= _SETTLED * (scale + x) or high - low <= _SETTLED * (scale + x):
+            return x + step if low <= x + step <= high else x
+        x = x + step if low < x + step < high else (low + high) / 2
+    return x

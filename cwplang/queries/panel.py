@@ -49,7 +49,7 @@ def panel(engine: Engine, model: Model) -> PanelResult:
             apart[one, other] = apart[other, one] = pools.incoherence({one: ONE, other: ONE})
 
     def best_for(experts: Mapping[str, fmpq]) -> tuple[str, ...]:
-        return best(Engine(engine.control), model.pooling(experts), Condition()) if model.decisions else ()
+        return best(engine, model.pooling(experts), Condition()) if model.decisions else ()
 
     members = []
     for name in names:

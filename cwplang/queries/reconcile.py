@@ -14,10 +14,12 @@ from cwplang.model import pasting
 from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.bound import Bound, Condition, Side
 from cwplang.model.origin import Origin
+from cwplang.model.plan import Asked, Bounds
 from cwplang.model.rational import ONE
 from cwplang.model.table import ALWAYS, Event
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Variable
+from cwplang.queries.bounds import bounds
 from cwplang.queries.judged import Band, band
 from cwplang.queries.result import Interval, Ref, Result, interval, real
 
@@ -69,7 +71,7 @@ def reconcile(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -
     is_even = beliefs.settling is Settling.EVENLY
     naus = (engine.settled(replace(group, settling=Settling.LEAST_LOSS)).revised for group in small)
     has_naus = is_even and (small or not (alone or any(isinstance(each, Panel) for each in settled)))
-    engine.control.expect(sum(len(variable.values) for variable in beliefs.variables))
+    engine.control.expect(len(beliefs.variables))
     sets = CredalSets(engine)
     return ReconcileResult(
         incoherence=real(sure[0].least.value) if sure else 0.0,
@@ -103,10 +105,10 @@ def replacements(beliefs: Beliefs, revised: dict[Bound, Bound]) -> tuple[Replace
     return tuple(
         Replacement(
             Ref.at(origin, origin.span.text, origin.expert),
-            tuple(pasting.judgments(bounds, revised, origin.expert)),
-            is_derived=any(bound.before or bound.via for bound in bounds),
+            tuple(pasting.judgments(said, revised, origin.expert)),
+            is_derived=any(bound.before or bound.via for bound in said),
         )
-        for origin, bounds in statements.items()
+        for origin, said in statements.items()
     )
 
 
@@ -115,6 +117,12 @@ def marginal(
 ) -> dict[str, Interval]:
     """The range of each value's probability in the reconciled model."""
     view = engine.reconciled(beliefs, [variable.id, *given.scope])
+    if view.beliefs.pools:
+        # `bounds` averages the views' own ranges, which is far quicker than a program with them all.
+        terms = tuple(Asked(variable.chance(index), beliefs) for index in range(len(variable.values)))
+        with engine.control.one_of(engine.control.total):
+            found = bounds(engine, Bounds(terms)).bounds
+        return {value: Interval(each.lower or 0.0, each.upper or 0.0) for value, each in zip(variable.values, found)}
     ranges: list[tuple[fmpq, fmpq]] = []
     for index in reversed(range(len(variable.values))):
         # Of two values, one's range gives the other's, unless taking it from 1 would lose digits.
@@ -123,5 +131,5 @@ def marginal(
         else:
             term = variable.chance(index).under(Condition("", given))
             ranges.append(sets.about(view.beliefs, term).range(term))
-        engine.control.advance()
+    engine.control.advance()
     return {value: interval(*ends) for value, ends in zip(variable.values, reversed(ranges))}

@@ -1,0 +1,159 @@
+"""The rounds of an even repair that floats can prove, on one warm program. A large group can have hundreds.
+
+Each round's Dutch book gives its threshold, with an estimate of the error. The bounds that it stakes are then met with
+equality, and any other bound whose term those equations pin down is settled at once. A round that leaves
+any doubt is left to the exact search.
+"""
+
+import math
+
+import numpy as np
+
+from cwplang.engine.clash import Clash, exposure
+from cwplang.engine.threshold import Trials
+from cwplang.lp import tolerances
+from cwplang.lp.clique import Indices
+from cwplang.lp.cone import Cone
+from cwplang.lp.form import Form
+from cwplang.lp.matrix import Matrix
+from cwplang.lp.sliding import Book, SlidingProgram
+from cwplang.lp.span import Span
+from cwplang.model.easing import Easings
+from cwplang.model.rational import Floats, approximate
+from cwplang.model.table import ALWAYS
+
+_ACCURACY = 1e-9
+"""Of each threshold, relative to it."""
+_FEWEST_BOUNDS, _FEWEST_INTERVALS = 16, 60
+"""A smaller group is as quick without floats."""
+_WIDEST = 3000
+"""In columns."""
+_MOST_STEPS = 30
+_ROUNDING = 4 * tolerances.ROUNDING
+_NOISE, _CLEAR = 1e-13, 1e-6
+"""A share of a book, or of a bet's size, is nothing below the first and beyond doubt above the second."""
+
+
+class Descent:
+    @staticmethod
+    def of(trials: Trials, clash: Clash) -> "Descent | None":
+        """None if the group is too small to gain, too wide, or has bounds whose numbers differ too much in size for floats."""
+        group = trials.group
+        if len(group.bounds) < (_FEWEST_INTERVALS if group.intervals else _FEWEST_BOUNDS):
+            return None
+        cone = clash.layer.cone if clash.layer and clash.layer.is_first else Cone(group, (), trials.control)
+        moving = [bet.form for bet in cone.bets if bet.bound in trials.easings]
+        return None if cone.width > _WIDEST or Matrix(moving, cone.width).is_uneven.any() else Descent(trials, cone)
+
+    def __init__(self, trials: Trials, cone: Cone) -> None:
+        self._trials, easings = trials, trials.easings
+        self._bounds = bounds = [bet.bound for bet in cone.bets]
+        self._easings = Easings([easings.get(bound) for bound in bounds])
+        self._factors = approximate([bet.factor for bet in cone.bets])
+        self._is_free = np.array([bound in easings for bound in bounds])
+        self._amounts = np.zeros(len(bounds))
+        self._errors = np.zeros(len(bounds))
+        """In each fixed bet's slide."""
+
+        exposures: dict[object, Form] = {ALWAYS.key: cone.mass(ALWAYS)}
+        keys = [ALWAYS.key if b not in easings else b if b.comparison else b.given.key for b in bounds]
+        exposures |= {key: exposure(cone, bound) for key, bound in zip(keys, bounds) if key not in exposures}
+        position = {key: at for at, key in enumerate(exposures)}
+        self._kinds = np.array([position[key] for key in keys])
+        self._is_exposed = {0: True}
+        self._program = SlidingProgram(cone, list(exposures.values()), self._kinds, self._slopes(0.0))
+        self._span = Span(self._program.width)
+        for equation in self._program.equations():
+            self._span.add(equation)
+        self._t = 0.0
+
+    def descend(self) -> None:
+        """Takes in the rounds that the trials have made, and makes as many more as it can."""
+        amounts = np.array([self._trials.amounts.get(bound, 0.0) for bound in self._bounds])
+        fixed = (self._is_free & (amounts > 0)).nonzero()[0]
+        with np.errstate(all="ignore"):
+            self._fix(fixed, amounts[fixed])
+            while self._advance():
+                self._trials.control.checkpoint()
+        for bound, t in zip(self._bounds, self._amounts.tolist()):
+            if t and bound in self._trials.easings:
+                self._trials.fix(bound, t, _ACCURACY)
+
+    def _advance(self) -> bool:
+        """Makes one more round. False if there is none, or floats can't be trusted with it."""
+        if not self._is_free.any() or not (found := self._threshold()):
+            return False
+        book, t, error = found
+        shares = book.stakes * self._program.gains(book.point).size
+        shares = np.maximum(shares / shares.sum(), book.stakes / book.stakes.sum())
+        staked = (shares > _NOISE).nonzero()[0]
+        giving = staked[self._slopes(t)[staked] > 0]
+        if shares[staked].min() < _CLEAR or error > _ACCURACY * t / 10 or not all(map(self._always_exposed, giving)):
+            return False
+        self._errors[giving], self._t = self._slopes(t)[giving] * error, t
+        self._fix(giving, t)
+        sizes = self._program.gains(np.ones(self._program.width)).size
+        for equation, size in zip(self._program.rows(staked), sizes[staked]):
+            self._span.add(equation, size / self._program.width)
+        for column in book.barred.tolist():
+            self._span.add(np.eye(1, self._program.width, column)[0])
+        self._program.allowed[book.barred] = False
+        self._settle_pinned(self._span.projected(book.point))
+        return True
+
+    def _slopes(self, t: float) -> Floats:
+        """How fast each free bet slides."""
+        return np.where(self._is_free, self._factors * self._easings.slopes(t), 0.0)
+
+    def _slides(self, t: float) -> Floats:
+        return self._factors * self._easings.reliefs(np.where(self._is_free, t, self._amounts))
+
+    def _threshold(self) -> tuple[Book, float, float] | None:
+        """A book that breaks even where it is the worst, with that t and its error. Each book says where to look next."""
+        t, program = self._t, self._program
+        for _ in range(_MOST_STEPS):
+            program.slide(self._slides(t))
+            if not (book := program.book()):
+                return None
+            staked = book.stakes.nonzero()[0]
+            gains, stakes = program.gains(book.point), book.stakes[staked]
+            pulls = stakes * program.exposed(book.point)[staked]
+            free, slides = self._is_free[staked], self._slides(0.0)[staked]
+            loss = -(stakes @ gains.value[staked] + pulls @ slides)
+            root = self._easings.among(staked[free]).root((pulls * self._factors[staked])[free], loss, t)
+            slope = pulls @ self._slopes(root)[staked]
+            doubt = _ROUNDING * (stakes @ gains.size[staked]) + pulls @ self._errors[staked]
+            if root == math.inf or not (root or t) or (root and not slope):
+                return None
+            if root and abs(root - t) <= 10 * doubt / slope + tolerances.RESIDUAL * t:
+                return book, root, doubt / slope
+            t = root
+        return None
+
+    def _always_exposed(self, bet: int) -> bool:
+        if not self._is_exposed.get(kind := int(self._kinds[bet])):
+            self._is_exposed[kind] = self._program.is_always_exposed(kind)
+        return self._is_exposed[kind]
+
+    def _fix(self, bets: Indices, amounts: float | Floats) -> None:
+        self._amounts[bets], self._is_free[bets] = amounts, False
+        self._program.harden(bets)
+        self._program.slide(self._slides(self._t))
+
+    def _settle_pinned(self, point: Floats) -> None:
+        """Takes out the free bets whose terms the face pins down, and revises those that it breaks."""
+        program, probe = self._program, self._span.probe
+        gains, exposed = program.gains(point), program.exposed(point)
+        is_open = self._is_free & program.is_on & (exposed > _CLEAR)
+        needed = -gains.value / np.where(is_open, exposed, 1)
+        along = program.gains(probe)
+        drift = np.abs(along.value + needed * program.exposed(probe))
+        pinned = (is_open & (drift <= 100 * _NOISE * (along.size + gains.size))).nonzero()[0]
+        pinned = pinned[
+            [self._is_exposed.get(int(self._kinds[bet])) is not False and self._always_exposed(bet) for bet in pinned]
+        ]
+        # One that is only just met or broken is left as it is, for the exact search to decide.
+        broken = pinned[-gains.value[pinned] > 100 * _CLEAR * gains.size[pinned]]
+        amounts = np.minimum(self._easings.among(broken).amounts(needed[broken] / self._factors[broken]), self._t)
+        program.is_on[pinned] = False
+        self._fix(broken, amounts)
