@@ -58,7 +58,7 @@ def easings(bounds, firm=()):
     fixed, found = {bound: bound for bound in bounds if bound.is_fact or bound in firm}, {}
     while not is_coherent([*fixed.values(), *(free := [bound for bound in bounds if bound not in fixed])]):
 
-        def holds(amounts):
+        def holds(amounts, fixed=fixed):
             return is_coherent([*fixed.values(), *(eased(bound, t) for bound, t in amounts.items())])
 
         low, high = 0, _FAR

@@ -143,7 +143,8 @@ def test_experts_who_clash_under_a_condition_do_not_agree():
     assert "P(a | b): at most 0.3 for bo, and at least 0.7 for al" in said
 
 
-TORN = "settle least_loss; variable a; utility on [0, 100] {{ U(50) >= 0.6; U(50) <= {} }}; decision x = 100 * a; decision y = 50; {}"
+TORN = "settle least_loss; variable a; utility on [0, 100] {{ U(50) >= 0.6; U(50) <= {} }}; "
+TORN += "decision x = 100 * a; decision y = 50; {}"
 
 
 @pytest.mark.parametrize("query", ["choose", "value", "ask", "explain x"])

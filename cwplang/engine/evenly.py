@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
 from cwplang.control import Control
-from cwplang.engine.descent import Descent
 from cwplang.engine.clash import Clash, exposure, find_clash
+from cwplang.engine.descent import Descent
 from cwplang.engine.layer import Layer
 from cwplang.engine.threshold import WIDTH, Threshold, Trials
 from cwplang.lp.cone import Cone
