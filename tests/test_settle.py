@@ -126,6 +126,20 @@ def test_naus_example_prints_his_numbers_beside_ours():
     assert all(number in said for number in ("0.1961", "0.2941", "0.6341"))
 
 
+@pytest.mark.parametrize(
+    ("example", "distances"),
+    [
+        ("panel", {"reline": 0.0540873460, "run_on": 0.1087443157, "replace": 0.2931309172}),
+        ("product_launch", {"launch": 0.048, "license": 0.048, "shelve": None}),
+    ],
+)
+def test_least_loss_gives_the_examples_the_ranking_of_the_first_release(example, distances):
+    model = (ROOT / "examples" / f"{example}.cwp").read_text("utf-8")
+    found = result(f"settle least_loss\n{model}\nrank")["decisions"]
+    assert [each["name"] for each in found] == list(distances)
+    assert [each["distance"] for each in found] == [each and pytest.approx(each) for each in distances.values()]
+
+
 def test_a_large_group_gets_a_pointer_in_place_of_naus_estimate():
     model = "variable s: 1..30; for v in s { P(v) = 0.03 }; reconcile"
     assert (result(model)["least_loss"], result(model)["too_large"]) == (None, True)
