@@ -119,14 +119,14 @@ class Descent:
             gains, stakes = program.gains(book.point), book.stakes[staked]
             pulls = stakes * program.exposed(book.point)[staked]
             free, slides = self._is_free[staked], self._slides(0.0)[staked]
-            loss = -(stakes @ gains.value[staked] + pulls @ slides)
+            loss = -float(stakes @ gains.value[staked] + pulls @ slides)
             root = self._easings.among(staked[free]).root((pulls * self._factors[staked])[free], loss, t)
             slope = pulls @ self._slopes(root)[staked]
             doubt = _ROUNDING * (stakes @ gains.size[staked]) + pulls @ self._errors[staked]
             if root == math.inf or not (root or t) or (root and not slope):
                 return None
             if root and abs(root - t) <= 10 * doubt / slope + tolerances.RESIDUAL * t:
-                return book, root, doubt / slope
+                return book, root, float(doubt / slope)
             t = root
         return None
 

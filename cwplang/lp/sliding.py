@@ -102,7 +102,7 @@ class SlidingProgram:
             return None
         point, count = np.maximum(guess.point[: self.width], 0) * self.allowed, len(self._kinds)
         stakes = np.maximum(guess.prices[:count], 0) * self.is_on
-        by_kind = np.bincount(self._kinds, stakes * self._slides, self._exposures.height)
+        by_kind = np.asarray(np.bincount(self._kinds, stakes * self._slides, self._exposures.height), float)
         parts = [
             self._bets.transposed_times(stakes),
             self._exposures.transposed_times(by_kind),

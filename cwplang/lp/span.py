@@ -18,7 +18,7 @@ class Span:
         """`size` is that of the terms that went into the equation, which may have cancelled."""
         # Once is not enough to keep the basis orthogonal.
         rest = self.projected(self.projected(equation))
-        if (length := np.linalg.norm(rest)) > _INDEPENDENT * max(size, np.linalg.norm(equation)):
+        if (length := np.linalg.norm(rest)) > _INDEPENDENT * max(size, float(np.linalg.norm(equation))):
             if self._rank == len(self._basis):
                 self._basis = np.concatenate([self._basis, np.zeros_like(self._basis)])
             self._basis[self._rank] = unit = rest / length

@@ -113,7 +113,10 @@ class Easings:
         if weights @ self.reliefs(high) < total:
             return math.inf
         return rising_root(
-            lambda t: (weights @ self.reliefs(t) - total, weights @ self.slopes(t)), 0, high, min(near, high)
+            lambda t: (float(weights @ self.reliefs(t)) - total, float(weights @ self.slopes(t))),
+            0,
+            high,
+            min(near, high),
         )
 
     def _growth(self, t: float | Floats) -> Floats:
