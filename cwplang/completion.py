@@ -78,12 +78,12 @@ def place_after(text: str) -> Place | None:
 
 
 def names_in(context: Context) -> Iterator[Name]:
-    yield from (Name(spelled(expert), Kind.EXPERT) for expert in context.experts)
+    yield from (Name(spelled(expert), Kind.EXPERT) for expert in context.draft.experts)
     for text, outcomes in context.names.outcomes.items():
         yield from (Name(spelled(text), Kind.VALUE, each.variable.name) for each in outcomes)
     for text, definition in context.names.definitions.items():
         yield Name(spelled(text), _KINDS.get(type(definition.value), Kind.LET))
-    for variable in context.variables:
+    for variable in context.names.variables:
         if variable.numbers or variable.is_flag:
             yield from (Name(value, Kind.LITERAL, variable.name) for value in variable.values[:_MOST_LITERALS])
 

@@ -23,9 +23,9 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.queries.answer import answer
 from cwplang.queries.result import Result
-from cwplang.semantics.consistency import clash_of_facts, only_equality_left, ruled_out_by_facts
 from cwplang.semantics.elaborate import Elaboration, Plan
 from cwplang.semantics.inputs import Inputs, Loader
+from cwplang.semantics.lowering.consistency import clash_of_facts, only_equality_left, ruled_out_by_facts
 from cwplang.semantics.refusals import too_many_cells
 from cwplang.syntax import tree
 from cwplang.syntax.parser import parse
@@ -107,7 +107,7 @@ class Session:
         if plan.model and not syntax_errors and not has_errors(diagnostics):
             with self._reporting(diagnostics, plan.model, statements[-1].span if statements else None):
                 self._check_facts(plan.model, plan.steps)
-                diagnostics += self._equalities(plan.model, elaboration.context.order)
+                diagnostics += self._equalities(plan.model, elaboration.context.agenda.order)
         return extended, plan._replace(diagnostics=_interleaved(syntax_errors, diagnostics))
 
     def answer(self, steps: Iterable[Step]) -> Run:
@@ -156,7 +156,9 @@ class Session:
             links = [
                 bound.origin.span for bound in model.beliefs.bounds if len(bound.variables & set(caught.scope)) > 1
             ]
-            links += [o.span for e, o in model.beliefs.possibility.assumptions if len({*e.scope} & {*caught.scope}) > 1]
+            links += [
+                o.span for e, o in model.beliefs.possibility.assumptions if len(e.variables & {*caught.scope}) > 1
+            ]
             links = list(dict.fromkeys(links))
             problem = too_many_cells(caught, model.beliefs.variables, span or next(iter(links[-1:]), None), links)
         else:

@@ -65,7 +65,7 @@ PAST = {
     "long product": ("let x = " + " * ".join(["1e999"] * 5000), "5,000 digits"),
     "squarings": (squarings(10, 60), "5,000 digits"),
     "squarings of a fraction": (squarings("1/3", 60), "5,000 digits"),
-    "squarings of a quantity": (squarings("[10, 3]", 60), "5,000 digits"),
+    "squarings of a quantity": (squarings("[10, 3]", 60) + "\ndecision d = x60", "5,000 digits"),
     "range": ("variable x: 0..1e12", "4,000,000"),
     "fine range": ("variable x: 0..1 step 1e-12", "4,000,000"),
     "joint table": ("variable x: 1..2001\nvariable y: 1..2000\nP(x * y > 5) >= 0.5", "4,000,000"),
@@ -92,7 +92,9 @@ PAST = {
         "20,000 characters",
     ),
     "picks that each double the last": (
-        "let x0 = 1\n" + "".join(f"let x{k + 1} = pick(x{k} | state)\n" for k in range(45)),
+        "let x0 = 1\n"
+        + "".join(f"variable v{k}; let x{k + 1} = pick(x{k} | v{k})\n" for k in range(45))
+        + "decision d = x45",
         "20,000 characters",
     ),
 }
@@ -185,7 +187,7 @@ def test_a_small_table_that_spans_a_vast_area(tmp_path, table, limit):
     assert limit in error["message"]
 
 
-@pytest.mark.parametrize("statement", ["let z = x * 1e50 * y", "decision d = x * 1e50 + y\nP(x > 1) >= 0.1\nvalue"])
+@pytest.mark.parametrize("statement", ["decision z = x * 1e50 * y", "decision d = x * 1e50 + y\nP(x > 1) >= 0.1\nvalue"])
 def test_many_cells_of_long_numbers(monkeypatch, statement):
     monkeypatch.setattr(limits, "TABLE_DIGITS", 100_000)
     (error,) = diagnostics(f"variable x: 1..300\nvariable y: 1..300\n{statement}")

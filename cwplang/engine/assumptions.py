@@ -20,6 +20,6 @@ def clashing_facts(engine: Engine, beliefs: Beliefs) -> list[list[Bound]]:
 def facts_against(engine: Engine, beliefs: Beliefs, condition: Condition) -> list[Bound]:
     """The facts that together give a condition probability 0, or none if it can have more."""
     facts = beliefs.facts
-    bounds = [bound for group in facts.groups_about(condition.event.scope) for bound in group.bounds]
+    bounds = [bound for group in facts.groups_about(condition.event.variables) for bound in group.bounds]
     found = ruled_out(engine, facts.holding(bounds), [condition]) if bounds else ()
     return [bound for _, against in found for bound in against]

@@ -69,7 +69,9 @@ def _cut_sure_loss(cone: Cone) -> list[Bound]:
 def assumptions_behind(group: Beliefs, conflict: list[Bound], control: Control) -> list[Origin]:
     """The assumptions without which the conflict would be none."""
     parts = {group.group_of[variable] for bound in conflict for variable in bound.variables}
-    logical = [each for each in group.possibility.assumptions if parts & {group.group_of[v] for v in each.event.scope}]
+    logical = [
+        each for each in group.possibility.assumptions if parts & {group.group_of[v] for v in each.event.variables}
+    ]
     facts = group.facts.bounds
     needed = list(dict.fromkeys([*(each.origin for each in logical), *(fact.origin for fact in facts)]))
 

@@ -23,7 +23,7 @@ from cwplang.model.table import Event, Mask
 def terms_of(utilities: Sequence[Quantity], given: Event) -> list[Term]:
     """Enough terms to tell a cone what these decisions will ask of it."""
     tables = {table.scope: table for utility in utilities for table in utility.tables}
-    return [Term("", Quantity(ZERO, tuple(tables.values())), Condition("", given))]
+    return [Term(Quantity(ZERO, tuple(tables.values())), Condition("", given))]
 
 
 class Contest:

@@ -92,7 +92,7 @@ def exact_ratios(
     engine: Engine, beliefs: Beliefs, parts: Sequence[Quantity], whole: Quantity
 ) -> list[tuple[fmpq, fmpq] | None]:
     """The range of each `E(part) / E(whole)` in the reconciled model, for a model that is to be built on it."""
-    terms = [Term("", quantity) for quantity in (*parts, whole)]
+    terms = [Term(quantity) for quantity in (*parts, whole)]
     cone = engine.cone(engine.reconciled(beliefs, range(len(beliefs.variables))).beliefs, terms)
     program = cone.program([Row(cone.expect(whole, plainly=True), Sense.EQUAL, ONE)])
     cone.cap(program, ZERO)

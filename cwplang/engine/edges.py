@@ -16,7 +16,7 @@ def ruled_out(
     engine: Engine, beliefs: Beliefs, conditions: Sequence[Condition]
 ) -> Iterator[tuple[Condition, list[Bound]]]:
     """Each condition that has probability 0 under every distribution without loss, with the fewest bounds that see to it."""
-    terms = [Term("", Quantity(), condition) for condition in conditions]
+    terms = [Term(Quantity(), condition) for condition in conditions]
     cone = engine.cone(beliefs, terms)
     program, witness = _without_loss(cone)
     masses = {condition: cone.mass(condition.event) for condition in conditions}

@@ -138,9 +138,7 @@ class _Chances:
 
     @cached_property
     def _cone(self) -> Cone:
-        return Cone(
-            self._beliefs, [Term("", Quantity(), Condition("", event)) for event in self._events], self._control
-        )
+        return Cone(self._beliefs, [Term(Quantity(), Condition("", event)) for event in self._events], self._control)
 
     @cached_property
     def _program(self) -> Program:

@@ -39,11 +39,9 @@ def scopes_of(term: Term) -> Iterable[Scope]:
 class Layout:
     def __init__(self, beliefs: Beliefs, terms: Iterable[Term]) -> None:
         scopes = {scope for term in (*terms, *(bound.term for bound in beliefs.bounds)) for scope in scopes_of(term)}
-        parts = beliefs.possibility.parts
-        touched = {parts[variable] for scope in scopes for variable in scope if variable in parts}
-        assumed = [e for e, _ in beliefs.possibility.assumptions if e.scope and parts[e.scope[0]] in touched]
+        assumed = beliefs.possibility.constraints_on({variable for scope in scopes for variable in scope})
         scopes.update(event.scope for event in assumed)
-        sizes = {variable: len(beliefs.variables[variable].values) for scope in scopes for variable in scope}
+        sizes = {variable: beliefs.size_of(variable) for scope in scopes for variable in scope}
 
         self.tree = JunctionTree(scopes, sizes)
         self.width = 1

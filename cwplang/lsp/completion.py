@@ -78,7 +78,7 @@ def _names(symbols: Symbols, latest: Checked | None, source: Source, offset: int
 
 
 def _is_visible(symbol: Symbol, source: Source, offset: int) -> bool:
-    if symbol.scope and not (symbol.scope.source is source and symbol.scope.start < offset <= symbol.scope.end):
+    if symbol.extent and not (symbol.extent.source is source and symbol.extent.start < offset <= symbol.extent.end):
         return False
     # A sum names its variable after the place that uses it.
     is_hoisted = symbol.kind is Kind.PARAMETER

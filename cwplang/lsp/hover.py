@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from flint import fmpq
-
 from cwplang import vocabulary
 from cwplang.diagnostics import Source, Span
 from cwplang.lsp.analysis import Analysis
@@ -17,6 +15,7 @@ from cwplang.model import plan
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
 from cwplang.model.rational import write_decimal
+from cwplang.model.real import Real, rational
 from cwplang.queries.rank import Ranked, RankResult
 from cwplang.render.answers.ranking import never_best
 from cwplang.render.numbers import loss, number
@@ -83,13 +82,13 @@ def _term(path: list[Any]) -> tree.Call | tree.Aggregate | None:
 def _value(checked: Checked, symbol: Symbol) -> Iterator[str]:
     """For a name whose declaration does not show what it comes to."""
     definition = checked.elaboration.context.names.definitions.get(symbol.name)
-    if definition and not symbol.scope and symbol.kind in (Kind.LET, Kind.UNDECLARED):
+    if definition and not symbol.extent and symbol.kind in (Kind.LET, Kind.UNDECLARED):
         value = definition.value
-        yield f"{spelled(symbol.name)} is {write_decimal(value) if isinstance(value, fmpq) else kind(value)}."
+        yield f"{spelled(symbol.name)} is {write_decimal(rational(value)) if isinstance(value, Real) else kind(value)}."
 
 
 def _is_decision(checked: Checked, symbol: Symbol) -> bool:
-    decisions = checked.elaboration.context.decisions
+    decisions = checked.elaboration.context.draft.alternatives
     return symbol.kind in (Kind.DECISION, Kind.UNDECLARED) and any(_bears(each.name, symbol.name) for each in decisions)
 
 
@@ -148,7 +147,7 @@ def _conditions(node: Any) -> Sequence[tree.Expression]:
 def _has_locals(symbols: Symbols, span: Span) -> bool:
     """Whether it uses a name that means nothing at the end of the file."""
     return any(
-        symbol.scope and not _holds(span, symbol.scope) and _holds(span, used) for used, symbol in symbols.occurrences
+        symbol.extent and not _holds(span, symbol.extent) and _holds(span, used) for used, symbol in symbols.occurrences
     )
 
 

@@ -1,7 +1,7 @@
 """Finding one's way in a syntax tree."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from cwplang.diagnostics import Span
@@ -10,21 +10,13 @@ from cwplang.syntax import tree
 _WORD = re.compile(r'"[^"]*"|[^\s\[#]+')
 
 
-def children(node: Any) -> Iterator[Any]:
-    for field in node[1:]:
-        if type(field) is tuple:
-            yield from (each for each in field if isinstance(each, tuple))
-        elif isinstance(field, tuple):
-            yield field
-
-
 def path_to(statements: Sequence[tree.Statement], offset: int) -> list[Any]:
     """The nodes that hold the character at an offset, the outermost first."""
     path: list[Any] = []
     candidates: Any = statements
     while node := next((each for each in candidates if each.span.start <= offset < each.span.end), None):
         path.append(node)
-        candidates = children(node)
+        candidates = tree.children(node)
     return path
 
 

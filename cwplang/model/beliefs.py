@@ -13,6 +13,7 @@ from cwplang.model.junction import connected
 from cwplang.model.pool import Pool
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ZERO
+from cwplang.model.table import Hidden
 from cwplang.model.variable import Variable
 
 
@@ -48,7 +49,7 @@ class Beliefs:
         """Variables that a judgment or an assumption mentions together have the same number here."""
         links: list[Iterable[int]] = [(variable.id,) for variable in self.variables]
         links += [bound.variables for bound in self.bounds]
-        links += [assumption.event.scope for assumption in self.possibility.assumptions]
+        links += [assumption.event.variables for assumption in self.possibility.assumptions]
         return connected(links)
 
     @cached_property
@@ -59,6 +60,10 @@ class Beliefs:
             if bound.variables:
                 members.setdefault(self.group_of[next(iter(bound.variables))], []).append(bound)
         return {number: self.holding(bounds) for number, bounds in members.items()}
+
+    def size_of(self, variable: int) -> int:
+        """How many values a variable has."""
+        return variable.size if isinstance(variable, Hidden) else len(self.variables[variable].values)
 
     def groups_about(self, variables: Iterable[int]) -> list["Beliefs"]:
         numbers = sorted({self.group_of[variable] for variable in variables})

@@ -12,6 +12,7 @@ from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, Rounding, write_decimal
 from cwplang.model.table import ALWAYS, Event
+from cwplang.model.wording import Wording
 
 
 class Side(StrEnum):
@@ -54,25 +55,21 @@ class Condition(NamedTuple):
         return Condition(f"{self.text}, {other.text}", self.event & other.event)
 
 
-CONDITION_SLOT = "\n"
-"""Marks where a term's pattern takes its condition. No name holds a line end."""
-
-
 class Term(NamedTuple):
     """`E(quantity | condition)`"""
 
-    pattern: str
     quantity: Quantity
     condition: Condition = Condition()
+    wording: Wording = Wording()
 
     @staticmethod
     def probability(text: str, event: Event) -> "Term":
-        return Term(f"P({text}{CONDITION_SLOT})", Quantity.of(event))
+        return Term(Quantity.of(event), wording=Wording.of("P", text))
 
     @property
     def text(self) -> str:
         """In the language, with loop variables worked out, so that it can be pasted at the end of the model."""
-        return self.pattern.replace(CONDITION_SLOT, f" | {self.condition.text}" if self.condition.text else "")
+        return self.wording.text(self.condition.text)
 
     @property
     def given(self) -> Event:
@@ -80,10 +77,10 @@ class Term(NamedTuple):
 
     @property
     def variables(self) -> set[int]:
-        return self.quantity.variables.union(self.given.scope)
+        return self.quantity.variables | self.given.variables
 
     def under(self, condition: Condition) -> "Term":
-        return self if condition.event is ALWAYS else Term(self.pattern, self.quantity, self.condition & condition)
+        return self if condition.event is ALWAYS else Term(self.quantity, self.condition & condition, self.wording)
 
 
 class Comparison(NamedTuple):
@@ -107,8 +104,8 @@ class Bound:
     expert: str | None = None
     is_plain: bool = True
     """Whether the analyst put this term against a number. If not, the term is her two sides' difference."""
-    sides: tuple[str, str] | None = None
-    """The patterns of those two sides."""
+    sides: tuple[Wording, Wording] | None = None
+    """Those two sides."""
     before: str = ""
     """What she said, if a correction or an update has changed it."""
     via: Origin | None = None
@@ -153,8 +150,8 @@ class Bound:
     def compared(self, factor: str) -> str:
         """Its comparison in the language, with this factor."""
         assert self.comparison
-        larger, smaller = (side._replace(condition=self.term.condition).text for side in self.comparison[:2])
-        is_sum = self.comparison.smaller.pattern.count(CONDITION_SLOT) > 1
+        larger, smaller = (side.wording.text(self.term.condition.text) for side in self.comparison[:2])
+        is_sum = len(self.comparison.smaller.wording.summands) > 1
         return f"{larger} >= {factor} * {f'({smaller})' if is_sum else smaller}"
 
     @property
@@ -162,6 +159,6 @@ class Bound:
         if self.comparison and self.comparison.factor != ONE:
             return self.compared(write_decimal(self.comparison.factor))
         if self.sides and not self.number:
-            left, right = (self.term._replace(pattern=pattern).text for pattern in self.sides)
+            left, right = (side.text(self.term.condition.text) for side in self.sides)
             return f"{left} {self.side.operator} {right}"
         return f"{self.term.text} {self.side.operator} {write_decimal(self.number)}"

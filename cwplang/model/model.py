@@ -8,6 +8,7 @@ from flint import fmpq
 
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition
+from cwplang.model.nodes import Numeric
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
 from cwplang.model.utility import Curve, Judged
@@ -20,6 +21,8 @@ class Decision(NamedTuple):
     """In money."""
     utility: Quantity
     """What queries compare. It is the payoff until a query that compares decisions applies a curve."""
+    formula: Numeric
+    """The payoff before it was lowered to tables."""
     origin: Origin
     rules: tuple[str, ...] = ()
     """For a strategy made by `pick`, what it does in each case."""
@@ -69,4 +72,4 @@ class Model:
 
     def compared(self, given: Condition) -> set[int]:
         """The variables that a comparison of the decisions mentions."""
-        return self.decision_variables.union(given.event.scope)
+        return self.decision_variables | given.event.variables

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.model.bound import Bound, Side
-from cwplang.model.table import Codes, Event, Scope, Table, join, spread
+from cwplang.model.table import Codes, Event, Hidden, Scope, Table, join, spread
 
 _OUTSIDE, _IMPOSSIBLE = -1, -2
 """The codes of a cell outside the condition, and of one that the assumptions rule out."""
@@ -59,7 +59,7 @@ def of_table(table: Table, given: Event, possible: Event) -> NormalForm | None:
         values, codes, highest = values[::-1], np.where(codes < 0, codes, top - codes), lowest
     zero, unit = values[0], values[-1] - values[0]
     key = scope, blake2b(codes.astype(np.int32).tobytes()).digest(), *(str((v - zero) / unit) for v in values[1:-1])
-    is_cell = len(scope) == top == len(highest) == 1 and _OUTSIDE not in codes
+    is_cell = len(scope) == top == len(highest) == 1 and _OUTSIDE not in codes and not isinstance(scope[0], Hidden)
     return NormalForm(key, zero, unit, (scope[0], int(highest[0])) if is_cell else None)
 
 

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, reduce
 from math import prod
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from cwplang.model.normal_form import NormalForm
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ZERO
-from cwplang.model.table import ALWAYS, NEVER, Event, Scope, Table, sizes_of
+from cwplang.model.table import ALWAYS, NEVER, Event, Hidden, Scope, Table, declared, definitions, sizes_of
 
 _SMALL = 4096
 """Up to this many cells, one joint table is quicker than eliminating variables."""
@@ -52,8 +52,7 @@ class Possibility:
             low, high = self._least(tables, [given]), self._least((-quantity).tables, [given])
             return None if low is None or high is None else (quantity.constant + low, quantity.constant - high)
         table = quantity.joined()
-        if self.assumptions:
-            given &= self.within(tuple(sorted({*table.scope, *given.scope})))
+        given &= self.within(tuple(sorted({*table.scope, *given.scope})))
         values = table.values_in(given)
         return (min(values), max(values)) if values else None
 
@@ -77,25 +76,29 @@ class Possibility:
                 extremes = self.extremes(quantity, given)
                 self._normal_forms[shape] = extremes and normal_form.of_sum(tables, given, *extremes)
             else:
-                possible = self.within(self._with_tied(term.variables))
+                possible = self.within(self._with_tied(set(sizes_of([*tables, given]))))
                 self._normal_forms[shape] = normal_form.of_table(quantity.joined(), given, possible)
         form, constant = self._normal_forms[shape], term.quantity.constant
         return form._replace(zero=form.zero + constant) if form and constant else form
 
     def _with_tied(self, variables: set[int]) -> Scope:
         """The variables and, if they are few, those that assumptions tie to them, which may be other names for the same."""
-        parts = {self.parts[variable] for variable in variables if variable in self.parts}
-        events = (
-            [event for event, _ in self.assumptions if event.scope and self.parts[event.scope[0]] in parts]
-            if parts
-            else []
-        )
+        events = self.constraints_on(variables)
         return tuple(sorted(variables.union(sizes_of(events)) if _is_small(events) else variables))
 
+    def constraints_on(self, variables: Collection[int]) -> list[Event]:
+        """The definitions of the hidden ones among some variables, and all the assumptions that are tied to any of them."""
+        defining = [event for event in definitions(variables) if event.scope[-1] not in self.parts]
+        parts = {self.parts[variable] for variable in (*variables, *sizes_of(defining)) if variable in self.parts}
+        return (
+            defining + [e for e in self._events if e.scope and self.parts[e.scope[0]] in parts] if parts else defining
+        )
+
     def example(self, *events: Event) -> dict[int, int]:
-        """A value for each variable of the events, from a possible state in all of them. There must be one."""
+        """A value for each declared variable of the events, from a possible state in all of them. There must be one."""
         chosen: dict[int, int] = {}
-        for variable, size in sorted(sizes_of(events).items()):
+        sizes = sizes_of([*events, *definitions(sizes_of(events))])
+        for variable, size in sorted((variable, sizes[variable]) for variable in declared(sizes)):
             left = _project([*events, *self._relevant(sizes_of(events))], (variable,))
             chosen[variable] = int(left.mask.argmax())
             events += (Event((variable,), np.arange(size) == chosen[variable]),)
@@ -103,7 +106,7 @@ class Possibility:
 
     def within(self, scope: Scope) -> Event:
         """The combinations of values that the variables can take. Unconstrained variables may be left out of it."""
-        if not self.assumptions:
+        if not self.assumptions and not (scope and isinstance(scope[-1], Hidden)):
             return ALWAYS
         if scope not in self._projections:
             self._projections[scope] = _project(self._relevant(scope), scope)
@@ -112,37 +115,40 @@ class Possibility:
     @cached_property
     def parts(self) -> dict[int, int]:
         """Maps the variables that assumptions tie together to the same number."""
-        return connected(assumption.event.scope for assumption in self.assumptions)
+        return connected(event.scope for event in self._events)
+
+    @cached_property
+    def _events(self) -> list[Event]:
+        """The assumptions, and the definitions of their hidden variables."""
+        events = [assumption.event for assumption in self.assumptions]
+        return events + definitions(sizes_of(events))
 
     @cached_property
     def _tree(self) -> JunctionTree:
-        events = [assumption.event for assumption in self.assumptions]
-        return JunctionTree((event.scope for event in events), sizes_of(events))
+        return JunctionTree((event.scope for event in self._events), sizes_of(self._events))
 
     @cached_property
     def _cliques(self) -> list[Event] | None:
         """What is possible in each clique, after a pass up the tree and a pass down; None if nothing is."""
         tree = self._tree
         cliques = [ALWAYS] * len(tree.cliques)
-        for event, _ in self.assumptions:
+        for event in self._events:
             if event.scope:
                 cliques[tree.home(event.scope)] &= event
         edges = [(child, parent) for child, parent in enumerate(tree.parents) if parent is not None]
         for sender, receiver in edges + [(parent, child) for child, parent in reversed(edges)]:
             cliques[receiver] &= _project([cliques[sender]], tree.separator(sender, receiver))
-        return (
-            cliques if all(event.mask.any() for event in cliques + [each.event for each in self.assumptions]) else None
-        )
+        return cliques if all(event.mask.any() for event in cliques + self._events) else None
 
-    def _relevant(self, variables: Iterable[int]) -> list[Event]:
-        """The cliques on the paths between the variables. They already hold what the others imply."""
+    def _relevant(self, variables: Collection[int]) -> list[Event]:
+        """Their definitions, and the cliques on the paths between the variables, which hold what the others imply."""
         if self._cliques is None:
             return [NEVER]
+        found = definitions(variables)
         by_part = defaultdict(set)
-        for variable in variables:
+        for variable in (*variables, *sizes_of(found)):
             if variable in self._tree:
                 by_part[self.parts[variable]].add(self._tree.home([variable]))
-        found = []
         for reached in by_part.values():
             frontier = sorted(reached)
             while len(frontier) > 1:

@@ -7,7 +7,7 @@ from operator import add
 from flint import fmpq
 
 from cwplang.model.rational import ONE, ZERO
-from cwplang.model.table import Event, Scope, Table, join
+from cwplang.model.table import Event, Scope, Table, declared, join
 
 
 class Quantity:
@@ -37,7 +37,8 @@ class Quantity:
 
     @property
     def variables(self) -> set[int]:
-        return {variable for table in self.tables for variable in table.scope}
+        """The declared variables that it mentions."""
+        return declared([variable for table in self.tables for variable in table.scope])
 
     def __add__(self, other: "Quantity") -> "Quantity":
         return Quantity.total((self, other))

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from itertools import islice
+from itertools import count, islice
 from math import log10, prod
 from typing import Any
 
 import numpy as np
-from flint import fmpq
 from numpy.typing import NDArray
 
 from cwplang import limits
+from cwplang.model import real
 from cwplang.model.rational import ONE, ZERO
 
 Scope = tuple[int, ...]
@@ -38,7 +38,7 @@ def _listed(values: Iterator[Any]) -> list[Any]:
     found, bits = list(islice(values, _BATCH)), 0
     while len(found) >= _BATCH and (more := list(islice(values, _BATCH))):
         found += more
-        bits += 100 * sum(each.height_bits() for each in more[::100] if isinstance(each, fmpq))
+        bits += 100 * sum(real.midpoint(each).height_bits() for each in more[::100] if isinstance(each, real.Real))
         if bits * log10(2) > limits.TABLE_DIGITS:
             raise TooManyDigits
     return found
@@ -99,6 +99,11 @@ class Event:
         return Event(self.scope, ~self.mask)
 
     @cached_property
+    def variables(self) -> set[int]:
+        """The declared variables that it mentions."""
+        return declared(self.scope)
+
+    @cached_property
     def table(self) -> "Table":
         return Table(self.scope, self.mask.view(np.uint8), (ZERO, ONE))
 
@@ -124,6 +129,41 @@ ALWAYS = Event((), np.array(True))
 NEVER = Event((), np.array(False))
 
 
+class Hidden(int):
+    """The id of a variable that names part of a wide expression. Its value is fixed by those of the variables below it."""
+
+    _ids = count(2**32)
+    size: int
+    sources: Scope
+    positions: Codes
+    """Its value for each combination of its sources' values."""
+
+    def __new__(cls, sources: Scope, positions: Codes, size: int) -> "Hidden":
+        hidden = super().__new__(cls, next(cls._ids))
+        hidden.sources, hidden.positions, hidden.size = sources, positions, size
+        return hidden
+
+
+def definitions(variables: Iterable[int]) -> list[Event]:
+    """The events that tie the hidden ones among some variables to the declared variables."""
+    found = [variable for variable in dict.fromkeys(variables) if isinstance(variable, Hidden)]
+    seen = set(found)
+    for hidden in found:
+        below = [each for each in hidden.sources if isinstance(each, Hidden) and each not in seen]
+        seen.update(below)
+        found += below
+    return [Event((*each.sources, each), each.positions[..., None] == np.arange(each.size)) for each in found]
+
+
+def declared(variables: Iterable[int]) -> set[int]:
+    """Some variables, with each hidden one replaced by the declared variables that it depends on."""
+    found = set(variables)
+    if not found or not isinstance(max(found), Hidden):
+        return found
+    found.update(each for event in definitions(found) for each in event.scope)
+    return {each for each in found if not isinstance(each, Hidden)}
+
+
 class Table:
     """An exact number for each cell, held as a code into `values`.
 
@@ -138,7 +178,7 @@ class Table:
         self.shape = self.codes.shape
 
     @staticmethod
-    def constant(value: fmpq) -> "Table":
+    def constant(value: real.Real) -> "Table":
         return Table((), np.array(0, np.uint8), (value,))
 
     def map(self, function: Callable[[Any], Any]) -> "Table":
@@ -159,7 +199,7 @@ class Table:
         else:
             used, codes = np.unique(pairs, return_inverse=True)
         values = _listed(operation(self.values[pair // width], other.values[pair % width]) for pair in used.tolist())
-        return Table(scope, codes.reshape(pairs.shape), values)._without_repeats()
+        return Table(scope, codes.reshape(pairs.shape), values).without_repeats()
 
     def least_over(self, variable: int) -> "Table":
         """Minimises one variable away. None is a cell that can't happen."""
@@ -188,10 +228,10 @@ class Table:
         codes = (present.cumsum() - 1).astype(np.min_scalar_type(len(present)))[self.codes]
         return Table(self.scope, codes, [self.values[code] for code in present.nonzero()[0].tolist()])
 
-    def _without_repeats(self) -> "Table":
-        # Hashing a rational is slow, and hashing its two integers is not.
+    def without_repeats(self) -> "Table":
+        """The same table with each value standing once."""
         first: dict[object, int] = {}
-        keys = (value if value is None else (int(value.p), int(value.q)) for value in self.values)
+        keys = (value if value is None else real.key(value) for value in self.values)
         renumbered = [first.setdefault(key, len(first)) for key in keys]
         values = list(dict(zip(renumbered, self.values)).values())
         return Table(self.scope, np.array(renumbered, np.min_scalar_type(len(values)))[self.codes], values)

@@ -11,16 +11,20 @@ from cwplang.diagnostics import Span
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, from_float, write_exactly
+from cwplang.model.real import Real, rational
 from cwplang.model.variable import Variable
 
 
 class Curve(ABC):
     span: Span
-    is_rounded = False
 
     @abstractmethod
+    def of(self, amount: Real) -> Real | None:
+        """The utility of an amount, or None where it is not defined."""
+
     def at(self, amount: fmpq) -> fmpq | None:
-        """None where the utility is not defined."""
+        """The same, as a rational."""
+        return _rational(self.of(amount))
 
     @abstractmethod
     def money(self, utility: fmpq, low: fmpq, high: fmpq) -> fmpq | None:
@@ -31,42 +35,23 @@ class Curve(ABC):
         return self.at(amount)
 
 
-class Formula(Curve):
-    def __init__(self, function: Callable[[fmpq], tuple[fmpq | None, bool]], span: Span) -> None:
-        """`function` also says whether it had to round."""
-        self._function, self.span = function, span
-        self._known: dict[tuple[int, int], tuple[fmpq | None, bool]] = {}
-
-    def at(self, amount: fmpq) -> fmpq | None:
-        key = int(amount.p), int(amount.q)
-        if key not in self._known:
-            self._known[key] = self._function(amount)
-        utility, is_rounded = self._known[key]
-        self.is_rounded |= is_rounded
-        return utility
-
-    def money(self, utility: fmpq, low: fmpq, high: fmpq) -> fmpq | None:
-        def excess(amount: fmpq) -> fmpq | None:
-            value = self.at(amount)
-            return None if value is None else utility - value
-
-        return last_nonnegative(excess, low, high)
-
-
 class Points(Curve):
     """Straight between points. A point whose utility is None is known to be a corner, but not where."""
 
     def __init__(
-        self, amounts: Sequence[fmpq], utilities: Sequence[fmpq | None], span: Span, *, judged: Beliefs | None = None
+        self, amounts: Sequence[fmpq], utilities: Sequence[Real | None], span: Span, *, judged: "Judged | None" = None
     ) -> None:
         self.judged = judged
         """The judgments that pin the points down, if they were not stated."""
         self.amounts, self.utilities, self.span = amounts, utilities, span
 
-    def at(self, amount: fmpq) -> fmpq | None:
-        return self.extended(amount) if amount >= self.amounts[0] else None
+    def of(self, amount: Real) -> Real | None:
+        return self._on_line(amount) if amount >= self.amounts[0] else None
 
     def extended(self, amount: fmpq) -> fmpq | None:
+        return _rational(self._on_line(amount))
+
+    def _on_line(self, amount: Real) -> Real | None:
         right = bisect_left(self.amounts, amount)
         if right == len(self.amounts):
             return None
@@ -114,6 +99,10 @@ class Judged:
     def quantity(self, amount: fmpq) -> Quantity:
         """U(amount) is this quantity's expectation."""
         return Quantity.of(self.beliefs.variables[0].table(self.shares(amount)))
+
+
+def _rational(number: Real | None) -> fmpq | None:
+    return None if number is None else rational(number)
 
 
 def last_nonnegative(falling: Callable[[fmpq], fmpq | None], low: fmpq, high: fmpq) -> fmpq | None:

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from flint import fmpq
 
 from cwplang.model.bound import Term
 from cwplang.model.names import spelled
+from cwplang.model.real import Real
 from cwplang.model.table import Codes, Event, Mask, Table
 
 TRUTH_VALUES = ("false", "true")
 
 
 class Variable:
-    def __init__(self, id: int, name: str, values: Sequence[str], numbers: Sequence[fmpq] | None = None) -> None:
+    def __init__(self, id: int, name: str, values: Sequence[str], numbers: Sequence[Real] | None = None) -> None:
         self.id = id
         self.name = name
         self.values = tuple(values)
@@ -42,7 +42,7 @@ class Variable:
         """The sure event, over this variable."""
         return Event((self.id,), np.ones(len(self.values), bool))
 
-    def table(self, numbers: Sequence[fmpq]) -> Table:
+    def table(self, numbers: Sequence[Real]) -> Table:
         """One number for each value."""
         return Table((self.id,), self._positions, numbers)
 

@@ -17,7 +17,7 @@ def answer(engine: Engine, step: plan.Step, check_step: Callable[[plan.Step], No
     if not isinstance(step.request, plan.Sweep):
         result = replace(result, impossible=impossible_conditions(engine, step, result.contradictions))
     if isinstance(utility, Points) and utility.judged:
-        of_utility = engine.reconciled(utility.judged, [0]).contradictions
+        of_utility = engine.reconciled(utility.judged.beliefs, [0]).contradictions
         result = replace(result, contradictions=result.contradictions + of_utility)
     return replace(result, span=step.span, where=step.where or None, by=step.by or None, _step=step)
 

@@ -20,12 +20,12 @@ def impossible_conditions(
     named = [term.condition for term in step.request.terms] if isinstance(step.request, Ask) else step.conditions
     by_groups: dict[frozenset[int], dict[object, Condition]] = {}
     for condition in named:
-        groups = frozenset(beliefs.group_of[variable] for variable in condition.event.scope)
+        groups = frozenset(beliefs.group_of[variable] for variable in condition.event.variables)
         if groups & beliefs.groups.keys():
             by_groups.setdefault(groups, {}).setdefault(condition.event.key, condition)
     found = []
     for conditions in (list(each.values()) for each in by_groups.values()):
-        grounds = engine.reconciled(beliefs, conditions[0].event.scope)
+        grounds = engine.reconciled(beliefs, conditions[0].event.variables)
         for condition, bounds in ruled_out(engine, grounds.beliefs, conditions):
             refs = sorted(map(Ref.to, bounds), key=lambda ref: ref.line)
             found.append(Impossible(condition.text, tuple(sorted({ref.line for ref in refs})), tuple(refs)))

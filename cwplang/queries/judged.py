@@ -30,7 +30,7 @@ class Breach(NamedTuple):
 
 def band(engine: Engine, utility: Judged) -> tuple[Band, ...]:
     credal = _reconciled(engine, utility)
-    return tuple(Band(real(x), *interval(*credal.range(Term("", utility.quantity(x))))) for x in utility.outcomes)
+    return tuple(Band(real(x), *interval(*credal.range(Term(utility.quantity(x))))) for x in utility.outcomes)
 
 
 def breaches(engine: Engine, utility: Judged) -> tuple[Breach, ...]:

@@ -59,7 +59,7 @@ def panel(engine: Engine, model: Model) -> PanelResult:
                 Member(name, real(beliefs.shares[name]), apart[name, name], pools.incoherence(others), best_for(others))
             )
     # A sure loss shows in the incoherences. One under a condition leaves them all 0.
-    conditions = {variable for bound in beliefs.bounds for variable in bound.given.scope}
+    conditions = {variable for bound in beliefs.bounds for variable in bound.given.variables}
     clashes = (found for group in beliefs.groups_about(conditions) for found in engine.settled(group).contradictions)
     return PanelResult(
         contradictions=tuple(each for each in clashes if each.verdict is Verdict.PARTIAL_LOSS),

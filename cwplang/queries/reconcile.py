@@ -116,7 +116,7 @@ def marginal(
     engine: Engine, sets: CredalSets, beliefs: Beliefs, variable: Variable, given: Event = ALWAYS
 ) -> dict[str, Interval]:
     """The range of each value's probability in the reconciled model."""
-    view = engine.reconciled(beliefs, [variable.id, *given.scope])
+    view = engine.reconciled(beliefs, [variable.id, *given.variables])
     if view.beliefs.pools:
         # `bounds` averages the views' own ranges, which is far quicker than a program with them all.
         terms = tuple(Asked(variable.chance(index), beliefs) for index in range(len(variable.values)))

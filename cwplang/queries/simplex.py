@@ -89,7 +89,7 @@ def simplex(
     states = _states(beliefs, [beliefs.variables[each] for each in chosen], given.event)
     if len(states) != 3 or len(decisions) > MOST_DECISIONS:
         return None
-    engine, seen = Engine(Control(jobs=1)), [*chosen, *given.event.scope]
+    engine, seen = Engine(Control(jobs=1)), [*chosen, *given.event.variables]
     if sum(len(group.bounds) for group in beliefs.groups_about(seen)) > MOST_BOUNDS:
         return None
     stated = _Shadow(engine, engine.stated(beliefs, seen).beliefs, states, given)

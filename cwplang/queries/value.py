@@ -23,7 +23,7 @@ from cwplang.model.plan import Value
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
-from cwplang.model.utility import Curve, Formula, last_nonnegative
+from cwplang.model.utility import Curve, Points, last_nonnegative
 from cwplang.queries.result import Interval, Result, interval, real
 
 _MOST_TURNS = 60
@@ -179,7 +179,7 @@ class _Market:
         curve = self._curve
         assert curve
         utility = curve.extended(amount)
-        if utility is None or amount >= self._lowest or not isinstance(curve, Formula):
+        if utility is None or amount >= self._lowest or isinstance(curve, Points):
             return utility
         above = curve.at(amount + (self._lowest - amount) / 1024), curve.at(self._lowest)
         return utility if all(each is not None and utility <= each for each in above) else None

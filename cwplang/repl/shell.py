@@ -101,7 +101,7 @@ class Shell:
         added = [] if change.replaced else [entry for entry in new.entries[len(old.entries) :] if entry.statements]
         found = None
         if not feedback.has_same_judgments(old.model, new.model):
-            found = self._assess(new, old.elaboration.context.order if len(added) == 1 else None)
+            found = self._assess(new, old.elaboration.context.agenda.order if len(added) == 1 else None)
         if change.steps and (found or change.replaced):
             self.screen.gap()
         self._tell_of_losses(change)

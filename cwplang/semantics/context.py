@@ -1,35 +1,41 @@
-"""Everything that the statements so far have established."""
+"""The state of the pass, in parts that each have one job."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from flint import fmpq
 
-from cwplang import limits
-from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Source, Span
-from cwplang.model.beliefs import Settling
-from cwplang.model.bound import Bound, Condition, Stakes
+from cwplang.diagnostics import MOST_ERRORS, Code, Diagnostic, Problem, Span
+from cwplang.model.bound import Bound
 from cwplang.model.model import Decision
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Reply, Step
-from cwplang.model.possibility import Assumption, Possibility
-from cwplang.model.table import Event, check_size
-from cwplang.model.utility import Curve, Judged
+from cwplang.model.possibility import Possibility
+from cwplang.model.real import Inexact
+from cwplang.model.table import TooManyCells, check_size
 from cwplang.model.variable import Variable
-from cwplang.model.weighting import Weighting
-from cwplang.semantics.names import Definition, Names
+from cwplang.semantics import refusals
+from cwplang.semantics.budget import Budget
+from cwplang.semantics.draft import Draft
+from cwplang.semantics.inputs import Inputs
+from cwplang.semantics.names import Names, Silenced
+from cwplang.semantics.reporter import Reporter
+from cwplang.semantics.scope import Scope
+from cwplang.semantics.symbols import SymbolTable
 from cwplang.syntax import tree
-from cwplang.syntax.parser import Parsed, parse
 
-if TYPE_CHECKING:
-    from cwplang.semantics.inputs import Inputs
+_Part = TypeVar("_Part")
+
+
+class Halt(Exception):
+    """Nothing is gained by going on."""
 
 
 class Place(Enum):
@@ -42,67 +48,37 @@ class Place(Enum):
     AUDIT = "an `audit` block"
 
 
-class Case(NamedTuple):
-    """So many observations of all the events together."""
-
-    events: tuple[Event, ...]
-    times: fmpq
-    origin: Origin
-
-
-@dataclass(frozen=True, eq=False)
-class CarnapBlock:
-    """A `carnap` block as it was stated. Its bounds are derived for each query, from the cases so far."""
-
+class Audited(NamedTuple):
     variable: Variable
-    given: Condition
-    strength: fmpq
-    prior: tuple[Bound, ...]
-    origin: Origin
+    replies: dict[tuple[tuple[int, ...], int], Reply]
 
 
-@dataclass(frozen=True, eq=False)
-class Independence:
-    """An `independent` statement. It also covers the bounds below it, so it is applied for each query."""
+class Frame(NamedTuple):
+    """Where the statement being run stands."""
 
-    variables: tuple[Variable, ...]
-    given: tuple[Variable, ...]
-    origin: Origin
+    place: Place = Place.TOP
+    expert: str | None = None
+    where: str = ""
+    """The values of the enclosing loops."""
+    including: tuple[str, ...] = ()
+    """The files that are being read, the outermost first."""
+    audited: Audited | None = None
+    outcomes: list[fmpq] | None = None
+    """In a `utility` block, the amounts that it has named so far."""
 
-
-class Doubt(NamedTuple):
-    """A bound that must have a possible condition and be satisfiable, whatever is assumed later."""
-
-    bound: Bound
-    needs_condition: bool = True
+    def round(self, text: str) -> Frame:
+        """The frame one round or row further in."""
+        return self._replace(where=f"{self.where}, {text}" if self.where else text)
 
 
 @dataclass(eq=False, repr=False)
-class Context:
-    """Statements change it in place. `Elaboration` copies it first, so that each earlier one stays as it was."""
+class Agenda:
+    """The statements that have run, and the queries that they ask."""
 
-    inputs: Inputs
-    names: Names = field(default_factory=Names)
-    variables: list[Variable] = field(default_factory=list)
-    assumptions: list[Assumption] = field(default_factory=list)
-    bounds: list[Bound] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)
-    rounded_payoffs: dict[float, fmpq] | None = None
-    """The first rounding of each irrational payoff, by its nearest float. None until one could have a second."""
-    experts: dict[str, fmpq | None] = field(default_factory=dict)
-    """None for a weight that was never given."""
-    stakes: Stakes = Stakes.LOSS
-    settling: Settling = Settling.EVENLY
-    blocks: list[CarnapBlock] = field(default_factory=list)
-    cases: list[Case] = field(default_factory=list)
-    independence: list[Independence] = field(default_factory=list)
-    utility: Curve | Judged | None = None
-    utility_used: Span | None = None
-    """The first statement that another utility would have lowered differently."""
-    is_utility_asked: bool = False
-    """Whether a query stands below the utility."""
-    weighting: Weighting | None = None
-
+    history: list[tree.Statement] = field(default_factory=list)
+    """Those at the top level."""
+    order: int = 0
+    """How many have run, across loops and included files."""
     steps: list[Step] = field(default_factory=list)
     has_query: bool = False
     unasked: Origin | None = None
@@ -110,68 +86,69 @@ class Context:
     skips_queries: bool = False
     resweeping: tuple[Span, str] | None = None
     """When the statements are run again for a `sweep`: that query, and its loop round."""
-    error_count: int = 0
-    reports: list[tuple[int, Diagnostic]] = field(default_factory=list)
-    """Each with the order of its statement, since some are found late."""
-    history: list[tree.Statement] = field(default_factory=list)
-    """The top-level statements so far."""
-    overridden: set[str] = field(default_factory=set)
 
-    doubts: list[Doubt] = field(default_factory=list)
-    cleared: tuple[int, int] = (0, 0)
-    """How many doubts have been cleared, and against how many assumptions."""
+
+class Pending(NamedTuple):
+    """A bound that must be satisfiable, and perhaps have a possible condition, whatever is assumed later."""
+
+    bound: Bound
+    needs_condition: bool = True
+
+
+@dataclass(eq=False, repr=False)
+class Lowered:
+    """What earlier queries have lowered of the draft. Each query sees the same objects, so the engine's caches hit."""
+
+    bounds: list[Bound] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    judgments_done: int = 0
+    alternatives_done: int = 0
     derived: dict[object, tuple[Bound, ...]] = field(default_factory=dict)
-    """Bounds that follow from others, kept so that each query sees the same objects and the engine's caches hit."""
+    """Bounds that follow from others, by Carnap's rule or by independence."""
+    inexact_payoffs: dict[float, Inexact] = field(default_factory=dict)
+    pending: list[Pending] = field(default_factory=list)
+    checked: tuple[int, int] = (0, 0)
+    """How many of the pending have been checked, and against how many assumptions."""
+    possibility: Possibility = field(default_factory=Possibility)
 
-    # Where the statement being run stands
-    place: Place = Place.TOP
-    expert: str | None = None
-    rounds: tuple[str, ...] = ()
-    outcomes: list[fmpq] = field(default_factory=list)
-    """Those named in the `utility` block."""
-    audited: Variable | None = None
-    replies: dict[tuple[tuple[int, ...], int], Reply] = field(default_factory=dict)
-    depth: int = 0
-    """How many blocks are open."""
-    including: tuple[str, ...] = ()
-    order: int = 0
-    rounds_spent: int = 0
-    bounds_made: int = 0
 
-    _possibility: Possibility = field(default_factory=Possibility)
-    _included: dict[Source, Parsed] = field(default_factory=dict)
+class Context:
+    """Statements change it in place. `Elaboration` copies it first, so that each earlier one stays as it was."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
+        self.symbols = SymbolTable(inputs.loader, inputs.checkpoint)
+        self.names = Names()
+        self.draft = Draft()
+        self.lowered = Lowered()
+        self.agenda = Agenda()
+        self.budget = Budget()
+        self.reporter = Reporter()
+        self.frame = Frame()
 
     def copy(self) -> Context:
-        """One that further statements can change without touching this."""
+        """One that further statements can change without touching this, with nothing asked or reported yet."""
         twin = copy(self)
-        vars(twin).update((k, v.copy()) for k, v in vars(self).items() if isinstance(v, list | dict | set | Names))
+        twin.symbols, twin.names, twin.draft = self.symbols.copy(), _copied(self.names), _copied(self.draft)
+        twin.lowered, twin.agenda, twin.budget = _copied(self.lowered), _copied(self.agenda), copy(self.budget)
+        twin.reporter, twin.agenda.steps = Reporter(), []
         return twin
+
+    @contextmanager
+    def inside(self, frame: Frame, loop: str | None = None) -> Iterator[None]:
+        """Opens a block, or a round of a loop: the frame and the names declared in it last until it ends."""
+        outer = self.frame, self.names.scope
+        self.frame, self.names.scope = frame, Scope(self.names.scope, loop)
+        try:
+            yield
+        finally:
+            self.frame, self.names.scope = outer
 
     @property
     def possibility(self) -> Possibility:
-        if len(self._possibility.assumptions) != len(self.assumptions):
-            self._possibility = Possibility(tuple(self.assumptions))
-        return self._possibility
-
-    def withdraw(self, origin: Origin) -> None:
-        """Takes back an assumption that was in error, so that it causes no others."""
-        self.assumptions = [each for each in self.assumptions if each.origin is not origin]
-        self._possibility = Possibility(tuple(self.assumptions))
-
-    @property
-    def where(self) -> str:
-        return ", ".join(self.rounds)
-
-    def origin(self, span: Span) -> Origin:
-        return Origin(span, self.where, self.order, self.expert)
-
-    def report(self, diagnostic: Diagnostic, origin: Origin | None = None) -> None:
-        where, order = (origin.where, origin.order) if origin else (self.where, self.order)
-        self.error_count += diagnostic.is_error
-        self.reports.append((order, replace(diagnostic, where=diagnostic.where or where)))
-
-    def warn(self, code: Code, origin: Origin, message: str, help: str) -> None:
-        self.report(Diagnostic(code, origin.span, message, help, severity=Severity.WARNING), origin)
+        if len(self.lowered.possibility.assumptions) != len(self.draft.assumptions):
+            self.lowered.possibility = Possibility(tuple(self.draft.assumptions))
+        return self.lowered.possibility
 
     def possible_cells(self, variables: Sequence[Variable]) -> Iterator[tuple[int, ...]]:
         """The combinations of values that the assumptions allow, the first variable varying slowest."""
@@ -181,44 +158,37 @@ class Context:
         cells = product(*(range(len(variable.values)) for variable in variables))
         return (cell for cell in cells if allowed.mask[tuple(cell[axis] for axis in axes)])
 
-    def describe(self, state: Mapping[int, int]) -> str:
-        return " and ".join(self.variables[variable].describe(value) for variable, value in state.items())
+    def origin(self, span: Span) -> Origin:
+        return Origin(span, self.frame.where, self.agenda.order, self.frame.expert)
 
-    def parsed(self, included: Source) -> Parsed:
-        if included not in self._included:
-            self._included[included] = parse(included, self.inputs.checkpoint)
-        return self._included[included]
+    def report(self, diagnostic: Diagnostic, origin: Origin | None = None) -> None:
+        where, order = (origin.where, origin.order) if origin else (self.frame.where, self.agenda.order)
+        self.reporter.report(diagnostic, where, order)
 
-    def spend_rounds(self, count: int, span: Span) -> None:
-        self.rounds_spent += count
-        self.require_rounds(0, span)
+    def warn(self, code: Code, span: Span, message: str, help: str) -> None:
+        self.reporter.warn(code, self.origin(span), message, help)
 
-    def require_rounds(self, count: int, span: Span) -> None:
-        if self.rounds_spent + count > limits.LOOP_ROUNDS:
-            message = f"the loops pass the limit of {limits.LOOP_ROUNDS:,} rounds in all"
-            raise Problem(Code.LIMIT, span, message, "use a shorter range or a larger step")
-
-    def spend_bounds(self, count: int, span: Span) -> None:
-        self.require_room(count, span)
-        self.bounds_made += count
-
-    def require_room(self, bounds: int, span: Span) -> None:
-        if self.bounds_made + bounds > limits.BOUNDS:
-            message = f"the model passes the limit of {limits.BOUNDS:,} bounds"
-            raise Problem(Code.LIMIT, span, message, "judge fewer values, or condition on fewer variables")
-
-    @contextmanager
-    def inside(self, local: Mapping[str, Definition] | None = None, **changes: object) -> Iterator[None]:
-        """Opens a block: its local names, and these changes to the context, last until it ends."""
-        saved = {name: getattr(self, name) for name in changes} | {"depth": self.depth}
-        outer = self.names.local
-        self.names.local = {**outer, **(local or {})}
-        vars(self).update(changes, depth=self.depth + 1)
+    def attempt(self, work: Callable[[], object], span: Span | None, origin: Origin | None = None) -> bool:
+        """Whether the work on a statement succeeded. If not, its error is on record, or `Halt` is raised."""
         try:
-            yield
-        finally:
-            self.names.local = outer
-            vars(self).update(saved)
+            work()
+        except Silenced:
+            return False
+        except (Problem, TooManyCells, OverflowError, RecursionError) as caught:
+            diagnostic = refusals.as_problem(caught, self.names.variables, span).diagnostic
+        else:
+            return True
+        self.report(diagnostic, origin)
+        is_repeated = diagnostic.code is Code.LIMIT and (self.names.is_in_block or (origin and origin.where))
+        if is_repeated or self.budget.is_spent or self.reporter.error_count >= MOST_ERRORS:
+            raise Halt
+        return False
+
+
+def _copied(part: _Part) -> _Part:
+    twin = copy(part)
+    vars(twin).update((name, each.copy()) for name, each in vars(part).items() if isinstance(each, list | dict | set))
+    return twin
 
 
 RunBlock = Callable[[Context, tuple[tree.Statement, ...]], None]

@@ -13,16 +13,15 @@ from cwplang.diagnostics import Code, Diagnostic, Problem
 from cwplang.model import plan
 from cwplang.model.model import Model
 from cwplang.semantics import conclusion, statements
-from cwplang.semantics.context import Context
+from cwplang.semantics.context import Context, Halt
 from cwplang.semantics.inputs import Inputs
+from cwplang.semantics.lowering.snapshot import snapshot
 from cwplang.semantics.names import Definition
-from cwplang.semantics.snapshot import snapshot
 from cwplang.semantics.values import Items
 from cwplang.syntax import tree
 
 _FRAMES = 12_000
 """Enough for brackets nested to their limit, with every operator at each level."""
-_REPEATS_SHOWN = 3
 
 
 class Plan(NamedTuple):
@@ -48,30 +47,42 @@ class Elaboration:
     def extend(self, more: Sequence[tree.Statement], *, skip_queries: bool = False) -> tuple["Elaboration", Plan]:
         """The plan holds only what the new statements ask, and only their diagnostics."""
         context = self.context.copy()
-        context.steps, context.reports, context.error_count, context.skips_queries = [], [], 0, skip_queries
+        context.agenda.skips_queries = skip_queries
         models: list[Model] = []
-        with _deep_recursion(), suppress(statements.Halt):
+        with _deep_recursion(), suppress(Halt):
             for statement in more:
-                context.history.append(statement)
-                asked = len(context.steps)
-                statements.run(context, [statement])
+                context.agenda.history.append(statement)
+                asked = len(context.agenda.steps)
+                _run(context, statement)
                 later: Counter[object] = Counter()
-                for at in reversed(range(asked, len(context.steps))):
-                    step = context.steps[at]
-                    context.steps[at] = _with_rerun(context, step, later[step.span, step.where])
+                for at in reversed(range(asked, len(context.agenda.steps))):
+                    step = context.agenda.steps[at]
+                    context.agenda.steps[at] = _with_rerun(context, step, later[step.span, step.where])
                     later[step.span, step.where] += 1
             span = more[-1].span if more else None
-            statements.guarded(context, span, lambda: models.append(snapshot(context, for_query=False)))
+            context.attempt(lambda: models.append(snapshot(context, for_query=False)), span)
         return Elaboration(context), _plan(context, models)
 
     def conclude(self, *, is_whole: bool = True) -> Plan:
         """At the end of a file: its default queries, and the last warnings. Unless it `is_whole`, more may be asked."""
         context = self.context.copy()
-        context.steps, context.reports = [], []
-        if not context.error_count:
-            with suppress(statements.Halt):
+        if not self.context.reporter.error_count:
+            with suppress(Halt):
                 conclusion.conclude(context, is_whole=is_whole)
         return _plan(context, [])
+
+
+def _run(context: Context, statement: tree.Statement) -> None:
+    """Runs a top-level statement. A name in it must mean something, even where no round or branch reaches it."""
+    undeclared, names, errors = context.symbols.add(statement), context.names, context.reporter.error_count
+    statements.run(context, [statement])
+    is_clean = context.reporter.error_count == errors and not names.broken and not context.agenda.skips_queries
+    for name in undeclared if is_clean else ():
+        if not names.knows_with_any_index(name.text) and isinstance(
+            problem := names.unknown(name.text, name.span), Problem
+        ):
+            context.report(problem.diagnostic)
+            return
 
 
 def _with_rerun(context: Context, step: plan.Step, later: int) -> plan.Step:
@@ -81,7 +92,7 @@ def _with_rerun(context: Context, step: plan.Step, later: int) -> plan.Step:
     """
     if not isinstance(step.request, plan.Sweep) or not (span := step.span):
         return step
-    inputs, history, names = context.inputs, tuple(context.history), step.request.values
+    inputs, history, names = context.inputs, tuple(context.agenda.history), step.request.values
     unaffected = 0
     if not inputs.values.keys() & names.keys():
         bases = {name.partition("[")[0] for name in names} | {tree.ANY_NAME}
@@ -95,7 +106,7 @@ def _with_rerun(context: Context, step: plan.Step, later: int) -> plan.Step:
         values = {name: numbers.get(name, value) for name, value in inputs.values.items()}
         changed = inputs._replace(overrides={**inputs.overrides, **numbers}, values=values)
         fresh = beginning().context.copy() if unaffected else Elaboration.start(changed).context
-        fresh.inputs, fresh.resweeping = changed, (span, step.where)
+        fresh.inputs, fresh.agenda.resweeping = changed, (span, step.where)
         found = Elaboration(fresh).extend(history[unaffected:], skip_queries=True)[1]
         for diagnostic in found.diagnostics:
             if diagnostic.is_error:
@@ -110,15 +121,7 @@ def _with_rerun(context: Context, step: plan.Step, later: int) -> plan.Step:
 
 
 def _plan(context: Context, models: list[Model]) -> Plan:
-    """A loop makes the same mistake in every round; a few rounds are enough to show it."""
-    seen: Counter[object] = Counter()
-    diagnostics = []
-    for _, diagnostic in sorted(context.reports, key=lambda report: report[0]):
-        seen[diagnostic.span, diagnostic.code] += 1
-        seen[diagnostic] += 1
-        if seen[diagnostic.span, diagnostic.code] <= _REPEATS_SHOWN and seen[diagnostic] == 1:
-            diagnostics.append(diagnostic)
-    return Plan(tuple(context.steps), tuple(diagnostics), models[0] if models else None)
+    return Plan(tuple(context.agenda.steps), context.reporter.diagnostics(), models[0] if models else None)
 
 
 @contextmanager

@@ -1,16 +1,14 @@
-"""What each name means."""
+"""The value of each name, as the statements run. Indices are worked out here, so `order[200]` is a name of its own."""
 
-from collections.abc import Iterable
-from copy import copy
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import NamedTuple
 
 from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
-from cwplang.model.bound import Term
 from cwplang.model.names import spelled
-from cwplang.model.table import Event
 from cwplang.model.variable import Variable
-from cwplang.semantics.values import Outcome, Value, kind
+from cwplang.semantics.scope import Scope
+from cwplang.semantics.values import Gap, Listing, Operand, Outcome, Proviso, Value, kind
 from cwplang.syntax.tree import ANY_NAME
 
 _LONGEST_NAME = 20_000
@@ -21,75 +19,82 @@ class Silenced(Exception):
     """Gives up on a statement that leans on one whose error has been reported already."""
 
 
-class Hole(NamedTuple):
-    """Where all the events hold, an expression has no value. That is an error only if it can happen, and is used."""
-
-    events: tuple[Event, ...]
-    span: Span
-    code: Code
-    message: str
-    help: str
-    used_at: Span | None = None
-
-
 class Definition(NamedTuple):
     value: Value
     span: Span | None
     text: str = ""
     """For a name that lasts only as long as a block: what to write in its place."""
-    holes: tuple[Hole, ...] = ()
-    is_rounded: bool = False
-    """Whether it went through an irrational function."""
+    provisos: tuple[Proviso, ...] = ()
+    listing: Listing | None = None
+    round: object = None
+    """For a `let` that outlives its loop: the round that made it. Anything but that round may declare it again."""
+
+    def used_at(self, span: Span) -> Operand[Value]:
+        provisos = tuple([each._replace(used_at=span) if isinstance(each, Gap) else each for each in self.provisos])
+        return Operand(self.value, span, provisos, self.listing)
 
 
 class Names:
     def __init__(self) -> None:
+        self.variables: list[Variable] = []
         self.definitions: dict[str, Definition] = {}
         self.outcomes: dict[str, tuple[Outcome, ...]] = {}
-        self.local: dict[str, Definition] = {}
+        self.scope = Scope[Definition]()
         """Loop variables, and the `let`s of blocks. They hide every other meaning."""
         self.from_tables: dict[str, str] = {}
         """The names that tables declare, by their casefold: a spreadsheet's letter case is not the model's."""
         self.broken: set[str] = set()
         """The names, without indices, whose declarations failed."""
+        self.overridden: set[str] = set()
+        """The names whose `let` has given way to a value from outside."""
 
-    def copy(self) -> "Names":
-        twin = copy(self)
-        twin.definitions, twin.outcomes, twin.broken = self.definitions.copy(), self.outcomes.copy(), self.broken.copy()
-        twin.local, twin.from_tables = self.local.copy(), self.from_tables.copy()
-        return twin
+    @property
+    def is_in_block(self) -> bool:
+        return self.scope.outer is not None
 
     def define(self, name: str, definition: Definition) -> None:
-        if earlier := self.definitions.get(name):
+        if (earlier := self.definitions.get(name)) and (not earlier.round or earlier.round is definition.round):
             raise declared_twice(name, definition.span, earlier, is_variable=isinstance(definition.value, Variable))
         self.definitions[name] = definition
 
-    def add_outcomes(self, variable: Variable) -> None:
+    def defined(self, name: str) -> Definition | None:
+        """What a name means, other than as a variable's value."""
+        return self.scope.get(name) or self.definitions.get(name)
+
+    def add_variable(self, variable: Variable, span: Span) -> None:
+        self.define(variable.name, Definition(variable, span))
+        self.variables.append(variable)
         if not variable.is_flag and not variable.numbers:
             for position, value in enumerate(variable.values):
                 self.outcomes[value] = (*self.outcomes.get(value, ()), Outcome(variable, position))
 
     def knows(self, name: str) -> bool:
         name = self._as_declared(name)
-        return name in self.local or name in self.definitions or name in self.outcomes
+        return name in self.outcomes or self.defined(name) is not None
+
+    def knows_with_any_index(self, name: str) -> bool:
+        start = f"{name}[".casefold()
+        return self.knows(name) or any(
+            each.casefold().startswith(start) for each in (*self.definitions, *self.outcomes)
+        )
 
     def _as_declared(self, name: str) -> str:
-        if name in self.outcomes or name in self.definitions or name in self.local:
+        if name in self.outcomes or self.defined(name):
             return name
         return self.from_tables.get(name.casefold(), name)
 
     def describe(self, variable: Variable, position: int) -> str:
         """The event that a variable has a value: by the value's name alone, if that means nothing else."""
         value = variable.values[position]
-        is_plain = len(self.outcomes.get(value, ())) == 1 and value not in self.definitions and value not in self.local
+        is_plain = len(self.outcomes.get(value, ())) == 1 and not self.defined(value)
         return spelled(value) if is_plain and not variable.is_flag else variable.describe(position)
 
-    def chance(self, variable: Variable, position: int) -> Term:
-        return Term.probability(self.describe(variable, position), variable.equals(position))
+    def describe_state(self, state: Mapping[int, int]) -> str:
+        return " and ".join(self.variables[variable].describe(value) for variable, value in state.items())
 
     def resolve(self, name: str, span: Span) -> Definition:
-        if name in self.local:
-            return self.local[name]
+        if local := self.scope.get(name):
+            return local
         name = self._as_declared(name)
         definition, outcomes = self.definitions.get(name), self.outcomes.get(name, ())
         if len(outcomes) + (definition is not None) > 1:
@@ -102,13 +107,13 @@ class Names:
 
     def declared(self, name: str, span: Span) -> Definition:
         """For where a variable's value could not be meant."""
-        return self.local.get(name) or self.definitions.get(name) or self.resolve(name, span)
+        return self.defined(name) or self.resolve(name, span)
 
     def unknown(self, name: str, span: Span) -> Exception:
         if ANY_NAME in self.broken or name.partition("[")[0] in self.broken:
             return Silenced()
         advice = "declare it above with `states`, `variable`, `let` or `decision`"
-        meant = closest(name, chain(self.local, self.definitions, self.outcomes))
+        meant = closest(name, chain(self.scope.local_names(), self.definitions, self.outcomes))
         return unknown_name(span, f"nothing is called {spelled(name)}", meant, advice)
 
 

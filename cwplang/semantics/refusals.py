@@ -5,8 +5,20 @@ from collections.abc import Iterable
 from cwplang import limits
 from cwplang.diagnostics import Code, Note, Problem, Span, listed
 from cwplang.model.names import spelled
-from cwplang.model.table import TooManyCells
+from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.model.variable import Variable
+
+
+def as_problem(error: Exception, variables: Iterable[Variable], span: Span | None) -> Problem:
+    """What to tell the analyst of an exception that the work on a statement raised."""
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, TooManyCells):
+        return too_many_cells(error, variables, span)
+    if isinstance(error, OverflowError):
+        return too_many_digits(error, span)
+    message = "this is past the limit on nesting: it has thousands of `if` or `^`, one inside another"
+    return Problem(Code.LIMIT, span, message, "name the inner parts with `let`, or list the cases in `[ ]`")
 
 
 def too_many_cells(
@@ -24,7 +36,10 @@ def too_many_cells(
     return Problem(Code.LIMIT, span, message, advice, notes[:3])
 
 
-def too_many_digits(span: Span | None) -> Problem:
+def too_many_digits(error: OverflowError, span: Span | None) -> Problem:
+    if not isinstance(error, TooManyDigits):
+        message = f"this number is past the limit of {limits.DIGITS:,} digits"
+        return Problem(Code.LIMIT, span, message, "use smaller numbers, or other units")
     message = f"the numbers in one table here pass the limit of {limits.TABLE_DIGITS:,} digits in all"
     return Problem(Code.LIMIT, span, message, "use shorter numbers, or give the variables fewer values")
 

@@ -5,76 +5,46 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from cwplang import limits
-from cwplang.diagnostics import MOST_ERRORS, Code, Problem, Span
-from cwplang.model.table import TooManyCells, TooManyDigits
+from cwplang.diagnostics import Code, Problem
 from cwplang.semantics import blocks, tables
 from cwplang.semantics.context import Context, Place
 from cwplang.semantics.declarations import definitions, utility, weighting
-from cwplang.semantics.judgments import carnap, independence, lowering
+from cwplang.semantics.judgments import independence, judging, learning
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.questions import audit, requests
-from cwplang.semantics.refusals import too_many_cells, too_many_digits
 from cwplang.syntax import tree
 
 
-class Halt(Exception):
-    """Nothing is gained by going on."""
-
-
 def run(context: Context, statements: Iterable[tree.Statement]) -> None:
+    agenda = context.agenda
     for statement in statements:
-        context.order += 1
+        agenda.order += 1
         context.inputs.checkpoint()
-        if isinstance(statement, tree.Question):
-            context.is_utility_asked = True
-            if context.skips_queries and context.resweeping != (statement.span, context.where):
+        if is_question := isinstance(statement, tree.Question):
+            context.draft.is_utility_asked = True
+            if agenda.skips_queries and agenda.resweeping != (statement.span, context.frame.where):
                 continue
-            context.has_query = True
-        elif context.has_query and not context.unasked and not isinstance(statement, _IDLE):
-            context.unasked = context.origin(statement.span)
-        if not guarded(context, statement.span, partial(_run_one, context, statement)):
+            agenda.has_query = True
+        elif agenda.has_query and not agenda.unasked and not isinstance(statement, _IDLE):
+            agenda.unasked = context.origin(statement.span)
+        if not context.attempt(partial(_run_one, context, statement), statement.span):
             context.names.broken.update(tree.declared_names(statement))
-        if isinstance(statement, tree.Question):
-            context.unasked = None
-
-
-def guarded(context: Context, span: Span | None, work: Callable[[], object]) -> bool:
-    """Whether the work succeeded. If not, its error is on record."""
-    try:
-        work()
-    except Silenced:
-        return False
-    except Problem as caught:
-        problem = caught
-    except TooManyCells as caught:
-        problem = too_many_cells(caught, context.variables, span)
-    except TooManyDigits:
-        problem = too_many_digits(span)
-    except RecursionError:
-        message = "this is past the limit on nesting: it has thousands of `if` or `^`, one inside another"
-        problem = Problem(Code.LIMIT, span, message, "name the inner parts with `let`, or list the cases in `[ ]`")
-    else:
-        return True
-    context.report(problem.diagnostic)
-    is_spent = context.rounds_spent > limits.LOOP_ROUNDS or (problem.diagnostic.code is Code.LIMIT and context.depth)
-    if is_spent or context.error_count >= MOST_ERRORS:
-        raise Halt
-    return False
+        if is_question:
+            agenda.unasked = None
 
 
 def _run_one(context: Context, statement: tree.Statement) -> None:
-    handler, places = _STATEMENTS[type(statement)]
-    if context.place not in places:
+    (handler, places), place = _STATEMENTS[type(statement)], context.frame.place
+    if place not in places:
         keyword = re.split(r"\W", statement.span.source.text[statement.span.start : statement.span.start + 20])[0]
-        advice = f"put it in {places[0].value}" if context.place is Place.TOP else "move it out of the block"
-        where = f"{'at' if context.place is Place.TOP else 'in'} {context.place.value}"
+        advice = f"put it in {places[0].value}" if place is Place.TOP else "move it out of the block"
+        where = f"{'at' if place is Place.TOP else 'in'} {place.value}"
         raise Problem(Code.MISPLACED, statement.span, f"`{keyword}` can't stand {where}", advice)
     handler(context, statement)
 
 
 def _judgment(context: Context, node: tree.Judgment) -> None:
-    (audit.reply if context.place is Place.AUDIT else lowering.judge)(context, node)
+    (audit.reply if context.frame.place is Place.AUDIT else judging.judge)(context, node)
 
 
 def _broken(_: Context, __: tree.Broken) -> None:
@@ -96,10 +66,10 @@ _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]
     tree.Setting: (definitions.setting, _TOP),
     tree.FromTable: (tables.from_table, _TOP),
     tree.Judgment: (_judgment, _ANYWHERE),
-    tree.Assume: (lowering.assume, (Place.TOP, Place.CARNAP, Place.UTILITY)),
+    tree.Assume: (judging.assume, (Place.TOP, Place.CARNAP, Place.UTILITY)),
     tree.Independent: (independence.declare, _TOP_OR_EXPERT),
-    tree.Carnap: (partial(carnap.declare, run=run), _TOP_OR_EXPERT),
-    tree.Observe: (carnap.observe, _TOP),
+    tree.Carnap: (partial(learning.carnap, run=run), _TOP_OR_EXPERT),
+    tree.Observe: (learning.observe, _TOP),
     tree.Expert: (partial(blocks.expert, run=run), _TOP),
     tree.Loop: (partial(blocks.loop, run=run), _ANYWHERE),
     tree.Include: (partial(blocks.include, run=run), _ANYWHERE),

@@ -1,17 +1,20 @@
-"""What an expression can stand for."""
+"""What an expression can stand for, and what travels with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
-from typing import NamedTuple, Protocol, assert_never, runtime_checkable
+from functools import cached_property
+from typing import Generic, NamedTuple, Protocol, TypeVar, assert_never
 
 from flint import fmpq
 
-from cwplang.diagnostics import Span
-from cwplang.model.bound import CONDITION_SLOT, Condition, Term
-from cwplang.model.quantity import Quantity
-from cwplang.model.rational import ONE, ZERO, write_decimal, write_exactly
-from cwplang.model.table import Event
+from cwplang.diagnostics import Code, Span, excerpt
+from cwplang.graph import build
+from cwplang.model.nodes import TRUE, EventNode, Numeric, QuantityNode, Truth
+from cwplang.model.rational import ONE, ZERO, write_exactly
+from cwplang.model.real import Inexact, Real, rational
+from cwplang.model.utility import Curve
 from cwplang.model.variable import Variable
+from cwplang.model.wording import Summand, Wording
 
 
 class Outcome(NamedTuple):
@@ -25,7 +28,7 @@ class Word(NamedTuple):
     """A name that is only text so far, such as a table's cell."""
 
     text: str
-    number: fmpq | None = None
+    number: Real | None = None
     """The number that it names in the model, if it does."""
     is_cell: bool = False
     """A cell's spelling need not be exact."""
@@ -39,21 +42,7 @@ class Payoff(NamedTuple):
     """A decision's name."""
 
     name: str
-    quantity: Quantity
-
-
-class Strategy(NamedTuple):
-    picks: tuple[str, ...]
-    rules: tuple[str, ...]
-    value: "Value"
-
-
-class Choice(NamedTuple):
-    """An expression with a `pick` in it: a value for each strategy."""
-
-    strategies: Sequence[Strategy]
-    seen: frozenset[int]
-    """The variables that its picks see."""
+    quantity: Numeric
 
 
 class About(Enum):
@@ -62,47 +51,59 @@ class About(Enum):
     WEIGHT = "W"
 
 
-class Reading(Enum):
-    """Where an expression stands decides whether a cell in it is text to test, or the variable that it names."""
+class Given(NamedTuple):
+    """A condition, and how it is written."""
 
-    PLAIN = "anywhere else"
-    FILTER = "in a loop's `if`"
-    PROBABILITY = "inside P(...) or W(...)"
+    text: str = ""
+    event: EventNode = TRUE
+
+    def __and__(self, other: "Given") -> "Given":
+        if self.event is TRUE or other.event is TRUE:
+            return other if self.event is TRUE else self
+        return Given(f"{self.text}, {other.text}", build.all_of((self.event, other.event)))
 
 
 class Part(NamedTuple):
-    """`coefficient * function(argument)`"""
+    """`coefficient * function(argument)`, which is the expectation of a multiple of a quantity."""
 
-    coefficient: fmpq
+    coefficient: Real
     function: str
     argument: str
-    event: Event | None = None
-    """The argument, if it is an event."""
+    quantity: Numeric
+    is_event: bool = False
 
 
 class Linear(NamedTuple):
-    """A linear form of terms with one condition. `quantity` is the whole of it; the parts are kept to write it out."""
+    """A linear form of terms with one condition."""
 
-    quantity: Quantity
-    condition: Condition
     parts: tuple[Part, ...]
-    constant: fmpq = ZERO
+    given: Given = Given()
+    constant: Real = ZERO
     about: About = About.PROBABILITY
+
+    @staticmethod
+    def probability(text: str, event: EventNode, given: Given) -> "Linear":
+        return Linear((Part(ONE, "P", text, build.indicator(event), True),), given)
 
     @property
     def is_probability(self) -> bool:
-        return len(self.parts) == 1 and self.parts[0][1] != "E" and self.parts[0][0] == ONE and not self.constant
+        part, *others = self.parts
+        return not others and part.function != "E" and part.coefficient == ONE and not self.constant
 
     @property
-    def term(self) -> Term:
-        pattern = ""
-        for coefficient, function, argument, _ in self.parts:
-            factor = "" if abs(coefficient) == ONE else f"{_short(abs(coefficient))} * "
-            sign = (" - " if pattern else "-") if coefficient < 0 else " + " if pattern else ""
-            pattern += f"{sign}{factor}{function}({argument}{CONDITION_SLOT})"
-        if self.constant:
-            pattern += f" {'-' if self.constant < 0 else '+'} {_short(abs(self.constant))}"
-        return Term(pattern, self.quantity, self.condition)
+    def quantity(self) -> Numeric:
+        """The quantity whose expectation it is."""
+        if len(self.parts) == 1 and self.parts[0].coefficient is ONE and not self.constant:
+            return self.parts[0].quantity
+        return build.linear([(ONE, self.constant), *((part.coefficient, part.quantity) for part in self.parts)])
+
+    @property
+    def wording(self) -> Wording:
+        summands = [Summand(rational(part.coefficient), part.function, part.argument) for part in self.parts]
+        return Wording(tuple(summands), rational(self.constant))
+
+    def under(self, given: Given) -> "Linear":
+        return self if given.event is TRUE else self._replace(given=self.given & given)
 
 
 class Ratio(NamedTuple):
@@ -112,26 +113,97 @@ class Ratio(NamedTuple):
     """The denominator's."""
 
 
-@runtime_checkable
 class Record(Protocol):
     """A table's row."""
 
-    def cell(self, column: str, span: Span) -> "fmpq | Word":
+    def cell(self, column: str, span: Span) -> "Operand[Value]":
         """Raises Problem if there is no such column, or the cell is empty."""
 
     def is_missing(self, column: str, span: Span) -> bool: ...
 
 
-Value = fmpq | Quantity | Event | Variable | Outcome | Word | Items | Payoff | Choice | Linear | Ratio | Record
+class Row(NamedTuple):
+    record: Record
+
+
+Value = Real | QuantityNode | EventNode | Variable | Outcome | Word | Items | Payoff | Linear | Ratio | Row
+
+
+class Gap(NamedTuple):
+    """Where an expression has no value. That is an error only if a possible state lies there, and the value is used."""
+
+    event: EventNode
+    span: Span
+    code: Code
+    message: str
+    help: str
+    used_at: Span | None = None
+
+
+class UtilityUse(NamedTuple):
+    """Where an expression takes the utility of an amount. The curve must cover what the amount can be there, and rise."""
+
+    event: EventNode
+    amount: QuantityNode
+    curve: Curve
+    span: Span
+
+
+Proviso = Gap | UtilityUse
+
+
+class Listing:
+    """The list, variable or column that a loop's value or a cell comes from. It tells a misspelt word from a false test."""
+
+    def __init__(self, words: Callable[[], Iterable[str]], fold: Callable[[str], str] | None = None) -> None:
+        """`fold` makes the spellings of a cell alike, and only a column has one."""
+        self._words, self._fold, self.is_column = words, fold or str, fold is not None
+
+    @cached_property
+    def words(self) -> dict[str, str]:
+        return {self._fold(word): word for word in self._words()}
+
+    def holds(self, word: str) -> bool:
+        return self._fold(word) in self.words
+
+
+_Kind = TypeVar("_Kind", bound=Value, covariant=True)
+
+
+class Operand(NamedTuple, Generic[_Kind]):
+    """A checked expression."""
+
+    value: _Kind
+    span: Span
+    provisos: tuple[Proviso, ...] = ()
+    """What must be ruled out, or hold, before the value is used."""
+    listing: Listing | None = None
+
+    @property
+    def shown(self) -> str:
+        return excerpt(self.span.text)
+
+    @property
+    def is_cell(self) -> bool:
+        return bool(self.listing and self.listing.is_column) or (isinstance(self.value, Word) and self.value.is_cell)
+
+
+def provisos_of(operands: Iterable[Operand[Value]]) -> tuple[Proviso, ...]:
+    return tuple(dict.fromkeys([proviso for operand in operands for proviso in operand.provisos]))
+
+
+def only_where(event: EventNode, provisos: Iterable[Proviso]) -> tuple[Proviso, ...]:
+    """The provisos of a value that matters only in an event."""
+    return tuple(each._replace(event=build.all_of((each.event, event))) for each in provisos)
 
 
 def kind(value: Value) -> str:
     match value:
-        case fmpq():
+        case fmpq() | Inexact():
             return "a number"
-        case Quantity():
-            return "a quantity" if value.tables else "a number"
-        case Event() | Outcome():
+        case QuantityNode():
+            return "a choice among strategies" if value.has_picks else "a quantity"
+        case EventNode() | Outcome():
             return "an event"
         case Variable():
             return "a variable"
@@ -141,13 +213,11 @@ def kind(value: Value) -> str:
             return "a list"
         case Payoff():
             return "a decision"
-        case Choice():
-            return "a choice among strategies"
         case Linear():
             return "a probability" if value.is_probability else "a term"
         case Ratio():
             return "a ratio of terms"
-        case Record():
+        case Row():
             return "a table's row"
     assert_never(value)
 
@@ -155,18 +225,14 @@ def kind(value: Value) -> str:
 def label(value: Value) -> str | None:
     """How a value reads inside a name, if it can stand there."""
     match value:
-        case fmpq():
-            return write_exactly(value)
+        case fmpq() | Inexact():
+            return write_exactly(rational(value))
         case Outcome(variable, position):
             return variable.values[position]
         case Word(text) | Payoff(text):
             return text
         case Variable():
             return value.name
-        case Event() if not value.scope:
-            return "true" if value.mask else "false"
+        case Truth():
+            return "true" if value is TRUE else "false"
     return None
-
-
-def _short(number: fmpq) -> str:
-    return write_exactly(number) if number.height_bits() < 70 else write_decimal(number, 15)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cwplang.diagnostics import Span
 
@@ -379,6 +379,21 @@ def declared_names(statement: Statement) -> Iterator[str]:
             yield ANY_NAME
         case Broken(_, declares):
             yield from declares
+
+
+def children(node: Any) -> Iterator[Any]:
+    """The nodes directly inside one."""
+    for field in node[1:]:
+        if type(field) is tuple:
+            yield from (each for each in field if isinstance(each, tuple))
+        elif isinstance(field, tuple):
+            yield field
+
+
+def unbracketed(node: Expression) -> Expression:
+    while isinstance(node, Group):
+        node = node.inner
+    return node
 
 
 def mentions_term(node: Claim) -> bool:

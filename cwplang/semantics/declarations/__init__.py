@@ -1,1 +1,1 @@
-"""Statements that name things, or say how money and probability are felt."""
+"""Statements that name things, or declare attitudes to money and to probability."""

@@ -1,4 +1,4 @@
-"""`weighting`: how probability is felt, with parameters that are stated or fitted to measured weights."""
+"""`weighting`: how probability is weighted, with parameters that are stated or fitted to measured weights."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -8,9 +8,10 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Span, closest, listed, plural
 from cwplang.model.rational import Floats
+from cwplang.model.real import Real, rational
 from cwplang.model.weighting import FAMILIES, Weighting
 from cwplang.semantics.context import Context
-from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.semantics.names import unknown_name
 from cwplang.syntax import tree
@@ -20,18 +21,18 @@ _LARGEST = 100
 
 
 def declare(context: Context, node: tree.Weighting) -> None:
-    evaluator, name = Evaluator(context), node.family.text
+    reader, name = Checker(context), node.family.text
     if name not in FAMILIES:
         advice = f"the families are {listed(FAMILIES)}"
         raise unknown_name(node.family.span, f"{name} is not a family of weighting", closest(name, FAMILIES), advice)
     family = FAMILIES[name]
     if node.points:
-        context.weighting = _fitted(context, name, evaluator.points(node.points), node.span)
+        context.draft.weighting = _fitted(context, name, reader.points(node.points), node.span)
         return
     if len(node.parameters) > len(family.parameters):
         message = f"{name} takes only {listed(family.parameters)}"
         raise Problem(Code.WRONG_ARGUMENTS, node.span, message, "a decimal takes a point: 0.65")
-    values = [evaluator.number(each) for each in node.parameters]
+    values = [reader.rational(each) for each in node.parameters]
     for parameter, value, each in zip(family.parameters, values, node.parameters):
         least = family.least_gamma if parameter == "γ" else 0
         if value <= 0 or value * 100 < round(least * 100):
@@ -43,15 +44,15 @@ def declare(context: Context, node: tree.Weighting) -> None:
             raise Problem(
                 Code.BAD_WEIGHTING, each.span, message, f"use a {parameter} from 0.01 to 100; most are near 0.6"
             )
-    context.weighting = Weighting(name, (*map(float, values), *[1.0] * (len(family.parameters) - len(values))))
+    context.draft.weighting = Weighting(name, (*map(float, values), *[1.0] * (len(family.parameters) - len(values))))
 
 
-def _fitted(context: Context, family: str, pairs: list[tuple[fmpq, fmpq, Span]], span: Span) -> Weighting:
+def _fitted(context: Context, family: str, pairs: list[tuple[fmpq, Real, Span]], span: Span) -> Weighting:
     for probability, weight, place in pairs:
         for what, value in ("a probability", probability), ("a weight", weight):
             if not 0 <= value <= 1:
                 raise out_of_unit_range(Code.PROBABILITY_RANGE, what, value, place)
-    fitted, miss = _least_squares(family, [pair[:2] for pair in pairs], span)
+    fitted, miss = _least_squares(family, [(pair[0], rational(pair[1])) for pair in pairs], span)
     parameters = listed(f"{name} = {value:.4g}" for name, value in zip(FAMILIES[family].parameters, fitted.parameters))
     message = f"the fit has {parameters}, and misses no point by more than {miss:.2g}"
     same = f"weighting {family}({', '.join(f'{value:.6g}' for value in fitted.parameters)})"

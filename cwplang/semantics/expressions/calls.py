@@ -1,36 +1,47 @@
 """Everything written `name(...)`: terms, functions, sums over a range, and picks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import closing
 from itertools import accumulate
 from operator import mul
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from cwplang.diagnostics import Code, Problem, closest, listed, plural
-from cwplang.model.quantity import Quantity
+from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
+from cwplang.graph import build
+from cwplang.model import real
+from cwplang.model.nodes import TRUE, Observation, Pick
 from cwplang.model.rational import ONE, ZERO
-from cwplang.model.table import ALWAYS, NEVER, Event
-from cwplang.semantics.expressions import arithmetic, domains, linear, utilities
-from cwplang.semantics.expressions.coercion import Operand, as_event, as_quantity, is_event
-from cwplang.semantics.expressions.strategies import for_each_strategy, pick
+from cwplang.model.utility import Judged
+from cwplang.semantics import utilities
+from cwplang.semantics.context import Place
+from cwplang.semantics.expressions import arithmetic, domains, linear, logic
+from cwplang.semantics.expressions.coercion import as_event, as_number, as_payoff, as_quantity, is_event
+from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.names import unknown_name
-from cwplang.semantics.values import About, Linear, Part, Payoff, Reading, Value, Word
+from cwplang.semantics.refusals import require_few_decisions
+from cwplang.semantics.values import (
+    About,
+    Given,
+    Linear,
+    Operand,
+    Part,
+    Payoff,
+    Proviso,
+    UtilityUse,
+    Value,
+    Word,
+    only_where,
+    provisos_of,
+)
 from cwplang.syntax import tree
-
-if TYPE_CHECKING:
-    from cwplang.semantics.expressions.evaluator import Evaluator
 
 TERMS = ("P", "E", "W", "U")
 AGGREGATES = ("sum", "any", "all", "min", "max")
 OF_ONE_NUMBER = ("abs", "exp", "log", "sqrt")
 FUNCTIONS = (*TERMS, *AGGREGATES, *OF_ONE_NUMBER, "pick", "missing")
+_CONNECTIVES = {"any": "or", "all": "and"}
 
 
-def call(evaluator: Evaluator, node: tree.Call) -> Value:
+def call(reader: Reader, node: tree.Call) -> Operand[Value]:
     name = node.function.text
     if name not in FUNCTIONS:
         raise _unknown_function(node.function, FUNCTIONS)
@@ -44,42 +55,66 @@ def call(evaluator: Evaluator, node: tree.Call) -> Value:
         message = f"{name}(...) needs two or more values, and has {plural(len(node.arguments), 'value')}"
         advice = f"write {name}(a, b), {name}(x[i] for i in 1..3) or, for a list, {name}(x for x in LIST)"
         raise Problem(Code.WRONG_ARGUMENTS, node.span, message, advice)
-    match name, node.arguments[0]:
+    match name, tree.unbracketed(node.arguments[0]):
         case "P" | "E" | "W", _:
-            return _term(evaluator, node)
+            return _term(reader, node)
         case "U", _:
-            return utilities.call(evaluator, node)
+            return utility_of(reader, node.arguments[0], node.span)
         case "pick", _:
-            return _pick(evaluator, node)
+            return _pick(reader, node)
+        case "any" | "all", _:
+            return logic.run_of(reader, _CONNECTIVES[name], node.arguments, node.span)
         case "missing", tree.Field(span, _, column) as field:
-            return Event((), np.array(evaluator.record(field).is_missing(column.text, span)))
+            return Operand(build.truth(reader.record(field).is_missing(column.text, span)), node.span)
         case "missing", argument:
-            raise Problem(
-                Code.WRONG_ARGUMENTS, argument.span, "missing(...) tests a table's cell", "write missing(row.lower)"
-            )
-    return _apply(evaluator, node, list(map(evaluator.operand, node.arguments)))
+            advice = "write missing(row.lower)"
+            raise Problem(Code.WRONG_ARGUMENTS, argument.span, "missing(...) tests a table's cell", advice)
+    return _apply(reader, node, list(map(reader.operand, node.arguments)))
 
 
-def aggregate(evaluator: Evaluator, node: tree.Aggregate) -> Value:
+def aggregate(reader: Reader, node: tree.Aggregate) -> Operand[Value]:
     if node.function.text not in AGGREGATES:
         raise _unknown_function(node.function, AGGREGATES)
-    operands: list[Operand] = []
+    operands: list[Operand[Value]] = []
 
     def collect(bindings: Sequence[tree.Binding]) -> None:
         if bindings:
-            with closing(domains.rounds(evaluator, bindings[0].name, bindings[0].domain)) as rounds:
+            with closing(domains.rounds(reader, bindings[0].name, bindings[0].domain)) as rounds:
                 for _ in rounds:
-                    with domains.naming_round(evaluator.context):
+                    with domains.naming_round(reader.context):
                         collect(bindings[1:])
-        elif domains.passes(evaluator, node.filter):
-            operands.append(evaluator.operand(node.body))
+        elif domains.passes(reader, node.filter):
+            operands.append(reader.operand(node.body))
 
-    evaluator.context.require_rounds(_least_rounds(evaluator, node), node.span)
+    reader.context.budget.require_rounds(_least_rounds(reader, node), node.span)
     collect(node.bindings)
-    return _apply(evaluator, node, operands)
+    return _apply(reader, node, operands)
 
 
-def _least_rounds(evaluator: Evaluator, node: tree.Aggregate) -> int:
+def utility_of(reader: Reader, argument: tree.Expression, span: Span) -> Operand[Value]:
+    """`U(...)`: a term if it is a judged utility that is being judged or asked about, and otherwise a quantity."""
+    context, draft, operand = reader.context, reader.context.draft, reader.operand(argument)
+    if isinstance(draft.utility, Judged) and reader.is_about_utility:
+        amount = real.rational(as_number(operand))
+        utilities.require_covered(draft.utility, [amount], operand.span)
+        if context.frame.outcomes is not None:
+            context.frame.outcomes.append(amount)
+        shares = build.per_value(draft.utility.beliefs.variables[0], draft.utility.shares(amount))
+        form = Linear((Part(ONE, "U", reader.written(argument), shares),), about=About.UTILITY)
+        return Operand(form, span, operand.provisos)
+    if context.frame.place is not Place.UTILITY and not reader.is_in_query:
+        draft.utility_used = draft.utility_used or span
+    if draft.utility is None:
+        return operand._replace(span=span)
+    # Once, at the first use: `prefer` alone makes two.
+    utilities.warn_if_revised(context, span if reader.is_in_query else draft.utility_used or span)
+    money, _, provisos, _ = as_payoff(context, operand)
+    amounts = utilities.amounts_of(context, money, span) if isinstance(draft.utility, Judged) else ()
+    curve = utilities.curve_for(context, draft.utility, amounts)
+    return Operand(build.apply(curve, money), span, (*provisos, UtilityUse(TRUE, build.as_node(money), curve, span)))
+
+
+def _least_rounds(reader: Reader, node: tree.Aggregate) -> int:
     """Of its own loops and those of a sum right inside it, so that far too many are refused before the first is run."""
     bindings = list(node.bindings)
     while not node.filter and isinstance(node.body, tree.Aggregate):
@@ -88,57 +123,57 @@ def _least_rounds(evaluator: Evaluator, node: tree.Aggregate) -> int:
     if len(bindings) == 1:
         return 0
     names = {binding.name.text for binding in bindings}
-    return sum(accumulate((domains.least_count(evaluator, binding.domain, names) for binding in bindings), mul))
+    return sum(accumulate((domains.least_count(reader, binding.domain, names) for binding in bindings), mul))
 
 
-def _apply(evaluator: Evaluator, node: tree.Call | tree.Aggregate, operands: list[Operand]) -> Value:
-    name = node.function.text
-    if name in ("any", "all"):
-        events = [as_event(evaluator.context, operand) for operand in operands]
-        return Event.merge(
-            *((np.logical_or, [NEVER, *events]) if name == "any" else (np.logical_and, [ALWAYS, *events]))
-        )
+def _apply(reader: Reader, node: tree.Call | tree.Aggregate, operands: list[Operand[Value]]) -> Operand[Value]:
+    context, name = reader.context, node.function.text
+    if name in _CONNECTIVES:
+        return logic.connected(_CONNECTIVES[name], [as_event(context, operand) for operand in operands], node.span)
     if name == "sum":
         operands = [*operands, *[Operand(ZERO, node.span)] * max(2 - len(operands), 0)]
-        return for_each_strategy(operands, lambda each: arithmetic.chain(evaluator, each, "+" * (len(each) - 1)))
+        return arithmetic.chain(context, operands, "+" * (len(operands) - 1), node.span)
     if not operands:
         raise Problem(Code.UNDEFINED_VALUE, node.span, f"there is nothing to take the {name} of", "widen the range")
     if any(linear.is_term(operand.value) for operand in operands):
         advice = f"put {name} inside the term, as in E({name}(...)), or bound each term against a number"
         raise Problem(Code.NOT_LINEAR, node.span, f"{name}(...) of a term is not linear", advice)
-    return for_each_strategy(operands, lambda each: arithmetic.function(evaluator, name, each, node.span))
+    return arithmetic.function(context, name, operands, node.span)
 
 
-def _term(evaluator: Evaluator, node: tree.Call) -> Linear:
-    name, condition = node.function.text, evaluator.conjunction(node.conditions)
+def _term(reader: Reader, node: tree.Call) -> Operand[Value]:
+    name, given, provisos = node.function.text, Given(), tuple[Proviso, ...]()
+    if node.conditions:
+        text, condition = reader.conjunction(node.conditions)
+        given, provisos = Given(text, condition.value), condition.provisos
+    operand: Operand[Value]
     if name == "E":
-        text, operand = evaluator.written(node.arguments[0]), evaluator.under(condition.event, node.arguments[0])
-        quantity = as_quantity(evaluator.context, operand)
-        event = as_event(evaluator.context, operand) if is_event(operand.value) else None
+        text, operand = reader.written(node.arguments[0]), reader.operand(node.arguments[0])
     else:
-        mark = len(evaluator.holes.found)
-        outer, evaluator.reading = evaluator.reading, Reading.PROBABILITY
-        text, event = evaluator.conjunction(node.arguments)
-        evaluator.reading = outer
-        evaluator.holes.narrow(mark, [condition.event])
-        quantity = Quantity.of(event)
-    about = About.WEIGHT if name == "W" else About.PROBABILITY
-    return Linear(quantity, condition, (Part(ONE, name, text, event),), about=about)
+        text, operand = reader.conjunction(node.arguments)
+    quantity = as_quantity(reader.context, operand)
+    part = Part(ONE, name, text, quantity.value, is_event(operand.value))
+    form = Linear((part,), given, about=About.WEIGHT if name == "W" else About.PROBABILITY)
+    return Operand(form, node.span, provisos + only_where(given.event, quantity.provisos))
 
 
-def _pick(evaluator: Evaluator, node: tree.Call) -> Value:
-    options = []
-    for option in node.arguments:
+def _pick(reader: Reader, node: tree.Call) -> Operand[Value]:
+    context, options = reader.context, {}
+    for option in map(tree.unbracketed, node.arguments):
         if not isinstance(option, tree.Label):
             message = "each option of a pick needs a name, since strategies are named by their picks"
             raise Problem(Code.WRONG_ARGUMENTS, option.span, message, "name it above with `let`")
-        operand = evaluator.operand(option)
-        is_alias = isinstance(operand.value, Payoff | Word)
-        options.append((evaluator.word(option) if is_alias else evaluator.name(option), operand))
-    seen = list(dict.fromkeys(map(evaluator.variable, node.conditions)))
-    if len(dict(options)) < len(options):
-        raise Problem(Code.WRONG_ARGUMENTS, node.span, "an option is offered twice", "offer each once")
-    return pick(evaluator.context, options, seen, node.span)
+        operand = reader.operand(option)
+        name = reader.word(option) if isinstance(operand.value, Payoff | Word) else reader.name(option)
+        if name in options:
+            raise Problem(Code.WRONG_ARGUMENTS, node.span, "an option is offered twice", "offer each once")
+        options[name] = as_payoff(context, operand)
+    seen = tuple(dict.fromkeys(map(reader.variable, node.conditions)))
+    cells = list(context.possible_cells(seen))
+    require_few_decisions(len(options) ** min(len(cells), 64), node.span)
+    observations = tuple(Observation(cell, " and ".join(map(context.names.describe, seen, cell))) for cell in cells)
+    pick = Pick(tuple(options), seen, observations, *(build.as_node(each.value) for each in options.values()))
+    return Operand(pick, node.span, provisos_of(options.values()))
 
 
 def _unknown_function(name: tree.Name, known: Sequence[str]) -> Problem:

@@ -1,73 +1,63 @@
 """Using a value as a number, an event or a quantity, or saying why it can't be."""
 
-from typing import NamedTuple
+from typing import cast
 
 from flint import fmpq
 
-from cwplang.diagnostics import Code, Problem, Span, closest, excerpt, listed, plural
+from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
+from cwplang.graph import build
 from cwplang.model.names import spelled
-from cwplang.model.quantity import Quantity
-from cwplang.model.table import ALWAYS, NEVER, Event
+from cwplang.model.nodes import TRUE, EventNode, Numeric, QuantityNode, Truth
+from cwplang.model.real import Inexact, Real
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.names import Silenced, unknown_name
-from cwplang.semantics.values import Choice, Items, Linear, Outcome, Payoff, Ratio, Value, Word, kind
+from cwplang.semantics.values import Items, Linear, Operand, Outcome, Payoff, Ratio, Value, Word, kind
 from cwplang.syntax.tree import ANY_NAME, ANY_VARIABLE
 
 
-class Operand(NamedTuple):
-    value: Value
-    span: Span
-
-    @property
-    def shown(self) -> str:
-        return excerpt(self.span.text)
-
-
-def number_in(value: Value) -> fmpq | None:
+def number_in(value: Value) -> Real | None:
     """The number that a value is, if it is one."""
-    if type(value) is fmpq:
-        return value
     match value:
-        case Quantity(tables=()):
-            return value.constant
+        case fmpq() | Inexact():
+            return value
         case Payoff(_, quantity):
             return number_in(quantity)
         case Outcome(variable, position) if variable.numbers:
             return variable.numbers[position]
         case Word(_, number):
             return number
-        case Event(scope=()):
-            return fmpq(int(value.mask))
+        case Truth():
+            return fmpq(int(value is TRUE))
     return None
 
 
 def is_event(value: Value) -> bool:
     match value:
-        case Event() | Variable(is_flag=True) | Outcome(Variable(numbers=None)):
+        case EventNode() | Variable(is_flag=True) | Outcome(Variable(numbers=None)):
             return True
     return False
 
 
-def as_number(operand: Operand) -> fmpq:
+def as_number(operand: Operand[Value]) -> Real:
     number = number_in(operand.value)
     if number is None:
         raise wrong_kind(operand, "a number", "write a number here, or the name of one")
     return number
 
 
-def as_event(context: Context, operand: Operand) -> Event:
+def as_event(context: Context, operand: Operand[Value]) -> Operand[EventNode]:
     match value := operand.value:
-        case Event():
-            return value
+        case EventNode():
+            return cast("Operand[EventNode]", operand)
         case Outcome():
-            return value.variable.equals(value.position)
+            return Operand(build.is_value(*value), operand.span, operand.provisos)
         case Variable(is_flag=True):
-            return value.equals(value.index["true"])
+            return Operand(build.is_value(value, value.index["true"]), operand.span, operand.provisos)
         case Variable():
             raise wrong_kind(operand, "an event", f"say which value: `{value.describe(0)}`")
-        case Word(text):
-            return as_event(context, _named(context, text, operand.span))
+        case Word():
+            return as_event(context, named_by(context, value, operand))
         case Payoff(name):
             message = f"{spelled(name)} is a decision, and a decision is chosen: it has no probability"
             advice = (
@@ -79,39 +69,48 @@ def as_event(context: Context, operand: Operand) -> Event:
     raise wrong_kind(operand, "an event", "compare it with something, as in `x > 0`")
 
 
-def as_quantity(context: Context, operand: Operand) -> Quantity:
-    value = operand.value
-    if (number := number_in(value)) is not None:
-        return Quantity(number)
-    match value:
-        case Quantity():
-            return value
-        case Payoff(_, quantity):
-            return quantity
+def as_payoff(context: Context, operand: Operand[Value]) -> Operand[Numeric]:
+    """A quantity that may still depend on later choices."""
+    quantity: Numeric
+    match value := operand.value:
+        case fmpq() | QuantityNode() | Inexact():
+            return cast("Operand[Numeric]", operand)
+        case _ if (number := number_in(value)) is not None:
+            quantity = number
+        case Payoff():
+            quantity = value.quantity
         case Variable(numbers=numbers) if numbers:
-            return Quantity.of(value.table(numbers))
+            quantity = build.numbers_of(value)
         case Variable(is_flag=False):
             advice = f"give each value a number, as in [{spelled(value.values[0])}: 10, else: 0]"
             raise wrong_kind(operand, "a quantity", f"its values are not numbers; {advice}")
-        case Event() | Outcome() | Variable():
-            return Quantity.of(as_event(context, operand))
+        case EventNode() | Outcome() | Variable():
+            quantity = build.indicator(as_event(context, operand).value)
         case Items():
-            return _per_value(context, value, operand.span)
-        case Word(text):
-            return as_quantity(context, _named(context, text, operand.span))
-        case Choice():
-            raise wrong_kind(operand, "a quantity", "name one strategy, as in survey[sell, drill]")
-    raise wrong_kind(operand, "a quantity", "P(...) and E(...) belong in judgments and queries, not inside a payoff")
+            quantity = _per_value(context, value, operand.span)
+        case Word():
+            return as_payoff(context, named_by(context, value, operand))
+        case _:
+            advice = "P(...) and E(...) belong in judgments and queries, not inside a payoff"
+            raise wrong_kind(operand, "a quantity", advice)
+    return Operand(quantity, operand.span, operand.provisos)
 
 
-def as_interval(operand: Operand, spans: list[Span] | None = None) -> tuple[Operand, Operand]:
+def as_quantity(context: Context, operand: Operand[Value]) -> Operand[Numeric]:
+    quantity = as_payoff(context, operand)
+    if isinstance(quantity.value, QuantityNode) and quantity.value.has_picks:
+        raise wrong_kind(quantity, "a quantity", "name one strategy, as in survey[sell, drill]")
+    return quantity
+
+
+def as_interval(operand: Operand[Value], spans: list[Span] | None = None) -> tuple[Operand[Value], Operand[Value]]:
     if not isinstance(operand.value, Items) or len(operand.value.items) != 2:
         raise wrong_kind(
             operand, "an interval", "write its two ends, as in [0.2, 0.4]; decimals take a point, not a comma"
         )
-    low, high = map(Operand, operand.value.items, spans or [operand.span] * 2)
+    low, high = map(Operand, operand.value.items, spans or [operand.span] * 2, [operand.provisos] * 2)
     ends = number_in(low.value), number_in(high.value)
-    if ends[0] is not None and ends[1] is not None and ends[0] > ends[1]:
+    if ends[0] is not None and ends[1] is not None and ends[0] > ends[1] and not operand.provisos:
         fix = f"[{high.span.text}, {low.span.text}]" if spans else None
         if spans and high.span.text.endswith("%") and ends[0] > 1 and ends[0] <= 100 * ends[1]:
             fix = f"[{low.span.text}%, {high.span.text}]"
@@ -129,41 +128,41 @@ def position_of(variable: Variable, text: str, span: Span) -> int:
 
 
 def only_variable(context: Context, span: Span, what: str, advice: str) -> Variable:
+    variables = context.names.variables
     if context.names.broken & {ANY_NAME, ANY_VARIABLE}:
         raise Silenced
-    if len(context.variables) == 1:
-        return context.variables[0]
-    if not context.variables:
-        raise Problem(
-            Code.WRONG_KIND, span, f"{what}, and none is declared", "declare the states above: states a, b, c"
-        )
-    names = listed(spelled(variable.name) for variable in context.variables)
+    if len(variables) == 1:
+        return variables[0]
+    if not variables:
+        advice = "declare the states above: states a, b, c"
+        raise Problem(Code.WRONG_KIND, span, f"{what}, and none is declared", advice)
+    names = listed(spelled(variable.name) for variable in variables)
     raise Problem(Code.WRONG_KIND, span, f"{what}, but there are several: {names}", advice)
 
 
-def wrong_kind(operand: Operand, wanted: str, advice: str) -> Problem:
+def wrong_kind(operand: Operand[Value], wanted: str, advice: str) -> Problem:
     return Problem(Code.WRONG_KIND, operand.span, f"{operand.shown} is {kind(operand.value)}, not {wanted}", advice)
 
 
-def _named(context: Context, text: str, span: Span) -> Operand:
+def named_by(context: Context, word: Word, operand: Operand[Value]) -> Operand[Value]:
     """What a word means as a name. As it may come from a table, its letter case need not match."""
-    names = context.names
+    names, text, span = context.names, word.text, operand.span
     if text.casefold() in ("true", "false"):
-        return Operand(ALWAYS if text.casefold() == "true" else NEVER, span)
+        return Operand(build.truth(text.casefold() == "true"), span)
     if not names.knows(text):
         alike = [name for name in (*names.definitions, *names.outcomes) if name.casefold() == text.casefold()]
         text = alike[0] if len(alike) == 1 else text
-    if not names.knows(text) and "." in span.text and not names.broken:
+    if not names.knows(text) and word.is_cell and not names.broken:
         message = f"`{span.text}` is {spelled(text)}, which is neither a number nor a name in the model"
         meant = closest(text, [*names.definitions, *names.outcomes])
         raise Problem(Code.BAD_TABLE, span, message, f"did you mean {spelled(meant)}?" if meant else "correct the cell")
-    value = names.resolve(text, span).value
-    if isinstance(value, Word):
+    named = names.resolve(text, span).used_at(span)
+    if isinstance(named.value, Word):
         raise names.unknown(text, span)
-    return Operand(value, span)
+    return named._replace(provisos=operand.provisos + named.provisos)
 
 
-def _per_value(context: Context, items: Items, span: Span) -> Quantity:
+def _per_value(context: Context, items: Items, span: Span) -> QuantityNode:
     what = "a plain list gives a number for each value of the only variable"
     variable = only_variable(context, span, what, "say which event each number is for: [dry: -70, wet: 50, else: 200]")
     if len(items.items) != len(variable.values):
@@ -173,4 +172,4 @@ def _per_value(context: Context, items: Items, span: Span) -> Quantity:
             advice += "; a comma always separates numbers, so write 1_200 and 0.5"
         raise Problem(Code.LIST_LENGTH, span, f"this list has {plural(len(items.items), 'number')}, but {has}", advice)
     numbers = [item if type(item) is fmpq else as_number(Operand(item, span)) for item in items.items]
-    return Quantity.of(variable.table(numbers))
+    return build.per_value(variable, numbers)

@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Note, Problem, listed
-from cwplang.model.bound import Condition
-from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.syntax import tree
 
 
 class Clauses:
-    def __init__(
-        self, evaluator: Evaluator, clauses: Sequence[tree.Clause], allowed: Sequence[str], owner: str
-    ) -> None:
-        self._evaluator = evaluator
+    def __init__(self, reader: Reader, clauses: Sequence[tree.Clause], allowed: Sequence[str], owner: str) -> None:
+        self._reader = reader
         self.nodes: dict[str, tree.Clause] = {}
         for clause in clauses:
             if clause.keyword not in allowed:
@@ -29,22 +26,21 @@ class Clauses:
                 notes = [Note(earlier.span, "the first is here")]
                 raise Problem(Code.MISPLACED, clause.span, f"this is a second `{clause.keyword}`", "keep one", notes)
             self.nodes[clause.keyword] = clause
-        self.given: Condition = evaluator.conjunction(self.arguments("given"))
-        evaluator.holes.require_none()
+        self.given = reader.condition(self.arguments("given"))
 
     def arguments(self, keyword: str) -> tuple[tree.Expression, ...]:
         return self.nodes[keyword].arguments if keyword in self.nodes else ()
 
     def confidence(self) -> fmpq | None:
         for node in self.arguments("@"):
-            if not 0 <= (number := self._evaluator.number(node)) <= 1:
+            if not 0 <= (number := self._reader.rational(node)) <= 1:
                 raise out_of_unit_range(Code.CONFIDENCE_RANGE, "a confidence", number, node.span)
             return number
         return None
 
     def level(self) -> fmpq | None:
         for node in self.arguments("at"):
-            if (number := self._evaluator.number(node)) < 0:
+            if (number := self._reader.rational(node)) < 0:
                 raise Problem(Code.OUT_OF_RANGE, node.span, "a level is a loss, and can't be negative", "use 0 or more")
             return number
         return None

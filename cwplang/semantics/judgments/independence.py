@@ -1,84 +1,20 @@
-"""`regardless of` and `independent`: bounds that also hold given each value of other variables."""
+"""The `independent` statement. `lowering.independence` derives its bounds."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby
-from math import prod
-
-import numpy as np
-
-from cwplang.diagnostics import Code, Problem, Span
-from cwplang.model.bound import Bound, Condition
+from cwplang.diagnostics import Code, Problem
 from cwplang.model.names import spelled
-from cwplang.model.table import Event
-from cwplang.model.variable import Variable
-from cwplang.semantics.context import Context, Doubt, Independence
-from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.context import Context
+from cwplang.semantics.draft import Independence
+from cwplang.semantics.expressions.checker import Checker
 from cwplang.syntax import tree
 
 
-def regardless(context: Context, bounds: Sequence[Bound], others: Sequence[Variable], span: Span) -> list[Bound]:
-    context.spend_bounds(len(bounds) * prod(len(variable.values) for variable in others), span)
-    conditions = list(_conditions(context, others))
-    copies = []
-    for term, run in groupby(bounds, lambda bound: bound.term):
-        sides = list(run)
-        for condition in conditions:
-            context.inputs.checkpoint()
-            narrower = term.under(condition)
-            if context.possibility.meets(narrower.given):
-                copies += [replace(bound, term=narrower) for bound in sides]
-    return copies
-
-
 def declare(context: Context, node: tree.Independent) -> None:
-    evaluator = Evaluator(context)
-    variables, given = (tuple(map(evaluator.variable, names)) for names in (node.variables, node.given))
+    reader = Checker(context)
+    variables, given = (tuple(map(reader.variable, names)) for names in (node.variables, node.given))
     for at, (name, variable) in enumerate(zip((*node.variables, *node.given), (*variables, *given))):
         if variable in (*variables, *given)[:at]:
             raise Problem(Code.WRONG_ARGUMENTS, name.span, f"{spelled(variable.name)} is named twice", "name each once")
     if len(variables) < 2:
-        raise Problem(
-            Code.WRONG_ARGUMENTS, node.span, "independence takes two or more variables", "name the others too"
-        )
-    context.independence.append(Independence(variables, given, context.origin(node.span)))
-
-
-def consequences(context: Context, bounds: Sequence[Bound]) -> Iterator[Bound]:
-    """What the `independent` statements add to these bounds."""
-    for statement in context.independence:
-        for _, run in groupby(covered(statement, bounds), lambda bound: bound.term):
-            sides = tuple(run)
-            if (statement, sides) not in context.derived:
-                others = [variable for variable in statement.variables if variable.id not in sides[0].variables]
-                copies = regardless(context, sides, others, statement.origin.span)
-                copies = [replace(copy, via=statement.origin) for copy in copies]
-                context.doubts += [Doubt(copy, needs_condition=False) for copy in copies]
-                context.derived[statement, sides] = tuple(copies)
-            yield from context.derived[statement, sides]
-
-
-def covered(statement: Independence, bounds: Sequence[Bound]) -> Iterator[Bound]:
-    """The bounds about one of the variables alone, whose condition is one value of each given variable."""
-    own = {variable.id for variable in statement.variables}
-    given = tuple(sorted(variable.id for variable in statement.given if len(variable.values) > 1))
-    for bound in bounds:
-        about = bound.term.quantity.variables
-        if len(about) == 1 and about <= own and statement.origin.expert in (None, bound.expert):
-            condition = bound.given.essence
-            if condition.scope == given and np.count_nonzero(condition.mask) == 1:
-                yield bound
-
-
-def _conditions(context: Context, variables: Sequence[Variable]) -> Iterator[Condition]:
-    """One for each possible cell. Their masks are windows on one array, so that n cells take memory for 2n and not n²."""
-    cells = context.possible_cells(variables)
-    axes = sorted(range(len(variables)), key=lambda axis: variables[axis].id)
-    scope, shape = tuple(variables[axis].id for axis in axes), [len(variables[axis].values) for axis in axes]
-    size = prod(shape)
-    one_hot = np.arange(1 - size, size) == 0
-    for cell in cells:
-        context.inputs.checkpoint()
-        start = size - 1 - int(np.ravel_multi_index([cell[axis] for axis in axes], shape))
-        text = ", ".join(variable.describe(at) for variable, at in zip(variables, cell))
-        yield Condition(text, Event(scope, one_hot[start : start + size].reshape(shape)))
+        advice = "name the others too"
+        raise Problem(Code.WRONG_ARGUMENTS, node.span, "independence takes two or more variables", advice)
+    context.draft.independence.append(Independence(variables, given, context.origin(node.span)))

@@ -3,51 +3,48 @@
 import numpy as np
 
 from cwplang.diagnostics import Code, Note, Problem, Span
-from cwplang.model import plan
-from cwplang.model.bound import Condition
+from cwplang.graph import lower
+from cwplang.model import plan, real
 from cwplang.model.names import spelled
-from cwplang.model.table import ALWAYS, Event
+from cwplang.model.nodes import TRUE
+from cwplang.model.table import Event
 from cwplang.model.variable import Variable
-from cwplang.semantics.context import Context, Place, RunBlock
-from cwplang.semantics.expressions.coercion import as_event, only_variable
-from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.context import Audited, Context, Place, RunBlock
+from cwplang.semantics.expressions.checker import Checker
+from cwplang.semantics.expressions.coercion import only_variable
 from cwplang.semantics.judgments import claims
 from cwplang.semantics.questions.asking import Asking
-from cwplang.semantics.values import About
+from cwplang.semantics.values import Given
 from cwplang.syntax import tree
 
 
 def audit(context: Context, node: tree.Audit, run: RunBlock) -> None:
     asking = Asking(context, "audit", (), node.span)
     if node.variable:
-        variable = asking.evaluator.variable(node.variable)
+        variable = asking.reader.variable(node.variable)
     else:
         variable = only_variable(context, node.span, "`audit` is about one variable", "name it: audit disease { ... }")
     replies: dict[tuple[tuple[int, ...], int], plan.Reply] = {}
-    with context.inside(place=Place.AUDIT, audited=variable, replies=replies):
+    with context.inside(context.frame._replace(place=Place.AUDIT, audited=Audited(variable, replies))):
         run(context, node.block.statements)
     asking.require(bool(replies), "its block has no answers", "list them, as in `after flu: P(flu) = 0.36`")
     asking.add(plan.Audit(variable, tuple(replies.values())))
 
 
 def reply(context: Context, node: tree.After | tree.Judgment) -> None:
-    evaluator, variable = Evaluator(context), context.audited
-    assert variable
+    assert context.frame.audited
+    reader, (variable, replies) = Checker(context), context.frame.audited
     cases, answer = (node.cases, node.answer) if isinstance(node, tree.After) else ((), node.claim)
-    seen = tuple(_position(variable, as_event(context, evaluator.defined(case)), case.span) for case in cases)
+    seen = tuple(_position(variable, lower.event(reader.event(case)), case.span) for case in cases)
     has_clauses = isinstance(node, tree.Judgment) and node.clauses
     if has_clauses or not isinstance(answer, tree.Comparison) or answer.operators != ("=",):
         raise _not_a_reply(variable, node.span)
-    lower, upper = claims.compared(evaluator, answer, Condition())
-    term = lower.term
-    if lower.about is not About.PROBABILITY or not lower.is_plain or term.given is not ALWAYS or term.pattern[0] != "P":
+    form, _, number, *_ = claims.compared(reader, answer, Given())[0]
+    if not form.is_probability or form.parts[0].function != "P" or form.given.event is not TRUE:
         raise _not_a_reply(variable, node.span)
-    table = term.quantity.joined()
-    value = _position(variable, table.where(lambda each: each == 1), answer.span)
-    if table.where(lambda each: each not in (0, 1)).mask.any():
-        raise _not_a_reply(variable, node.span)
-    new = plan.Reply(seen, value, (lower.number + upper.number) / 2, context.origin(node.span))
-    if (earlier := context.replies.setdefault((seen, value), new)).probability != new.probability:
+    value = _position(variable, lower.table(form.quantity).where(bool), answer.span)
+    new = plan.Reply(seen, value, real.rational(number), context.origin(node.span))
+    if (earlier := replies.setdefault((seen, value), new)).probability != new.probability:
         notes = [Note(earlier.origin.span, "first answered here")]
         raise Problem(Code.DECLARED_TWICE, node.span, "this question already has another answer", "keep one", notes)
 

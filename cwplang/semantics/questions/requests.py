@@ -6,18 +6,21 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem, closest, listed
 from cwplang.model import plan
-from cwplang.model.bound import Bound, Term
+from cwplang.model.bound import Term
 from cwplang.model.names import spelled
+from cwplang.model.nodes import QuantityNode
 from cwplang.model.rational import ONE, approximate
+from cwplang.model.real import Real, rational
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import domains
-from cwplang.semantics.expressions.coercion import Operand, as_number, wrong_kind
-from cwplang.semantics.judgments import lowering
+from cwplang.semantics.expressions.coercion import as_number, wrong_kind
+from cwplang.semantics.judgments import judging
 from cwplang.semantics.judgments.claims import out_of_unit_range
-from cwplang.semantics.names import unknown_name
+from cwplang.semantics.lowering.bounds import bounds_of
+from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.questions import value
 from cwplang.semantics.questions.asking import Asking
-from cwplang.semantics.values import About, Choice, Payoff
+from cwplang.semantics.values import About, Operand, Payoff
 from cwplang.syntax import tree
 
 
@@ -28,20 +31,19 @@ def query(context: Context, node: tree.Query) -> None:
 
 def infer(context: Context, node: tree.Infer) -> None:
     asking = Asking(context, "infer", node.judgment.clauses, node.span)
-    claims = lowering.lowered(asking.evaluator, node.judgment, asking.given)
-    beliefs = asking.judged_utility().beliefs if claims[0].about is About.UTILITY else asking.model.beliefs
-    for claim in claims:
-        asking.possible(claim.term.condition, node.judgment.span)
-    origin = context.origin(node.span)
-    bounds = tuple(Bound(each.term, each.side, each.number, ONE, origin, is_strict=each.is_strict) for each in claims)
-    text = asking.evaluator.written(node.judgment.claim) + f" given {asking.given.text}" * bool(asking.given.text)
+    claims = judging.claims_of(asking.reader, node.judgment, asking.clauses.given)
+    beliefs = asking.judged_utility().beliefs if claims[0].form.about is About.UTILITY else asking.model.beliefs
+    bounds = tuple(bounds_of(claims, ONE, context.origin(node.span)))
+    for bound in bounds:
+        asking.possible(bound.term.condition, node.judgment.span)
+    text = asking.reader.written(node.judgment.claim) + (f" given {asking.given.text}" if asking.given.text else "")
     asking.add(plan.Infer(text, bounds, beliefs))
 
 
 def sweep(context: Context, node: tree.Sweep) -> None:
     asking = Asking(context, "sweep", node.clauses, node.span)
     request = _rank(asking)
-    if context.resweeping:
+    if context.agenda.resweeping:
         asking.add(request)
         return
     if len(node.bindings) > 2:
@@ -50,22 +52,24 @@ def sweep(context: Context, node: tree.Sweep) -> None:
         )
     values: dict[str, tuple[fmpq, ...]] = {}
     for _, label, domain in node.bindings:
-        name = asking.evaluator.name(label)
+        name = asking.reader.name(label)
         if not context.names.knows(name) and not context.names.broken:
             advice = f"give it a default above, and use it: let {spelled(name)} = ..."
             raise Problem(Code.UNKNOWN_NAME, label.span, f"no number is called {spelled(name)}", advice)
-        current = Operand(context.names.declared(name, label.span).value, label.span)
-        if not isinstance(current.value, fmpq) or name in context.names.local:
-            raise wrong_kind(current, "a number from a top-level `let`", "name the number with `let`, and sweep that")
+        current = context.names.declared(name, label.span)
+        if not isinstance(current.value, Real) or current.round or context.names.scope.get(name):
+            advice = "name the number with `let`, and sweep that"
+            raise wrong_kind(current.used_at(label.span), "a number from a top-level `let`", advice)
         if name in values:
             raise Problem(Code.WRONG_ARGUMENTS, label.span, f"{spelled(name)} is swept twice", "name each number once")
-        values[name] = tuple(
-            as_number(Operand(each, domain.span)) for each in domains.values_in(asking.evaluator, domain)
-        )
+        operands = domains.values_in(asking.reader, domain)
+        for each in operands:
+            asking.reader.require(each)
+        values[name] = tuple(rational(as_number(each)) for each in operands)
         if not values[name]:
             raise Problem(Code.REVERSED_INTERVAL, domain.span, "this range is empty", "put the lower end first")
     first, *second = map(len, values.values())
-    context.spend_rounds(first * sum(second), node.span)
+    context.budget.spend_rounds(first * sum(second), node.span)
     asking.add(plan.Sweep(values))
 
 
@@ -97,11 +101,13 @@ def _explain(asking: Asking, node: tree.Query) -> plan.Request:
     asking.compare_decisions()
     (label,) = node.arguments
     assert isinstance(label, tree.Name)
-    operand = Operand(asking.context.names.declared(asking.evaluator.word(label), label.span).value, label.span)
+    operand = Operand(asking.context.names.declared(asking.reader.word(label), label.span).value, label.span)
     names = [decision.name for decision in asking.model.decisions]
     if not isinstance(operand.value, Payoff):
-        like = [name for name in names if isinstance(operand.value, Choice) and name.startswith(f"{label.text}[")]
+        like = [name for name in names if isinstance(operand.value, QuantityNode) and name.startswith(f"{label.text}[")]
         raise wrong_kind(operand, "a decision", f"name one, such as {spelled((like or names)[0])}")
+    if operand.value.name not in names:
+        raise Silenced
     return plan.Explain(names.index(operand.value.name), asking.given)
 
 
@@ -121,7 +127,7 @@ def _choose(asking: Asking, node: tree.Query) -> plan.Request:
                 raise Problem(
                     Code.WRONG_ARGUMENTS, each.span, "only hurwicz takes a number", "write it as in hurwicz(0.3)"
                 )
-            if not 0 <= (optimism := asking.evaluator.number(each.arguments[0])) <= 1:
+            if not 0 <= (optimism := asking.reader.rational(each.arguments[0])) <= 1:
                 raise out_of_unit_range(Code.OUT_OF_RANGE, "optimism", optimism, each.arguments[0].span)
         criteria.append(name)
     return plan.Choose(tuple(criteria) or plan.CRITERIA, optimism, asking.given, asking.clauses.level())
@@ -131,7 +137,10 @@ def _ask(asking: Asking, node: tree.Query) -> plan.Request:
     asking.compare_decisions()
     terms = [asking.asked(each).term for each in node.arguments]
     if not terms:
-        stated = {*asking.context.bounds, *(bound for update in asking.model.updates for bound in update.bounds)}
+        stated = {
+            *asking.context.lowered.bounds,
+            *(bound for update in asking.model.updates for bound in update.bounds),
+        }
         judged = [bound.term for bound in asking.model.beliefs.bounds if bound.is_plain and bound in stated]
         distinct: dict[object, Term] = {}
         for term in (*asking.every_value(), *judged):

@@ -10,7 +10,7 @@ from cwplang.model import plan
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import Codes, Event, Table, TooManyCells, join, spread
 from cwplang.model.utility import Judged
-from cwplang.semantics.expressions import utilities
+from cwplang.semantics import utilities
 from cwplang.semantics.questions.asking import Asking
 from cwplang.semantics.refusals import require_few_decisions
 from cwplang.syntax import tree
@@ -24,9 +24,9 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
         # A price can move a payoff anywhere below itself.
         highest = max(ends[1] for payoff in payoffs if (ends := context.possibility.extremes(payoff)))
         needed = [*(outcome for outcome in judged.outcomes if outcome < highest), highest]
-        asking.model = replace(asking.model, utility=utilities.settled(context, judged, needed, asking.span))
+        asking.model = replace(asking.model, utility=utilities.pinned(context, judged, needed, asking.span))
 
-    seen = list(dict.fromkeys(map(asking.evaluator.variable, node.arguments)))
+    seen = list(dict.fromkeys(map(asking.reader.variable, node.arguments)))
     sees_all = not seen or asking.model.decision_variables <= {variable.id for variable in seen}
     try:
         tables = [payoff.joined() for payoff in payoffs]
@@ -63,7 +63,7 @@ def _undominated(asking: Asking, tables: Sequence[Table], ranks: Sequence[Codes]
     """The payoffs that no other matches or beats throughout an event; of equal ones, the first."""
     scope = join(*tables, event)
     states = event & asking.context.possibility.within(scope)
-    shape = [len(asking.context.variables[variable].values) for variable in scope]
+    shape = [asking.model.beliefs.size_of(variable) for variable in scope]
     mask = np.broadcast_to(spread(states.mask, states.scope, scope), shape)
     rows = np.array([np.broadcast_to(spread(each, t.scope, scope), shape)[mask] for each, t in zip(ranks, tables)])
     kept: list[int] = []

@@ -9,8 +9,9 @@ from cwplang.model.names import spelled
 from cwplang.model.rational import write_exactly
 from cwplang.model.table import Event
 from cwplang.model.variable import Variable
-from cwplang.semantics.context import Case, Context
-from cwplang.semantics.judgments import carnap
+from cwplang.semantics.context import Context
+from cwplang.semantics.draft import Case
+from cwplang.semantics.judgments import learning
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.tables.reading import pointing_at, row_origin, warn
 from cwplang.syntax import tree
@@ -66,8 +67,8 @@ def observe(context: Context, node: tree.FromTable) -> None:
         raise Silenced
     with pointing_at(file.span):
         grid = context.inputs.loader.table(file.path, file.span)
-        layout = Layout(grid, [variable.name for variable in context.variables])
-        columns = _columns(layout, context.variables)
+        layout = Layout(grid, [variable.name for variable in context.names.variables])
+        columns = _columns(layout, context.names.variables)
 
         def check(key: Key, row: int) -> None:
             if not all(map(_Column.__contains__, columns, key)):
@@ -78,12 +79,12 @@ def observe(context: Context, node: tree.FromTable) -> None:
         kinds = list(tally(layout, [column.position for column in columns], check, context.inputs.checkpoint))
         if not kinds:
             raise layout.no_rows()
-    warn(context, file, [*grid.remarks, *_unread(layout, columns, context.variables, file)])
+    warn(context, file, [*grid.remarks, *_unread(layout, columns, context.names.variables, file)])
     cases = []
     for cells, first_row, rows in kinds:
         events = tuple(filter(None, map(_Column.__getitem__, columns, cells)))
         cases.append(Case(events, fmpq(rows), row_origin(context, file, first_row)))
-    carnap.record(context, cases)
+    learning.record(context, cases)
 
 
 def _columns(layout: Layout, variables: Sequence[Variable]) -> list[_Column]:

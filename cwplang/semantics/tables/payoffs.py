@@ -7,12 +7,12 @@ from flint import fmpq
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Source, Span, listed
-from cwplang.model.quantity import Quantity
+from cwplang.graph import lower
+from cwplang.model.nodes import Tabled
 from cwplang.model.table import Codes, Event, Scope, Table, join, spread
 from cwplang.semantics.context import Context
 from cwplang.semantics.declarations.definitions import declare_decision, declare_variable
-from cwplang.semantics.expressions.coercion import as_event
-from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.tables.reading import allow_any_case, doubt_header, pointing_at, read_sheet, row_name, warn
 from cwplang.semantics.tables.scenarios import VARIABLE
@@ -35,7 +35,7 @@ def declare(context: Context, node: tree.FromTable) -> None:
         named_in = _name_column(sheet, headings)
         columns = _payoff_columns(context, file, sheet, headings, named_in)
         names, payoffs = sheet.names(named_in, "decision"), list(sheet.numbers(columns))
-        if context.variables:
+        if context.names.variables:
             scope, codes = _column_of_each_state(context, sheet, columns, list(map(headings.event, columns)))
         else:
             if sheet.headings[named_in]:
@@ -43,12 +43,14 @@ def declare(context: Context, node: tree.FromTable) -> None:
             variable = declare_variable(context, VARIABLE, _states(sheet, columns), node.span)
             allow_any_case(context, variable.values)
             scope, codes = (variable.id,), np.arange(len(columns))
+        variables = tuple(context.names.variables[each] for each in scope)
         for row, name, numbers in zip(sheet.rows, names, payoffs):
             if earlier := context.names.definitions.get(name):
                 cause = f"{shown(name)} is already {kind(earlier.value)}"
                 raise sheet.problem(row.number, named_in, cause, "choose another name", Code.DECLARED_TWICE)
-            with context.inside(rounds=(*context.rounds, row_name(file, row.number))):
-                declare_decision(context, name, Quantity.of(Table(scope, codes, numbers)), file.span)
+            with context.inside(context.frame.round(row_name(file, row.number))):
+                payoff = Tabled(variables, Table(scope, codes, numbers)) if scope else numbers[int(codes)]
+                declare_decision(context, name, payoff, file.span)
     allow_any_case(context, names)
 
 
@@ -83,7 +85,7 @@ class _Headings:
                 case [tree.Judgment(_, claim, ())], () if isinstance(claim, tree.Expression):
                     expression = claim
         try:
-            return as_event(self._context, Evaluator(self._context).defined(expression))
+            return lower.event(Checker(self._context).event(expression))
         except Problem as problem:
             cause, advice = problem.diagnostic.message, problem.diagnostic.help
             raise sheet.problem(
@@ -94,7 +96,7 @@ class _Headings:
         numbers = readings(self._sheet.header.cells[column])
         meant = [
             (variable, position)
-            for variable in self._context.variables
+            for variable in self._context.names.variables
             for position, number in enumerate(variable.numbers or () if numbers else ())
             if number in numbers
         ]
@@ -128,9 +130,9 @@ def _payoff_columns(context: Context, file: tree.File, sheet: Sheet, headings: _
         if column == named_in or (column < named_in and not heading):
             continue
         is_notes = not any(is_numeral(cell) or is_error(cell) for cell in cells)
-        if is_notes and context.variables and not headings.is_event(column):
+        if is_notes and context.names.variables and not headings.is_event(column):
             continue
-        if is_notes and not context.variables and any(cell != "" for cell in cells):
+        if is_notes and not context.names.variables and any(cell != "" for cell in cells):
             message = f"{sheet.place(sheet.header.number, column)}: this column holds no numbers, so it is no state"
             advice = (
                 "if it is one, fill in its payoffs; if it holds notes, declare the `states` above to end this warning"
@@ -159,8 +161,12 @@ def _column_of_each_state(
 ) -> tuple[Scope, Codes]:
     """Every possible state must be in exactly one column."""
     stated = [event for event in events if event]
-    scope = join(*stated) if stated else ()
-    codes = np.full([len(context.variables[variable].values) for variable in scope], -1)
+    scope = (
+        join(*stated, *(context.names.variables[each].anything for event in stated for each in event.variables))
+        if stated
+        else ()
+    )
+    codes = np.full([len(context.names.variables[variable].values) for variable in scope], -1)
     possible, row = context.possibility, sheet.header.number
     for at, event in sorted(enumerate(events), key=lambda pair: pair[1] is None):
         if event is None and events.index(None) != at:
@@ -169,10 +175,14 @@ def _column_of_each_state(
         if possible.meets(twice := Event(scope, mask & (codes >= 0))):
             state = possible.example(twice)
             other = sheet.headings[columns[codes[tuple(state[variable] for variable in scope)]]]
-            cause = f"this and {shown(other)} both apply when {context.describe(state) or 'anything happens'}"
+            cause = (
+                f"this and {shown(other)} both apply when {context.names.describe_state(state) or 'anything happens'}"
+            )
             raise sheet.problem(row, columns[at], cause, "make the headings exclusive", Code.CASE_COVERAGE)
         codes = np.where(mask, at, codes)
     if possible.meets(missed := Event(scope, codes < 0)):
-        message = f"{sheet.name}, row {row}: no column applies when {context.describe(possible.example(missed))}"
+        message = (
+            f"{sheet.name}, row {row}: no column applies when {context.names.describe_state(possible.example(missed))}"
+        )
         raise Problem(Code.CASE_COVERAGE, None, message, "add a column for that, or one headed `else`")
     return scope, np.maximum(codes, 0)

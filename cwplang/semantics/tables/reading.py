@@ -33,7 +33,7 @@ def read_sheet(context: Context, file: tree.File, most: int, what: str, expected
 
 def warn(context: Context, file: tree.File, remarks: Iterable[Remark]) -> None:
     for remark in remarks:
-        context.warn(Code.BAD_TABLE, context.origin(file.span), *remark)
+        context.warn(Code.BAD_TABLE, file.span, *remark)
 
 
 def doubt_header(context: Context, file: tree.File, sheet: Sheet, columns: Iterable[int]) -> None:
@@ -49,7 +49,7 @@ def row_name(file: tree.File, number: int) -> str:
 
 
 def row_origin(context: Context, file: tree.File, number: int) -> Origin:
-    return context.origin(file.span)._replace(where=", ".join((*context.rounds, row_name(file, number))))
+    return context.origin(file.span)._replace(where=context.frame.round(row_name(file, number)).where)
 
 
 def allow_any_case(context: Context, names: Iterable[str]) -> None:

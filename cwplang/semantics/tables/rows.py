@@ -1,31 +1,31 @@
 """`for row from`: a table of any layout."""
 
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import islice
-
-from flint import fmpq
+from typing import NamedTuple
 
 from cwplang import limits
 from cwplang.diagnostics import Problem, Span
+from cwplang.model.real import Real
 from cwplang.semantics.context import Context
 from cwplang.semantics.names import Definition
 from cwplang.semantics.tables.reading import allow_any_case, pointing_at, read_sheet, row_name
-from cwplang.semantics.values import Word
+from cwplang.semantics.values import Listing, Operand, Row, Value, Word
 from cwplang.syntax import tree
-from cwplang.tables.cells import Spellings, is_missing, text_of
-from cwplang.tables.grid import Row
+from cwplang.tables import grid
+from cwplang.tables.cells import Spellings, folded, is_missing, text_of
 from cwplang.tables.sheet import Sheet
 
 
-@dataclass(frozen=True, slots=True)
-class TableRow:
+class TableRow(NamedTuple):
     sheet: Sheet
-    row: Row
+    row: grid.Row
     word: Callable[[str, str], Word]
+    listing: Callable[[int], Listing]
 
-    def cell(self, column: str, span: Span) -> fmpq | Word:
+    def cell(self, column: str, span: Span) -> Operand[Value]:
         try:
             value = self.sheet.value(self.row, position := self.sheet.require(column))
         except Problem as problem:
@@ -33,7 +33,8 @@ class TableRow:
             if self.is_missing(column, span):
                 advice = f"fill it in, or leave such rows out: put `if not missing({span.text})` before the loop's `{{`"
             raise Problem.about(replace(problem.diagnostic, span=span, help=advice)) from None
-        return self.word(text_of(self.row.cells[position]), value) if isinstance(value, str) else value
+        cell = self.word(text_of(self.row.cells[position]), value) if isinstance(value, str) else value
+        return Operand(cell, span, (), self.listing(position))
 
     def is_missing(self, column: str, span: Span) -> bool:
         with pointing_at(span):
@@ -48,13 +49,16 @@ def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None
     for field in fields:
         with pointing_at(field.span):
             sheet.require(field.column.text)
-    context.spend_rounds(len(sheet.rows), file.span)
+    context.budget.spend_rounds(len(sheet.rows), file.span)
     definitions, word = context.names.definitions, _words(context)
+    listing = cache(lambda column: Listing(lambda: map(text_of, dict.fromkeys(sheet.cells(column))), folded))
     for row in sheet.rows:
         context.inputs.checkpoint()
         known = len(definitions)
-        local = {name.text: Definition(TableRow(sheet, row, word), name.span, name.text)}
-        with context.inside(local, rounds=(*context.rounds, row_name(file, row.number))):
+        with context.inside(context.frame.round(row_name(file, row.number)), name.text):
+            context.names.scope.names[name.text] = Definition(
+                Row(TableRow(sheet, row, word, listing)), name.span, name.text
+            )
             yield
         allow_any_case(context, islice(reversed(definitions), len(definitions) - known))
 
@@ -62,7 +66,7 @@ def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None
 def _words(context: Context) -> Callable[[str, str], Word]:
     """A cell that names something in the model takes the model's spelling, and any other its column's usual one."""
     names = context.names
-    known = list({**names.outcomes, **names.definitions, **context.experts})
+    known = list({**names.outcomes, **names.definitions, **context.draft.experts})
     spellings = Spellings(known)
 
     @cache
@@ -70,7 +74,7 @@ def _words(context: Context) -> Callable[[str, str], Word]:
         found = spellings.find(text)
         name = known[found[0]] if len(found) == 1 else text if found else usual
         definition = names.definitions.get(name)
-        number = definition.value if definition and isinstance(definition.value, fmpq) else None
+        number = definition.value if definition and isinstance(definition.value, Real) else None
         return Word(name, number, is_cell=True)
 
     return word

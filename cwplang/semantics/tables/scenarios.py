@@ -6,7 +6,7 @@ from flint import fmpq
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem, plural
-from cwplang.model.quantity import Quantity
+from cwplang.graph import build
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.declarations.definitions import declare_variable
@@ -51,7 +51,7 @@ def declare(context: Context, node: tree.FromTable) -> None:
                 # Each of several files may well repeat the scenario's number.
                 if declared.get(name) != numbers:
                     _require_new(context, sheet, column)
-                    context.names.define(name, Definition(Quantity.of(variable.table(numbers)), file.span))
+                    context.names.define(name, Definition(build.per_value(variable, numbers), file.span))
                     declared[name] = numbers
     allow_any_case(context, declared)
 

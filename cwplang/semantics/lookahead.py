@@ -7,7 +7,7 @@ from cwplang import limits
 from cwplang.diagnostics import Problem, Source
 from cwplang.semantics.context import Context, Place
 from cwplang.semantics.expressions import domains
-from cwplang.semantics.expressions.evaluator import Evaluator
+from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.refusals import require_few_decisions
 from cwplang.syntax import tree
 
@@ -19,14 +19,14 @@ class _Cost(NamedTuple):
 
 
 def require_room(context: Context, node: tree.Loop | tree.Include) -> None:
-    cost = _Forecast(context).of([node], frozenset())
-    context.require_rounds(cost.rounds, node.span)
-    if context.place is not Place.AUDIT:
-        context.require_room(cost.bounds, node.span)
-    require_few_decisions(len(context.decisions) + cost.decisions, node.span)
+    cost = _Lookahead(context).of([node], frozenset())
+    context.budget.require_rounds(cost.rounds, node.span)
+    if context.frame.place is not Place.AUDIT:
+        context.budget.require_bounds(cost.bounds, node.span)
+    require_few_decisions(len(context.draft.alternatives) + cost.decisions, node.span)
 
 
-class _Forecast:
+class _Lookahead:
     """What can't be told without running counts as nothing. `unsettled` holds the names that are yet to be bound."""
 
     def __init__(self, context: Context) -> None:
@@ -40,7 +40,7 @@ class _Forecast:
     def _statement(self, node: tree.Statement, unsettled: Set[str]) -> _Cost:
         match node:
             case tree.Loop(_, name, domain, condition, block) if not isinstance(domain, tree.File):
-                count = domains.least_count(Evaluator(self._context), domain, unsettled)
+                count = domains.least_count(Checker(self._context), domain, unsettled)
                 if condition or not count:
                     return _Cost(count)
                 body = self.of(block.statements, unsettled | {name.text, *tree.declared_names(node)})
@@ -66,7 +66,7 @@ class _Forecast:
         if source not in self._files and self._depth < limits.NESTING:
             self._files[source] = _Cost()
             self._depth += 1
-            cost = self.of(self._context.parsed(source).statements, {tree.ANY_NAME})
+            cost = self.of(self._context.symbols.parsed(source).statements, {tree.ANY_NAME})
             self._depth -= 1
             self._files[source] = cost._replace(rounds=cost.rounds + 1)
         return self._files.get(source, _Cost())

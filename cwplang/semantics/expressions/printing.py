@@ -1,22 +1,17 @@
 """An expression's text as it would be written outside its loops: `P(x[i + 1] | v)` becomes `P(x[3] | oil = dry)`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any
-
-from flint import fmpq
+from typing import Any
 
 from cwplang.diagnostics import Problem, Span
 from cwplang.model.names import spelled
-from cwplang.model.table import Event
+from cwplang.model.nodes import EventNode
+from cwplang.model.real import Real
+from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.names import Definition
 from cwplang.semantics.values import Items, Outcome, Value, label
 from cwplang.syntax import tree
-
-if TYPE_CHECKING:
-    from cwplang.semantics.expressions.evaluator import Evaluator
 
 UNSPEAKABLE = "..."
 LONGEST_SPOKEN = 1000
@@ -31,9 +26,9 @@ class _Role(Enum):
     NAME = auto()
 
 
-def written(evaluator: Evaluator, node: tree.Claim) -> str:
+def written(reader: Reader, node: tree.Claim) -> str:
     source, text, at = node.span.source, "", node.span.start
-    for span, replacement in _substitutions(evaluator, node, _Role.EVENT, frozenset()):
+    for span, replacement in _substitutions(reader, node, _Role.EVENT, frozenset()):
         text, at = text + Span(source, at, span.start).text + replacement, span.end
     return text + Span(source, at, node.span.end).text
 
@@ -49,9 +44,9 @@ def spoken(value: Value, depth: int = 0) -> str:
         return text if text == spelled(value.variable.name) else f"({text})"
     if (name := label(value)) is None:
         return UNSPEAKABLE
-    if isinstance(value, fmpq | Outcome):
+    if isinstance(value, Real | Outcome):
         return f"({name})" if name[0] == "-" or "/" in name else name
-    return name if isinstance(value, Event) else spelled(name)
+    return name if isinstance(value, EventNode) else spelled(name)
 
 
 def _local(definition: Definition, role: _Role) -> str:
@@ -63,22 +58,24 @@ def _local(definition: Definition, role: _Role) -> str:
     return definition.text
 
 
-def _substitutions(evaluator: Evaluator, node: Any, role: _Role, bound: frozenset[str]) -> Iterator[tuple[Span, str]]:
+def _substitutions(reader: Reader, node: Any, role: _Role, bound: frozenset[str]) -> Iterator[tuple[Span, str]]:
     """`bound` holds the variables of the enclosing `sum(... for ...)`, which stay as they are."""
-    local = evaluator.context.names.local
+    scope = reader.context.names.scope
     children: Any = ()
     match node:
         case tree.Field(span):
-            yield span, _cell(evaluator, node)
+            yield span, _cell(reader, node)
         case tree.Name(span, text, ()):
-            if text in local and text not in bound:
-                yield span, _local(local[text], role)
+            if text not in bound and (local := scope.get(text)):
+                yield span, _local(local, role)
         case tree.Name(span, _, indices):
-            if not bound and (name := _indexed(evaluator, node)):
-                yield span, _local(local[name], role) if name in local else spelled(name)
+            if not bound and (name := _indexed(reader, node)):
+                yield span, _local(local, role) if (local := scope.get(name)) else spelled(name)
             else:
                 children, role = indices, _Role.NAME
-        case tree.Comparison(_, (tree.Name() | tree.Field(), tree.Name() | tree.Field()) as sides, ("=" | "!=",)):
+        case tree.Comparison(_, sides, ("=" | "!=",)) if all(
+            isinstance(tree.unbracketed(each), tree.Label) for each in sides
+        ):
             children, role = sides, _Role.NAME
         case tree.Logic(_, operands) | tree.Prefix(_, "not", _, operands):
             children, role = [operands], _Role.EVENT
@@ -86,28 +83,26 @@ def _substitutions(evaluator: Evaluator, node: Any, role: _Role, bound: frozense
             children = [inner]
         case tree.Conditional() | tree.Case():
             _, key, *values = node
-            yield from _substitutions(evaluator, key, _Role.EVENT, bound)
+            yield from _substitutions(reader, key, _Role.EVENT, bound)
             children, role = values, _Role.OPERAND
         case tree.Aggregate(_, function, body, bindings, condition):
-            yield from _substitutions(
-                evaluator, body, _role_in(function), bound | {each.name.text for each in bindings}
-            )
+            yield from _substitutions(reader, body, _role_in(function), bound | {each.name.text for each in bindings})
             for binding in bindings:
-                yield from _substitutions(evaluator, binding.domain, _Role.OPERAND, bound)
+                yield from _substitutions(reader, binding.domain, _Role.OPERAND, bound)
                 bound |= {binding.name.text}
             children, role = [condition], _Role.EVENT
-        case tree.Call(_, tree.Name(text="missing"), (tree.Field(span, _, column) as field,)) if (
-            field.row.text in local
+        case tree.Call(_, tree.Name(text="missing"), (tree.Field(span, _, column) as field,)) if scope.get(
+            field.row.text
         ):
-            yield node.span, str(evaluator.record(field).is_missing(column.text, span)).lower()
+            yield node.span, str(reader.record(field).is_missing(column.text, span)).lower()
         case tree.Call(_, function, arguments, conditions):
             for argument in arguments:
-                yield from _substitutions(evaluator, argument, _role_in(function), bound)
+                yield from _substitutions(reader, argument, _role_in(function), bound)
             children, role = conditions, _Role.EVENT
         case tuple() if not isinstance(node, Span | tree.Numbers):
             children, role = node, _Role.OPERAND if hasattr(node, "span") else role
     for child in children:
-        yield from _substitutions(evaluator, child, role, bound)
+        yield from _substitutions(reader, child, role, bound)
 
 
 def _role_in(function: tree.Name) -> _Role:
@@ -117,15 +112,15 @@ def _role_in(function: tree.Name) -> _Role:
 # A branch that was not taken is written too, and need not make sense: `if missing(row.cost) then 0 else row.cost`.
 
 
-def _cell(evaluator: Evaluator, node: tree.Field) -> str:
+def _cell(reader: Reader, node: tree.Field) -> str:
     try:
-        return spoken(evaluator.value(node))
+        return spoken(reader.operand(node).value)
     except Problem:
         return node.span.text
 
 
-def _indexed(evaluator: Evaluator, node: tree.Name) -> str | None:
+def _indexed(reader: Reader, node: tree.Name) -> str | None:
     try:
-        return evaluator.name(node)
+        return reader.name(node)
     except Problem:
         return None

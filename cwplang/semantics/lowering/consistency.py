@@ -13,7 +13,7 @@ from cwplang.model.origin import Origin
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import write_decimal
 from cwplang.model.table import ALWAYS
-from cwplang.semantics.context import Context, Doubt
+from cwplang.semantics.context import Context, Pending
 
 Test = Callable[[Possibility], bool]
 
@@ -21,29 +21,29 @@ _MOST_TRIED = 60
 _MOST_REPORTED = 20
 
 
-def clear_doubts(context: Context) -> None:
-    doubts_cleared, assumptions_cleared = context.cleared
-    if assumptions_cleared < len(context.assumptions):
-        doubts_cleared = 0
+def check_pending(context: Context) -> None:
+    checked, against = context.lowered.checked
+    if against < len(context.draft.assumptions):
+        checked = 0
         while not context.possibility.meets(ALWAYS):
             _report_no_state(context)
     reported: set[Origin] = set()
     failed = set()
-    for doubt in context.doubts[doubts_cleared:]:
+    for pending in context.lowered.pending[checked:]:
         context.inputs.checkpoint()
-        if _fails(doubt, context.possibility):
-            failed.add(doubt)
-            if doubt.bound.origin not in reported and len(reported) < _MOST_REPORTED:
-                reported.add(doubt.bound.origin)
-                _report(context, doubt)
+        if _fails(pending, context.possibility):
+            failed.add(pending)
+            if pending.bound.origin not in reported and len(reported) < _MOST_REPORTED:
+                reported.add(pending.bound.origin)
+                _report(context, pending)
     if failed:
-        context.doubts = [doubt for doubt in context.doubts if doubt not in failed]
-    context.cleared = len(context.doubts), len(context.assumptions)
+        context.lowered.pending = [pending for pending in context.lowered.pending if pending not in failed]
+    context.lowered.checked = len(context.lowered.pending), len(context.draft.assumptions)
 
 
 def to_blame(context: Context, fails: Test) -> list[Origin]:
     """The fewest and earliest assumptions under which a test fails, given that it fails under all of them."""
-    assumptions = context.assumptions
+    assumptions = context.draft.assumptions
     count = bisect_left(range(len(assumptions)), True, key=lambda some: fails(Possibility(tuple(assumptions[:some]))))
     needed = assumptions[:count]
     for assumption in needed[:-1] if count <= _MOST_TRIED else ():
@@ -88,9 +88,9 @@ def only_equality_left(bounds: list[Bound], possibility: Possibility) -> Iterato
         )
 
 
-def _fails(doubt: Doubt, possibility: Possibility) -> bool:
-    reach = possibility.reach(doubt.bound)
-    return doubt.needs_condition if reach is None else reach[1] < 0
+def _fails(pending: Pending, possibility: Possibility) -> bool:
+    reach = possibility.reach(pending.bound)
+    return pending.needs_condition if reach is None else reach[1] < 0
 
 
 def _report_no_state(context: Context) -> None:
@@ -99,21 +99,24 @@ def _report_no_state(context: Context) -> None:
     notes = assumed_here(others)
     problem = Problem(Code.ASSUMPTIONS_CLASH, last.span, f"{message} no possible state", "remove or weaken one", notes)
     context.report(problem.diagnostic, last)
-    context.withdraw(last)
+    # Taking it back keeps it from causing other errors.
+    context.draft.assumptions = [each for each in context.draft.assumptions if each.origin is not last]
+    context.lowered.possibility = Possibility(tuple(context.draft.assumptions))
 
 
-def _report(context: Context, doubt: Doubt) -> None:
-    bound = doubt.bound
-    assumed = to_blame(context, lambda possibility: _fails(doubt, possibility))
+def _report(context: Context, pending: Pending) -> None:
+    bound = pending.bound
+    assumed = to_blame(context, lambda possibility: _fails(pending, possibility))
     *others, last = sorted([*assumed, bound.origin], key=lambda origin: origin.order)
     notes = [Note(origin.span, "judged here" if origin is bound.origin else "assumed here") for origin in others]
     because = f"with {places(others)}, " if others else ""
+    or_else = ", or weaken the assumption" if assumed else ""
     if (extremes := context.possibility.extremes(bound.term.quantity, bound.given)) is None:
         code, message = (
             Code.IMPOSSIBLE_CONDITION,
             f"no possible state meets the condition `{bound.term.condition.text}`",
         )
-        advice = "change the condition" + ", or weaken the assumption" * bool(assumed)
+        advice = f"change the condition{or_else}"
     else:
         code, message = Code.UNSATISFIABLE_BOUND, f"nothing can satisfy `{bound.text}`"
         limit = (
@@ -121,9 +124,9 @@ def _report(context: Context, doubt: Doubt) -> None:
             if bound.side is Side.LOWER
             else f"at least {write_decimal(extremes[0])}"
         )
-        advice = f"{bound.term.text} is {limit}; change the number" + ", or weaken the assumption" * bool(assumed)
-        if not assumed and not any(extremes) and bound.term.pattern.startswith("P("):
-            advice = "this event can't happen" + "; inside P a comma is `and`, so did you mean `or`?" * (
-                "," in bound.term.pattern
-            )
+        advice = f"{bound.term.text} is {limit}; change the number{or_else}"
+        _, function, argument = bound.term.wording.summands[0]
+        if not assumed and not any(extremes) and function == "P":
+            hint = "; inside P a comma is `and`, so did you mean `or`?" if "," in argument else ""
+            advice = f"this event can't happen{hint}"
     context.report(Problem(code, last.span, because + message, advice, notes).diagnostic, last)

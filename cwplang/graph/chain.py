@@ -1,0 +1,85 @@
+"""Tables for an expression over too many variables for one joint table.
+
+Each partial result becomes a hidden variable, tied to its parts by a small table. An event over a hundred variables is
+then a chain of small tables, which a junction tree keeps apart.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import accumulate
+from math import prod
+from operator import add
+
+import numpy as np
+
+from cwplang import limits
+from cwplang.graph.tabulate import Summands, Tabulator
+from cwplang.model.rational import ONE, ZERO
+from cwplang.model.real import Real
+from cwplang.model.table import Event, Hidden, Table, TooManyCells, sizes_of
+
+_LINK_CELLS = 16
+"""A partial result is named once the next step would take it past so many cells."""
+
+
+class ChainTabulator(Tabulator):
+    """Raises TooManyCells if even the links of its chains, in all, pass the limit on cells."""
+
+    def __init__(self) -> None:
+        self._cells = 0
+        self._names: dict[Table, Table] = {}
+
+    def folded(self, operation: Callable[[Real, Real], Real], tables: Sequence[Table]) -> Table:
+        result = tables[0]
+        for table in tables[1:]:
+            result, table = self._narrowed([result, table])
+            result = result.combine(table, operation)
+        return result
+
+    def compared(self, summands: Summands) -> Table:
+        """Partial sums so far out that the rest can't change the sign are all one value: `sum(...) >= 2` counts to 2."""
+        last, *earlier = reversed(summands)
+        lows = accumulate((min(table.values) for table in earlier), add, initial=min(last.values))
+        highs = accumulate((max(table.values) for table in earlier), add, initial=max(last.values))
+        result = Table.constant(ZERO)
+        for table, low, high in zip(summands, list(lows)[-2::-1], list(highs)[-2::-1]):
+            result = self.folded(partial(_clamped_sum, -high, -low), [result, table])
+        return self.folded(add, [result, last])
+
+    def merged(self, connective: np.ufunc, events: Sequence[Event]) -> Event:
+        result = events[0]
+        for event in events[1:]:
+            result = Event.merge(connective, [each.where(bool) for each in self._narrowed([result.table, event.table])])
+        return result
+
+    def selected(self, events: Sequence[Event], tables: Sequence[Table]) -> Table:
+        result = tables[-1]
+        for event, table in reversed(list(zip(events, tables))):
+            holds, *branches = self._narrowed([event.table, table, result])
+            result = super().selected([holds.where(bool)], branches)
+        return result
+
+    def named(self, table: Table) -> Table:
+        """The same values, over one hidden variable."""
+        if len(table.scope) < 2:
+            return table
+        if table not in self._names:
+            distinct = table.compacted().without_repeats()
+            count = len(distinct.values)
+            self._cells += table.codes.size * count
+            if self._cells > limits.CELLS:
+                raise TooManyCells(sizes_of([table]))
+            self._names[table] = Table((Hidden(table.scope, distinct.codes, count),), np.arange(count), distinct.values)
+        return self._names[table]
+
+    def _narrowed(self, tables: list[Table]) -> tuple[Table, ...]:
+        """The tables, with the largest named one by one until they are small together."""
+        for at in sorted(range(len(tables)), key=lambda at: -tables[at].codes.size):
+            if prod(sizes_of(tables).values()) > _LINK_CELLS:
+                tables[at] = self.named(tables[at])
+        return tuple(tables)
+
+
+def _clamped_sum(low: Real, high: Real, one: Real, other: Real) -> Real:
+    number = one + other
+    return low - ONE if number < low else high + ONE if number > high else number

@@ -1,0 +1,206 @@
+"""The typed graph that expressions compile to. Names are resolved in it, and every change of kind is a node.
+
+Nodes never change, and are compared by identity. Make them with `graph.build`, which shares equal ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from cwplang.model.real import Real
+from cwplang.model.table import Table
+from cwplang.model.utility import Curve
+from cwplang.model.variable import Variable
+
+
+_has_picks = attrgetter("has_picks")
+
+
+class Node:
+    __slots__ = ("__weakref__", "has_picks", "operands", "tabulated")
+
+    def __init__(self, *operands: Node) -> None:
+        self.operands = operands
+        self.has_picks: bool = any(map(_has_picks, operands))
+        self.tabulated: dict[object, Any] | None = None
+        """What `graph.tabulate` has kept of its work on this node."""
+
+    @property
+    def own_variables(self) -> tuple[Variable, ...]:
+        """The variables that this node reads itself, and not through its operands."""
+        return ()
+
+
+class EventNode(Node):
+    """True or false in each state."""
+
+    __slots__ = ()
+
+
+class QuantityNode(Node):
+    """A number in each state."""
+
+    __slots__ = ()
+
+
+Numeric = Real | QuantityNode
+
+
+# Events
+
+
+class Truth(EventNode):
+    """`TRUE` or `FALSE`."""
+
+    __slots__ = ()
+
+
+TRUE, FALSE = Truth(), Truth()
+
+
+class Is(EventNode):
+    """A variable has the value at a position."""
+
+    __slots__ = ("position", "variable")
+
+    def __init__(self, variable: Variable, position: int) -> None:
+        super().__init__()
+        self.variable, self.position = variable, position
+
+    @property
+    def own_variables(self) -> tuple[Variable, ...]:
+        return (self.variable,)
+
+
+class Not(EventNode):
+    __slots__ = ()
+
+
+class And(EventNode):
+    __slots__ = ()
+
+
+class Or(EventNode):
+    __slots__ = ()
+
+
+class Xor(EventNode):
+    __slots__ = ()
+
+
+class Compare(EventNode):
+    """Its operand against 0, by `=`, `<` or `>`."""
+
+    __slots__ = ("sign",)
+
+    def __init__(self, sign: str, difference: QuantityNode) -> None:
+        super().__init__(difference)
+        self.sign = sign
+
+
+# Quantities
+
+
+class Sum(QuantityNode):
+    """A constant plus a multiple of each operand. With no operands, it is how a number stands in the graph."""
+
+    __slots__ = ("coefficients", "constant")
+
+    def __init__(self, constant: Real, coefficients: tuple[Real, ...], *operands: QuantityNode) -> None:
+        super().__init__(*operands)
+        self.constant, self.coefficients = constant, coefficients
+
+
+class Indicator(QuantityNode):
+    """1 where its operand holds, and 0 elsewhere."""
+
+    __slots__ = ()
+
+
+class Tabled(QuantityNode):
+    """A listed number for each combination of some variables' values."""
+
+    __slots__ = ("table", "variables")
+
+    def __init__(self, variables: tuple[Variable, ...], table: Table) -> None:
+        super().__init__()
+        self.variables, self.table = variables, table
+
+    @property
+    def own_variables(self) -> tuple[Variable, ...]:
+        return self.variables
+
+
+class Apply(QuantityNode):
+    """One of `graph.functions`, or a utility, on its operands. It is 0 where that is undefined."""
+
+    __slots__ = ("function",)
+
+    def __init__(self, function: str | Curve, *operands: QuantityNode) -> None:
+        super().__init__(*operands)
+        self.function = function
+
+
+class Select(QuantityNode):
+    """Operands `event, value, event, value, ..., otherwise`: the value after the first event that holds."""
+
+    __slots__ = ()
+
+
+class Parameter(QuantityNode):
+    """The amount of money in a utility's formula."""
+
+    __slots__ = ()
+
+
+class Observation(NamedTuple):
+    """One thing that a later choice can see: a position for each variable, and how to say that."""
+
+    positions: tuple[int, ...]
+    text: str
+
+
+class Pick(QuantityNode):
+    """A later choice among its operands, made after seeing some variables. Each `pick` that is written is its own node."""
+
+    __slots__ = ("names", "observations", "seen")
+
+    def __init__(
+        self,
+        names: tuple[str, ...],
+        seen: tuple[Variable, ...],
+        observations: tuple[Observation, ...],
+        *options: QuantityNode,
+    ) -> None:
+        super().__init__(*options)
+        self.names, self.seen, self.observations, self.has_picks = names, seen, observations, True
+
+    @property
+    def own_variables(self) -> tuple[Variable, ...]:
+        return self.seen
+
+
+def bottom_up(root: Node, enters: Callable[[Node], object] = bool) -> Iterator[Node]:
+    """Each node once, after its operands and from left to right, leaving out all below a node that it doesn't enter.
+
+    A loop, since a recurrence makes a graph as deep as it is long.
+    """
+    if not enters(root):
+        return
+    seen, path = {root}, [(root, iter(root.operands))]
+    while path:
+        for operand in path[-1][1]:
+            if operand not in seen:
+                seen.add(operand)
+                if enters(operand):
+                    path.append((operand, iter(operand.operands)))
+                    break
+        else:
+            yield path.pop()[0]
+
+
+def variables_in(root: Node) -> list[Variable]:
+    """The variables that an expression mentions, in the order of their declarations."""
+    return sorted({each for node in bottom_up(root) for each in node.own_variables}, key=lambda each: each.id)

@@ -1,0 +1,31 @@
+"""How much of the limits on loop rounds and on bounds a model has spent."""
+
+from cwplang import limits
+from cwplang.diagnostics import Code, Problem, Span
+
+
+class Budget:
+    def __init__(self) -> None:
+        self.rounds = self.bounds = 0
+
+    @property
+    def is_spent(self) -> bool:
+        return self.rounds > limits.LOOP_ROUNDS
+
+    def spend_rounds(self, count: int, span: Span) -> None:
+        self.rounds += count
+        self.require_rounds(0, span)
+
+    def require_rounds(self, count: int, span: Span) -> None:
+        if self.rounds + count > limits.LOOP_ROUNDS:
+            message = f"the loops pass the limit of {limits.LOOP_ROUNDS:,} rounds in all"
+            raise Problem(Code.LIMIT, span, message, "use a shorter range or a larger step")
+
+    def spend_bounds(self, count: int, span: Span) -> None:
+        self.require_bounds(count, span)
+        self.bounds += count
+
+    def require_bounds(self, count: int, span: Span) -> None:
+        if self.bounds + count > limits.BOUNDS:
+            message = f"the model passes the limit of {limits.BOUNDS:,} bounds"
+            raise Problem(Code.LIMIT, span, message, "judge fewer values, or condition on fewer variables")

@@ -1,0 +1,57 @@
+"""The model as it stands, lowered and frozen for a query."""
+
+from functools import partial
+
+from cwplang.graph import lower
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound
+from cwplang.model.model import Decision, Model
+from cwplang.model.rational import ONE
+from cwplang.semantics.context import Context
+from cwplang.semantics.draft import Alternative, Judgment
+from cwplang.semantics.lowering import bounds, carnap, independence
+from cwplang.semantics.lowering.consistency import check_pending
+
+
+def snapshot(context: Context, *, for_query: bool = True) -> Model:
+    draft, stated = context.draft, stated_bounds(context)
+    weights = {name: ONE if weight is None else weight for name, weight in draft.experts.items() if weight != 0}
+    beliefs = Beliefs(tuple(context.names.variables), context.possibility, (), weights, draft.stakes, draft.settling)
+    updates = tuple(carnap.updates(context, beliefs, strictly=for_query))
+    held = [*stated, *(bound for update in updates for bound in update.bounds)]
+    held += list(independence.consequences(context, held))
+    check_pending(context)
+    held.sort(key=lambda bound: bound.origin.order)
+    model = Model(beliefs.holding(held), _decisions(context), updates, draft.utility)
+    return model if len(weights) == len(draft.experts) else model.pooling(weights)
+
+
+def stated_bounds(context: Context) -> list[Bound]:
+    """The bounds of all the judgments so far. One that can't be lowered is reported, and left out."""
+    lowered = context.lowered
+    waiting, lowered.judgments_done = context.draft.judgments[lowered.judgments_done :], len(context.draft.judgments)
+    for judgment in waiting:
+        context.inputs.checkpoint()
+        context.attempt(partial(_add_bounds, context, judgment), judgment.origin.span, judgment.origin)
+    check_pending(context)
+    return lowered.bounds
+
+
+def _add_bounds(context: Context, judgment: Judgment) -> None:
+    context.lowered.bounds += bounds.lowered(context, judgment)
+
+
+def _decisions(context: Context) -> tuple[Decision, ...]:
+    lowered, alternatives = context.lowered, context.draft.alternatives
+    waiting, lowered.alternatives_done = alternatives[lowered.alternatives_done :], len(alternatives)
+    for each in waiting:
+        context.inputs.checkpoint()
+        if not context.attempt(partial(_add_decision, context, each), each.origin.span, each.origin):
+            context.names.broken.add(each.name.partition("[")[0])
+    return tuple(lowered.decisions)
+
+
+def _add_decision(context: Context, alternative: Alternative) -> None:
+    name, formula, origin, rules, seen = alternative
+    payoff = lower.quantity(formula, lower.alike(context.lowered.inexact_payoffs))
+    context.lowered.decisions.append(Decision(name, payoff, payoff, formula, origin, rules, seen))
