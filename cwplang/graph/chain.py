@@ -23,7 +23,7 @@ _LINK_CELLS = 16
 
 
 class ChainTabulator(Tabulator):
-    """Raises TooManyCells if even the links of its chains, in all, pass the limit on cells."""
+    """Raises TooManyCells if even the links of its chains, in all, have too many cells."""
 
     def __init__(self) -> None:
         self._cells = 0
@@ -36,15 +36,15 @@ class ChainTabulator(Tabulator):
             result = result.combine(table, operation)
         return result
 
-    def compared(self, summands: Summands) -> Table:
-        """Partial sums so far out that the rest can't change the sign are all one value: `sum(...) >= 2` counts to 2."""
-        last, *earlier = reversed(summands)
-        lows = accumulate((min(table.values) for table in earlier), add, initial=min(last.values))
-        highs = accumulate((max(table.values) for table in earlier), add, initial=max(last.values))
+    def clipped(self, summands: Summands, low: Real | None, high: Real | None) -> Table:
+        """Partial sums so far out that the rest can't bring them back are all one value: `sum(...) >= 2` counts to 2."""
+        least = accumulate((min(table.values) for table in reversed(summands[1:])), add)
+        most = accumulate((max(table.values) for table in reversed(summands[1:])), add)
         result = Table.constant(ZERO)
-        for table, low, high in zip(summands, list(lows)[-2::-1], list(highs)[-2::-1]):
-            result = self.folded(partial(_clamped_sum, -high, -low), [result, table])
-        return self.folded(add, [result, last])
+        for table, down, up in zip(summands, reversed(list(least)), reversed(list(most))):
+            floor, ceiling = None if low is None else low - up, None if high is None else high - down
+            result = self.folded(partial(_clipped_sum, floor, ceiling), [result, table])
+        return self.folded(add, [result, summands[-1]])
 
     def merged(self, connective: np.ufunc, events: Sequence[Event]) -> Event:
         result = events[0]
@@ -67,7 +67,7 @@ class ChainTabulator(Tabulator):
             distinct = table.compacted().without_repeats()
             count = len(distinct.values)
             self._cells += table.codes.size * count
-            if self._cells > limits.CELLS:
+            if self._cells > limits.CHAIN_CELLS:
                 raise TooManyCells(sizes_of([table]))
             self._names[table] = Table((Hidden(table.scope, distinct.codes, count),), np.arange(count), distinct.values)
         return self._names[table]
@@ -80,6 +80,8 @@ class ChainTabulator(Tabulator):
         return tuple(tables)
 
 
-def _clamped_sum(low: Real, high: Real, one: Real, other: Real) -> Real:
+def _clipped_sum(floor: Real | None, ceiling: Real | None, one: Real, other: Real) -> Real:
     number = one + other
-    return low - ONE if number < low else high + ONE if number > high else number
+    if floor is not None and number < floor:
+        return floor - ONE
+    return ceiling + ONE if ceiling is not None and number > ceiling else number

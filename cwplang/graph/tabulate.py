@@ -10,7 +10,7 @@ import numpy as np
 from cwplang.graph.functions import SIGNS, on_numbers
 from cwplang.model import nodes, real
 from cwplang.model.nodes import TRUE, Node, bottom_up
-from cwplang.model.rational import ONE
+from cwplang.model.rational import ONE, ZERO
 from cwplang.model.real import Real
 from cwplang.model.table import ALWAYS, NEVER, Event, Scope, Table, join, spread
 
@@ -57,13 +57,17 @@ class Tabulator:
                 return _added([*parts, Table.constant(node.constant)] if node.constant or not parts else parts)
             case nodes.Apply(function="*"):
                 return self._product(*sorted(operands, key=len))
+            case nodes.Apply(function="min" | "max") if limits := [each[0] for each in operands if _is_constant(each)]:
+                limit = limits[0].values[0]
+                ends = (None, limit) if node.function == "min" else (limit, None)
+                return (self.folded(on_numbers(node.function), [self.clipped(each, *ends) for each in operands]),)
             case nodes.Apply():
                 work_out, tables = on_numbers(node.function), list(map(self.joined, operands))
                 return (self.folded(work_out, tables) if len(tables) > 1 else tables[0].map(work_out),)
             case nodes.Select():
                 return (self.selected(operands[:-1:2], list(map(self.joined, [*operands[1::2], operands[-1]]))),)
             case nodes.Compare():
-                return self.compared(operands[0]).where(SIGNS[node.sign])
+                return self.clipped(operands[0], ZERO, ZERO).where(SIGNS[node.sign])
             case nodes.Not():
                 event: Event = operands[0]
                 return ~event
@@ -87,8 +91,8 @@ class Tabulator:
     def joined(self, summands: Summands) -> Table:
         return self.folded(add, summands)
 
-    def compared(self, summands: Summands) -> Table:
-        """A table with the same sign as the sum."""
+    def clipped(self, summands: Summands, low: Real | None, high: Real | None) -> Table:
+        """The sum, except that a value beyond `low` or `high` may be any other that is beyond it."""
         return self.joined(summands)
 
     def merged(self, connective: np.ufunc, events: Sequence[Event]) -> Event:
@@ -103,6 +107,10 @@ class Tabulator:
             chosen = spread(table.codes, table.scope, scope).astype(np.int32) + first
             codes = np.where(spread(event.mask, event.scope, scope), chosen, codes)
         return Table(scope, codes, [value for table in tables for value in table.values]).compacted()
+
+
+def _is_constant(summands: Summands) -> bool:
+    return len(summands) == 1 and len(summands[0].values) == 1
 
 
 def _scaled(table: Table, factor: Real) -> Table:

@@ -14,7 +14,7 @@ from cwplang.lp.form import Form
 from cwplang.lp.problem import Row, Sense
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
-from cwplang.model.junction import WIDE_CELLS, JunctionTree
+from cwplang.model.junction import WIDE_CELLS, JunctionTree, free_cells
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, Event, Scope, Table, join, spread
@@ -52,7 +52,7 @@ class Layout:
                 shared = prod(sizes[variable] for variable in self.tree.separator(child, parent))
                 rows[child], rows[parent] = rows[child] + shared, rows[parent] + shared
         for scope, count in zip(self.tree.cliques, rows):
-            is_wide = prod(sizes[v] for v in scope) > max(_WIDE_CELLS, _WIDE_RATIO * count)
+            is_wide = free_cells(scope, sizes) > max(_WIDE_CELLS, _WIDE_RATIO * count)
             self.cliques.append(Clique(scope, sizes, self.width, is_wide))
             self.width = self.cliques[-1].stop
 

@@ -5,12 +5,12 @@ Distributions on the cliques that agree wherever a clique meets its parent are t
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from math import inf, prod
 
 from cwplang import limits
-from cwplang.model.table import Scope, TooManyCells, check_size
+from cwplang.model.table import Hidden, Scope, TooManyCells, check_size
 
 WIDE_CELLS = 1024
 WIDEST_SEPARATOR = 512
@@ -91,13 +91,20 @@ def _best_elimination(scopes: set[Scope], sizes: dict[int, int]) -> list[tuple[i
     return min(orders, key=cells)
 
 
-def _is_worth_merging(one: int, other: int, shared: int) -> bool:
+def free_cells(clique: Collection[int], sizes: dict[int, int]) -> int:
+    """A clique's cells, not counting the values of the hidden variables that its other variables fix."""
+    return prod(
+        sizes[each] for each in clique if not (isinstance(each, Hidden) and all(v in clique for v in each.sources))
+    )
+
+
+def _is_worth_merging(one: int, other: int, shared: int, widest: int) -> bool:
     """By the cliques' numbers of cells. Each shared cell costs a row in every program, and one that is slow to meet
     where a clique is so wide that its columns come in only as they price in."""
     together = one * other // shared
     if together <= one + other - shared:
         return True
-    beside_wide = shared > _NARROW_SEPARATOR and max(one, other) > max(WIDE_CELLS, 16 * shared)
+    beside_wide = shared > _NARROW_SEPARATOR and widest > max(WIDE_CELLS, 16 * shared)
     return together <= limits.CELLS and (shared > WIDEST_SEPARATOR or beside_wide)
 
 
@@ -129,7 +136,8 @@ class JunctionTree:
                     child, above = cliques[index], cliques[holder(parent)]
                     growth = cells(child | above) - cells(child) - cells(above)
                     fits = growth <= 0 or total + growth <= 2 * limits.CELLS
-                    if fits and _is_worth_merging(cells(child), cells(above), cells(child & above)):
+                    widest = max(free_cells(child, sizes), free_cells(above, sizes))
+                    if fits and _is_worth_merging(cells(child), cells(above), cells(child & above), widest):
                         above |= child
                         total += growth
                         merged_into[index] = holder(parent)

@@ -32,7 +32,7 @@ def too_many_cells(
     notes = [Note(link, "links some of them") for link in links]
     if notes:
         message += f"; they are linked by line {listed(sorted({note.span.line for note in notes}), most=30)}"
-    advice = "mention fewer variables at once: sums of many are fine, but comparisons and products join them"
+    advice = "mention fewer variables at once: sums, `and`, `or` and small counts of many are fine, but other functions join them"
     return Problem(Code.LIMIT, span, message, advice, notes[:3])
 
 
