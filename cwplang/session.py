@@ -18,7 +18,7 @@ from cwplang.files import FileLoader
 from cwplang.lp.problem import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
-from cwplang.model.plan import Check, Rank, Step
+from cwplang.model.plan import Check, Rank, Step, Sweep
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.queries.answer import answer
@@ -115,26 +115,26 @@ class Session:
         results: list[Result] = []
         diagnostics: list[Diagnostic] = []
         for step in steps:
-            self.control.begin(type(step.request).__name__.lower() + (f" (line {step.span.line})" if step.span else ""))
+            self.control.begin(step.keyword + (f" (line {step.span.line})" if step.span else ""))
             with self._reporting(diagnostics, step.model, step.span, step.where):
-                results.append(answer(self.engine, step, self._check_step))
+                results.append(answer(self.engine, self._with_checked_reruns(step)))
         return Run(tuple(results), tuple(diagnostics))
 
     def export(
         self, source: Source, queries: Sequence[Source], file_format: str, save: Callable[[str, str], None]
     ) -> tuple[Diagnostic, ...]:
         """Saves the programs behind each `check` and `rank`; for a file with neither, those of the whole model."""
-        from cwplang.queries.programs import programs
+        from cwplang.solvers.linear.programs import programs
 
         steps, found, model = self.compile(source, queries)
         diagnostics = list(found)
         if model and not has_errors(diagnostics):
             chosen = [step for step in steps if isinstance(step.request, Check | Rank)]
             if not chosen:
-                steps, found, _ = self.compile(
-                    source, [Source("<query>", "check" + "; rank" * bool(model.decisions), is_typed=True)]
-                )
-                chosen, diagnostics = list(steps) * (not has_errors(found)), list(found)
+                whole, _ = self.extend(self.empty, *parse(source), skip_queries=True)
+                steps, found, _ = whole.conclude()
+                chosen = [step for step in steps if isinstance(step.request, Check | Rank) and not has_errors(found)]
+                diagnostics += (each for each in found if each.is_error)
             self.control.begin("writing programs")
             with self._reporting(diagnostics, model, None):
                 for name, text in programs(self.engine, chosen, file_format):
@@ -166,8 +166,16 @@ class Session:
         found = problem.diagnostic
         into.append(replace(found, span=found.span or span, where=found.where or where))
 
-    def _check_step(self, step: Step) -> None:
-        self._check_facts(step.model, [step])
+    def _with_checked_reruns(self, step: Step) -> Step:
+        """A `sweep` makes further models, whose assumptions need checking too."""
+        if not isinstance(step.request, Sweep) or not (rerun := step.request.again):
+            return step
+
+        def again(numbers: Mapping[str, fmpq]) -> Step:
+            self._check_facts((new := rerun(numbers)).model, [new])
+            return new
+
+        return step._replace(request=step.request._replace(again=again))
 
     def _check_facts(self, final: Model, steps: Sequence[Step]) -> None:
         checked: set[object] = set()

@@ -1,7 +1,7 @@
 """The language's words, and a line of help for each. Plain data, so that a highlighter can load it without the parser.
 
 The lexers, completion, hover and `:help` all read this. A new word goes here, and tests/test_highlight.py holds it to the
-grammar.
+grammar; editor-support/wordlists.py copies it to the editors.
 """
 
 from enum import Enum
@@ -46,7 +46,15 @@ OPERATORS = _words("and or xor not implies in")
 DECLARATIONS = _words("states variable let decision decisions stakes settle include utility weighting")
 CLAIMS = _words("prefer uniform bet tradeoff")
 """They open a judgment, which may follow `assume` or `infer`."""
-QUERIES = _words("check reconcile rank bounds mbr infer posterior show explain choose ask value sweep panel audit")
+QUERY_CLAUSES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("check", "reconcile", "posterior", "show", "panel", "audit"), ()),
+    **dict.fromkeys(("rank", "mbr", "explain", "sweep", "infer"), ("given",)),
+    **dict.fromkeys(("choose", "value"), ("given", "at")),
+    "bounds": ("given", "at", "@"),
+    "ask": ("at",),
+}
+"""Each query, with the clauses that it takes besides `by`."""
+QUERIES = frozenset(QUERY_CLAUSES)
 STATEMENTS = DECLARATIONS | CLAIMS | QUERIES | _words("assume independent carnap observe after expert for")
 """The keywords that open a statement."""
 

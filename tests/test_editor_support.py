@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -49,6 +50,11 @@ def require(found, what):
 def words_in(patterns):
     """The words that regular expressions spell out."""
     return set(re.findall(r"[A-Za-z_]+", re.sub(r"\\.|\[[^\]]*\]", " ", re.sub(r"\\[\[\]]", "", " ".join(patterns)))))
+
+
+def test_the_lists_of_words_are_those_of_the_vocabulary():
+    for path, text in runpy.run_path(str(SUPPORT / "wordlists.py"))["rewritten"]():
+        assert path.read_text("utf-8") == text, "run editor-support/wordlists.py"
 
 
 def test_the_textmate_grammar_has_exactly_the_language_s_words():

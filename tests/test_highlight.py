@@ -16,7 +16,6 @@ from cwplang.diagnostics import Source
 from cwplang.highlight import CwpInputLexer, CwpLexer, CwpReplLexer
 from cwplang.model import names, plan, weighting
 from cwplang.model.bound import Stakes
-from cwplang.semantics.expressions import calls
 from cwplang.syntax import grammar, parser
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -46,7 +45,6 @@ def test_the_keywords_are_the_grammars():
 
 
 def test_the_other_words_are_the_evaluators():
-    assert set(calls.FUNCTIONS) == vocabulary.TERMS | vocabulary.FUNCTIONS
     assert set(vocabulary.OPTIONS["stakes"]) == set(Stakes)
     assert set(vocabulary.OPTIONS["choose"]) == set(plan.CRITERIA)
     assert set(vocabulary.OPTIONS["weighting"]) == set(weighting.FAMILIES)

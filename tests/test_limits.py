@@ -187,7 +187,9 @@ def test_a_small_table_that_spans_a_vast_area(tmp_path, table, limit):
     assert limit in error["message"]
 
 
-@pytest.mark.parametrize("statement", ["decision z = x * 1e50 * y", "decision d = x * 1e50 + y\nP(x > 1) >= 0.1\nvalue"])
+@pytest.mark.parametrize(
+    "statement", ["decision z = x * 1e50 * y", "decision d = x * 1e50 + y\nP(x > 1) >= 0.1\nvalue"]
+)
 def test_many_cells_of_long_numbers(monkeypatch, statement):
     monkeypatch.setattr(limits, "TABLE_DIGITS", 100_000)
     (error,) = diagnostics(f"variable x: 1..300\nvariable y: 1..300\n{statement}")

@@ -210,7 +210,8 @@ def test_a_misspelt_cell_is_an_error_wherever_it_stands(place, row, test):
 
 
 @pytest.mark.parametrize(
-    "unrun", ["decision d = if true then 1 else csot", "let e = false and csot > 1", "for i in 2..1 + 0 { E(csot) > 1 }"]
+    "unrun",
+    ["decision d = if true then 1 else csot", "let e = false and csot > 1", "for i in 2..1 + 0 { E(csot) > 1 }"],
 )
 def test_a_misspelling_is_an_error_where_it_is_never_worked_out(unrun):
     (error,) = diagnostics(f"let cost = 1\n{unrun}")

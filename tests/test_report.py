@@ -154,7 +154,7 @@ def test_a_failed_run_leaves_the_old_report(folder, monkeypatch, text, failure, 
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr("cwplang.queries.rank.rank", fail)
+    monkeypatch.setattr("cwplang.queries.rank.answer", fail)
     (folder / "model.cwp").write_text(text)
     (folder / "model.html").write_text("the old report")
     assert execute(["report", "model.cwp"]) == status

@@ -6,6 +6,9 @@ import pytest
 from support import ROOT, cwp, diagnostics, ends, result, results
 
 from cwplang import limits
+from cwplang.diagnostics import Source
+from cwplang.render.terminal import printed
+from cwplang.session import Session
 
 
 def text(model):
@@ -272,3 +275,51 @@ def test_an_impossible_condition_opens_the_headline_with_the_lines_that_rule_it_
     assert [(each["condition"], each["lines"]) for each in result(RULED_OUT + query)["impossible"]] == [("c", [2, 4])]
     assert ") Your judgments rule out c (lines 2 and 4)" in text(RULED_OUT + query)
     assert result(RULED_OUT.replace("P(b) >= 0.5", "P(b) >= 0.4") + query)["impossible"] == []
+
+
+def text_of(model):
+    return printed(Session().run(Source("model.cwp", model)).results).replace("\n", " ")
+
+
+@pytest.mark.parametrize(("sure", "expected"), [("0", [0, 0.001051]), ("1", [0.998949, 1])])
+def test_a_stated_certainty_gives_to_a_faint_doubt(sure, expected):
+    found = ends(result(f"variable a; P(a) = {sure}; P(a) = 0.3 @ 0.001; bounds P(a)"))
+    assert found == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_bound_eased_past_what_a_float_holds_is_still_reported():
+    model = "variable a, b; P(a) >= 0.25; P(b | a) = 0.05 @ 0.001; P(b) >= 1000 * P(a); reconcile"
+    assert len(result(model)["revisions"]) == 3
+
+
+def test_rounding_in_a_prior_is_still_rounding_after_the_cases():
+    prior = "carnap lambda = 4 { P(a) = 0.33; P(b) = 0.33; P(c) = 0.33 }"
+    assert result(f"states a, b, c; {prior}; observe a: 20, b: 5; check")["rounding"]
+
+
+def test_an_expert_who_rules_a_condition_out_does_not_widen_the_envelope():
+    experts = "expert x { P(a) = 0 }; expert y { P(a) = 0.2; P(b | a) = 0.6 }; expert z { P(a) = 0.2; P(b | a) = 0.7 }"
+    (found,) = result(f"variable a, b; {experts}; bounds P(b | a)")["bounds"]
+    assert found["envelope"] == pytest.approx([0.6, 0.7])
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        ("states a, b, c; for e in [x, y] { expert e { for v in state { P(v) = 0.33 } } }; panel", "but for rounding"),
+        ("variable a; expert x { P(a) >= 0.6; P(a) <= 0.3 }; expert y { P(a) <= 0.7 }; panel", "judgments of x contra"),
+        ("variable a; expert x { P(a) = 0.9 }; expert y { P(a) = 0.1 @ 0.1 }; panel", "0.909"),
+        ("variable a; expert x { P(a) >= 0.9 }; expert y { P(a) <= 0.1 }; bounds P(a)", "takes the others' average"),
+        ("variable a; expert x { P(a) = 0 }; expert y { P(a) = 1 }; mbr P(a)", "fits the pool"),
+        (
+            "variable a, b; expert x { P(a) = 0.9; P(b) = 0.1 @ 0.1 }; expert y { P(a) = 0.1 @ 0.1; P(b) = 0.9 }\n"
+            "bounds E(a + b)",
+            "beyond every expert",
+        ),
+        ("variable a; decision d = -30; decision e = -100 * a; P(a) = 0.2; P(a) = 0.6; explain e", "reconciled model"),
+        ("variable s, l; P(s) = 0; P(l | s) = 0.9; P(l) >= 0.6; P(l) <= 0.3; mbr P(l | s)", "rule out s"),
+        ("variable a; P(a) = 0.2; P(a) = 0.6; infer P(a) > 0.5", "follows with confidence"),
+    ],
+)
+def test_an_answer_says_what_it_rests_on(model, words):
+    assert words in " ".join(text_of(model).split())

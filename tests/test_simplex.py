@@ -7,8 +7,8 @@ from flint import fmpq
 from support import ROOT
 
 from cwplang.diagnostics import Source
-from cwplang.queries.simplex import MOST_BOUNDS, MOST_CONTOURS, MOST_DECISIONS, TRIANGLE, cut, simplex
 from cwplang.session import Session
+from cwplang.solvers.linear.simplex import MOST_BOUNDS, MOST_CONTOURS, MOST_DECISIONS, TRIANGLE, cut
 
 NAU = (ROOT / "examples" / "nau.cwp").read_text()
 
@@ -20,8 +20,7 @@ def answers(text):
 
 
 def traced(ranking):
-    model = ranking.step.model
-    return simplex(model.beliefs, model.decision_variables, model.decisions, ranking.step.request.given)
+    return ranking.simplex
 
 
 def shapes(text):
@@ -105,10 +104,11 @@ def test_the_polygons_agree_with_rank_and_bounds(seed):
         for values, bounds in zip(zip(*((a, b, c, a - b) for a, b, c in polygon)), answer.bounds):
             assert [float(min(values)), float(max(values))] == pytest.approx([bounds.lower, bounds.upper], abs=1e-9)
 
-    possibility, state = ranking.step.model.beliefs.possibility, ranking.step.model.beliefs.variables[0]
+    lowered = Session().compile(Source("model.cwp", model + "\nrank")).steps[-1].model
+    possibility, state = lowered.beliefs.possibility, lowered.beliefs.variables[0]
     utilities = {
         each.name: [possibility.extremes(each.utility, state.equals(at))[0] for at in range(3)]
-        for each in ranking.step.model.decisions
+        for each in lowered.decisions
     }
     regions = {name: region.polygon for region in found.regions for name in region.names}
     for each in ranking.decisions:

@@ -89,12 +89,13 @@ def _repair(trials: Trials, first: Clash, descent: Descent | None) -> None:
         # Conflicts that tie are found one after the other, and must not come out a last digit apart.
         t = t if math.isclose(t, found, rel_tol=WIDTH / 10) else found
         for bound in _with_twins(trials, giving):
-            trials.fix(bound, t)
+            # A stated 0 that has only just stopped holding out gives by less than floats can tell from nothing.
+            trials.fix(bound, t if trials.moves(bound, t) else threshold.above)
 
 
 def _must_give(trials: Trials, threshold: Threshold) -> list[Bound]:
     """Some of the bounds that can't do with less easing. If none is found, a minimal set that clashes just below."""
-    staked = [bound for bound in threshold.clash.pulls if trials.moves(bound, threshold.t)]
+    staked = [bound for bound in threshold.clash.pulls if trials.moves(bound, threshold.above)]
     if threshold.t < math.inf and (pinned := _pinned(trials, threshold, staked)):
         return pinned
     minimal, above = _minimal(trials, threshold), trials.eased(threshold.above, trials.in_play(threshold.above, staked))
@@ -151,7 +152,7 @@ def _minimal(trials: Trials, threshold: Threshold) -> list[Bound]:
                 staked = clash.pulls
             else:
                 eased[bound] = without
-    return [bound for bound in eased if trials.moves(bound, threshold.t)]
+    return [bound for bound in eased if trials.moves(bound, threshold.above)]
 
 
 def _with_twins(trials: Trials, bounds: Iterable[Bound]) -> list[Bound]:

@@ -94,7 +94,7 @@ class Panel:
         for expert, share in self.shares.items():
             taken = [bound for question, bound in averages.items() if question not in answered[expert]]
             view = self._filled(self.own[expert].reconciled, taken)
-            views.append(View(expert, share, view.bounds, view.intervals))
+            views.append(View(expert, share, view.bounds, view.intervals, bool(taken)))
         return self._tied(Pool(tuple(views)))
 
     def _filled(self, own: Sequence[Bound], taken: Sequence[Bound]) -> Beliefs:

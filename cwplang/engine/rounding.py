@@ -36,6 +36,8 @@ def _as_float(bound: Bound) -> fmpq:
 
 def _as_written(bound: Bound) -> fmpq:
     """Half a unit of the last digit. A number from a name or a cell counts as written in its shortest form."""
+    if bound.prior:
+        return _as_written(bound.prior[0]) * bound.prior[1]
     typed = bound.written.text.replace("_", "") if bound.written else ""
     numeral = (typed and _NUMERAL.fullmatch(typed)) or _NUMERAL.fullmatch(write_exactly(bound.number))
     if bound.comparison or not numeral:

@@ -12,7 +12,7 @@ from cwplang.files import identity
 from cwplang.lsp.buffers import BufferLoader
 from cwplang.queries.check import Conflict
 from cwplang.queries.result import Ref
-from cwplang.render.answers.coherence import mismatch
+from cwplang.render.answers.check import mismatch
 from cwplang.render.prose import who
 
 CONFLICT = "conflict"

@@ -17,7 +17,7 @@ from cwplang.model.names import spelled
 from cwplang.model.rational import write_decimal
 from cwplang.model.real import Real, rational
 from cwplang.queries.rank import Ranked, RankResult
-from cwplang.render.answers.ranking import never_best
+from cwplang.render.answers.rank import never_best
 from cwplang.render.numbers import loss, number
 from cwplang.render.prose import printable
 from cwplang.semantics.values import kind

@@ -116,6 +116,8 @@ class Bound:
     """Whether it was written with `<` or `>`, which a bet can't tell from `<=` and `>=`."""
     written: Span | None = None
     """The number in the source, whose digits show how far it may have been rounded."""
+    prior: "tuple[Bound, fmpq] | None" = None
+    """If Carnap's rule made it: the bound before the cases, and the weight that its number still has."""
     revised_from: "Bound | None" = None
     """The bound as stated, if a contradiction has made it give."""
 

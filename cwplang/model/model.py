@@ -65,6 +65,12 @@ class Model:
     def decision_variables(self) -> set[int]:
         return {variable for decision in self.decisions for variable in decision.utility.variables}
 
+    @property
+    def decisions_rest_on_cases(self) -> bool:
+        """Whether a `carnap` block that has counted cases bears on the decisions."""
+        learned = {self.beliefs.group_of[update.variable.id] for update in self.updates if any(update.counts)}
+        return bool(learned) and any(self.beliefs.group_of[each] in learned for each in self.decision_variables)
+
     def pooling(self, experts: Mapping[str, fmpq]) -> "Model":
         """The model with only these experts, at these weights."""
         updates = tuple(update for update in self.updates if update.expert is None or update.expert in experts)

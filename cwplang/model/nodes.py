@@ -14,7 +14,6 @@ from cwplang.model.table import Table
 from cwplang.model.utility import Curve
 from cwplang.model.variable import Variable
 
-
 _has_picks = attrgetter("has_picks")
 
 

@@ -1,7 +1,7 @@
 """What a model file asks: each query, checked, with the model that it sees."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -122,10 +122,8 @@ class Audit(NamedTuple):
     replies: tuple[Reply, ...]
 
 
-Request = (
-    Check | Reconcile | Rank | Bounds | Mbr | Infer | Posterior | Show
-    | Explain | Choose | Ask | Value | Sweep | Panel | Audit
-)  # fmt: skip
+Request = tuple[Any, ...]
+"""One of the classes above. Its name, in lower case, is the query's keyword."""
 
 
 class Step(NamedTuple):
@@ -138,3 +136,8 @@ class Step(NamedTuple):
     """Every condition that the query names."""
     by: tuple[str, ...] = ()
     """The experts pooled, if the query names them."""
+    compares_decisions: bool = False
+
+    @property
+    def keyword(self) -> str:
+        return type(self.request).__name__.lower()

@@ -19,6 +19,8 @@ class View(NamedTuple):
     bounds: tuple[Bound, ...]
     intervals: Intervals | None
     """The same bounds, if they are all probability intervals."""
+    is_filled: bool = False
+    """Whether it has taken bounds from the others, where its expert is silent."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.engine.groups import Engine
+from cwplang.model.model import Model
 from cwplang.model.plan import Audit, Reply
 from cwplang.model.rational import ONE
 from cwplang.queries.carnap_fit import fit
@@ -42,7 +44,7 @@ class AuditResult(Result):
     residual: float
 
 
-def audit(request: Audit) -> AuditResult:
+def answer(_: Engine, __: Model, request: Audit) -> AuditResult:
     found = {frozenset(replies): _violation(kind, replies) for kind, replies in _breaches(request.replies)}
     best = fit(request.replies, len(request.variable.values))
     return AuditResult(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.diagnostics import Span
 from cwplang.engine import conflicts
 from cwplang.engine.edges import met_only_with_equality
 from cwplang.engine.groups import Engine
@@ -16,7 +17,8 @@ from cwplang.engine.layer import Layer
 from cwplang.engine.verdict import Verdict
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
-from cwplang.model.utility import Judged
+from cwplang.model.model import Model
+from cwplang.model.plan import Check
 from cwplang.queries.judged import Band, Breach, band, breaches
 from cwplang.queries.result import Interval, Ref, Result, real
 
@@ -60,12 +62,22 @@ class CheckResult(Result):
     breaches: tuple[Breach, ...] | None = None
     band: tuple[Band, ...] | None = None
 
+    @property
+    def citations(self) -> list[Span]:
+        clashing = [ref for conflict in self.conflicts for ref in conflict.bounds]
+        clashing += (ref for breach in self.breaches or () for ref in breach.bounds)
+        return [*super().citations, *(ref.span for ref in (*clashing, *self.equalities))]
 
-def check(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -> CheckResult:
-    if utility:
-        found = breaches(engine, utility)
-        flat = tuple(breach.stretch for breach in found)
-        return replace(check(engine, utility.beliefs), flat=flat, breaches=found, band=band(engine, utility))
+
+def answer(engine: Engine, model: Model, request: Check) -> CheckResult:
+    if not (utility := request.utility):
+        return check(engine, model.beliefs)
+    found = breaches(engine, utility)
+    flat = tuple(breach.stretch for breach in found)
+    return replace(check(engine, utility.beliefs), flat=flat, breaches=found, band=band(engine, utility))
+
+
+def check(engine: Engine, beliefs: Beliefs) -> CheckResult:
     failing = list(filter(engine.losing_layer, beliefs.groups.values()))
     sure = engine.sure_losses(beliefs)
     worst = sure[0] if sure else None

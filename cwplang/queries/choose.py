@@ -1,21 +1,17 @@
 """`choose`: the standard criteria for deciding with a set of distributions, side by side."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
 from flint import fmpq
 
-from cwplang.engine.comparisons import Comparisons
-from cwplang.engine.contest import Contest, terms_of
-from cwplang.engine.credal import CredalSet
 from cwplang.engine.groups import Engine
-from cwplang.engine.ranges import Ranges
 from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Choose
-from cwplang.model.rational import ONE, ZERO
 from cwplang.model.utility import Curve
 from cwplang.queries.result import Interval, Result, interval, real
+from cwplang.solvers import solver_for
 
 
 class Expectation(NamedTuple):
@@ -24,6 +20,7 @@ class Expectation(NamedTuple):
     upper: float | None
     certain: Interval | None
     """Both ends as sure amounts of money; None if a judged utility leaves that open."""
+    rules: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,53 +38,30 @@ class ChooseResult(Result):
     """That of the decisions chosen by `regret`."""
 
 
-def choose(engine: Engine, model: Model, request: Choose) -> ChooseResult:
-    given, utilities = request.given.event, [decision.utility for decision in model.decisions]
-    view = engine.at(request.level, model.beliefs, model.compared(request.given))
-    credal = CredalSet(engine.cone(view.beliefs, terms_of(utilities, given)), given, request.level)
-    result = ChooseResult(
+def answer(engine: Engine, model: Model, request: Choose) -> ChooseResult:
+    found, decisions = solver_for(engine, model).choices(request), model.decisions
+    chosen = found.chosen or {criterion: set() for criterion in request.criteria}
+    return ChooseResult(
         given=request.given.text or None,
         at=None if request.level is None else real(request.level),
-        level=real(credal.level),
-        least_level=real(credal.least_level),
+        level=real(found.level),
+        least_level=real(found.least_level),
         optimism=real(request.optimism),
         has_utility=model.utility is not None,
-        expectations=tuple(Expectation(decision.name, None, None, None) for decision in model.decisions),
-        chosen=dict.fromkeys(request.criteria, ()),
-        contradictions=view.contradictions,
-    )
-    if credal.is_empty:
-        return result
-
-    contest = Contest(credal.cone, utilities, given)
-    ranges = Ranges(credal, [contest.payoffs[first] for first in contest.first], engine.control)
-    comparisons = Comparisons(credal, contest, ranges, engine.control)
-    criteria: dict[str, Callable[[], Sequence[int]]] = {
-        "maximin": lambda: ranges.best(ZERO),
-        "maximax": lambda: ranges.best(ONE),
-        "hurwicz": lambda: ranges.best(request.optimism),
-        "interval": ranges.overlapping_the_best,
-        "maximal": lambda: comparisons.maximal,
-        "admissible": lambda: comparisons.admissible,
-        "regret": lambda: comparisons.least_regret[0],
-    }
-    chosen = {criterion: set(criteria[criterion]()) for criterion in request.criteria}
-    pairs = list(zip(model.decisions, contest.entrant))
-    return replace(
-        result,
-        expectations=tuple(_expectation(model, decision, *ranges.ends[entrant]) for decision, entrant in pairs),
-        chosen={
-            name: tuple(each.name for each, entrant in pairs if entrant in picked) for name, picked in chosen.items()
-        },
-        worst_regret=real(comparisons.least_regret[1]) if "regret" in chosen else None,
+        expectations=tuple(_expectation(model, *each) for each in zip_longest(decisions, found.expectations)),
+        chosen={name: tuple(decisions[at].name for at in sorted(picked)) for name, picked in chosen.items()},
+        worst_regret=None if found.worst_regret is None else real(found.worst_regret),
+        contradictions=found.contradictions,
     )
 
 
-def _expectation(model: Model, decision: Decision, lower: fmpq, upper: fmpq) -> Expectation:
+def _expectation(model: Model, decision: Decision, ends: tuple[fmpq, fmpq] | None) -> Expectation:
+    if not ends:
+        return Expectation(decision.name, None, None, None, decision.rules)
+    lower, upper = ends
     low: fmpq | None = lower
     high: fmpq | None = upper
     if isinstance(model.utility, Curve) and (paid := model.beliefs.possibility.extremes(decision.payoff)):
         low, high = model.utility.money(lower, *paid), model.utility.money(upper, *paid)
-    return Expectation(
-        decision.name, real(lower), real(upper), None if low is None or high is None else interval(low, high)
-    )
+    certain = None if low is None or high is None else interval(low, high)
+    return Expectation(decision.name, real(lower), real(upper), certain, decision.rules)

@@ -1,20 +1,15 @@
 """Finding the conditions that a query supposes although the judgments rule them out."""
 
-from collections.abc import Sequence
-
 from cwplang.engine.edges import ruled_out
 from cwplang.engine.groups import Engine
-from cwplang.engine.verdict import Contradiction
 from cwplang.model.bound import Condition
-from cwplang.model.plan import Ask, Step
+from cwplang.model.plan import Ask, Step, Sweep
 from cwplang.queries.result import Impossible, Ref
 
 
-def impossible_conditions(
-    engine: Engine, step: Step, contradictions: Sequence[Contradiction]
-) -> tuple[Impossible, ...]:
-    """None for an answer that takes a sure loss as stated: no distribution is then free of loss, whatever it makes possible."""
-    if not all(each.reconciled or each.averaged for each in contradictions):
+def impossible_conditions(engine: Engine, step: Step) -> tuple[Impossible, ...]:
+    """The conditions of a query that have probability 0 in the reconciled model. A `sweep` finds its own."""
+    if isinstance(step.request, Sweep):
         return ()
     beliefs = step.model.beliefs
     named = [term.condition for term in step.request.terms] if isinstance(step.request, Ask) else step.conditions

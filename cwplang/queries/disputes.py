@@ -9,11 +9,12 @@ from flint import fmpq
 from cwplang.engine import silence
 from cwplang.engine.credal import CredalSets
 from cwplang.engine.groups import Engine
+from cwplang.engine.pooling import shares_in
 from cwplang.lp.tolerances import are_close
-from cwplang.model.beliefs import Beliefs
+from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.bound import Bound, Side, Term
 from cwplang.model.rational import ONE, ZERO, clamped
-from cwplang.queries.result import Interval, Ref, interval
+from cwplang.queries.result import Interval, Ref, interval, real
 
 MOST_DISPUTES = 3
 _MOST_TRIED = 8
@@ -24,6 +25,8 @@ class Position(NamedTuple):
     """What her own judgments and the shared ones allow. None if they leave the term wholly open."""
     bounds: tuple[Ref, ...]
     """Hers on the term itself."""
+    share: float | None
+    """Her part in the pool of the term's group."""
 
 
 class Dispute(NamedTuple):
@@ -82,9 +85,13 @@ def _dispute(beliefs: Beliefs, term: Term, ranges: Mapping[str, tuple[fmpq, fmpq
     for bound in (bound for group in beliefs.groups_about(term.variables) for bound in group.bounds):
         if (other := possibility.normal_form(bound.term)) and other.key == form.key:
             stated.setdefault(bound.expert, []).append(Ref.to(bound))
+    groups = beliefs.groups_about(term.variables)
+    shares = shares_in(groups[0]) if len(groups) == 1 and beliefs.settling is Settling.EVENLY else {}
     positions = {
         expert: Position(
-            None if all(map(are_close, ends, extremes)) else interval(*ends), tuple(stated.get(expert, ()))
+            None if all(map(are_close, ends, extremes)) else interval(*ends),
+            tuple(stated.get(expert, ())),
+            real(shares[expert]) if expert in shares else None,
         )
         for expert, ends in ranges.items()
     }

@@ -2,12 +2,9 @@
 
 from typing import NamedTuple
 
-from cwplang.engine.credal import CredalSet
+from cwplang.engine.flatness import flat_stretches, reconciled_utilities
 from cwplang.engine.groups import Engine
-from cwplang.lp import evidence
 from cwplang.model.bound import Term
-from cwplang.model.rational import ZERO
-from cwplang.model.table import ALWAYS
 from cwplang.model.utility import Judged
 from cwplang.queries.result import Interval, Ref, interval, real
 
@@ -29,22 +26,13 @@ class Breach(NamedTuple):
 
 
 def band(engine: Engine, utility: Judged) -> tuple[Band, ...]:
-    credal = _reconciled(engine, utility)
+    credal = reconciled_utilities(engine, utility)
     return tuple(Band(real(x), *interval(*credal.range(Term(utility.quantity(x))))) for x in utility.outcomes)
 
 
 def breaches(engine: Engine, utility: Judged) -> tuple[Breach, ...]:
-    credal, found = _reconciled(engine, utility), []
-    program, bets = credal.program(), credal.cone.bets
-    for at, stretch in enumerate(zip(utility.outcomes, utility.outcomes[1:])):
-        fall = -credal.cone.expect(utility.beliefs.variables[0].chance(at).quantity, plainly=True)
-        if not program.minimum(fall).value:
-            proof = evidence.pruned(program.fork(), fall, (bet.row for bet in bets), lambda most: not most.value)
-            needed = [Ref.to(bet.bound) for bet in bets if bet.row in proof.prices]
-            found.append(Breach(interval(*stretch), tuple(sorted({ref.line for ref in needed})), tuple(needed)))
+    found = []
+    for at, bounds in flat_stretches(engine, utility):
+        refs = tuple(map(Ref.to, bounds))
+        found.append(Breach(interval(*utility.outcomes[at : at + 2]), tuple(sorted({ref.line for ref in refs})), refs))
     return tuple(found)
-
-
-def _reconciled(engine: Engine, utility: Judged) -> CredalSet:
-    beliefs = engine.reconciled(utility.beliefs, [0]).beliefs
-    return CredalSet(engine.cone(beliefs, [beliefs.variables[0].chance(0)]), ALWAYS, ZERO)

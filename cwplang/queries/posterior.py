@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cwplang.engine.credal import CredalSets
 from cwplang.engine.groups import Engine
 from cwplang.model.model import Model, Update
+from cwplang.model.plan import Posterior
 from cwplang.model.rational import ZERO
 from cwplang.queries.reconcile import marginal
 from cwplang.queries.result import Interval, Result, real
@@ -35,7 +36,7 @@ class PosteriorResult(Result):
     updates: tuple[BlockUpdate, ...]
 
 
-def posterior(engine: Engine, model: Model) -> PosteriorResult:
+def answer(engine: Engine, model: Model, _: Posterior) -> PosteriorResult:
     views = [engine.reconciled(update.prior, [update.variable.id]) for update in model.updates]
     return PosteriorResult(
         updates=tuple(_block(engine, update) for update in model.updates),

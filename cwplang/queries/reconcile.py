@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.diagnostics import Span
 from cwplang.engine.credal import CredalSets
 from cwplang.engine.groups import Engine
 from cwplang.engine.pooling import Panel
@@ -13,18 +14,20 @@ from cwplang.engine.settlement import Settlement
 from cwplang.model import pasting
 from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.bound import Bound, Condition, Side
+from cwplang.model.model import Model
 from cwplang.model.origin import Origin
-from cwplang.model.plan import Asked, Bounds
+from cwplang.model.plan import Asked, Reconcile
 from cwplang.model.rational import ONE
 from cwplang.model.table import ALWAYS, Event
-from cwplang.model.utility import Judged
 from cwplang.model.variable import Variable
-from cwplang.queries.bounds import bounds
+from cwplang.queries.drawable import Drawable, simplex_of
 from cwplang.queries.judged import Band, band
-from cwplang.queries.result import Interval, Ref, Result, interval, real
+from cwplang.queries.result import Interval, Ref, real
+from cwplang.solvers import solver_for
 
 MOST_BOUNDS_COMPARED = 50
 _NEARLY_SURE = fmpq(99, 100)
+_VANISHING = fmpq(1, 10**300)
 
 
 class Revision(NamedTuple):
@@ -47,7 +50,7 @@ class Replacement(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReconcileResult(Result):
+class ReconcileResult(Drawable):
     query = "reconcile"
     incoherence: float
     distribution: dict[str, dict[str, Interval]]
@@ -60,10 +63,18 @@ class ReconcileResult(Result):
     band: tuple[Band, ...] | None = None
     """For `reconcile utility`."""
 
+    @property
+    def citations(self) -> list[Span]:
+        return [*super().citations, *(revision.ref.span for revision in self.revisions)]
 
-def reconcile(engine: Engine, beliefs: Beliefs, utility: Judged | None = None) -> ReconcileResult:
-    if utility:
-        return replace(reconcile(engine, utility.beliefs), band=band(engine, utility))
+
+def answer(engine: Engine, model: Model, request: Reconcile) -> ReconcileResult:
+    if request.utility:
+        return replace(reconcile(engine, request.utility.beliefs), band=band(engine, request.utility))
+    return replace(reconcile(engine, model.beliefs), _simplex=simplex_of(Model(model.beliefs), Condition()))
+
+
+def reconcile(engine: Engine, beliefs: Beliefs) -> ReconcileResult:
     sure, groups = engine.sure_losses(beliefs), beliefs.groups.values()
     settled = list(map(engine.settled, groups))
     alone = [group for group, each in zip(groups, settled) if isinstance(each, Settlement) and each.clash]
@@ -88,9 +99,9 @@ def _revisions(beliefs: Beliefs, by_group: Iterable[dict[Bound, Bound]]) -> tupl
     """In source order."""
     revised = {old: new for each in by_group for old, new in each.items()}
     return tuple(
-        Revision(Ref.to(old), old.term.text, old.side, real(ONE), real(new.figure), new.text)
+        Revision(Ref.to(old), old.term.text, old.side, real(ONE), _real(new.figure), new.text)
         if new.comparison
-        else Revision(Ref.to(old), old.term.text, old.side, real(old.number), real(new.number), None)
+        else Revision(Ref.to(old), old.term.text, old.side, real(old.number), _real(new.number), None)
         for old in beliefs.bounds
         if (new := revised.get(old))
     )
@@ -121,8 +132,8 @@ def marginal(
         # `bounds` averages the views' own ranges, which is far quicker than a program with them all.
         terms = tuple(Asked(variable.chance(index), beliefs) for index in range(len(variable.values)))
         with engine.control.one_of(engine.control.total):
-            found = bounds(engine, Bounds(terms)).bounds
-        return {value: Interval(each.lower or 0.0, each.upper or 0.0) for value, each in zip(variable.values, found)}
+            found = solver_for(engine, Model(beliefs)).ranges(terms, None, None)
+        return {value: Interval(*map(_real, each.ends)) for value, each in zip(variable.values, found) if each.ends}
     ranges: list[tuple[fmpq, fmpq]] = []
     for index in reversed(range(len(variable.values))):
         # Of two values, one's range gives the other's, unless taking it from 1 would lose digits.
@@ -132,4 +143,9 @@ def marginal(
             term = variable.chance(index).under(Condition("", given))
             ranges.append(sets.about(view.beliefs, term).range(term))
     engine.control.advance()
-    return {value: interval(*ends) for value, ends in zip(variable.values, reversed(ranges))}
+    return {value: Interval(*map(_real, ends)) for value, ends in zip(variable.values, reversed(ranges))}
+
+
+def _real(number: fmpq) -> float:
+    """A bound of very low confidence can be eased to less than a float can hold, and that is as good as 0."""
+    return real(number) if abs(number) > _VANISHING else 0.0

@@ -7,9 +7,9 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem, Span
 from cwplang.engine.verdict import Contradiction
+from cwplang.model.beliefs import Settling
 from cwplang.model.bound import Bound
 from cwplang.model.origin import Origin
-from cwplang.model.plan import Step
 
 
 class Interval(NamedTuple):
@@ -53,12 +53,17 @@ class Result:
     by: tuple[str, ...] | None = None
     contradictions: tuple[Contradiction, ...] = ()
     impossible: tuple[Impossible, ...] = ()
-    _step: Step | None = field(default=None, repr=False, compare=False)
+    settle: Settling = Settling.EVENLY
+    pooled: bool = False
+    """Whether the model averages the views of several experts."""
+    learned: bool = False
+    """Whether it compares decisions that turn on probabilities learned from cases."""
 
     @property
-    def step(self) -> Step | None:
-        """What was asked, and of which model: some figures draw more than the answer holds."""
-        return self._step
+    def citations(self) -> list[Span]:
+        """The judgments that its sentences name by line."""
+        ruling_out = (ref.span for each in self.impossible for ref in each.bounds)
+        return [*(span for each in self.contradictions for span in each.spans), *ruling_out]
 
     @property
     def line(self) -> int | None:

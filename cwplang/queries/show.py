@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cwplang.model.beliefs import Settling
+from cwplang.engine.groups import Engine
 from cwplang.model.bound import Bound, Side, Stakes
 from cwplang.model.model import Model
+from cwplang.model.plan import Show
 from cwplang.model.table import spread
 from cwplang.model.utility import Judged
 from cwplang.queries.result import Interval, Ref, Result, interval, real
@@ -40,7 +41,6 @@ class ShowResult(Result):
     variables: dict[str, tuple[str, ...]]
     assumptions: tuple[Ref, ...]
     stakes: Stakes
-    settle: Settling
     experts: dict[str, float]
     bounds: tuple[ShownBound, ...]
     utility: str | None
@@ -51,7 +51,7 @@ class ShowResult(Result):
     decisions: tuple[ShownDecision, ...]
 
 
-def show(model: Model) -> ShowResult:
+def answer(_: Engine, model: Model, __: Show) -> ShowResult:
     beliefs = model.beliefs
     states, payoffs = _payoff_table(model)
     ranges = [beliefs.possibility.extremes(decision.payoff) for decision in model.decisions]
@@ -59,7 +59,6 @@ def show(model: Model) -> ShowResult:
         variables={variable.name: variable.values for variable in beliefs.variables},
         assumptions=tuple(Ref.at(origin, origin.span.text) for _, origin in beliefs.possibility.assumptions),
         stakes=beliefs.stakes,
-        settle=beliefs.settling,
         experts={name: real(share) for name, share in beliefs.shares.items()},
         bounds=tuple(map(_shown, beliefs.bounds)),
         utility=model.utility.span.text if model.utility else None,

@@ -1,6 +1,5 @@
 """`sweep`: the ranking again, for each value of one or two numbers."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -9,10 +8,11 @@ from typing import NamedTuple
 from cwplang.diagnostics import Problem
 from cwplang.engine.groups import Engine
 from cwplang.engine.verdict import Contradiction
-from cwplang.model.plan import Rank, Step, Sweep
+from cwplang.model.model import Model
+from cwplang.model.plan import Rank, Sweep
 from cwplang.model.rational import write_decimal
+from cwplang.queries import rank
 from cwplang.queries.conditions import impossible_conditions
-from cwplang.queries.rank import rank
 from cwplang.queries.result import Impossible, Interval, Result, real
 
 
@@ -35,8 +35,7 @@ class SweepResult(Result):
     cells: tuple[Cell, ...]
 
 
-def sweep(engine: Engine, request: Sweep, check: Callable[[Step], None]) -> SweepResult:
-    """`check` looks over each new model's assumptions."""
+def answer(engine: Engine, _: Model, request: Sweep) -> SweepResult:
     assert request.again
     cells, given = [], ""
     contradictions: dict[Contradiction, None] = {}
@@ -45,15 +44,14 @@ def sweep(engine: Engine, request: Sweep, check: Callable[[Step], None]) -> Swee
         numbers = dict(zip(request.values, combination))
         try:
             step = request.again(numbers)
-            check(step)
         except Problem as problem:
             where = ", ".join(f"{name} = {write_decimal(number)}" for name, number in numbers.items())
             raise Problem.about(problem.diagnostic, where) from None
         assert isinstance(step.request, Rank)
         with engine.control.one_of(prod(map(len, request.values.values()))):
             own = Engine(engine.control)
-            ranking = rank(own, step.model, step.request.given, in_full=False)
-            impossible = impossible or impossible_conditions(own, step, ranking.contradictions)
+            ranking = rank.answer(own, step.model, step.request, with_confidence=False)
+            impossible = impossible or impossible_conditions(own, step)
         by_name, given = {each.name: each for each in ranking.decisions}, step.request.given.text
         distances = {decision.name: by_name[decision.name].distance for decision in step.model.decisions}
         ranges = {name: each.range for name, each in by_name.items() if each.range}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cwplang.diagnostics import plural
 from cwplang.lp.problem import Unverified
-from cwplang.model.beliefs import Beliefs
+from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.model import Model
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Check, Step
@@ -84,8 +84,18 @@ def _of_probabilities(workspace: Workspace, beliefs: Beliefs, before: Feedback, 
         return Feedback(
             standing, f"Coherent but for rounding, on {_places(standing.origins)}.", "coherent but for rounding"
         )
+    group = beliefs.groups_about(standing.known[0].bounds[0].variables)[0]
+    if any(map(is_new, standing.origins)) and engine.is_only_rounding(group):
+        return Feedback(
+            standing,
+            f"This fits but for rounding, on {_places(standing.origins)}. The rest is as it was.",
+            before.summary,
+        )
     older = [origin for origin in standing.origins if not is_new(origin)]
     verdict = "Contradictory" if standing.known[0].is_sure else "Contradictory under a condition"
+    speakers = {bound.expert for bound in standing.known[0].bounds} - {None}
+    if len(speakers) > 1 and beliefs.settling is Settling.EVENLY:
+        verdict = verdict.replace("Contradictory", "Disputed")
     if not older:
         clash = "this clashes with itself"
     elif len(older) < len(standing.origins):

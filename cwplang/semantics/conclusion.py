@@ -38,7 +38,7 @@ def _ask_by_default(context: Context) -> None:
     if model.decisions:
         asking.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
         model = utilities.for_comparing(context, model, model.decisions[0].origin.span, may_stay_judged=True)
-        context.agenda.steps.append(plan.Step(plan.Rank(), model, None))
+        context.agenda.steps.append(plan.Step(plan.Rank(), model, None, compares_decisions=True))
 
 
 def _check_overrides(context: Context) -> None:

@@ -86,7 +86,7 @@ def warn_if_revised(context: Context, span: Span) -> None:
     """For a use that leaves only numbers behind, from which no answer could tell what it rests on."""
     utility = context.draft.utility
     if isinstance(utility, Judged) and not context.inputs.is_coherent(utility.beliefs):
-        message = "this rests on judgments about utility that contradict each other, and uses their compromise"
+        message = "this rests on judgments about utility that contradict each other, and uses them as reconciled"
         context.warn(Code.REVISED_UTILITY, span, message, "see `check utility` and `reconcile utility`")
 
 
@@ -110,6 +110,9 @@ def _require_unique(context: Context, curve: Curve, judged: Judged, amounts: Seq
         ranges = zip(judged.outcomes, _ranges(context, judged, judged.outcomes))
         middles = [f"{write_decimal(x)}: {write_decimal((ends[0] + ends[1]) / 2, 3)}" for x, ends in ranges if ends]
         advice = f"`rank` takes it as vague as it is; for one curve through the middle, write utility [{', '.join(middles[:12])}]"
+        if not context.inputs.is_coherent(judged.beliefs):
+            message += ", since they don't quite fit together"
+            advice = f"paste the lines that `reconcile utility` prints. Or: {advice}"
         raise Problem(Code.UTILITY_NOT_UNIQUE, span, message, advice, [Note(judged.span, "judged here")])
 
 

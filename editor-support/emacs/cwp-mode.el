@@ -22,9 +22,9 @@
   (concat "\\_<" statement "\\_>[^;{\n]*?" (cwp--words words)))
 
 (defconst cwp-font-lock-keywords
-  `((,(cwp--opening "states variable let decision decisions stakes settle include utility weighting") 1 font-lock-type-face)
-    (,(cwp--opening "assume independent carnap observe after expert prefer uniform bet tradeoff") 1 font-lock-keyword-face)
-    (,(cwp--opening "check reconcile rank bounds mbr infer posterior show explain choose ask value sweep panel audit")
+  `((,(cwp--opening "decision decisions include let settle stakes states utility variable weighting") 1 font-lock-type-face)
+    (,(cwp--opening "after assume bet carnap expert independent observe prefer tradeoff uniform") 1 font-lock-keyword-face)
+    (,(cwp--opening "ask audit bounds check choose explain infer mbr panel posterior rank reconcile show sweep value")
      1 font-lock-preprocessor-face)
     (,(cwp--words "and or xor not implies if then else in for given at by from to on step regardless") 1 font-lock-keyword-face)
     (,(cwp--words "true false") 1 font-lock-constant-face)
@@ -35,7 +35,7 @@
     (,(cwp--clause "carnap" "lambda") 1 font-lock-keyword-face)
     (,(cwp--clause "expert" "weight") 1 font-lock-keyword-face)
     (,(cwp--clause "weighting" "fit") 1 font-lock-keyword-face)
-    (,(concat (cwp--words "P E U W min max abs exp log sqrt sum any all pick missing") "[ \t]*(")
+    (,(concat (cwp--words "E P U W abs all any exp log max min missing pick sqrt sum") "[ \t]*(")
      1 font-lock-builtin-face)))
 
 (defvar cwp-mode-syntax-table

@@ -35,6 +35,14 @@ def disagreement_notice(contradictions: Sequence[Contradiction]) -> list[Block]:
     ]
 
 
+def basis(result: Result) -> str:
+    """What an answer measures distributions against."""
+    if result.pooled:
+        return "the pool"
+    is_revised = any(each.reconciled and not each.rounding for each in result.contradictions)
+    return "the reconciled model" if is_revised else "your judgments"
+
+
 def rests_on(contradictions: Sequence[Contradiction]) -> str:
     """The notice in a few words, or none."""
     kinds = {
@@ -66,16 +74,12 @@ def supposing(impossible: Sequence[Impossible]) -> str:
     if not impossible:
         return ""
     ruled_out = listed((f"{each.condition} ({lines(ref.span for ref in each.bounds)})" for each in impossible), most=3)
-    return f"Your judgments rule out {ruled_out}, so this supposes what you hold impossible. "
+    return f"Your judgments rule out {ruled_out}, so an answer given that supposes what you hold impossible. "
 
 
 def learning_notice(result: Result) -> list[Block]:
     """Few cases can leave a narrow range, which a decision must not be taken to rest on safely."""
-    if result.query not in ("rank", "choose", "ask", "value", "sweep") or not result.step:
-        return []
-    model = result.step.model
-    groups = {model.beliefs.group_of[variable] for variable in model.decision_variables}
-    if not any(any(update.counts) and model.beliefs.group_of[update.variable.id] in groups for update in model.updates):
+    if not result.learned or result.query == "panel":
         return []
     learned = "Probabilities learned from cases are for the next case"
     return [caution(f"{learned}, and leave out sampling error: more cases could move them.")]
@@ -101,7 +105,7 @@ def too_low(least: float) -> str:
 
 
 def settles_by_least_loss(result: Result) -> bool:
-    return result.step is not None and result.step.model.beliefs.settling is Settling.LEAST_LOSS
+    return result.settle is Settling.LEAST_LOSS
 
 
 def compromise(result: Result) -> str:

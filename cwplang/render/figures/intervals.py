@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cwplang.queries.bounds import BoundsResult, TermBounds
 from cwplang.queries.posterior import BlockUpdate, PosteriorResult, ValueUpdate
 from cwplang.queries.reconcile import ReconcileResult
-from cwplang.render.answers.inference import clauses
+from cwplang.render.answers.bounds import clauses
 from cwplang.render.figures import rows
 from cwplang.render.figures.scales import between, scale
 from cwplang.render.figures.sheet import BLUE, GREY, INK, ORANGE, RED, Sheet

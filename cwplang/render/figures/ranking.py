@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 
 from cwplang.queries.choose import ChooseResult
 from cwplang.queries.rank import Ranked, RankResult, Status
-from cwplang.render.answers.ranking import distance_text, worth_naming
+from cwplang.render.answers.caveats import basis
+from cwplang.render.answers.rank import distance_text, worth_naming
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import under
 from cwplang.render.figures.scales import between, scale
@@ -43,7 +44,7 @@ def rank(result: RankResult) -> Sheet:
             (sheet.key[meaning],) = axes.plot(each.standing, row, marker, color=colour, markersize=6.5)
     if result.incoherence and not is_reconciled:
         sheet.key["the incoherence: nothing can be closer"] = axes.axvline(result.incoherence, color=INK, ls=":", lw=1)
-    sheet.notes.append("At distance 0 a decision can be best without any judgment giving way.")
+    sheet.notes.append(f"At distance 0 a decision can be best within {basis(result)}.")
     rows.note_the_rest(sheet, len(contenders), "decisions that can be best")
     if hidden := len(dominated) - len(shown[len(contenders) :]):
         sheet.notes.append(f"Never best, and not shown: {hidden:,} more.")
@@ -66,7 +67,7 @@ def choose(result: ChooseResult) -> Sheet | None:
         return None
     chosen = {criterion: set(names) for criterion, names in result.chosen.items()}
     votes = {name: sum(name in names for names in chosen.values()) for name in ranges}
-    strategies = {each.name for each in result.step.model.decisions if each.rules} if result.step else set()
+    strategies = {each.name for each in result.expectations if each.rules}
     worth_a_row = [name for name in ranges if votes[name] or name not in strategies]
     kept = sorted(worth_a_row, key=lambda name: (-votes[name], -ranges[name][0]))[: rows.MOST_ROWS]
     names = sorted(kept, key=lambda name: -ranges[name][0])

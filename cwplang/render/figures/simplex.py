@@ -10,22 +10,17 @@ from matplotlib.axes import Axes
 from matplotlib.path import Path
 
 from cwplang.diagnostics import listed
-from cwplang.lp.problem import Unverified
-from cwplang.model.bound import Condition
-from cwplang.model.model import Model
-from cwplang.model.plan import Rank
 from cwplang.model.rational import ONE, Floats, write_decimal
-from cwplang.model.utility import Judged
 from cwplang.queries.rank import RankResult
 from cwplang.queries.reconcile import ReconcileResult
 from cwplang.queries.result import Result
-from cwplang.queries.simplex import Polygon, Simplex, simplex
 from cwplang.render.figures.labels import distinct, under
 from cwplang.render.figures.placing import Room, along, depths, inside, reach_of
 from cwplang.render.figures.regions import MOST_NAMED, Atlas
 from cwplang.render.figures.scales import Numbers, between, round_numbers
 from cwplang.render.figures.sheet import BLUE, GREY, INK, MUTED, PURPLE, Sheet, tint
 from cwplang.render.numbers import apart, loss
+from cwplang.solvers.linear.simplex import Polygon, Simplex
 
 _CORNERS = np.array([(0, 0), (1, 0), (0.5, sqrt(3) / 2)])
 _SPECK = 0.02
@@ -35,11 +30,7 @@ _LONGEST_NAME = 14
 
 
 def rank(result: RankResult) -> Sheet | None:
-    step = result.step
-    # With a judged utility, where a decision is best depends on more than the probabilities.
-    if not step or not isinstance(step.request, Rank) or isinstance(step.model.utility, Judged):
-        return None
-    if not (found := _traced(step.model, step.request.given)) or len(found.regions) > MOST_NAMED:
+    if not (found := result.simplex) or len(found.regions) > MOST_NAMED:
         return None
     text = apart((each.distance for each in result.decisions if each.distance is not None), loss)
     remarks = {each.name: "never best" if each.distance is None else text[each.distance] for each in result.decisions}
@@ -57,18 +48,9 @@ def rank(result: RankResult) -> Sheet | None:
 
 
 def reconcile(result: ReconcileResult) -> Sheet | None:
-    if not result.step or result.band or not (found := _traced(Model(result.step.model.beliefs), Condition())):
+    if not (found := result.simplex):
         return None
     return _draw("The Bayes risk of each distribution", found, result, {})
-
-
-def _traced(model: Model, given: Condition) -> Simplex | None:
-    variables = model.decision_variables if model.decisions else range(len(model.beliefs.variables))
-    try:
-        return simplex(model.beliefs, variables, model.decisions, given)
-    except Unverified:
-        # The answer stands, and no figure is better than a wrong one.
-        return None
 
 
 def _draw(title: str, found: Simplex, result: Result, remarks: Mapping[str, str]) -> Sheet:

@@ -5,7 +5,7 @@ from itertools import accumulate
 from matplotlib.axes import Axes
 
 from cwplang.queries.ask import AskResult, Question
-from cwplang.render.answers.information import thresholds, worth_showing
+from cwplang.render.answers.ask import thresholds, worth_showing
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import shortened
 from cwplang.render.figures.scales import between, straight

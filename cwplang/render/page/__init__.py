@@ -71,11 +71,11 @@ def _conclusion(results: Sequence[Result], sections: Sequence[Section]) -> Secti
     """The last plain word on the decision, since a later query sees more of the model. Failing that, the last answer."""
 
     def weight(at: int) -> tuple[int, ...]:
-        result, step = results[at], results[at].step
+        result = results[at]
         if not isinstance(result, RankResult | ChooseResult):
             return (0, at)
         is_at_level = isinstance(result, ChooseResult) and result.at is not None
-        return (1, not result.given, len(step.model.beliefs.experts) if step else 0, not is_at_level, at)
+        return (1, not result.given, not result.by, len(result.by or ()), not is_at_level, at)
 
     return sections[max(range(len(results)), key=weight)] if results else None
 

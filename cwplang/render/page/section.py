@@ -74,7 +74,8 @@ def section(result: Result, anchor: str = "", listings: Listings | None = None) 
     answer, layout = describe(result), _Layout(result, listings)
     blocks = [each for block in answer.blocks for each in layout.block(block)]
     if listings and isinstance(result, CheckResult):
-        for refs in [each.bounds for each in result.conflicts] + [each.bounds for each in result.breaches or ()]:
+        clashing = [each.bounds for each in result.conflicts if not each.rounding]
+        for refs in clashing + [each.bounds for each in result.breaches or ()]:
             for ref in refs:
                 listings.mark_conflict(ref.span, anchor)
     return Section(
@@ -82,7 +83,9 @@ def section(result: Result, anchor: str = "", listings: Listings | None = None) 
         title=title(result),
         place=listings.link(result.span) if listings and result.span else None,
         asked=result.span.text if result.span and result.span.text != result.query else "",
-        headline=layout.linked(answer.headline) if result.query in ("check", "reconcile") else [answer.headline],
+        headline=layout.linked(answer.headline)
+        if result.query in ("check", "reconcile", "panel")
+        else [answer.headline],
         cautions=[each for each in blocks if isinstance(each, Paragraph) and each.tone == Tone.CAUTION.value],
         blocks=blocks,
         pictures=[
@@ -143,9 +146,8 @@ class _Layout:
     def _judgments(self) -> dict[str, dict[Source, Span]]:
         """For each citation, a judgment there in each file that it could mean."""
         found: dict[str, dict[Source, Span]] = {}
-        if step := self._result.step:
-            for span in {bound.origin.span for beliefs in step.model.all_beliefs for bound in beliefs.bounds}:
-                found.setdefault(prose.line_of(span), {})[span.source] = span
+        for span in self._result.citations:
+            found.setdefault(prose.line_of(span), {})[span.source] = span
         return found
 
     def _cell(self, cell: prose.Cell) -> str | Link | Bar:

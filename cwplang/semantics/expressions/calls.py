@@ -5,6 +5,7 @@ from contextlib import closing
 from itertools import accumulate
 from operator import mul
 
+from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
 from cwplang.graph import build
 from cwplang.model import real
@@ -34,10 +35,9 @@ from cwplang.semantics.values import (
 )
 from cwplang.syntax import tree
 
-TERMS = ("P", "E", "W", "U")
 AGGREGATES = ("sum", "any", "all", "min", "max")
 OF_ONE_NUMBER = ("abs", "exp", "log", "sqrt")
-FUNCTIONS = (*TERMS, *AGGREGATES, *OF_ONE_NUMBER, "pick", "missing")
+FUNCTIONS = sorted(vocabulary.TERMS | vocabulary.FUNCTIONS)
 _CONNECTIVES = {"any": "or", "all": "and"}
 
 

@@ -94,6 +94,7 @@ def _updated(block: CarnapBlock, counts: Sequence[fmpq]) -> Iterator[Bound]:
             sides=None,
             comparison=None if seen or number or bound.given is not ALWAYS else bound.comparison,
             written=None,
+            prior=(bound, block.strength / total) if bound.given is ALWAYS else None,
             via=block.origin,
         )
     for position, count in enumerate(counts):

@@ -1,5 +1,6 @@
 """What every query does on its way to being a step: its clauses, its terms, and the model that it sees."""
 
+from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed
 from cwplang.graph import lower
 from cwplang.model import plan
@@ -20,20 +21,15 @@ from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.values import About, Linear, Ratio
 from cwplang.syntax import tree
 
-CLAUSES = {
-    "check": (), "reconcile": (), "posterior": (), "show": (), "panel": (), "audit": (),
-    "rank": ("given",), "mbr": ("given",), "explain": ("given",), "sweep": ("given",), "infer": ("given",),
-    "bounds": ("given", "at", "@"), "choose": ("given", "at"), "value": ("given", "at"), "ask": ("at",),
-}  # fmt: skip
-
 
 class Asking:
     def __init__(self, context: Context, keyword: str, clauses: tuple[tree.Clause, ...], span: Span) -> None:
         self.context, self.keyword, self.span = context, keyword, span
         self.reader = Checker(context, is_in_query=True)
         self.model = snapshot(context)
-        self.clauses = Clauses(self.reader, clauses, (*CLAUSES[keyword], "by"), f"`{keyword}`")
+        self.clauses = Clauses(self.reader, clauses, (*vocabulary.QUERY_CLAUSES[keyword], "by"), f"`{keyword}`")
         self._conditions: list[Condition] = []
+        self._compares_decisions = False
         self.given = self.possible(condition_of(self.clauses.given), span)
         if experts := self.clauses.arguments("by"):
             self.model = self._pooling(experts)
@@ -41,7 +37,15 @@ class Asking:
     def add(self, request: plan.Request) -> None:
         by = tuple(self.model.beliefs.experts) if "by" in self.clauses.nodes else ()
         self.context.agenda.steps.append(
-            plan.Step(request, self.model, self.span, self.context.frame.where, tuple(self._conditions), by)
+            plan.Step(
+                request,
+                self.model,
+                self.span,
+                self.context.frame.where,
+                tuple(self._conditions),
+                by,
+                self._compares_decisions,
+            )
         )
 
     def possible(self, condition: Condition, span: Span) -> Condition:
@@ -106,6 +110,7 @@ class Asking:
     def compare_decisions(self, *, may_stay_judged: bool = False) -> None:
         self.require(bool(self.model.decisions), "no decision is declared above", "declare some: decision sell = 100")
         self.model = utilities.for_comparing(self.context, self.model, self.span, may_stay_judged=may_stay_judged)
+        self._compares_decisions = True
         warn_if_unjudged(self.context, self.model, self.given, self.span)
 
     def _pooling(self, nodes: tuple[tree.Expression, ...]) -> Model:

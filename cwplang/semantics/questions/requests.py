@@ -159,6 +159,10 @@ def _identity(term: Term) -> object:
 
 
 def _panel(asking: Asking, _: tree.Query) -> plan.Request:
+    if asking.context.draft.experts:
+        asking.require(
+            bool(asking.model.beliefs.experts), "every expert has the weight 0", "give some a weight above 0"
+        )
     asking.require(
         bool(asking.model.beliefs.experts), "no `expert` block stands above", "add some: expert alice { ... }"
     )

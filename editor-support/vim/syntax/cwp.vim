@@ -17,11 +17,10 @@ function! s:After(words) abort
   return '%(<' . a:words . ')@200<='
 endfunction
 
-call s:Word('cwpDeclaration', s:start, 'states|variable|let|decision|decisions|stakes|settle|include|utility|weighting', '')
-call s:Word('cwpStatement', s:start, 'assume|independent|carnap|observe|after|expert', '')
-call s:Word('cwpStatement', s:claim, 'prefer|uniform|bet|tradeoff', '')
-call s:Word('cwpQuery', s:start, 'check|reconcile|rank|bounds|mbr|infer|posterior|show', '')
-call s:Word('cwpQuery', s:start, 'explain|choose|ask|value|sweep|panel|audit', '')
+call s:Word('cwpDeclaration', s:start, 'decision|decisions|include|let|settle|stakes|states|utility|variable|weighting', '')
+call s:Word('cwpStatement', s:start, 'after|assume|carnap|expert|independent|observe', '')
+call s:Word('cwpStatement', s:claim, 'bet|prefer|tradeoff|uniform', '')
+call s:Word('cwpQuery', s:start, 'ask|audit|bounds|check|choose|explain|infer|mbr|panel|posterior|rank|reconcile|show|sweep|value', '')
 call s:Word('cwpClause', s:After('uniform\s+' . s:name), 'within', '')
 call s:Word('cwpClause', s:After('expert\s+' . s:name), 'weight', '')
 call s:Word('cwpClause', s:After('weighting\s+' . s:name), 'fit', '')
@@ -31,10 +30,10 @@ call s:Word('cwpClause', s:After('value\s+'), 'of', '')
 call s:Word('cwpClause', '', 'regardless\s+of', '')
 call s:Word('cwpOption', s:After('stakes\s+'), 'loss|range', '')
 call s:Word('cwpOption', s:After('settle\s+'), 'evenly|least_loss', '')
-call s:Word('cwpOption', s:After('weighting\s+'), 'tversky_kahneman|prelec|goldstein_einhorn', '')
-call s:Word('cwpOption', s:After('choose>[^;]*'), 'maximin|maximax|hurwicz|interval|maximal|admissible|regret', '')
+call s:Word('cwpOption', s:After('weighting\s+'), 'goldstein_einhorn|prelec|tversky_kahneman', '')
+call s:Word('cwpOption', s:After('choose>[^;]*'), 'admissible|hurwicz|interval|maximal|maximax|maximin|regret', '')
 call s:Word('cwpTerm', '', 'P|E|U|W', '\ze\s*\(')
-call s:Word('cwpFunction', '', 'min|max|abs|exp|log|sqrt|sum|any|all|pick|missing', '\ze\s*\(')
+call s:Word('cwpFunction', '', 'abs|all|any|exp|log|max|min|missing|pick|sqrt|sum', '\ze\s*\(')
 
 syntax keyword cwpBoolean true false
 syntax keyword cwpLogic and or xor not implies in

@@ -1,20 +1,21 @@
-"""`ask` and `value`: what to find out, and what that is worth."""
+"""`ask`, in words."""
 
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.ask import AskResult, Question
-from cwplang.queries.value import ValueResult
 from cwplang.render.answers.caveats import compromise, level_notice, too_low
-from cwplang.render.numbers import apart, between, ends, least_level, number
-from cwplang.render.prose import Answer, Block, Paragraph, aside, caution, sentence, table
+from cwplang.render.numbers import apart, between, least_level, number
+from cwplang.render.prose import Answer, Paragraph, aside, caution, table
 
 _MOST_PARTS = 6
 
 
-def ask(result: AskResult) -> Answer:
+def describe(result: AskResult) -> Answer:
     pinned = f"Settle the contradiction first: a compromise pins {listed(result.pinned, most=4)}."
     if not result.questions:
         if result.least_level:
             return Answer(too_low(result.least_level))
+        if any(each.averaged for each in result.contradictions):
+            return Answer("The pool pins every term down, but only by averaging: ask the experts why they differ.")
         return Answer(pinned if result.pinned else "Nothing is left to ask: every term is pinned down.")
     first = result.questions[0]
     if len(first.decisions) == 1:
@@ -77,26 +78,3 @@ def _parts_in_words(question: Question, verb: str = "") -> str:
 
     said = [f"{name} {'' if at else verb}{where(*part)}" for at, (part, name) in enumerate(parts[:_MOST_PARTS])]
     return "; ".join(said + [f"{len(parts) - _MOST_PARTS:,} more"] * (len(parts) > _MOST_PARTS))
-
-
-def value(result: ValueResult) -> Answer:
-    if result.lower is None or result.upper is None:
-        return Answer(too_low(result.least_level))
-    worth = between(result.lower, result.upper) if result.upper else "nothing: it would never change the decision"
-    headline = f"Seeing {listed(result.of) or 'the state'} before deciding is worth {worth}.{compromise(result)}"
-    blocks: list[Block] = level_notice(result.level, result.at)
-    if result.upper:
-        blocks.append(Paragraph(_price(result.lower, result.upper)))
-    if result.gross and result.gross != (result.lower, result.upper):
-        offered = "That is on top of the later choice that can already see it"
-        blocks.append(Paragraph(f"{offered}. Against never seeing it, it is worth {between(*result.gross)}."))
-    return Answer(sentence(result.given, headline), blocks)
-
-
-def _price(lower: float, upper: float) -> str:
-    low, high = ends(lower, upper)
-    if low == high:
-        return f"Pay up to {low} for it."
-    if not lower:
-        return f"Pay no more than {high} for it. Under some distribution that you allow it would change nothing."
-    return f"Below {low} it is worth buying, and above {high} it is not. In between, your judgments leave it open."

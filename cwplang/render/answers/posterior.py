@@ -1,4 +1,4 @@
-"""`posterior`."""
+"""`posterior`, in words."""
 
 from cwplang.diagnostics import plural
 from cwplang.queries.posterior import BlockUpdate, PosteriorResult
@@ -6,7 +6,7 @@ from cwplang.render.numbers import between, number
 from cwplang.render.prose import Answer, Block, Paragraph, aside, table
 
 
-def posterior(result: PosteriorResult) -> Answer:
+def describe(result: PosteriorResult) -> Answer:
     first = result.updates[0]
     is_flag = {value.name for value in first.values} == {"false", "true"}
     shown = max(first.values, key=lambda value: value.name == "true" if is_flag else sum(value.posterior))

@@ -1,4 +1,4 @@
-"""`show`."""
+"""`show`, in words."""
 
 from cwplang.diagnostics import listed, plural
 from cwplang.model.beliefs import Settling
@@ -9,7 +9,7 @@ from cwplang.render.prose import Answer, Block, Paragraph, Rows, table, who
 _MOST_COLUMNS = 6
 
 
-def show(result: ShowResult) -> Answer:
+def describe(result: ShowResult) -> Answer:
     counts = [(len(result.variables), "variable"), (len(result.bounds), "bound"), (len(result.decisions), "decision")]
     headline = f"The model has {listed(plural(*count) for count in counts)}, with stakes scaled by {result.stakes}."
     if result.settle is Settling.LEAST_LOSS:

@@ -1,4 +1,4 @@
-"""`rank` with a judged utility."""
+"""Each decision's distance when a judged utility can give way along with the probabilities."""
 
 from collections.abc import Callable, Iterable
 
@@ -8,19 +8,18 @@ from cwplang.engine.groups import Engine, Grounds
 from cwplang.engine.joint import Bracket, JointDistances
 from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.bound import Condition
-from cwplang.model.model import Decision, Model
+from cwplang.model.model import Model
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
-from cwplang.queries.rank import Ranked, RankResult, Status, places, tied
-from cwplang.queries.result import Interval, real
+from cwplang.solvers.interface import Order, Standing, Standings, tied
 
 
-def joint_rank(engine: Engine, model: Model, utility: Judged, given: Condition) -> RankResult:
+def joint_standings(engine: Engine, model: Model, utility: Judged, given: Condition) -> Standings:
     variables, payoffs = model.compared(given), [each.payoff for each in model.decisions]
 
     def distances(grounds: Callable[[Beliefs, Iterable[int]], Grounds]) -> JointDistances:
-        chance, felt = grounds(model.beliefs, variables).beliefs.with_every_bet, grounds(utility.beliefs, [0]).beliefs
-        return JointDistances(engine, chance, felt, utility, payoffs, given.event)
+        chances, rises = grounds(model.beliefs, variables).beliefs.with_every_bet, grounds(utility.beliefs, [0]).beliefs
+        return JointDistances(engine, chances, rises, utility, payoffs, given.event)
 
     def brackets(joint: JointDistances, decisions: Iterable[int]) -> dict[int, Bracket]:
         found = {}
@@ -40,20 +39,11 @@ def joint_rank(engine: Engine, model: Model, utility: Judged, given: Condition) 
         again = brackets(second := distances(engine.tie_breaking), wanted)
         levels = _levels(again)
         order |= {decision: (order[decision][0], levels.get(decision, ZERO)) for decision in wanted}
-    ranked = []
-    for index, place in places([order.get(decision) for decision in range(len(payoffs))]).items():
-        row = _ranked(model.decisions[index], found[index], place)
-        if is_reconciled and place:
-            stated = _ranked(model.decisions[index], again[index], place)
-            row = row._replace(distance=stated.distance, range=stated.range, reconciled=row.distance)
-        ranked.append(row)
-    return RankResult(
-        given=given.text or None,
-        incoherence=real((second if is_reconciled else first).incoherence),
-        decisions=tuple(ranked),
-        is_joint=True,
-        contradictions=tuple(each for side in sides for each in engine.ranked(*side).contradictions),
-    )
+    decisions = [
+        _standing(order.get(at), found[at], again[at] if is_reconciled and at in order else None) for at in found
+    ]
+    contradictions = tuple(each for side in sides for each in engine.ranked(*side).contradictions)
+    return Standings(decisions, (second if is_reconciled else first).incoherence, contradictions)
 
 
 def _levels(found: dict[int, Bracket]) -> dict[int, fmpq]:
@@ -70,11 +60,9 @@ def _levels(found: dict[int, Bracket]) -> dict[int, fmpq]:
     return levels
 
 
-def _ranked(decision: Decision, bracket: Bracket, place: int | None) -> Ranked:
-    if bracket.floor is None:
-        return Ranked(decision.name, None, None, Status.DOMINATED, rules=decision.rules)
-    if bracket.found is None or not bracket.is_settled:
-        proved = Interval(real(bracket.floor), float("inf") if bracket.found is None else real(bracket.found))
-        return Ranked(decision.name, None, None, Status.UNDECIDED, rules=decision.rules, range=proved)
-    status = Status.QUALIFIED if bracket.found else Status.PREFERABLE
-    return Ranked(decision.name, real(bracket.found), place, status, rules=decision.rules)
+def _standing(order: Order | None, ordering: Bracket, as_stated: Bracket | None) -> Standing:
+    reported = as_stated or ordering
+    reconciled = ordering.found if as_stated else None
+    if reported.floor is not None and (reported.found is None or not reported.is_settled):
+        return Standing(order, reconciled=reconciled, bracket=(reported.floor, reported.found))
+    return Standing(order, None if reported.floor is None else reported.found, reconciled)

@@ -1,22 +1,22 @@
-"""`choose`."""
+"""`choose`, in words."""
 
 from collections.abc import Collection, Mapping, Sequence
 
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.choose import ChooseResult
 from cwplang.render.answers.caveats import compromise, level_notice, too_low
-from cwplang.render.answers.ranking import MOST_SPELT_OUT, spelt_out, strategy
+from cwplang.render.answers.rank import MOST_SPELT_OUT, spelt_out, strategy
 from cwplang.render.numbers import apart, between, number
 from cwplang.render.prose import Answer, Block, Paragraph, sentence, table
 
 
-def choose(result: ChooseResult) -> Answer:
+def describe(result: ChooseResult) -> Answer:
     if result.level < result.least_level:
         return Answer(too_low(result.least_level))
     picks = [set(names) for names in result.chosen.values()]
     agreed = [each.name for each in result.expectations if all(each.name in names for names in picks)]
     anywhere = [each.name for each in result.expectations if any(each.name in names for names in picks)]
-    rules = {each.name: each.rules for each in result.step.model.decisions} if result.step else {}
+    rules = {each.name: each.rules for each in result.expectations}
 
     headline = _agreement(result.chosen, agreed, anywhere, rules) if agreed else _disagreement(result.chosen)
     headline += compromise(result)

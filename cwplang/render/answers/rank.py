@@ -1,4 +1,4 @@
-"""`rank`."""
+"""`rank`, in words."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,7 +7,7 @@ from math import inf
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.queries.result import Interval
-from cwplang.render.answers.caveats import CONFIDENCE, lookalikes
+from cwplang.render.answers.caveats import CONFIDENCE, basis, lookalikes
 from cwplang.render.numbers import apart, loss, number
 from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, caution, sentence, table
 
@@ -19,17 +19,22 @@ _MEANINGS = {
         "would expect to lose on them."
     ),
 }
+
 _RECONCILED = (
     "The order and the status go by the distance in the reconciled model, where the bounds that clash have given way. "
     "The other distance is from your judgments as stated."
 )
+
 _LONGEST_PLAN = 200
+
 _SMALL = 0.001
+
 _MOST_DOMINATED = 10
+
 MOST_SPELT_OUT = 5
 
 
-def rank(result: RankResult) -> Answer:
+def describe(result: RankResult) -> Answer:
     placed = [each for each in result.decisions if each.standing is not None]
     shown = apart((each.standing or 0 for each in placed), loss)
     stated = apart((each.distance for each in placed if each.distance is not None), loss)
@@ -104,16 +109,12 @@ def _headline(result: RankResult, shown: dict[float, str]) -> str:
     if len(result.decisions) == 1:
         return f"{first.name} is the only decision."
     preferred = [each for each in result.decisions if each.status is Status.PREFERRED]
-    if any(each.averaged for each in result.contradictions):
-        who, allow = "the pool", "the pool allows"
-    elif any(each.reconciled and not each.rounding for each in result.contradictions):
-        who, allow = "the reconciled model", "the reconciled model allows"
-    else:
-        who, allow = "you", "your judgments allow"
+    is_own = basis(result) == "your judgments"
+    allow = "your judgments allow" if is_own else f"{basis(result)} allows"
     if preferred:
         verb = "is" if len(preferred) == 1 else "tie, and are"
         names, confidence = listed(each.name for each in preferred), min(each.confidence or 0 for each in preferred)
-        allowed = "you allow" if who == "you" else allow
+        allowed = "you allow" if is_own else allow
         return f"{names} {verb} best under every distribution that {allowed}, with confidence {number(confidence)}."
     if not first.standing:
         able = [each.name for each in result.decisions if each.standing == 0]

@@ -16,7 +16,7 @@ from flint import fmpq
 from cwplang.control import Control
 from cwplang.engine.credal import CredalSet
 from cwplang.engine.groups import Engine
-from cwplang.lp.problem import Row, Sense
+from cwplang.lp.problem import Row, Sense, Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Condition, Term
 from cwplang.model.model import Decision
@@ -76,6 +76,16 @@ class Simplex(NamedTuple):
 class _State(NamedTuple):
     name: str
     event: Event
+
+
+def simplex_if_verified(
+    beliefs: Beliefs, variables: Iterable[int], decisions: Sequence[Decision], given: Condition
+) -> Simplex | None:
+    """As `simplex`, but None if a program fails: the answer stands, and no figure is better than a wrong one."""
+    try:
+        return simplex(beliefs, variables, decisions, given)
+    except Unverified:
+        return None
 
 
 def simplex(

@@ -16,8 +16,8 @@ from cwplang.model.utility import Judged
 
 def programs(engine: Engine, steps: Sequence[plan.Step], file_format: str) -> Iterator[tuple[str, str]]:
     """Each program's file name and text."""
-    kinds = (type(step.request).__name__ + (f" line{step.span.line}" if step.span else "") for step in steps)
-    for stem, step in zip(plain_names(kind.lower() for kind in kinds), steps):
+    kinds = (step.keyword + (f" line{step.span.line}" if step.span else "") for step in steps)
+    for stem, step in zip(plain_names(kinds), steps):
         if isinstance(step.request, plan.Rank):
             made = _rank(engine, step.model, step.request.given)
         else:

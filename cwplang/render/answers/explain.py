@@ -1,15 +1,16 @@
-"""`explain`."""
+"""`explain`, in words."""
 
 from cwplang.diagnostics import listed
 from cwplang.queries.explain import ExplainResult, Obstacle
-from cwplang.render.answers.ranking import never_best, strategy
+from cwplang.render.answers.caveats import basis
+from cwplang.render.answers.rank import never_best, strategy
 from cwplang.render.numbers import ends, loss, number
 from cwplang.render.prose import Answer, Paragraph, Rows, aside, lines, sentence, table, who
 
 _UNMOVED = ("a fact", "-", "the same")
 
 
-def explain(result: ExplainResult) -> Answer:
+def describe(result: ExplainResult) -> Answer:
     name = result.decision
     blocks = strategy(name, result.rules)
     rows: Rows = (
@@ -18,7 +19,9 @@ def explain(result: ExplainResult) -> Answer:
     )
     blocks += table(["line", "you said", "reconciled", "would be", "stake", "from"], rows)
     if result.witness:
-        blocks.append(Paragraph(f"{name} is best under this distribution, which is as close to your judgments as any:"))
+        blocks.append(
+            Paragraph(f"{name} is best under this distribution, which is as close to {basis(result)} as any:")
+        )
         rows = ([name, value, number(p)] for name, values in result.witness.items() for value, p in values.items())
         blocks += table(["variable", "value", "probability"], rows)
     if result.against:
@@ -35,6 +38,8 @@ def _headline(result: ExplainResult) -> str:
     if result.distance is None:
         return never_best(name, result.mixture)
     if not result.distance:
+        if (what := basis(result)) != "your judgments":
+            return f"{name} can be best under a distribution that {what} allows."
         return f"{name} can be best without any of your judgments giving way."
     distance = loss(result.distance)
     if not result.rivals:

@@ -1,4 +1,4 @@
-"""`sweep`."""
+"""`sweep`, in words."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -6,15 +6,16 @@ from itertools import groupby
 from cwplang.diagnostics import listed
 from cwplang.queries.sweep import Cell, SweepResult
 from cwplang.render.answers.caveats import lookalikes
-from cwplang.render.answers.ranking import distance_text
+from cwplang.render.answers.rank import distance_text
 from cwplang.render.numbers import apart, loss
 from cwplang.render.prose import Answer, Block, aside, sentence, table
 
 _MOST_COLUMNS = 5
+
 _HEADING_ROOM = 40
 
 
-def sweep(result: SweepResult) -> Answer:
+def describe(result: SweepResult) -> Answer:
     names = list(result.axes)
     winners = list(dict.fromkeys(cell.best for cell in result.cells))
     ever_best = list(dict.fromkeys(name for best in winners for name in best))

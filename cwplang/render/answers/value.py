@@ -1,0 +1,35 @@
+"""`value`, in words."""
+
+from cwplang.diagnostics import listed
+from cwplang.queries.value import ValueResult
+from cwplang.render.answers.caveats import compromise, level_notice, too_low
+from cwplang.render.numbers import between, ends
+from cwplang.render.prose import Answer, Block, Paragraph, sentence
+
+
+def describe(result: ValueResult) -> Answer:
+    if result.lower is None or result.upper is None:
+        return Answer(too_low(result.least_level))
+    why = (
+        "a later choice can already see it"
+        if result.gross and result.gross.upper
+        else "it would never change the decision"
+    )
+    worth = between(result.lower, result.upper) if result.upper else f"nothing: {why}"
+    headline = f"Seeing {listed(result.of) or 'the state'} before deciding is worth {worth}.{compromise(result)}"
+    blocks: list[Block] = level_notice(result.level, result.at)
+    if result.upper:
+        blocks.append(Paragraph(_price(result.lower, result.upper)))
+    if result.gross and result.gross != (result.lower, result.upper):
+        offered = "That is on top of the later choice that can already see it. " if result.upper else ""
+        blocks.append(Paragraph(f"{offered}Against never seeing it, it is worth {between(*result.gross)}."))
+    return Answer(sentence(result.given, headline), blocks)
+
+
+def _price(lower: float, upper: float) -> str:
+    low, high = ends(lower, upper)
+    if low == high:
+        return f"Pay up to {low} for it."
+    if not lower:
+        return f"Pay no more than {high} for it. Under some distribution that you allow it would change nothing."
+    return f"Below {low} it is worth buying, and above {high} it is not. In between, your judgments leave it open."

@@ -1,0 +1,146 @@
+"""The least loss at each value of a term, corner by corner.
+
+The least loss at each value x of the term is convex and piecewise linear. Between two points of it, minimising along the
+chord's slope either finds a point below the chord, or proves that there is none.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from flint import fmpq
+
+from cwplang.control import Control
+from cwplang.engine.groups import Engine
+from cwplang.lp import tolerances
+from cwplang.lp.cone import Cone
+from cwplang.lp.form import Form
+from cwplang.lp.problem import Row, Sense
+from cwplang.lp.program import Program
+from cwplang.lp.tolerances import are_close
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Term
+from cwplang.model.rational import ONE, ZERO, from_float
+from cwplang.solvers.interface import Contradictions, Corner
+
+_SHARED_ROUNDS = 5
+_STEEPEST = 100_000
+
+
+class _Point(NamedTuple):
+    x: fmpq
+    loss: fmpq
+    found_along: fmpq | None = None
+    """For a point known only in floats, a slope along which it is the optimum."""
+
+
+def risk_curve(engine: Engine, beliefs: Beliefs, term: Term) -> tuple[list[Corner], Contradictions]:
+    grounds = engine.stated(beliefs, term.variables)
+    points = _Tracer(engine.cone(grounds.beliefs, [term]), term, engine.control).corners()
+    return [Corner(x, loss, not slope) for x, loss, slope in points], grounds.contradictions
+
+
+class _Tracer:
+    def __init__(self, cone: Cone, term: Term, control: Control) -> None:
+        # With two columns whose difference is x, each new slope changes only their costs.
+        self._loss, self._x, self._control = cone.loss, Form({cone.width: ONE, cone.width + 1: -ONE}), control
+        defining = Row(cone.expect(term.quantity, term.given, plainly=True) - self._x, Sense.EQUAL)
+        self._program = program = cone.program([cone.given(term.given), Row(self._x, Sense.OFF), defining], columns=2)
+        # Rare events can put a corner within rounding of a chord.
+        self._is_wild = bool(program.problem.matrix.is_wild.any())
+        self._ends = []
+        for direction in (ONE, -ONE):
+            x = direction * program.minimum(self._x * direction, exactly=True).value
+            program.require(cone.height + 1, Sense.EQUAL, x)
+            self._ends.append(_Point(x, program.minimum(cone.loss, exactly=True).value))
+            program.require(cone.height + 1, Sense.OFF)
+
+    def corners(self) -> list[_Point]:
+        points = self._ends[: 1 if self._ends[0] == self._ends[1] else 2]
+        # A few rounds here, and then a thread for each half of the stretches.
+        for _ in range(_SHARED_ROUNDS):
+            between = [self._below_chord(self._program, *pair) for pair in pairwise(points)]
+            points = [point for pair in zip(points, [*between, None]) for point in pair if point]
+        stretches = list(pairwise(points))
+        halves = self._control.map(
+            self._trace, [stretches[::2], stretches[1::2]] if len(stretches) > 8 else [stretches]
+        )
+        points += [point for half in halves for point in half]
+        # What floats take for straight may be a corner, so it gets a second hearing.
+        kept = _without_straight_runs(points)
+        places = set(map(id, kept))
+        slopes = [point.found_along for point in points if point.found_along and id(point) not in places]
+        points = _without_straight_runs(kept + [self._lowest(self._program, slope, exactly=True) for slope in slopes])
+        # Floats give a corner's place, but not a difference between two corners that is nearly nothing.
+        while doubtful := {
+            at + side for at, pair in enumerate(pairwise(points)) if _is_doubtful(*pair) for side in (0, 1)
+        }:
+            for at in doubtful:
+                if slope := points[at].found_along:
+                    points[at] = self._lowest(self._program, slope, exactly=True)
+            # Along a tie, the exact optimum may be the stretch's other end, which leaves a corner to find again.
+            ordered = sorted(points, key=lambda point: point.x)
+            moved = {id(points[at]) for at in doubtful}
+            near = [(a, b) for a, b in pairwise(ordered) if a.x < b.x and not moved.isdisjoint((id(a), id(b)))]
+            points = _without_straight_runs(points + self._trace(near, exactly=True))
+        return points
+
+    def _trace(self, stretches: list[tuple[_Point, _Point]], *, exactly: bool = False) -> list[_Point]:
+        """All the corners inside the stretches, each stretch's from the left so that the basis moves little."""
+        program, found, waiting = self._program.fork(), [], stretches[::-1]
+        while waiting:
+            left, right = waiting.pop()
+            if point := self._below_chord(program, left, right, exactly=exactly):
+                found.append(point)
+                waiting += [(point, right), (left, point)]
+        return found
+
+    def _below_chord(self, program: Program, left: _Point, right: _Point, *, exactly: bool = False) -> _Point | None:
+        if not left.loss and not right.loss:
+            return None
+        slope = (right.loss - left.loss) / (right.x - left.x)
+        point = self._lowest(program, slope, exactly=exactly or not slope or self._is_wild)
+        return point if left.x < point.x < right.x and _is_below(point, left, right) else None
+
+    def _lowest(self, program: Program, slope: fmpq, *, exactly: bool) -> _Point:
+        optimum = program.minimum(self._loss - self._x * slope, exactly=exactly)
+        return _Point(optimum.of(self._x), optimum.of(self._loss), None if optimum.vertex else slope)
+
+
+def _without_straight_runs(points: list[_Point]) -> list[_Point]:
+    """An optimum along a straight stretch need not be at its end."""
+    kept: list[_Point] = []
+    for point in sorted(points, key=lambda point: (point.x, point.found_along is not None)):
+        if kept and point.x == kept[-1].x:
+            continue
+        while len(kept) > 1 and not _is_below(kept[-1], kept[-2], point):
+            kept.pop()
+        kept.append(point)
+    return kept
+
+
+def _is_below(point: _Point, left: _Point, right: _Point) -> bool:
+    slope = (right.loss - left.loss) / (right.x - left.x)
+    chord = left.loss + slope * (point.x - left.x)
+    is_rough = point.found_along or left.found_along or right.found_along
+    noise = from_float(tolerances.RESIDUAL) * (chord + abs(slope * point.x)) if is_rough else ZERO
+    return chord - point.loss > noise
+
+
+def _is_doubtful(left: _Point, right: _Point) -> bool:
+    """Whether rounding could show in the stretch's slope, or in the bound at which its line reaches 0."""
+    if not (left.found_along or right.found_along):
+        return False
+    for point in left, right:
+        if (
+            point.found_along
+            and point.loss
+            and are_close(point.found_along * point.x + point.loss, point.found_along * point.x)
+        ):
+            return True
+    if not left.loss and not right.loss:
+        return are_close(left.x, right.x)
+    # On a very steep stretch, the last digits of x are the first of the loss.
+    if abs((right.loss - left.loss) * left.x) > _STEEPEST * (right.x - left.x) * max(left.loss, right.loss):
+        return True
+    pairs = (left.x, right.x), (left.loss, right.loss), (left.x * right.loss, right.x * left.loss)
+    return any(are_close(*pair) for pair in pairs)

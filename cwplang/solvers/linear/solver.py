@@ -1,0 +1,71 @@
+"""`Solver`, by linear programs. Each method loads its module when first asked: on a small model, loading is most of the time."""
+
+from collections.abc import Iterable, Sequence
+
+from flint import fmpq
+
+from cwplang.engine.groups import Engine
+from cwplang.model import plan
+from cwplang.model.bound import Condition, Term
+from cwplang.model.model import Model
+from cwplang.model.utility import Judged
+from cwplang.solvers import interface
+
+
+class LinearSolver:
+    def __init__(self, engine: Engine, model: Model) -> None:
+        self._engine, self._model = engine, model
+
+    def ranges(self, terms: Sequence[plan.Asked], level: fmpq | None, confidence: fmpq | None) -> list[interface.Range]:
+        from cwplang.solvers.linear.ranges import ranges
+
+        return ranges(self._engine, plan.Bounds(tuple(terms), level, confidence))
+
+    def standings(self, given: Condition, *, with_confidence: bool) -> interface.Standings:
+        if isinstance(self._model.utility, Judged):
+            from cwplang.solvers.linear.joint_standings import joint_standings
+
+            return joint_standings(self._engine, self._model, self._model.utility, given)
+        from cwplang.solvers.linear.standings import standings
+
+        return standings(self._engine, self._model, given, with_confidence=with_confidence)
+
+    def leaders(self, given: Condition) -> list[int]:
+        from cwplang.solvers.linear.standings import leading_orders
+
+        if isinstance(self._model.utility, Judged):
+            orders = [each.order for each in self.standings(given, with_confidence=False).decisions]
+        else:
+            orders = leading_orders(self._engine, self._model, given)
+        least = min(filter(None, orders), default=None)
+        return [at for at, order in enumerate(orders) if order and order == least]
+
+    def witness(self, decision: int, given: Condition) -> interface.Witness:
+        from cwplang.solvers.linear.witness import witness
+
+        return witness(self._engine, self._model, decision, given)
+
+    def choices(self, request: plan.Choose) -> interface.Choices:
+        from cwplang.solvers.linear.criteria import choices
+
+        return choices(self._engine, self._model, request)
+
+    def parts(self, terms: Iterable[Term], level: fmpq | None) -> list[interface.Parts]:
+        from cwplang.solvers.linear.parts import parts
+
+        return list(parts(self._engine, self._model, terms, level))
+
+    def prices(self, request: plan.Value) -> interface.Prices:
+        from cwplang.solvers.linear.prices import prices
+
+        return prices(self._engine, self._model, request)
+
+    def risk_curve(self, asked: plan.Asked) -> tuple[list[interface.Corner], interface.Contradictions]:
+        from cwplang.solvers.linear.risk_curve import risk_curve
+
+        return risk_curve(self._engine, asked.beliefs, asked.term)
+
+    def inference(self, request: plan.Infer) -> interface.Inference:
+        from cwplang.solvers.linear.inference import inference
+
+        return inference(self._engine, request)
