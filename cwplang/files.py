@@ -106,6 +106,27 @@ def identity(name: str | Path) -> str:
     return str(name) if "\0" in str(name) else os.path.normcase(os.path.realpath(name))
 
 
+def without_detours(path: str | Path) -> Path:
+    """The same file by a path with no `folder/..` in it. Above a linked folder lies the parent of its target."""
+    path, plain = Path(path), Path(os.path.normpath(path))
+    if os.pardir not in path.parts or identity(plain.parent) == identity(path.parent) or "\0" in str(path):
+        return plain
+    real = Path(os.path.realpath(path.parent), path.name)
+    return real if path.is_absolute() else way_to(real, Path())
+
+
+def way_to(path: str | Path, folder: str | Path) -> Path:
+    """The path that leads from a folder to a file: relative if one can be, and through links where that works."""
+    target = without_detours(Path(path).absolute())
+    try:
+        way = Path(os.path.relpath(target, folder))
+        if identity(Path(folder, way.parent)) == identity(target.parent):
+            return way
+        return Path(os.path.relpath(Path(os.path.realpath(target.parent), target.name), os.path.realpath(folder)))
+    except ValueError:  # On Windows no relative path leads to another drive.
+        return target
+
+
 class FileLoader:
     """Reads what a model names, as it stands at the time."""
 
@@ -118,7 +139,7 @@ class FileLoader:
 
     def locate(self, path: str, named_at: Span) -> Path:
         """Text that came from no file, such as standard input, has a name without a folder: the current one."""
-        located = Path(os.path.normpath(Path(named_at.source.name).parent / path))
+        located = without_detours(Path(named_at.source.name).parent / path)
         self.named[identity(located)] = located
         return located
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cwplang.api.data import Tables, grid_of
 from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Source, Span, closest
-from cwplang.files import FileLoader
+from cwplang.files import FileLoader, identity
 from cwplang.tables.grid import Grid
 
 
@@ -21,18 +21,18 @@ class StandIns(FileLoader):
             raise Problem(
                 Code.BAD_TABLE, None, "`tables` must map file names to tables", 'write tables={"cases.csv": frame}'
             )
-        self._grids = {os.path.normpath(path): grid_of(os.fspath(path), table) for path, table in tables.items()}
+        self._grids = {str(Path(path)): grid_of(os.fspath(path), table) for path, table in tables.items()}
         self._asked_for: set[str] = set()
         self._as_written: dict[str, str] = {}
 
     def follow(self, folder: Path) -> None:
         """A session rewrites the paths of a model that it loads from a folder. They still name their stand-ins."""
-        self._as_written |= {os.path.abspath(folder / key): key for key in self._grids}
+        self._as_written |= {identity(folder / key): key for key in self._grids}
 
     def table(self, path: str, named_at: Span) -> Grid:
-        key = os.path.normpath(path)
+        key = str(Path(path))
         if not named_at.source.is_aside and key not in self._grids:
-            key = self._as_written.get(os.path.abspath(key), key)
+            key = self._as_written.get(identity(key), key)
         self._asked_for.add(key)
         return self._grids.get(key) or super().table(path, named_at)
 

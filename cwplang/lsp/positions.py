@@ -9,7 +9,7 @@ from pygls.uris import from_fs_path
 from pygls.workspace import PositionCodec
 
 from cwplang.diagnostics import Source, Span
-from cwplang.files import identity
+from cwplang.files import identity, without_detours
 from cwplang.lsp.buffers import Buffer, Buffers, Edit
 
 
@@ -22,7 +22,7 @@ class Positions:
 
     def _buffer(self, source: Source) -> Buffer:
         """An open file keeps the editor's own spelling of its URI."""
-        on_disk = Buffer(from_fs_path(os.path.abspath(source.name)) or source.name, None, source)
+        on_disk = Buffer(from_fs_path(os.path.abspath(without_detours(source.name))) or source.name, None, source)
         return self._buffers.get(identity(source.name), on_disk)
 
     def offset(self, source: Source, position: types.Position) -> int:

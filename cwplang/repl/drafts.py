@@ -76,7 +76,9 @@ class Keeper:
             self._path = path
         if workspace.text == self._text and self._path.exists():
             return
-        trailer = _TRAILER + json.dumps({"file": file and os.path.abspath(file), "digest": digest})
+        trailer = _TRAILER + json.dumps(
+            {"file": file and str(files.without_detours(file.absolute())), "digest": digest}
+        )
         files.write_atomically(self._path, f"{workspace.text_for(self._path)}{trailer}\n".encode())
         self._text = workspace.text
         if twin := self._released.pop(self._text, None):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cwplang.diagnostics import Code, Problem, Source
+from cwplang.files import identity, way_to
 from cwplang.syntax import tree
 from cwplang.syntax.parser import parse
 
@@ -15,14 +16,11 @@ from cwplang.syntax.parser import parse
 def relocated(source: Source, old: Path, new: Path) -> str:
     """The text of a model in folder `old`, with its relative paths rewritten to lead from `new` to the same files."""
     text = source.text
-    if os.path.abspath(old) == os.path.abspath(new):
+    if identity(old) == identity(new):
         return text
     for span, path in reversed(list(files_in(parse(source).statements))):
         if path and not os.path.isabs(path):
-            try:
-                moved = Path(os.path.relpath(old / path, new)).as_posix()
-            except ValueError:  # On Windows no relative path leads to another drive.
-                moved = os.path.abspath(old / path)
+            moved = way_to(old / path, new).as_posix()
             if re.search(r'["\r\n]', moved):
                 message = f"the path would be {moved}, and a model can't name one with a quote or a line end in it"
                 raise Problem(Code.UNREADABLE_FILE, span, message, "rename the folder, or work from inside it")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pygments.token import STANDARD_TYPES
 
 from cwplang.diagnostics import Source, Span
+from cwplang.files import way_to
 from cwplang.highlight import CwpLexer
 
 MOST_LINES = 5000
@@ -55,10 +56,8 @@ class Listings:
 
     def name(self, path: str) -> str:
         """As seen from the model's folder: the rest of a path is no business of the reader's."""
-        try:
-            return os.path.relpath(path, os.path.dirname(self._model.name) or os.curdir)
-        except ValueError:  # It is on another drive.
-            return os.path.basename(path)
+        way = way_to(path, os.path.dirname(self._model.name) or os.curdir)
+        return way.name if way.is_absolute() else str(way)
 
     def link(self, span: Span) -> Link:
         anchor = self._anchor(span.source, span.line)
