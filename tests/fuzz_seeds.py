@@ -138,7 +138,7 @@ def mutated_model(text, random):
 def tables():
     for rows in TABLES:
         yield workbook(rows)
-        for separator, encoding in (",", "utf-8"), (";", "cp1252"), ("\t", "utf-16"):
+        for separator, encoding in (",", "utf-8"), (";", "utf-8-sig"), ("\t", "utf-16"):
             yield delimited(rows, separator).encode(encoding)
 
 

@@ -16,7 +16,6 @@ from hypothesis import strategies as st
 from support import diagnostics, result
 
 from cwplang.diagnostics import Problem
-from cwplang.tables import delimited
 from cwplang.tables.cells import tidy
 from cwplang.tables.delimited import Delimited
 from cwplang.tables.layout import Layout
@@ -92,8 +91,8 @@ FORMS = {
     "byte-order mark": lambda rows: written(rows).encode("utf-8-sig"),
     "utf-16": lambda rows: written(rows, "\t", "\r\n").encode("utf-16"),
     "big-endian utf-16": lambda rows: ("\ufeff" + written(rows)).encode("utf-16-be"),
-    "pounds in windows-1252": lambda rows: written(numbers(rows, lambda number: f"£{number}")).encode("cp1252"),
-    "euros in windows-1252": lambda rows: written(numbers(rows, lambda n: f"{european(n)} €"), ";").encode("cp1252"),
+    "pounds": lambda rows: written(numbers(rows, lambda number: f"£{number}")),
+    "euros": lambda rows: written(numbers(rows, lambda n: f"{european(n)} €"), ";"),
     "separate accents": lambda rows: written(rows).replace("é", "e\u0301"),
     "capitals": lambda rows: written(rows).upper(),
     "title": lambda rows: "Figures, in full; draft\n\n" + written([["Plan"], *rows], ";"),
@@ -185,7 +184,7 @@ def test_one_column_of_decimal_commas_is_not_cut_at_them():
     assert ranges('states from "t.csv"; bounds E(cost)') == [(1.5, 3.25)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_the_first_accent_may_come_late(encoding):
     saved(("drink\n" + "tea\n" * 40_000 + "café\n" * 30_000).encode(encoding))
     (update,) = result('variable drink: tea, café; carnap lambda = 1 {}; observe from "t.csv"; posterior')["updates"]
@@ -200,7 +199,7 @@ def test_utf_8_is_never_taken_for_a_code_page(name):
 def test_files_joined_in_two_encodings_are_refused():
     saved(b"drink\n" + "café\n".encode() * 40_000 + "café\n".encode("cp1252"))
     (found,) = diagnostics('variable drink: tea, café; observe from "t.csv"')
-    assert found["message"] == "t.csv starts in the encoding utf_8, but goes on in another"
+    assert found["message"].endswith("nor text in UTF-8: line 40002 has a byte that can't be read, in `caf\ufffd`")
 
 
 # Workbooks
@@ -217,7 +216,6 @@ def test_a_workbooks_numbers_are_never_ambiguous_and_lose_their_binary_noise():
         ("#DIV/0!", "`#DIV/0!` is a spreadsheet's error"),
         (datetime.date(2024, 3, 1), "`2024-03-01` is not a number"),
         (True, "`true` is not a number"),
-        ("=1+1", "the cell is empty"),
     ],
 )
 def test_a_workbooks_cell_that_is_no_number(cell, cause):
@@ -282,7 +280,8 @@ CELLS = st.sampled_from(
 @given(st.lists(st.lists(CELLS, min_size=3, max_size=3) | st.lists(CELLS, max_size=4), max_size=25), st.integers(1, 40))
 @settings(max_examples=300, deadline=None, suppress_health_check=list(HealthCheck))
 def test_counting_in_blocks_agrees_with_reading_row_by_row(monkeypatch, rows, block):
-    monkeypatch.setattr(delimited, "_BLOCK", block)
+    for name in "delimited._BLOCK", "delimited._BATCH", "body._BATCH":
+        monkeypatch.setattr(f"cwplang.tables.{name}", block)
     grid = Delimited(Path(saved("x,y,z\n" + "".join(",".join(row) + "\n" for row in rows))))
     layout = Layout(grid, ["x"])
     try:

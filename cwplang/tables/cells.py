@@ -15,6 +15,8 @@ Cell = str | fmpq
 
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "<na>", "nan", "null"))
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+BLANKS = "".join([*filter(str.isspace, map(chr, range(0x3001))), *map(chr, _INVISIBLE)])
+"""Text made only of these is an empty cell."""
 _ERROR = re.compile(r"#{3,}|#[A-ZÀ-Ý¡¿_/0]+[!?]|Err:\d+")
 
 

@@ -1,14 +1,11 @@
 """Rows of cells, wherever they came from, before anything is known of their layout."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cwplang.diagnostics import Code, Problem, plural
 from cwplang.tables.cells import Cell, tidy
-
-_BATCH = 256
 
 
 class Row(NamedTuple):
@@ -29,22 +26,6 @@ class Remark(NamedTuple):
     help: str
 
 
-class Batch(NamedTuple):
-    """Some rows, cut down to the cells that are being counted."""
-
-    numbers: Sequence[int]
-    columns: Sequence[Sequence[Cell]]
-
-
-def filled_rows(raw_rows: Iterable[Sequence[Cell]], first: int) -> Iterator[Row]:
-    for number, raw in enumerate(raw_rows, first):
-        if raw.count("") == len(raw):
-            continue
-        cells = list(map(tidy, raw))
-        if cells.count("") < len(cells):
-            yield Row(number, cells)
-
-
 class Grid(ABC):
     name: str
     separator = ""
@@ -58,7 +39,13 @@ class Grid(ABC):
 
     def rows(self) -> Iterator[Row]:
         """Those that hold anything, tidied."""
-        return filled_rows(self.raw_rows(), 1)
+        for number, raw in enumerate(self.raw_rows(), 1):
+            if _is_filled(raw):
+                yield Row(number, list(map(tidy, raw)))
+
+    def are_filled(self, rows: Sequence[Sequence[Cell]]) -> Sequence[object]:
+        """For each raw row, something true if it holds anything."""
+        return list(map(_is_filled, rows))
 
     def fitted(self, row: Row, header: Row) -> Row:
         """With a cell for each column. A row that spills over has most likely been cut at a comma in a number."""
@@ -71,16 +58,6 @@ class Grid(ABC):
             raise Problem(Code.BAD_TABLE, None, message, advice)
         return Row(row.number, row.cells[:width])
 
-    def batches(self, header: Row, columns: Sequence[int]) -> Iterator[Batch]:
-        """The rows below the header that hold anything. Their cells need not be tidy."""
-        rows = (row for row in self.rows() if row.number > header.number)
-        while some := list(islice(rows, _BATCH)):
-            yield self.batch(some, header, columns)
-
-    def batch(self, rows: Iterable[Row], header: Row, columns: Sequence[int]) -> Batch:
-        fitted = [self.fitted(row, header) for row in rows]
-        return Batch([row.number for row in fitted], [[row.cells[at] for row in fitted] for at in columns])
-
 
 class Held(Grid):
     """Rows that are in memory already."""
@@ -92,3 +69,7 @@ class Held(Grid):
 
     def raw_rows(self) -> Iterator[Sequence[Cell]]:
         return iter(self._rows)
+
+
+def _is_filled(raw: Sequence[Cell]) -> bool:
+    return raw.count("") < len(raw) and any(tidy(cell) != "" for cell in raw)

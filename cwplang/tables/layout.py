@@ -1,12 +1,13 @@
 """Finding the header among the titles and notes that people put above it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from statistics import median_high
 
 from cwplang.diagnostics import Code, Problem, closest, listed
-from cwplang.tables.cells import Spellings, folded, shown, text_of
-from cwplang.tables.grid import Grid, Row
+from cwplang.tables.body import Batch, Body
+from cwplang.tables.cells import Cell, Spellings, folded, shown, text_of
+from cwplang.tables.grid import Grid, Held, Remark, Row
 from cwplang.tables.numerals import is_numeral
 
 _ROWS_SEARCHED = 100
@@ -20,9 +21,23 @@ class Layout:
         if not rows:
             raise Problem(Code.BAD_TABLE, None, f"{grid.name} is empty", "save it again, with a header and some rows")
         self.grid, self.name = grid, grid.name
-        self.header = rows[0] if grid.starts_with_header else _by_names(rows, expected) or _by_shape(rows)
+        self.header = rows[0] if grid.starts_with_header else _by_names(rows, expected) or _by_shape(_first_table(rows))
         self.headings = [text_of(cell) for cell in self.header.cells]
         self._spellings = Spellings(self.headings)
+        self.remarks = list(grid.remarks)
+        """Complete once the batches have been read."""
+
+    def batches(self, checkpoint: Callable[[], None]) -> Iterator[Batch]:
+        """The rows below the header that hold anything, up to the start of any second table."""
+        body = Body(self.grid, self.header, checkpoint)
+        yield from body.batches()
+        if second := body.second_table:
+            message = (
+                f"{self.name}: what stands from row {second.first_row} on is left out, as a second table: after an "
+                f"empty row, row {second.header_row} has text in column {letters(second.column)}, which held only numbers"
+            )
+            advice = "give each table a file or a sheet of its own; if this is all one table, delete the empty row"
+            self.remarks.append(Remark(message, advice))
 
     def find(self, name: str) -> int | None:
         """The column with this heading."""
@@ -73,6 +88,30 @@ def _by_names(rows: Sequence[Row], expected: Collection[str]) -> Row | None:
 
     best = max(rows, key=merit)
     return best if merit(best)[0] else None
+
+
+def _first_table(rows: Sequence[Row]) -> Sequence[Row]:
+    """The rows above a second table, whose shape would mislead; all of them if there is none.
+
+    A name and a number under a line of text are too little for a table: an export's details look like that.
+    """
+    by_number = {row.number: at for at, row in enumerate(rows)}
+    for at, header in enumerate(rows):
+        width = len(_filled(header))
+        if width < 2 or _is_detail(header) or _has_numbers(header) or header.number + 1 not in by_number:
+            continue
+        # One empty row stands for each gap, however long.
+        cells: list[Sequence[Cell]] = []
+        places: list[int] = []
+        for later, row in enumerate(rows[at:], at):
+            is_after_gap = later > at and row.number - 1 not in by_number
+            cells += [*[()] * is_after_gap, row.cells]
+            places += [later] * (1 + is_after_gap)
+        body = Body(Held("", cells), Row(1, header.cells), lambda: None)
+        below = [cells for batch in body.batches() for cells in batch.rows]
+        if body.second_table and (width > 2 or len(below) > 1):
+            return rows[: places[body.second_table.first_row - 1]]
+    return rows
 
 
 def _by_shape(rows: Sequence[Row]) -> Row:

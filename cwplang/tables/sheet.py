@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
+from itertools import chain
 
 from flint import fmpq
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem
 from cwplang.model.rational import ZERO, write_exactly
-from cwplang.tables.cells import Cell, folded, is_error, is_missing, shown, text_of
+from cwplang.tables.cells import Cell, folded, is_error, is_missing, shown, text_of, tidy
 from cwplang.tables.grid import Grid, Remark, Row
 from cwplang.tables.layout import Layout
 from cwplang.tables.numerals import COMMA, POINT, Numeral, is_numeral, numeral
@@ -33,14 +34,12 @@ class Sheet(Layout):
         super().__init__(grid, expected)
         self.rows: list[Row] = []
         left_out = 0
-        for row in grid.rows():
-            checkpoint()
+        for number, cells in chain.from_iterable(zip(*batch) for batch in self.batches(checkpoint)):
             if len(self.rows) == most:
                 message = f"{self.name} has more rows than the limit of {most:,} {what}"
                 raise Problem(Code.LIMIT, None, message, "keep only the rows that are needed")
-            if row.number > self.header.number:
-                self.rows.append(grid.fitted(row, self.header))
-                left_out += max(len(self.headings) - len(row.cells), 0)
+            self.rows.append(grid.fitted(Row(number, list(map(tidy, cells))), self.header))
+            left_out += max(len(self.headings) - len(cells), 0)
             if left_out > _MOST_LEFT_OUT:
                 message = f"the rows of {self.name} stop short of its header by more than the limit of {_MOST_LEFT_OUT:,} cells"
                 raise Problem(Code.LIMIT, None, message, "delete the columns that are empty")
@@ -48,7 +47,7 @@ class Sheet(Layout):
             raise self.no_rows()
         self._marks_in = cache(self._marks)
         self._spellings_in = cache(self._commonest_spellings)
-        self.remarks = [*grid.remarks, *self._drop_notes(), *self._settle_totals()]
+        self.remarks += [*self._drop_notes(), *self._settle_totals()]
 
     @cached_property
     def columns(self) -> list[int]:

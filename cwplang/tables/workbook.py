@@ -2,10 +2,11 @@
 
 import datetime
 import math
-import re
 import zipfile
 import zlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
@@ -14,40 +15,77 @@ from cwplang.diagnostics import Code, Problem, listed
 from cwplang.model.rational import read_decimal
 from cwplang.tables.cells import Cell, Spellings
 from cwplang.tables.grid import Held, Remark
+from cwplang.tables.layout import letters
+from cwplang.tables.xlsx import Package, Survey
 
 _MOST_CELLS = 20_000_000
 """The reader holds the whole rectangle that a sheet's cells span, and ends the process if memory runs out."""
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)>')
+_DAMAGE = (
+    CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, LookupError, ValueError, SyntaxError, ExpatError
+)  # fmt: skip
 
 
 def read_workbook(path: Path, wanted: str | None) -> Held:
     """The sheet of that name, or else the first that can be seen and holds a table."""
     has_merges = path.suffix.lower() != ".ods"
     try:
-        _require_small(path)
+        _require_small_unpacked(path)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             names = [each.name for each in book.sheets_metadata if wanted or each.visible == SheetVisibleEnum.Visible]
             if wanted:
                 names = [_named(path, names, wanted)]
+            surveys = _surveys(path, names)
             sheets = (book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in names)
-            filled = sorted((each for each in sheets if each.height), key=_is_cover)
+            filled = [each for each in sheets if each.height or surveys[each.name].uncalculated]
+            filled.sort(key=lambda sheet: _is_cover(sheet, surveys[sheet.name]))
             grid = Held(f"{path}#{names[0]}" if wanted else str(path), _rows(filled[0], has_merges) if filled else [])
     except PasswordError:
         raise Problem(Code.BAD_TABLE, None, f"{path} is locked with a password", "save a copy without one") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except _DAMAGE as error:
         message = f"{path} is not a workbook that can be read: {error}"
         raise Problem(Code.BAD_TABLE, None, message, "open it, and save it again as xlsx or CSV") from None
-    if len(filled) > 1:
-        sheet, *others = filled
-        message = (
-            f"of the sheets in {path}, {sheet.name} is read, and not {listed((each.name for each in others), 'or')}"
-        )
-        grid.remarks = [Remark(message, f'say which you mean, as in "{path.name}#{sheet.name}"')]
+    if filled:
+        _require_calculated(grid.name, surveys[filled[0].name])
+        grid.remarks = [*_other_sheets(path, filled), *_hidden_cells(grid.name, surveys[filled[0].name])]
     return grid
 
 
-def _is_cover(sheet: CalamineSheet) -> bool:
+def _is_cover(sheet: CalamineSheet, survey: Survey) -> bool:
+    """The reader gives a formula without a result no room, and a table may be made of those."""
+    if survey.uncalculated:
+        return min(len(survey.rows), len(survey.columns)) < 2
     return min(sheet.height, sheet.width) < 2
+
+
+def _require_calculated(name: str, survey: Survey) -> None:
+    if survey.uncalculated:
+        (row, column), others = survey.uncalculated[0], len(survey.uncalculated) - 1
+        message = f"{name}, row {row + 1}, column {letters(column)}: this formula was never calculated"
+        message += f", nor {'was' if others == 1 else 'were'} {others:,} more" * bool(others)
+        advice = (
+            "open the workbook in a spreadsheet, recalculate it (in LibreOffice, Ctrl+Shift+F9) and save it; "
+            "or have the script that wrote it write numbers"
+        )
+        raise Problem(Code.BAD_TABLE, None, message, advice)
+
+
+def _other_sheets(path: Path, filled: Sequence[CalamineSheet]) -> Iterator[Remark]:
+    sheet, *others = (each.name for each in filled)
+    if others:
+        message = f"of the sheets in {path}, {sheet} is read, and not {listed(others, 'or')}"
+        yield Remark(message, f'say which you mean, as in "{path.name}#{sheet}"')
+
+
+def _hidden_cells(name: str, survey: Survey) -> Iterator[Remark]:
+    rows = [str(row + 1) for row in sorted(survey.hidden_rows & survey.rows)]
+    columns = [letters(at) for at in sorted(survey.columns) if any(at in run for run in survey.hidden_columns)]
+    for noun, hidden in ("row", rows), ("column", columns):
+        if len(hidden) == 1:
+            message = f"{name}: {noun} {hidden[0]} is hidden, and is read like any other"
+            yield Remark(message, "unhide it, or delete it if it should not count")
+        elif hidden:
+            message = f"{name}: {noun}s {listed(hidden)} are hidden, and are read like any others"
+            yield Remark(message, "unhide them, or delete them if they should not count")
 
 
 def _named(path: Path, names: list[str], wanted: str) -> str:
@@ -83,30 +121,25 @@ def _cell(value: object) -> Cell:
     return str(value)
 
 
-def _require_small(path: Path) -> None:
+def _require_small_unpacked(path: Path) -> None:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.TABLE_BYTES:
+                message = f"unpacked, {path} is past the limit of {limits.TABLE_BYTES >> 20} MB for a table"
+                raise Problem(Code.LIMIT, None, message, "save the sheet as CSV, which is far smaller")
+
+
+def _surveys(path: Path, names: Sequence[str]) -> dict[str, Survey]:
+    """One for each sheet, and empty unless the file is xlsx. A sheet that is too large to load is refused."""
     if not zipfile.is_zipfile(path):
-        return
+        return dict.fromkeys(names, Survey())
     with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.TABLE_BYTES:
-            message = f"unpacked, {path} is past the limit of {limits.TABLE_BYTES >> 20} MB for a table"
-            raise Problem(Code.LIMIT, None, message, "save the sheet as CSV, which is far smaller")
-        for name in archive.namelist():
-            if "worksheets/" in name and name.endswith(".xml"):
-                column, row = _far_corner(archive, name)
-                width = sum(26**at * (ord(letter) - ord("@")) for at, letter in enumerate(reversed(column)))
-                if width * row > _MOST_CELLS:
-                    message = f"a sheet of {path} reaches to {column}{row}, past the limit of {_MOST_CELLS:,} cells"
-                    raise Problem(Code.LIMIT, None, message, "delete the stray cells far from the table")
-
-
-def _far_corner(archive: zipfile.ZipFile, name: str) -> tuple[str, int]:
-    """The last column and the last row that hold anything. A sheet's own record of them counts formats too."""
-    columns, row, text = {b""}, 0, b""
-    with archive.open(name) as stream:
-        while more := stream.read(2**20):
-            text = text[-200:] + more
-            if found := _FILLED_CELL.findall(text):
-                letters, numbers = zip(*found)
-                columns.update(letters)
-                row = max(row, *(int(number[:12]) for number in set(numbers)))
-    return max(columns, key=lambda letters: (len(letters), letters)).decode()[:8], row
+        package = Package(archive)
+        surveys = {name: package.survey(name) or Survey() for name in names}
+    for survey in surveys.values():
+        row, column = max(survey.rows, default=0), max(survey.columns, default=0)
+        if (row + 1) * (column + 1) > _MOST_CELLS:
+            corner = f"{letters(column)}{row + 1}"
+            message = f"a sheet of {path} reaches to {corner}, past the limit of {_MOST_CELLS:,} cells"
+            raise Problem(Code.LIMIT, None, message, "delete the stray cells far from the table")
+    return surveys
