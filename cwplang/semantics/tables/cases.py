@@ -78,7 +78,7 @@ def observe(context: Context, node: tree.FromTable) -> None:
         kinds = list(tally(layout, [column.position for column in columns], check, context.inputs.checkpoint))
         if not kinds:
             raise layout.no_rows()
-    warn(context, file, [*grid.remarks, *_unread(layout, columns, context.variables, file)])
+    warn(context, file, [*layout.remarks, *_unread(layout, columns, context.variables, file)])
     cases = []
     for cells, first_row, rows in kinds:
         events = tuple(filter(None, map(_Column.__getitem__, columns, cells)))
