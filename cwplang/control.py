@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+from cwplang import threads
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
@@ -26,6 +28,7 @@ class Control:
         self.done = self.total = 0
         self._is_muted = self._cancelled = False
         self._interrupts: set[Callable[[], object]] = set()
+        self._stopping: list[threading.Event] = []
 
     def begin(self, task: str, total: int = 0) -> None:
         self.task, self.done, self.total = task, 0, total
@@ -66,25 +69,9 @@ class Control:
             self._interrupts.discard(interrupt)
         self.checkpoint()
 
-    def abandonable(self, work: Callable[[], Answer]) -> Answer:
-        """For a call that can't be interrupted. If the work is cancelled, the call runs out by itself, unheard."""
-        from concurrent.futures import Future, wait
-
-        outcome: Future[Answer] = Future()
-
-        def call() -> None:
-            try:
-                outcome.set_result(work())
-            except BaseException as failure:
-                outcome.set_exception(failure)
-
-        threading.Thread(target=call, daemon=True).start()
-        while not wait([outcome], _TICK).done:
-            self.checkpoint()
-        return outcome.result()
-
     def run(self, work: Callable[[], Answer]) -> Answer:
         """Works in another thread: Python handles Ctrl-C only in this one, and never while it is inside a solver."""
+        self._stop()
         self._cancelled = False
         return self._in_threads(lambda _: work(), [None], 1, watch=True)[0]
 
@@ -101,30 +88,31 @@ class Control:
         answers: dict[int, Answer] = {}
         failures: list[BaseException] = []
 
-        def work(finished: threading.Event) -> None:
+        def work() -> None:
             try:
                 for index, item in waiting:
                     if not failures:
                         answers[index] = function(item)
             except BaseException as failure:
                 failures.append(failure)
-            finally:
-                finished.set()
 
-        ends = [threading.Event() for _ in range(count)]
+        ends: list[threading.Event] = []
         try:
-            for finished in ends:
-                threading.Thread(target=work, args=(finished,), daemon=True).start()
+            ends.extend(threads.start(work) for _ in range(count))
             for finished in ends:
                 while not finished.wait(_TICK):
                     if watch and self.on_tick:
                         self.on_tick(self)
-        except KeyboardInterrupt:
-            # A solver clears its own flag as it starts, so one request may be lost.
+        except BaseException:
+            self._stopping = ends
             self.cancel()
-            while not all(finished.wait(_TICK) for finished in ends):
-                self.cancel()
+            self._stop()
             raise
         if failures:
             raise failures[0]
         return [answers[index] for index in range(len(items))]
+
+    def _stop(self) -> None:
+        """Waits for cancelled work to end. A second Ctrl-C cuts the wait short, and leaves it to the next `run`."""
+        while not all(finished.wait(_TICK) for finished in self._stopping):
+            self.cancel()  # A solver clears its own flag as it starts, so one request may be lost.

@@ -108,7 +108,7 @@ def main() -> NoReturn:
 
 
 def _silence_solvers() -> None:
-    """GLOP logs trouble that it goes on to overcome, straight to descriptor 2, and no setting stops it."""
+    """GLOP logs straight to descriptor 2. The command owns that, so it needn't rely on `lp.quiet` reaching the library."""
     sys.stderr = open(os.dup(sys.stderr.fileno()), "w", 1, sys.stderr.encoding, "backslashreplace")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 

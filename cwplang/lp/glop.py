@@ -10,6 +10,7 @@ from ortools.linear_solver import _pywraplp, linear_solver_pb2, pywraplp
 
 from cwplang.control import Control
 from cwplang.lp.matrix import Line
+from cwplang.lp.quiet import quiet
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
 
@@ -115,7 +116,7 @@ class Glop:
             self._solver.SetSolverSpecificParametersAsString(
                 f"{self._parameters} max_number_of_iterations:{most_pivots}"
             )
-        with self._control.interruptible(self._solver.InterruptSolve):
+        with self._control.interruptible(self._solver.InterruptSolve), quiet:
             status = self._solver.Solve()
         if status != pywraplp.Solver.OPTIMAL:
             return Failure.INFEASIBLE if status == pywraplp.Solver.INFEASIBLE else Failure.OTHER

@@ -1,6 +1,5 @@
 """SCIP's search of a bilinear program. A floor under the optimum is the one number here that can't be checked."""
 
-import datetime
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,10 +7,11 @@ import numpy as np
 from ortools.math_opt.python import mathopt
 
 from cwplang.control import Control
+from cwplang.lp import apart, scip_call
 from cwplang.lp.bilinear import Bilinear, Points, Side
 from cwplang.lp.matrix import Line
+from cwplang.lp.problem import Unverified
 
-_GAP = 2e-5
 _ALLOWANCE = 2e-8
 """Before a decision is called never best, it may trail by this much: rounding mustn't shut out one that only just ties."""
 _SHARPER = 1e3
@@ -62,24 +62,20 @@ def search(
         model.add_linear_constraint(expr=total, lb=0, ub=0 if is_equal or is_also_equal else np.inf)
 
     model.minimize(worst)
-    parameters = mathopt.SolveParameters(
-        time_limit=datetime.timedelta(seconds=max(seconds, 0)), absolute_gap_tolerance=_GAP
-    )
-    parameters.solution_limit = 1 if first_only else None
-    parameters.gscip.real_params["numerics/feastol"] = 1e-8
-    parameters.gscip.bool_params["misc/catchctrlc"] = False
-    # Given an interrupter, MathOpt has SCIP print errors of its own on every solve.
+    # SCIP heeds a request to stop only after seconds, and nothing keeps it from printing its errors.
     try:
-        result = control.abandonable(lambda: mathopt.solve(model, mathopt.SolverType.GSCIP, params=parameters))
-    except (RuntimeError, AttributeError):
-        # SCIP met numerical trouble, which proves nothing. OR-Tools raises the second while it words the first.
+        found = apart.call(control, scip_call.solve, model.export_model().SerializeToString(), seconds, first_only)
+    except apart.HelperFailed as failure:
+        raise Unverified(f"SCIP gave no answer: {failure}") from None
+    if found is None:
         return Search(floor, None)
-    if result.termination.reason == mathopt.TerminationReason.INFEASIBLE:
+    if found.is_infeasible:
         return Search(np.inf, None)
-    floor = max(min(float(result.termination.objective_bounds.dual_bound), ceiling, 1e20), floor)
-    if not result.has_primal_feasible_solution():
+    floor = max(min(found.dual_bound, ceiling, 1e20), floor)
+    if found.values is None:
         return Search(floor, None)
-    return Search(floor, (np.array(result.variable_values(p)), np.array(result.variable_values(u))))
+    chances, rises = (np.array([found.values[each.id] for each in side]) for side in (p, u))
+    return Search(floor, (chances, rises))
 
 
 def _implied(side: Side, columns: Sequence[int], most_loss: float) -> list[_Implied]:

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from typing import TypeVar
 
+from cwplang import threads
 from cwplang.control import Control
 
 Answer = TypeVar("Answer")
@@ -19,12 +20,26 @@ async def in_background(
 
     The work gets a thread of its own, unless it is to wait its turn in `queue`.
     """
-    running = (queue or ThreadPoolExecutor(1)).submit(work)
+    running = queue.submit(work) if queue else _started(work)
     try:
         async with asyncio.timeout(seconds):
             return await asyncio.wrap_future(running)
     finally:
         _stop(running, control)
+
+
+def _started(work: Callable[[], Answer]) -> Future[Answer]:
+    running: Future[Answer] = Future()
+    running.set_running_or_notify_cancel()
+
+    def call() -> None:
+        try:
+            running.set_result(work())
+        except BaseException as failure:
+            running.set_exception(failure)
+
+    threads.start(call)
+    return running
 
 
 def _stop(running: Future[Answer], control: Control) -> None:
