@@ -5,21 +5,19 @@ from __future__ import annotations
 import os
 import re
 import stat
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Source, Span, closest
+from cwplang.watch import Stamp, Watch
 
 if TYPE_CHECKING:
     from cwplang.tables.grid import Grid
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SHEET = re.compile(r"(?i)(.+?\.(?:xls[xmb]?|ods))#(.+)")
-_CLOCK_TICK = 2
-"""Seconds, on the coarsest file system. A file that was written more lately can change again and keep its stamp."""
 
 
 def read_model(path: Path, named_at: Span | None = None) -> Source:
@@ -130,7 +128,8 @@ def way_to(path: str | Path, folder: str | Path) -> Path:
 class FileLoader:
     """Reads what a model names, as it stands at the time."""
 
-    def __init__(self) -> None:
+    def __init__(self, watch: Watch | None = None) -> None:
+        self._watch = watch
         self.named: dict[str, Path] = {}
         """Each file that has been asked for, found or not, by its identity."""
         self.models: dict[str, Source] = {}
@@ -141,6 +140,8 @@ class FileLoader:
         """Text that came from no file, such as standard input, has a name without a folder: the current one."""
         located = without_detours(Path(named_at.source.name).parent / path)
         self.named[identity(located)] = located
+        if self._watch:
+            self._watch.add(located)
         return located
 
     def model(self, path: str, named_at: Span) -> Source:
@@ -156,14 +157,12 @@ class FileLoader:
         located = self.locate(file, named_at)
         try:
             require_plain_file(located, named_at)
-            status = located.stat()
-            stamp = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-            if (kept := self._tables.get((located, sheet))) and kept[0] == stamp:
+            stamp = Stamp.of(located)
+            if (kept := self._tables.get((located, sheet))) and kept[0] == stamp.marks:
                 return kept[1]
-            is_settled = abs(time.time() - status.st_mtime) > _CLOCK_TICK
             grid = read_table(located, sheet, named_at)
         except (OSError, ValueError) as error:
             raise unreadable(located, error, named_at) from None
-        if is_settled:
-            self._tables[located, sheet] = stamp, grid
+        if stamp.is_settled:
+            self._tables[located, sheet] = stamp.marks, grid
         return grid

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from cwplang.api.records import records
+from cwplang.api.records import judgment_records, records
 from cwplang.queries.ask import AskResult
 from cwplang.queries.audit import AuditResult
 from cwplang.queries.bounds import BoundsResult
@@ -76,6 +76,13 @@ class Check(Answer, CheckResult):
 
 class Reconcile(Answer, ReconcileResult):
     """The least revision that makes the judgments coherent."""
+
+    def judgments_frame(self) -> DataFrame:
+        """A row for each bound, with its number as `stated` and as `revised`. This needs pandas."""
+        from pandas import DataFrame
+
+        columns, rows = judgment_records(self)
+        return DataFrame(rows, columns=columns)
 
 
 class Rank(Answer, RankResult):

@@ -3,6 +3,7 @@
 Cells are run again and out of order, so they share no hidden model: one that goes on from another names it.
 """
 
+import re
 import shlex
 import sys
 from collections.abc import Container, Mapping
@@ -99,8 +100,11 @@ def _arguments(line: str) -> tuple[dict[str, str], dict[str, str]]:
     """The options, and the notebook's variable, or the number, for each of the model's names."""
     options: dict[str, str] = {}
     bindings: dict[str, str] = {}
+    # A path may hold a backslash, and `#` before a sheet's name.
+    lexer = shlex.shlex(re.sub(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""", r"\1", line), posix=True)
+    lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
     try:
-        words = iter(shlex.split(line, comments=True))
+        words = iter(list(lexer))
     except ValueError:
         raise Problem(Code.UNCLOSED, None, "a quote after %%cwp is never closed", _USAGE) from None
     for word in words:

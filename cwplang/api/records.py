@@ -3,6 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from cwplang.model import plan
+from cwplang.queries.reconcile import ReconcileResult
+from cwplang.queries.result import Ref, real
+
 Data = dict[str, Any]
 Records = tuple[list[str], list[list[Any]]]
 """The columns' names, which an answer without rows has too, and the rows."""
@@ -12,6 +16,20 @@ _REF = ("file", "line", "text", "expert", "where")
 
 def records(result: Data) -> Records:
     return _TABLES[result["query"]](result)
+
+
+def judgment_records(result: ReconcileResult) -> Records:
+    """The `revisions`, and among them the bounds that stand as they were stated."""
+    assert result.step and isinstance(result.step.request, plan.Reconcile)
+    revisions = {(each.ref, each.term, each.side): each for each in result.revisions}
+    rows = []
+    for bound in (result.step.request.utility or result.step.model).beliefs.bounds:
+        ref, term, number = Ref.to(bound), bound.term.text, 1.0 if bound.comparison else real(bound.number)
+        found = revisions.get((ref, term, bound.side))
+        numbers = (found.stated, found.revised, found.comparison) if found else (number, number, None)
+        confidence = None if bound.confidence is None else real(bound.confidence)
+        rows.append([*(getattr(ref, key) for key in _REF), term, str(bound.side), confidence, *numbers])
+    return [*_REF, "term", "side", "confidence", "stated", "revised", "comparison"], rows
 
 
 def _flat(rows: Iterable[Data], *keys: str, ranges: Sequence[str] = ()) -> Records:

@@ -3,19 +3,24 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from flint import fmpq
+
 from cwplang import files, limits, session
+from cwplang.api import bindings
 from cwplang.api.data import Tables, Values, exact_values
 from cwplang.api.errors import ModelError, ModelWarning
 from cwplang.api.loader import StandIns
 from cwplang.api.results import Results
 from cwplang.control import Control
-from cwplang.diagnostics import Code, Problem, Severity, Source
+from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Source
 from cwplang.render.terminal import printed
 from cwplang.syntax import tree
+from cwplang.syntax.parser import parse
+from cwplang.watch import Watch
 from cwplang.workspace import Change, Workspace
 
 
@@ -58,13 +63,15 @@ class Session:
     """A model that grows a call at a time, as in the REPL. A call that fails leaves it as it was."""
 
     def __init__(self, *, values: Values | None = None, tables: Tables | None = None, jobs: int | None = None) -> None:
+        watch = Watch()
         with raising():
-            core, self._loader = _session(values, tables, jobs)
-        self._workspace, self._bound = Workspace.start(core, "<session>"), core.empty.context.inputs.values
+            self._loader, self._bound = _data(values, tables, watch)
+        core = session.Session(loader=self._loader, values=self._bound, control=_control(jobs))
+        self._workspace = Workspace.start(core, "<session>", watch)
 
     @property
     def text(self) -> str:
-        """The model so far, which `run` would answer alike."""
+        """The model so far, which `run` would answer alike, given the same `values` and `tables`."""
         return self._workspace.text
 
     def add(self, text: str) -> Results:
@@ -78,12 +85,22 @@ class Session:
         with raising():
             source = files.read_model(Path(path))
             self._loader.follow(Path(path).parent)
-            return _warned(self._adopt(lambda: self._loaded(source)))
+            return _warned(
+                self._adopt(lambda: self._checked_against_data(self._workspace.load(source), is_complete=True))
+            )
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the model's text, with its paths made to lead from there."""
+        """Writes a model that answers as this one does: with the `values` in it, and its paths made to lead from there."""
         with raising():
-            files.write_atomically(Path(path), self._workspace.text_for(Path(path)).encode())
+            text = self._workspace.session.control.run(lambda: self._with_values(Path(path)))
+            files.write_atomically(Path(path), text.encode())
+        left_out = (
+            _warning(
+                f"tables[{name!r}] is not saved with the model", "write it to that file, or pass it in `tables` again"
+            )
+            for name in self._loader.used
+        )
+        _warned(Results((), left_out))
 
     def undo(self) -> bool:
         """Takes back the last change, if there is one."""
@@ -104,13 +121,43 @@ class Session:
             if isinstance(old, tree.Let) and old.name.span.text in self._bound and not _has(change.workspace, old):
                 message = f"{old.name.span.text} is set by `values`, so another `let` would change nothing"
                 raise Problem(Code.DECLARED_TWICE, old.name.span, message, "leave it out of `values`")
-        return change
+        # A name may yet be used further down, but an answer that is given now goes without it.
+        return self._checked_against_data(change, is_complete=bool(change.steps))
 
-    def _loaded(self, source: Source) -> Change:
-        change = self._workspace.load(source)
+    def _checked_against_data(self, change: Change, *, is_complete: bool) -> Change:
+        """With warnings of the queries that it dropped and, if it `is_complete`, of the data that the model never uses."""
         if session.has_errors(change.diagnostics):
             return change
-        return change._replace(diagnostics=(*change.diagnostics, *self._loader.unused(self._bound, [source])))
+        workspace = change.workspace
+        if _may_hide(self._bound, workspace.text):
+            statements = [each for entry in workspace.entries for each in entry.statements]
+            bindings.require_effect(self._bound, statements, self._loader)
+        asked = [step.span.source for step in change.steps if step.span and step.span.source.is_typed]
+        unused = self._loader.unused(self._bound, [Source("", workspace.text), *asked]) if is_complete else ()
+        dropped = (
+            _warning(
+                f"dropped a query that no longer applies: {entry.text}", "ask it again, of what the model now holds"
+            )
+            for entry in change.stranded
+        )
+        return change._replace(diagnostics=(*change.diagnostics, *dropped, *unused))
+
+    def _with_values(self, path: Path) -> str:
+        """The text for a file at `path`."""
+        workspace = self._workspace
+        everything = "\n".join([workspace.text, *(each.text for each in self._loader.models.values())])
+        values = {name: value for name, value in self._bound.items() if bindings.mentions(everything, name)}
+        if values and self._loader.models:
+            source = Source(workspace.name, bindings.written_into(Source(workspace.name, workspace.text), values))
+            plain = session.Session(loader=self._loader, control=workspace.session.control)
+            for error in plain.compile(source).diagnostics:
+                if error.code is Code.DECLARED_TWICE and error.span and error.span.source.is_aside:
+                    message = (
+                        f"the saved model can't hold the value of {error.span.text}: an included file has its `let`"
+                    )
+                    advice = "move that `let` into the model; or write out `.text`, and pass the `values` again"
+                    raise Problem(Code.BAD_OVERRIDE, error.span, message, advice)
+        return bindings.written_into(Source(workspace.name, workspace.text_for(path)), values)
 
     def _adopt(self, edit: Callable[[], Change]) -> Results:
         core = self._workspace.session
@@ -136,10 +183,19 @@ def answer(
     is_cell: bool = False,
 ) -> Results:
     """`more` goes on from the source, and replaces its queries."""
-    core, loader = _session(values, tables, jobs, is_interactive=is_cell)
-    results, diagnostics = core.control.run(lambda: core.run(source, more))
+    loader, exact = _data(values, tables)
+    core = session.Session(loader=loader, values=exact, control=_control(jobs), is_interactive=is_cell)
+
+    def work() -> session.Run:
+        if any(_may_hide(exact, each.text) for each in (source, *more)):
+            parsed = [parse(each, core.control.checkpoint) for each in (source, *more)]
+            if not any(each.diagnostics for each in parsed):
+                bindings.require_effect(exact, [statement for each in parsed for statement in each.statements], loader)
+        return core.run(source, more)
+
+    results, diagnostics = core.control.run(work)
     if results or not session.has_errors(diagnostics):
-        diagnostics += tuple(loader.unused(core.empty.context.inputs.values, [source, *more]))
+        diagnostics += tuple(loader.unused(exact, [source, *more]))
     return Results(results, diagnostics)
 
 
@@ -157,13 +213,25 @@ def _queries(queries: str | Iterable[str]) -> list[Source]:
     return [checked("<query>", text, is_typed=True) for text in ([queries] if isinstance(queries, str) else queries)]
 
 
-def _session(
-    values: Values | None, tables: Tables | None, jobs: int | None, *, is_interactive: bool = False
-) -> tuple[session.Session, StandIns]:
+def _data(
+    values: Values | None, tables: Tables | None, watch: Watch | None = None
+) -> tuple[StandIns, dict[str, fmpq | Sequence[fmpq]]]:
+    return StandIns({} if tables is None else tables, watch), exact_values({} if values is None else values)
+
+
+def _control(jobs: int | None) -> Control:
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be 1 or more, not {jobs}")
-    loader, exact = StandIns({} if tables is None else tables), exact_values({} if values is None else values)
-    return session.Session(loader=loader, values=exact, control=Control(jobs), is_interactive=is_interactive), loader
+    return Control(jobs)
+
+
+def _may_hide(names: Collection[str], text: str) -> bool:
+    """False for most models, which are then spared a second parse."""
+    return bool(names) and ("include" in text or "let" in text.partition("{")[2])
+
+
+def _warning(message: str, advice: str) -> Diagnostic:
+    return Diagnostic(Code.NO_EFFECT, None, message, advice, severity=Severity.WARNING)
 
 
 @contextmanager

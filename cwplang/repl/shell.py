@@ -15,6 +15,7 @@ from cwplang.repl.drafts import Keeper
 from cwplang.repl.feedback import Feedback
 from cwplang.repl.screen import Screen
 from cwplang.session import Run, Session, has_errors
+from cwplang.watch import Watch
 from cwplang.workspace import Change, Workspace
 
 Answer = TypeVar("Answer")
@@ -38,9 +39,10 @@ class Shell:
         """`confirm` puts a yes-or-no question to the analyst. Without it nobody is there, and no draft is kept."""
         self.confirm = confirm
         self.keeper = Keeper() if confirm else None
-        self.loader = FileLoader()
+        watch = Watch()
+        self.loader = FileLoader(watch)
         self.session = Session(loader=self.loader, is_interactive=True)
-        self.state = State(Workspace.start(self.session))
+        self.state = State(Workspace.start(self.session, watch=watch))
         self.documents: dict[object, Document] = {}
         """By the workspace's lineage."""
         self.results: tuple[Result, ...] = ()

@@ -15,6 +15,7 @@ from cwplang.semantics.elaborate import Elaboration
 from cwplang.session import Session, has_errors
 from cwplang.syntax import tree
 from cwplang.syntax.parser import parse
+from cwplang.watch import Watch
 from cwplang.workspace.entries import Entry, as_bounds, cut, identity_of, pieces
 from cwplang.workspace.paths import files_in, relocated
 
@@ -46,10 +47,15 @@ class Workspace:
     past: tuple[Workspace, ...] = ()
     lineage: object = field(default_factory=object)
     """The same through edits, and another after a `load` or a `reset`: it tells which file an undo has led back to."""
+    watch: Watch = field(default_factory=Watch)
+    changes_seen: int = 0
+    """The watch's count when the files that the model names were read."""
 
     @staticmethod
-    def start(session: Session, name: str = "<repl>") -> Workspace:
-        return Workspace(session, name, session.empty)
+    def start(session: Session, name: str = "<repl>", watch: Watch | None = None) -> Workspace:
+        """`watch` is that of the session's loader. With it, `add` takes up changes to tables and included files."""
+        watch = watch or Watch()
+        return Workspace(session, name, session.empty, watch=watch, changes_seen=watch.changes())
 
     @property
     def text(self) -> str:
@@ -69,7 +75,9 @@ class Workspace:
         statements, syntax_errors = parse(source)
         if syntax_errors:
             return Change(self, syntax_errors)
-        total = Change(self)
+        total = self._reread()
+        if has_errors(total.diagnostics):
+            return total
         for piece in pieces(cut(source, statements), self.entries):
             change = total.workspace._add_piece(piece)
             if has_errors(change.diagnostics):
@@ -105,7 +113,7 @@ class Workspace:
             text = relocated(Source(source.name, text), Path(source.name).parent, Path())
         except Problem as problem:
             return Change(self, (problem.diagnostic,))
-        change = Workspace.start(self.session, self.name)._append(text.rstrip())
+        change = Workspace.start(self.session, self.name, self.watch)._append(text.rstrip())
         if has_errors(change.diagnostics):
             # They will be mended in the file, so they should name it.
             _, plan = self.session.extend(self.session.empty, *parse(source))
@@ -113,7 +121,7 @@ class Workspace:
         return self._step_to(change)
 
     def reset(self) -> Workspace:
-        return self._step_to(Change(Workspace.start(self.session, self.name))).workspace
+        return self._step_to(Change(Workspace.start(self.session, self.name, self.watch))).workspace
 
     def undo(self) -> Workspace | None:
         """As it was before its last change, and before the queries that followed that."""
@@ -125,6 +133,13 @@ class Workspace:
             f"{relocated(Source(self.name, text, line), Path(), path.parent) if any(files_in(statements)) else text}\n"
             for line, text, statements in self.entries
         )
+
+    def _reread(self) -> Change:
+        """With the files that it names as they are now, and with the warnings about its tables if one has changed."""
+        if (changes := self.watch.changes()) == self.changes_seen:
+            return Change(self)
+        change = replace(self, changes_seen=changes)._rearranged(list(self.entries), told=[Code.BAD_TABLE])
+        return change._replace(workspace=self) if has_errors(change.diagnostics) else change
 
     def _step_to(self, change: Change) -> Change:
         if change.workspace is self:
@@ -189,8 +204,11 @@ class Workspace:
             return change._replace(replaced=(entry,))
         return Change(self, tuple(_explained(error, old) for error in change.diagnostics))
 
-    def _rearranged(self, entries: list[Entry]) -> Change:
-        """Checks the entries under the line numbers that the analyst knows them by, and only then renumbers them."""
+    def _rearranged(self, entries: list[Entry], told: Container[Code] = ()) -> Change:
+        """Checks the entries under the line numbers that the analyst knows them by, and only then renumbers them.
+
+        Their warnings have been heard before, so only those with the codes in `told` are passed on.
+        """
         stranded: list[Entry] = []
         while True:
             elaboration, plan = self.session.extend(self.session.empty, [s for e in entries for s in e.statements])
@@ -209,7 +227,9 @@ class Workspace:
             if has_errors(renumbered.diagnostics):  # A file that it names has changed just now.
                 return Change(self, renumbered.diagnostics)
             workspace = renumbered.workspace
-        return Change(workspace, stranded=tuple(stranded))
+        return Change(
+            workspace, tuple(each for each in plan.diagnostics if each.code in told), stranded=tuple(stranded)
+        )
 
 
 def _unix(text: str) -> str:
