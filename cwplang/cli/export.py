@@ -9,7 +9,9 @@ from cwplang.cli import shared
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_model_options(parser)
-    parser.add_argument("--format", choices=("lp", "mps"), default="lp", help="the files' format (default: lp)")
+    parser.add_argument(
+        "--format", choices=("lp", "mps"), default="lp", help="CPLEX LP, or free-format MPS (default: lp)"
+    )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write them in")
 
 

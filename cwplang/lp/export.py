@@ -1,5 +1,6 @@
 """A program as an LP or MPS file. Names are made of plain letters and digits, so none of a user's text is syntax."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,6 +11,7 @@ import numpy as np
 from cwplang.lp.cone import Cone
 from cwplang.lp.matrix import Line, Matrix
 from cwplang.lp.problem import Problem, Unverified
+from cwplang.lp.scaling import column_powers, scaled
 
 
 def plain_names(names: Iterable[str]) -> list[str]:
@@ -24,7 +26,7 @@ def plain_names(names: Iterable[str]) -> list[str]:
 
 
 class Exporter:
-    """Writes a program that minimises a cone's loss. The caller names its own rows and columns."""
+    """Writes a program that minimises a cone's loss, scaled. The caller names its own rows and columns."""
 
     def __init__(self, cone: Cone, problem: Problem, own_rows: Mapping[int, str], own_columns: Sequence[str]) -> None:
         self._problem = problem
@@ -34,9 +36,12 @@ class Exporter:
         names, columns = plain_names([*_column_names(cone), *own_columns]), problem.allowed.nonzero()[0]
         self._column_names = [names[column] for column in columns.tolist()]
         (self._cost,) = Matrix([cone.loss], problem.matrix.width).block(np.arange(1), columns)
-        self._lines = problem.matrix.block(np.arange(problem.matrix.height), columns)
         if np.isnan(problem.matrix.times(problem.allowed.astype(float)).size).any():
             raise Unverified("a coefficient is too large or too small for a float")
+        every_power = column_powers(problem, cone.loss, cone.control)
+        self._column_powers = [every_power[column] for column in columns.tolist()]
+        lines = problem.matrix.block(np.arange(problem.matrix.height), columns)
+        self._lines, self._row_powers = zip(*(scaled(line, self._column_powers) for line in lines))
 
     def text(self, file_format: str) -> str:
         """With the rows' senses as they are now. OR-Tools' own writers keep only six digits of each coefficient."""
@@ -44,13 +49,14 @@ class Exporter:
         return "".join(f"{line}\n" for line in (self._lp if file_format == "lp" else self._mps)(rows))
 
     def _lp(self, rows: list[int]) -> Iterator[str]:
+        yield from (f"\\ {remark}" for remark in self._remarks(rows))
         yield "Minimize"
         yield from self._sum("objective", self._cost)
         yield "Subject To"
         for row in rows:
             *lines, last = self._sum(self._row_names[row], self._lines[row])
             sign = "=" if self._problem.is_equality[row] else ">="
-            yield from [*lines, f"{last} {sign} {float(self._problem.float_targets[row])!r}"]
+            yield from [*lines, f"{last} {sign} {self._target(row)!r}"]
         yield "End"
 
     def _sum(self, name: str, line: Line) -> list[str]:
@@ -58,6 +64,7 @@ class Exporter:
         return [f" {name}:", *("   " + " ".join(terms[at : at + 3]) for at in range(0, len(terms), 3))]
 
     def _mps(self, rows: list[int]) -> Iterator[str]:
+        yield from (f"* {remark}" for remark in ("Free-format MPS", *self._remarks(rows)))
         yield from ("NAME cwp", "ROWS", " N objective")
         entries: list[list[str]] = [[] for _ in self._column_names]
         for name, line in [("objective", self._cost), *((self._row_names[row], self._lines[row]) for row in rows)]:
@@ -65,9 +72,19 @@ class Exporter:
                 entries[at].append(f" {self._column_names[at]} {name} {value!r}")
         yield from (f" {'E' if self._problem.is_equality[row] else 'G'} {self._row_names[row]}" for row in rows)
         yield from ("COLUMNS", *chain.from_iterable(entries), "RHS")
-        targets = self._problem.float_targets.tolist()
-        yield from (f" RHS {self._row_names[row]} {targets[row]!r}" for row in rows if targets[row])
+        yield from (f" RHS {self._row_names[row]} {target!r}" for row in rows if (target := self._target(row)))
         yield "ENDATA"
+
+    def _target(self, row: int) -> float:
+        return math.ldexp(self._problem.float_targets[row], self._row_powers[row])
+
+    def _remarks(self, rows: list[int]) -> Iterator[str]:
+        for name, power in zip(self._column_names, self._column_powers):
+            if power:
+                yield f"Column {name} is counted in units of 2^{power}"
+        for row in rows:
+            if self._row_powers[row]:
+                yield f"Row {self._row_names[row]} is multiplied by 2^{self._row_powers[row]}"
 
 
 def _column_names(cone: Cone) -> list[str]:
