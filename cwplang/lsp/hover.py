@@ -6,21 +6,24 @@ from typing import Any
 from flint import fmpq
 
 from cwplang import vocabulary
-from cwplang.diagnostics import Source, Span
+from cwplang.diagnostics import Code, Source, Span, listed
 from cwplang.lsp.analysis import Analysis
 from cwplang.lsp.checking import Checked
 from cwplang.lsp.markup import Section, help_for
 from cwplang.lsp.nodes import path_to, shortened
-from cwplang.lsp.solving import caveat, one_line
 from cwplang.lsp.symbols import Symbol, Symbols
+from cwplang.lsp.weightings import weighting_at
 from cwplang.model import plan
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
 from cwplang.model.rational import write_decimal
 from cwplang.queries.rank import Ranked, RankResult
+from cwplang.queries.result import Result
+from cwplang.render.answers import describe
+from cwplang.render.answers.caveats import supposing
 from cwplang.render.answers.ranking import never_best
 from cwplang.render.numbers import loss, number
-from cwplang.render.prose import printable
+from cwplang.render.prose import Paragraph, Tone, printable, sentence
 from cwplang.semantics.values import kind
 from cwplang.session import Session, has_errors
 from cwplang.syntax import tree
@@ -99,28 +102,52 @@ def _bears(full_name: str, name: str) -> bool:
 
 
 def _worked_out(session: Session, symbols: Symbols, decision: Symbol | None, path: list[Any]) -> list[str]:
-    """As if asked at the end of the model. It is compiled again, since the solver's thread may be using the first copy."""
-    elaboration, whole = session.extend(session.empty, symbols.files[symbols.root].statements, skip_queries=True)
+    """As if asked at the end of the model, with the clauses and the weighting that hold under the pointer.
 
-    def ask(keyword: str, *arguments: tree.Expression, given: Sequence[tree.Expression] = ()) -> Sequence[plan.Step]:
-        span = path[-1].span
-        clauses = (tree.Clause(span, "given", tuple(given)),) if given else ()
-        _, asked = session.extend(elaboration, [tree.Query(span, keyword, arguments, clauses)])
+    The model is compiled again, since the solver's thread may be using the first copy.
+    """
+    elaboration, whole = session.extend(session.empty, symbols.files[symbols.root].statements, skip_queries=True)
+    cautions: list[str] = []
+
+    def ask(
+        keyword: str,
+        arguments: tuple[tree.Expression, ...],
+        clauses: Sequence[tree.Clause],
+        before: Sequence[tree.Statement] = (),
+    ) -> Sequence[plan.Step]:
+        _, asked = session.extend(elaboration, [*before, tree.Query(path[-1].span, keyword, arguments, tuple(clauses))])
+        cautions.extend(f"Warning: {each.message}." for each in asked.diagnostics if each.code is Code.NO_JUDGMENTS)
         return () if has_errors(asked.diagnostics) else asked.steps
 
+    def answers(steps: Sequence[plan.Step]) -> Sequence[Result]:
+        results = session.answer(steps[:_MOST_LINES]).results
+        blocks = (block for result in results for block in describe(result).blocks)
+        cautions.extend(each.text for each in blocks if isinstance(each, Paragraph) and each.tone is Tone.CAUTION)
+        return results
+
     lines: list[str] = []
-    for result in session.answer(ask("rank")).results if decision else ():
-        assert decision and isinstance(result, RankResult)
-        own = [each for each in result.decisions if _bears(each.name, decision.name)]
-        lines += [_place(each, len(result.decisions)) + caveat(result) for each in own[:_MOST_LINES]] + _more(own)
+    if decision:
+        queries = [node for node in path if isinstance(node, tree.Query)]
+        for result in answers(ask("rank", (), _clauses(queries, ("given", "by")))):
+            assert isinstance(result, RankResult)
+            own = [each for each in result.decisions if _bears(each.name, decision.name)]
+            lines += [_as_asked(result, _place(each, len(result.decisions))) for each in own[:_MOST_LINES]] + _more(own)
     if (term := _term(path)) and whole.model:
-        given = [each for node in path for each in _conditions(node)]
-        if any(_has_locals(symbols, each.span) for each in (term, *given)):
+        clauses = _clauses(path, ("given", "by", "at"))
+        is_weight = any(isinstance(node, tree.Call) and node.function.text == "W" for node in path)
+        before = [weighting] if is_weight and (weighting := weighting_at(symbols, term.span)) else []
+        parts: list[Any] = [term, *before, *(each for clause in clauses for each in clause.arguments)]
+        if any(_has_locals(symbols, each.span) for each in parts):
             steps = _each_round(whole.model, path)
         else:
-            steps = ask("bounds", term, given=given)
-        lines += [*map(one_line, session.answer(steps[:_MOST_LINES]).results), *_more(steps)]
-    return lines
+            steps = ask("bounds", (term,), clauses, before)
+        lines += [*(describe(result).headline for result in answers(steps)), *_more(steps)]
+    return lines + list(dict.fromkeys(cautions))
+
+
+def _as_asked(result: RankResult, text: str) -> str:
+    whose = f"By {listed(result.by)} alone: " if result.by else ""
+    return supposing(result.impossible) + whose + sentence(result.given, text)
 
 
 def _more(items: Sequence[object]) -> list[str]:
@@ -139,10 +166,14 @@ def _each_round(model: Model, path: list[Any]) -> Sequence[plan.Step]:
     return [plan.Step(plan.Bounds((each,)), model, None) for each in asked.values()]
 
 
-def _conditions(node: Any) -> Sequence[tree.Expression]:
-    if isinstance(node, tree.Judgment | tree.Query):
-        return [each for clause in node.clauses if clause.keyword == "given" for each in clause.arguments]
-    return node.conditions if isinstance(node, tree.Carnap) else ()
+def _clauses(path: Sequence[Any], keywords: Sequence[str]) -> list[tree.Clause]:
+    """Those of the statements that the pointer is in, one for each keyword. A `carnap` block's condition is a `given`."""
+    arguments: dict[str, list[tree.Expression]] = {keyword: [] for keyword in keywords}
+    for node in path:
+        for clause in node.clauses if isinstance(node, tree.Judgment | tree.Query | tree.Sweep) else ():
+            arguments.get(clause.keyword, []).extend(clause.arguments)
+        arguments["given"] += node.conditions if isinstance(node, tree.Carnap) else ()
+    return [tree.Clause(found[0].span, keyword, tuple(found)) for keyword, found in arguments.items() if found]
 
 
 def _has_locals(symbols: Symbols, span: Span) -> bool:

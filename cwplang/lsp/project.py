@@ -1,6 +1,7 @@
 """The open files, which of them are parts of others, and what the editor has been told about each."""
 
 from collections.abc import Callable
+from itertools import count
 
 from pygls.uris import to_fs_path
 
@@ -23,9 +24,14 @@ class Project:
         self._on_stale = on_stale
         """Called when a file's answers may have changed although its own text has not."""
         self._published: dict[str, tuple[Source, list[Finding]]] = {}
+        self._copies: dict[str, str] = {}
+        """A name for each URI that leads, through a link, to a file that is open under another. Each has its own text."""
+        self._copy_numbers = count(1)
 
     def edit(self, uri: str, version: int, text: str) -> None:
-        source = Source(_name(uri), text)
+        if (first := self.buffer(uri)) and first.uri != uri:
+            self._copies[uri] = f"{_name(uri)} (copy {next(self._copy_numbers)})"
+        source = Source(self._copies.get(uri) or _name(uri), text)
         key = identity(source.name)
         self.buffers = {**self.buffers, key: Buffer(uri, version, source)}
         self._analyse(key)
@@ -34,12 +40,24 @@ class Project:
             self._on_stale()
 
     def close(self, uri: str) -> None:
-        key = identity(_name(uri))
+        key = self._key(uri)
         if analysis := self._analyses.pop(key, None):
             analysis.cancel()
+            if key in self._published:
+                self._publish(self._published.pop(key)[0], [])
             self.buffers = {other: buffer for other, buffer in self.buffers.items() if other != key}
             self._analyse_dependents(key)
             self._tell()
+        if self._copies.pop(uri, None):
+            return
+        # A copy takes the place of the file that was closed.
+        for other in [each for each in self._copies if identity(_name(each)) == key][:1]:
+            copy = self.buffers[self._key(other)]
+            self.close(other)
+            self.edit(other, copy.version or 0, copy.source.text)
+
+    def is_copy(self, uri: str) -> bool:
+        return uri in self._copies
 
     def changed_on_disk(self, uri: str) -> None:
         if (key := identity(_name(uri))) not in self.buffers:
@@ -57,17 +75,20 @@ class Project:
             analysis.cancel()
 
     def buffer(self, uri: str) -> Buffer | None:
-        return self.buffers.get(identity(_name(uri)))
+        return self.buffers.get(self._key(uri))
 
     def own_analysis(self, uri: str) -> Analysis | None:
-        return self._analyses.get(identity(_name(uri)))
+        return self._analyses.get(self._key(uri))
 
     def model_of(self, uri: str) -> Analysis | None:
         """The analysis of the model that an open file is, or is a part of."""
-        key = identity(_name(uri))
+        key = self._key(uri)
         models = [each for each in self._models() if key in each.files]
         own = self._analyses.get(key)
         return models[0] if own and own not in models and models else own
+
+    def _key(self, uri: str) -> str:
+        return identity(self._copies.get(uri) or _name(uri))
 
     def _models(self) -> list[Analysis]:
         """A file that another open one includes may lean on that one's names, so it is not judged alone."""

@@ -1,7 +1,7 @@
 """Every use of a name, in every model that shares the files that it stands in, and renaming them all."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from cwplang.files import identity
 from cwplang.lsp.buffers import BufferLoader, Buffers, Edit
 from cwplang.lsp.checking import check
 from cwplang.lsp.server import Declined
+from cwplang.lsp.substance import substance
 from cwplang.lsp.symbols import Symbol, Symbols
 from cwplang.session import Session
 from cwplang.syntax.parser import parse
@@ -93,20 +94,9 @@ def _pattern(symbols: Symbols) -> list[int]:
     return [numbers.setdefault(symbol, len(numbers)) for _, symbol in symbols.occurrences]
 
 
-def _substance(symbols: Symbols, loader: BufferLoader, control: Control) -> Sequence[object]:
-    """The model without its names. A table that still has the old name gives an error, or quietly matches no rows."""
-    checked = check(Session(loader=loader, control=control), symbols.files[symbols.root])
-    codes = [diagnostic.code for diagnostic in checked.diagnostics]
-    if not (model := checked.model):
-        return codes
-    return [
-        codes,
-        [len(variable.values) for variable in model.beliefs.variables],
-        [(bound.variables, bound.side, bound.number, bound.confidence) for bound in model.beliefs.bounds],
-        list(model.beliefs.experts.values()),
-        [decision.payoff.variables for decision in model.decisions],
-        [(update.counts, update.skipped) for update in model.updates],
-    ]
+def _substance(symbols: Symbols, loader: BufferLoader, control: Control) -> str:
+    """A table that still has the old name gives an error, or quietly matches other rows."""
+    return substance(check(Session(loader=loader, control=control), symbols.files[symbols.root]))
 
 
 def _including_files(folders: Iterable[str], control: Control) -> Iterator[Source]:

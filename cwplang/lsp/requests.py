@@ -121,6 +121,8 @@ async def prepare_rename(server: Server, params: types.PrepareRenameParams) -> t
 
 async def rename(server: Server, params: types.RenameParams) -> types.WorkspaceEdit:
     cursor, positions = _cursor(server, params), server.positions
+    if server.project.is_copy(params.text_document.uri):
+        raise Declined("this file is open under another path too; close one of the two first")
     place = await _renamable(cursor)
     edits = await _with_usage(
         server, cursor.analysis, place, lambda found, control: renamed(found, params.new_name, control)

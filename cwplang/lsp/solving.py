@@ -63,8 +63,4 @@ class Solution:
 
 def one_line(result: Result) -> str:
     text = f"{result.where}: " * bool(result.where) + describe(result).headline
-    return printable(text + caveat(result))
-
-
-def caveat(result: Result) -> str:
-    return f" {rests_on(result.contradictions)}".rstrip()
+    return printable(f"{text} {rests_on(result.contradictions)}".rstrip())
