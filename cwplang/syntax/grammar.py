@@ -53,12 +53,19 @@ def tables() -> Tables:
         kept = user_cache_path("cwplang", appauthor=False, ensure_exists=True) / f"grammar-{stamp:08x}.json"
     except (OSError, RuntimeError):
         return _tabulated(grammar())
+    # The file is a JSON list of a checksum and the tables, so that damage of any kind is seen.
     with suppress(OSError, ValueError):
-        return Tables(*json.loads(kept.read_bytes()))
+        whole = kept.read_bytes()
+        if (data := whole.partition(b",")[2][:-1]) and whole == _with_checksum(data):
+            return Tables(*json.loads(data))
     built = _tabulated(grammar())
     with suppress(OSError):
-        write_atomically(kept, json.dumps(built).encode())
+        write_atomically(kept, _with_checksum(json.dumps(built).encode()))
     return built
+
+
+def _with_checksum(data: bytes) -> bytes:
+    return b"[%d,%s]" % (zlib.crc32(data), data)
 
 
 def spellings() -> dict[str, str]:
