@@ -24,6 +24,7 @@ def converse(file: Path | None) -> None:
     if waiting := drafts.abandoned():
         shell.screen.note(f"`:restore` brings back unsaved work from {waiting[0].description}", "yellow")
     backup = unsaved.Backup(shell)
+    shell.back_up = backup.update
     with on_terminal(), suppress(commands.Quit, EOFError):
         prompt = Prompt(shell)
         if file:

@@ -49,6 +49,8 @@ class Shell:
         """Those of the last input that had any."""
         self.errors: list[Diagnostic] = []
         self.has_refused = False
+        self.back_up: Callable[[Workspace], None] = lambda _: None
+        """Called with a changed model before anything is said of it: a signal may end the process right after."""
 
     @property
     def workspace(self) -> Workspace:
@@ -96,6 +98,7 @@ class Shell:
         change = self.work(lambda: old.add(text))
         self.report(change.diagnostics)
         new = change.workspace
+        self.back_up(new)
         if change.steps:
             self.show(self.work(lambda: self.session.answer(change.steps)))
         if new is old:
@@ -114,6 +117,8 @@ class Shell:
     def move_to(self, change: Change, announce: Callable[[], None], undone: tuple[Workspace, ...] = ()) -> None:
         """For the commands that change the model. `announce` is called once nothing can go wrong."""
         self.report(change.diagnostics)
+        if change.workspace.lineage is self.workspace.lineage:
+            self.back_up(change.workspace)
         found = self._assess(change.workspace, None)
         is_told = not feedback.has_same_judgments(self.workspace.model, change.workspace.model)
         is_told &= bool(change.workspace.model and feedback.has_judgments(change.workspace.model))

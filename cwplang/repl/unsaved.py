@@ -8,6 +8,7 @@ from cwplang.repl.document import Document
 from cwplang.repl.filing import bring_in
 from cwplang.repl.screen import Refusal
 from cwplang.repl.shell import Shell
+from cwplang.workspace import Workspace
 
 
 class Backup:
@@ -17,12 +18,14 @@ class Backup:
         self._shell = shell
         self._is_failing = False
 
-    def update(self) -> None:
+    def update(self, workspace: Workspace | None = None) -> None:
+        """`workspace` is an edit of the shell's model that is about to take its place."""
         shell, was_failing = self._shell, self._is_failing
+        workspace = workspace or shell.workspace
         assert shell.keeper
         try:
-            if shell.is_unsaved and shell.workspace.entries:
-                shell.keeper.keep(shell.workspace, shell.document.path, shell.document.digest)
+            if shell.document.is_behind(workspace) and workspace.entries:
+                shell.keeper.keep(workspace, shell.document.path, shell.document.digest)
             else:
                 shell.keeper.discard()
             self._is_failing = False
