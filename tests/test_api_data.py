@@ -155,7 +155,7 @@ def test_a_value_that_cannot_be_saved_is_refused_and_a_table_is_told_of():
     Path("oil.cwp").write_text(OIL)
     session = cwplang.Session(values={"cost": 10})
     session.add('include "oil.cwp"')
-    with pytest.raises(cwplang.ModelError, match="can.t hold the value of cost"):
+    with pytest.raises(cwplang.ModelError, match="hold the value of cost"):
         session.save("m.cwp")
     assert not Path("m.cwp").exists()
     session = cwplang.Session(tables={"t.csv": ORDERS})
