@@ -53,10 +53,11 @@ def tables() -> Tables:
         kept = user_cache_path("cwplang", appauthor=False, ensure_exists=True) / f"grammar-{stamp:08x}.json"
     except (OSError, RuntimeError):
         return _tabulated(grammar())
-    # The file is a JSON list of a checksum and the tables, so that damage of any kind is seen.
+    # The file is a JSON list of the tables and their checksum, so that damage of any kind is seen.
     with suppress(OSError, ValueError):
         whole = kept.read_bytes()
-        if (data := whole.partition(b",")[2][:-1]) and whole == _with_checksum(data):
+        data = whole.rpartition(b",")[0] + b"]"
+        if whole == _with_checksum(data):
             return Tables(*json.loads(data))
     built = _tabulated(grammar())
     with suppress(OSError):
@@ -65,7 +66,7 @@ def tables() -> Tables:
 
 
 def _with_checksum(data: bytes) -> bytes:
-    return b"[%d,%s]" % (zlib.crc32(data), data)
+    return b"%s,%d]" % (data[:-1], zlib.crc32(data))
 
 
 def spellings() -> dict[str, str]:
