@@ -15,6 +15,7 @@ from cwplang.repl.drafts import Keeper
 from cwplang.repl.feedback import Feedback
 from cwplang.repl.screen import Screen
 from cwplang.session import Run, Session, has_errors
+from cwplang.watch import Watch
 from cwplang.workspace import Change, Workspace
 
 Answer = TypeVar("Answer")
@@ -38,15 +39,18 @@ class Shell:
         """`confirm` puts a yes-or-no question to the analyst. Without it nobody is there, and no draft is kept."""
         self.confirm = confirm
         self.keeper = Keeper() if confirm else None
-        self.loader = FileLoader()
+        watch = Watch()
+        self.loader = FileLoader(watch)
         self.session = Session(loader=self.loader, is_interactive=True)
-        self.state = State(Workspace.start(self.session))
+        self.state = State(Workspace.start(self.session, watch=watch))
         self.documents: dict[object, Document] = {}
         """By the workspace's lineage."""
         self.results: tuple[Result, ...] = ()
         """Those of the last input that had any."""
         self.errors: list[Diagnostic] = []
         self.has_refused = False
+        self.back_up: Callable[[Workspace], None] = lambda _: None
+        """Called with a changed model before anything is said of it: a signal may end the process right after."""
 
     @property
     def workspace(self) -> Workspace:
@@ -94,6 +98,7 @@ class Shell:
         change = self.work(lambda: old.add(text))
         self.report(change.diagnostics)
         new = change.workspace
+        self.back_up(new)
         if change.steps:
             self.show(self.work(lambda: self.session.answer(change.steps)))
         if new is old:
@@ -112,6 +117,8 @@ class Shell:
     def move_to(self, change: Change, announce: Callable[[], None], undone: tuple[Workspace, ...] = ()) -> None:
         """For the commands that change the model. `announce` is called once nothing can go wrong."""
         self.report(change.diagnostics)
+        if change.workspace.lineage is self.workspace.lineage:
+            self.back_up(change.workspace)
         found = self._assess(change.workspace, None)
         is_told = not feedback.has_same_judgments(self.workspace.model, change.workspace.model)
         is_told &= bool(change.workspace.model and feedback.has_judgments(change.workspace.model))

@@ -53,12 +53,20 @@ def tables() -> Tables:
         kept = user_cache_path("cwplang", appauthor=False, ensure_exists=True) / f"grammar-{stamp:08x}.json"
     except (OSError, RuntimeError):
         return _tabulated(grammar())
+    # The file is a JSON list of the tables and their checksum, so that damage of any kind is seen.
     with suppress(OSError, ValueError):
-        return Tables(*json.loads(kept.read_bytes()))
+        whole = kept.read_bytes()
+        data = whole.rpartition(b",")[0] + b"]"
+        if whole == _with_checksum(data):
+            return Tables(*json.loads(data))
     built = _tabulated(grammar())
     with suppress(OSError):
-        write_atomically(kept, json.dumps(built).encode())
+        write_atomically(kept, _with_checksum(json.dumps(built).encode()))
     return built
+
+
+def _with_checksum(data: bytes) -> bytes:
+    return b"%s,%d]" % (data[:-1], zlib.crc32(data))
 
 
 def spellings() -> dict[str, str]:
