@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from cwplang.model import plan
 from cwplang.queries.reconcile import ReconcileResult
 from cwplang.queries.result import Ref, real
 
@@ -20,10 +19,9 @@ def records(result: Data) -> Records:
 
 def judgment_records(result: ReconcileResult) -> Records:
     """The `revisions`, and among them the bounds that stand as they were stated."""
-    assert result.step and isinstance(result.step.request, plan.Reconcile)
     revisions = {(each.ref, each.term, each.side): each for each in result.revisions}
     rows = []
-    for bound in (result.step.request.utility or result.step.model).beliefs.bounds:
+    for bound in result.stated_bounds:
         ref, term, number = Ref.to(bound), bound.term.text, 1.0 if bound.comparison else real(bound.number)
         found = revisions.get((ref, term, bound.side))
         numbers = (found.stated, found.revised, found.comparison) if found else (number, number, None)

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,7 +19,6 @@ from cwplang.control import Control
 from cwplang.diagnostics import Code, Diagnostic, Problem, Severity, Source
 from cwplang.render.terminal import printed
 from cwplang.syntax import tree
-from cwplang.syntax.parser import parse
 from cwplang.watch import Watch
 from cwplang.workspace import Change, Workspace
 
@@ -129,9 +128,6 @@ class Session:
         if session.has_errors(change.diagnostics):
             return change
         workspace = change.workspace
-        if _may_hide(self._bound, workspace.text):
-            statements = [each for entry in workspace.entries for each in entry.statements]
-            bindings.require_effect(self._bound, statements, self._loader)
         asked = [step.span.source for step in change.steps if step.span and step.span.source.is_typed]
         unused = self._loader.unused(self._bound, [Source("", workspace.text), *asked]) if is_complete else ()
         dropped = (
@@ -185,15 +181,7 @@ def answer(
     """`more` goes on from the source, and replaces its queries."""
     loader, exact = _data(values, tables)
     core = session.Session(loader=loader, values=exact, control=_control(jobs), is_interactive=is_cell)
-
-    def work() -> session.Run:
-        if any(_may_hide(exact, each.text) for each in (source, *more)):
-            parsed = [parse(each, core.control.checkpoint) for each in (source, *more)]
-            if not any(each.diagnostics for each in parsed):
-                bindings.require_effect(exact, [statement for each in parsed for statement in each.statements], loader)
-        return core.run(source, more)
-
-    results, diagnostics = core.control.run(work)
+    results, diagnostics = core.control.run(lambda: core.run(source, more))
     if results or not session.has_errors(diagnostics):
         diagnostics += tuple(loader.unused(exact, [source, *more]))
     return Results(results, diagnostics)
@@ -223,11 +211,6 @@ def _control(jobs: int | None) -> Control:
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be 1 or more, not {jobs}")
     return Control(jobs)
-
-
-def _may_hide(names: Collection[str], text: str) -> bool:
-    """False for most models, which are then spared a second parse."""
-    return bool(names) and ("include" in text or "let" in text.partition("{")[2])
 
 
 def _warning(message: str, advice: str) -> Diagnostic:

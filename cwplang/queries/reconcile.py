@@ -1,7 +1,7 @@
 """`reconcile`: the least change that makes the judgments hold together."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from flint import fmpq
@@ -62,6 +62,12 @@ class ReconcileResult(Drawable):
     """Whether a group is left out of `least_loss` for its size."""
     band: tuple[Band, ...] | None = None
     """For `reconcile utility`."""
+    _bounds: tuple[Bound, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def stated_bounds(self) -> tuple[Bound, ...]:
+        """All of them, those that stand included."""
+        return self._bounds
 
     @property
     def citations(self) -> list[Span]:
@@ -90,6 +96,7 @@ def reconcile(engine: Engine, beliefs: Beliefs) -> ReconcileResult:
         revisions=_revisions(beliefs, (each.revised for each in settled)),
         replacements=replacements(beliefs, {old: new for each in settled for old, new in each.to_paste.items()}),
         least_loss=_revisions(beliefs, naus) if has_naus else None,
+        _bounds=beliefs.bounds,
         too_large=is_even and len(small) < len(alone),
         contradictions=tuple(found for each in settled for found in each.contradictions),
     )

@@ -59,6 +59,7 @@ class Elaboration:
                     step = context.agenda.steps[at]
                     context.agenda.steps[at] = _with_rerun(context, step, later[step.span, step.where])
                     later[step.span, step.where] += 1
+            _refuse_hidden_values(context)
             span = more[-1].span if more else None
             context.attempt(lambda: models.append(snapshot(context, for_query=False)), span)
         return Elaboration(context), _plan(context, models)
@@ -83,6 +84,15 @@ def _run(context: Context, statement: tree.Statement) -> None:
         ):
             context.report(problem.diagnostic)
             return
+
+
+def _refuse_hidden_values(context: Context) -> None:
+    """A value from outside changes nothing if the only `let` of its name is in a block, and nothing else uses it."""
+    for name, span in context.names.hidden_values.items():
+        if name.partition("[")[0] not in context.symbols.free and name not in context.names.overridden:
+            message = f"the value for {name} would change nothing: this `let` is in a block, and only a top-level one can be set"
+            context.report(Diagnostic(Code.BAD_OVERRIDE, span, message, "move the `let` above the block, or delete it"))
+    context.names.hidden_values = {}
 
 
 def _with_rerun(context: Context, step: plan.Step, later: int) -> plan.Step:

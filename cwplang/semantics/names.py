@@ -47,6 +47,8 @@ class Names:
         """The names, without indices, whose declarations failed."""
         self.overridden: set[str] = set()
         """The names whose `let` has given way to a value from outside."""
+        self.hidden_values: dict[str, Span] = {}
+        """The values from outside whose name a `let` in a block has taken, and where."""
 
     @property
     def is_in_block(self) -> bool:

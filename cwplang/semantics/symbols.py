@@ -44,6 +44,8 @@ class SymbolTable:
         self.files: dict[Source, Parsed] = {}
         self.indexed_by: dict[Span, set[str]] = {}
         """For each `let` with an index, the variables of the loops that the index changes with."""
+        self.free: set[str] = set()
+        """The names that are used where no statement has declared them, as those of values from outside are."""
         self._loader, self._checkpoint = loader, checkpoint
         self._definitions: dict[str, Symbol] = {}
         self._experts: dict[str, Symbol] = {}
@@ -236,8 +238,9 @@ class SymbolTable:
         self, name: tree.Name, scope: Scope[Symbol], symbol: Symbol | None = None, *, is_needed: bool = False
     ) -> set[str]:
         self._use(name, symbol := symbol or self._meaning(name.text, scope))
-        if is_needed and not symbol:
-            self._undeclared.append(name)
+        if not symbol:
+            self.free.add(name.text)
+            self._undeclared += [name] if is_needed else []
         own = symbol.varies_with if symbol and symbol.extent else {name.text}
         return own | self._read_words(name.indices, scope) if name.indices else own
 

@@ -66,11 +66,10 @@ def let(context: Context, node: tree.Let) -> None:
     reader, names = Checker(context), context.names
     name = reader.name(node.name)
     if name in context.inputs.values and name not in names.overridden:
-        if names.is_in_block:
-            message = f"{spelled(name)} is given a value from outside, and only a top-level `let` can be"
-            raise Problem(Code.BAD_OVERRIDE, node.name.span, message, "move this `let` out of its block, or rename it")
-        names.overridden.add(name)
-        return
+        if not names.is_in_block:
+            names.overridden.add(name)
+            return
+        names.hidden_values.setdefault(name, node.name.span)
     operand = reader.operand(node.value)
     if linear.is_term(operand.value):
         advice = "name what is inside the P(...) or E(...) instead"
