@@ -102,14 +102,16 @@ def offers(words: list[str], names: list[Name]) -> list[Name | str]:
     if lead == first and lead in vocabulary.OPTIONS:
         return [*vocabulary.OPTIONS[lead]]
     if wanted := _NAMED_BY.get("prefer" if last == "to" and "prefer" in words else lead):
-        return [*(name for name in names if name.kind is wanted), *["lambda"] * (last == "carnap")]
+        return [*(name for name in names if name.kind is wanted), *(["lambda"] if last == "carnap" else [])]
     subject = words[-2].strip('"') if last in ("=", "==", "!=", "≠") and len(words) > 1 else None
     if values := [name for name in names if name.owner == subject]:
         return [*values]
     if _ends_an_operand(last) or (words == [first] and first in ("check", "reconcile", "rank", "panel", "show")):
         own = {word for keyword, word in _OWN_CLAUSES.items() if keyword in words}
         return _sorted(vocabulary.RESERVED - _OPEN_AN_OPERAND | own | {"if", "regardless"})
-    return operands(names) + _sorted({*_OPENERS.get(last, ()), *["else"] * (last in ("[", ",") and "[" in words)})
+    return operands(names) + _sorted(
+        {*_OPENERS.get(last, ()), *(["else"] if last in ("[", ",") and "[" in words else [])}
+    )
 
 
 def operands(names: list[Name]) -> list[Name | str]:

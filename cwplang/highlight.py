@@ -120,7 +120,7 @@ class CwpInputLexer(CwpLexer):
             if command := _COMMAND.match(text, line.start()):
                 yield from self._statements(text, start, line.start())
                 for group, kind in enumerate((Whitespace, Keyword.Pseudo, String.Other), 1):
-                    yield from [(command.start(group), kind, command[group])] * bool(command[group])
+                    yield from ([(command.start(group), kind, command[group])] if command[group] else [])
                 start = command.end()
         yield from self._statements(text, start, len(text))
 

@@ -15,7 +15,7 @@ from cwplang.engine.credal import exact_ratios
 from cwplang.engine.edges import met_only_with_equality
 from cwplang.engine.groups import Engine
 from cwplang.files import FileLoader
-from cwplang.lp.problem import Unverified
+from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
 from cwplang.model.plan import Check, Rank, Step, Sweep

@@ -1,6 +1,6 @@
 """The language's words, and a line of help for each. Plain data, so that a highlighter can load it without the parser.
 
-The lexers, completion, hover and `:help` all read this. A new word goes here, and tests/test_highlight.py holds it to the
+The lexers, completion, hover and `:help` all read this. A new word goes here, and tests/syntax/test_highlight.py holds it to the
 grammar; editor-support/wordlists.py copies it to the editors.
 """
 

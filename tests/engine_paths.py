@@ -3,22 +3,35 @@
 import pytest
 from support import results
 
+from cwplang.graph.chain import ChainTabulator
+
 FLOATS = {"cwplang.lp.program.ALWAYS_EXACT": 0} | {
     f"cwplang.engine.descent._FEWEST_{kind}": 0 for kind in ("BOUNDS", "INTERVALS")
 }
 WIDE = {f"cwplang.lp.layout.{name}": 0 for name in ("_WIDE_CELLS", "_WIDE_RATIO", "_LONGEST_WRITTEN")}
 SHARED = {
-    "cwplang.engine.lanes._FEWEST_SHARED": 2,
+    "cwplang.engine.batches._FEWEST_SHARED": 2,
     "cwplang.engine.distances._COLUMNS_PER_TIE": 1,
     "cwplang.engine.comparisons._FEWEST_SHARED": 2,
     "cwplang.engine.ranges._CELLS_KEPT": 30,
     "cwplang.engine.credal._LARGE": 0,
     "cwplang.lp.averages._FEWEST_VIEWS": 2,
 }
+
+
+class _EagerChains(ChainTabulator):
+    """Stands in for the joint tables, so that small models use chains too."""
+
+    def named(self, table):
+        self._cells = 0
+        return super().named(table)
+
+
 PATHS = {
     "as shipped": {},
     "proved in floats, on several solvers": FLOATS | SHARED,
     "wide cliques": WIDE | FLOATS,
+    "chains of hidden variables": {"cwplang.graph.lower._JOINT": _EagerChains(), "cwplang.graph.chain._LINK_CELLS": 4},
     "one table": {"cwplang.model.junction.WIDEST_SEPARATOR": 0},
 }
 

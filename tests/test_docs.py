@@ -130,7 +130,7 @@ def test_every_json_key_is_described_under_its_query():
     sections = dict(re.findall(r"^## (.+?)\n(.*?)(?=^## |\Z)", read("json.md"), re.MULTILINE | re.DOTALL))
     shared = keys(Result) | {"given", "at", "least_level"}
     assert shared <= quoted(sections["Shared keys"])
-    kinds = [kind for kind in Result.__subclasses__() if kind.__module__.startswith(queries.__name__)]
+    kinds = [getattr(import_module(f"cwplang.queries.{each}"), f"{each.title()}Result") for each in vocabulary.QUERIES]
     assert {kind.query for kind in kinds} == vocabulary.QUERIES
     missing = {kind.query: keys(kind) - shared - quoted(sections[kind.query]) for kind in kinds}
     missing["reconcile"] -= quoted(sections["check"])

@@ -47,7 +47,9 @@ def _bound(place: str, value: object) -> fmpq | list[fmpq]:
     index: Any = getattr(value, "index", None)
     has_labels = are_labels(index) or not getattr(index, "is_monotonic_increasing", True)
     if isinstance(value, Mapping | set | frozenset | Frame) or has_labels:
-        message = f"{place} is a {type(value).__name__}{' with labels' * has_labels}, and a list goes by position"
+        message = (
+            f"{place} is a {type(value).__name__}{' with labels' if has_labels else ''}, and a list goes by position"
+        )
         advice = "pass the numbers as a list, in the order of the variable's values, or pass a table in `tables`"
         raise Problem(Code.BAD_OVERRIDE, None, message, advice)
     items = [_required(f"{place}[{at}]", item) for at, item in enumerate(items_of(value))]

@@ -45,7 +45,9 @@ def _rank(result: Data) -> Records:
 
 def _bounds(result: Data) -> Records:
     has_experts = any(row["envelope"] for row in result["bounds"])
-    return _flat(result["bounds"], "term", "lower", "upper", "level", "compromise", ranges=["envelope"] * has_experts)
+    return _flat(
+        result["bounds"], "term", "lower", "upper", "level", "compromise", ranges=["envelope"] if has_experts else []
+    )
 
 
 def _reconcile(result: Data) -> Records:

@@ -60,7 +60,7 @@ def _plot(options: argparse.Namespace, results: Sequence[Result], control: Contr
     for number, result in enumerate(results, 1):
         control.checkpoint()
         for index, (kind, figure) in enumerate(figures.figures(result).items()):
-            name = f"{model}-{number:0{len(str(len(results)))}}-{result.query}" + f"-{kind}" * bool(index)
+            name = f"{model}-{number:0{len(str(len(results)))}}-{result.query}" + (f"-{kind}" if index else "")
             options.plots.mkdir(parents=True, exist_ok=True)
             files.write_atomically(path := options.plots / f"{name}.{file_format}", figures.encode(figure, file_format))
             written.append(path)

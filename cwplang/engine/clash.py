@@ -1,4 +1,4 @@
-"""Testing one person's bounds for coherence, with a forecast of how far they must ease if they fail."""
+"""Testing one person's bounds for coherence, with a prediction of how far they must ease if they fail."""
 
 import math
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from cwplang.control import Control
 from cwplang.engine.layer import Layer, losing_layer
 from cwplang.engine.verdict import Verdict
 from cwplang.lp.cone import Cone
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.easing import Easing, rising_root
@@ -49,7 +49,7 @@ class Clash(NamedTuple):
         total = sum(rates.values())
         return {bound: rate / total for bound, rate in rates.items() if total}
 
-    def forecast(self, easings: Mapping[Bound, Easing], t: float) -> float:
+    def predicted_t(self, easings: Mapping[Bound, Easing], t: float) -> float:
         """The easing at which the book would stop losing, if it was found at t and only these bounds ease further."""
         moving = [(pull, easings[bound]) for bound, pull in self.pulls.items() if bound in easings]
 
@@ -73,7 +73,7 @@ def find_clash(beliefs: Beliefs, control: Control) -> Clash | None:
     return Clash.at(layer) if layer else None
 
 
-def exposure(cone: Cone, bound: Bound) -> Form:
+def exposure(cone: Cone, bound: Bound) -> LinearForm:
     """What a bound's figure multiplies. Under a distribution that makes this 0, no easing of the bound matters."""
     if bound.comparison:
         return cone.expect(bound.comparison.smaller.quantity, bound.given, plainly=True)

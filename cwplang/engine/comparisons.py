@@ -17,7 +17,7 @@ from cwplang.engine.ranges import Ranges
 from cwplang.engine.rivals import Rivals
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
-from cwplang.lp.problem import Sense
+from cwplang.lp.constraints import Sense
 from cwplang.lp.tolerances import are_close
 from cwplang.model.rational import ZERO, Floats
 
@@ -48,8 +48,8 @@ class Comparisons:
         order = sorted(self._ranges.overlapping_the_best(), key=low.__getitem__)
         self._control.expect(len(order))
 
-        def sift(lane: tuple["Comparisons", list[int]]) -> list[int]:
-            (own, entrants), is_out = lane, np.ones(len(low), bool)
+        def sift(batch: tuple["Comparisons", list[int]]) -> list[int]:
+            (own, entrants), is_out = batch, np.ones(len(low), bool)
             is_out[order] = False
             for entrant in entrants:
                 rivals = ~is_out & ~(low >= high[entrant])
@@ -58,8 +58,8 @@ class Comparisons:
                 self._control.advance()
             return [entrant for entrant in entrants if not is_out[entrant]]
 
-        lanes = [(self, order)] if len(order) < _FEWEST_SHARED else [(self, order[::2]), (self._fork(), order[1::2])]
-        return sorted(entrant for found in self._control.map(sift, lanes) for entrant in found)
+        batches = [(self, order)] if len(order) < _FEWEST_SHARED else [(self, order[::2]), (self._fork(), order[1::2])]
+        return sorted(entrant for found in self._control.map(sift, batches) for entrant in found)
 
     @cached_property
     def admissible(self) -> list[int]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from flint import fmpq
 
 from cwplang.lp.cone import Cone
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row, Sense
+from cwplang.lp.constraints import Row, Sense
+from cwplang.lp.form import LinearForm
 from cwplang.model.bound import Stakes, Term
 from cwplang.model.rational import ONE
 
 
-def least_confidence(cone: Cone, bets: Sequence[Form]) -> fmpq:
+def least_confidence(cone: Cone, bets: Sequence[LinearForm]) -> fmpq:
     """The confidence with which all the bets, each scaled for a confidence of 1, can be inferred."""
     least = ONE
     for confidence in _confidences(cone, [bet for bet in bets if bet.entries or bet.pieces]):
@@ -35,15 +35,15 @@ def inferable(cone: Cone, term: Term, confidence: fmpq) -> fmpq:
         return min(least + cone.program([cone.given(term.given)]).minimum(cost, exactly=bool(least)).value, greatest)
     # The scale is p - m, so p - m is the least (x - m) / (1 - L / c): a ratio, whose denominator is normalised to 1.
     # The spare column caps the answer at the greatest possible value, and keeps the program feasible.
-    spare = Form.column(cone.width)
+    spare = LinearForm.column(cone.width)
     norm = Row(cone.mass(term.given) - cone.loss * (ONE / confidence) + spare, Sense.EQUAL, ONE)
     program, cost = cone.program([norm], columns=1), excess + spare * (greatest - least)
     return least + program.minimum(cost, exactly=bool(least)).value
 
 
-def _confidences(cone: Cone, bets: Sequence[Form]) -> Iterator[fmpq]:
+def _confidences(cone: Cone, bets: Sequence[LinearForm]) -> Iterator[fmpq]:
     """The least `L(y)` with `-g·y = 1`. A spare column that costs 1 caps it at 1, and keeps the program feasible."""
-    spare = Form.column(cone.width)
+    spare = LinearForm.column(cone.width)
     program = cone.program([Row(spare - bet, Sense.OFF, ONE, is_lazy=True) for bet in bets], columns=1)
     for row in range(cone.height, cone.height + len(bets)):
         program.require(row, Sense.EQUAL)

@@ -10,7 +10,7 @@ from cwplang.control import Control
 from cwplang.engine.layer import Layer, losing_layer
 from cwplang.lp import evidence
 from cwplang.lp.cone import Cone
-from cwplang.lp.problem import Sense
+from cwplang.lp.constraints import Sense
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Side
 from cwplang.model.origin import Origin

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import Matrix
 from cwplang.model.bound import Condition, Term
 from cwplang.model.quantity import Quantity
@@ -31,9 +31,9 @@ class Contest:
         self.cone, self.given = cone, given
         self.scale = ONE
         """What the regrets have been multiplied by, to bring them near 1."""
-        self.payoffs: list[Form] = []
+        self.payoffs: list[LinearForm] = []
         """Each decision's expectation."""
-        self.regrets: list[Form] = []
+        self.regrets: list[LinearForm] = []
         """One for each set of decisions that pay the same in every state: an entrant."""
         self.entrant: list[int] = []
         """Each decision's."""
@@ -45,11 +45,11 @@ class Contest:
             twins = (k for k in peers if not regret.pieces and self.regrets[k].entries == regret.entries)
             entrant = next(twins, len(self.regrets))
             if entrant == len(self.regrets):
-                peers += [entrant] * (not regret.pieces)
+                peers += [entrant] if not regret.pieces else []
                 self.regrets.append(regret)
                 self.first.append(index)
             self.entrant.append(entrant)
-        self.least_regret = Form.column(cone.width)
+        self.least_regret = LinearForm.column(cone.width)
 
     @cached_property
     def matrix(self) -> Matrix:
@@ -65,7 +65,7 @@ class Contest:
         low, high = self.regrets_at(point)
         return np.asarray(low > high.min())
 
-    def _regrets(self, utilities: Sequence[Quantity]) -> list[Form]:
+    def _regrets(self, utilities: Sequence[Quantity]) -> list[LinearForm]:
         cone, given = self.cone, self.given
         # Constants go into the cells of one clique, where they can cancel against the tables.
         anchor = next((utility.tables[:1] for utility in utilities if utility.tables), ())
@@ -90,7 +90,7 @@ class Contest:
         self.scale = _scale_for(regrets.max(initial=ZERO))
         if self.scale != ONE:
             regrets = regrets * np.array(self.scale, object)
-        return [Form({column: value for column, value in zip(columns, row) if value}) for row in regrets.tolist()]
+        return [LinearForm({column: value for column, value in zip(columns, row) if value}) for row in regrets.tolist()]
 
 
 def _scale_for(largest: fmpq) -> fmpq:

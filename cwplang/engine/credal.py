@@ -8,8 +8,8 @@ from flint import fmpq
 
 from cwplang.engine.groups import Engine
 from cwplang.lp.cone import Cone
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row, Sense
+from cwplang.lp.constraints import Row, Sense
+from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Optimum, Program
 from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
@@ -56,13 +56,13 @@ class CredalSet:
     def first_row(self) -> int:
         return self.cone.height + 1
 
-    def lowest(self, form: Form, *, exactly: bool = False) -> Optimum:
+    def lowest(self, form: LinearForm, *, exactly: bool = False) -> Optimum:
         return self._program.minimum(form, exactly=exactly or self.is_thin)
 
     def range(self, term: Term, *, exactly: bool = False) -> tuple[fmpq, fmpq]:
         form = self.cone.expect(term.quantity, self.given, plainly=True)
         # The two ends lie as far apart as any two optima, so in a large program each has a warm solver of its own.
-        if not self._twin and self._program.problem.matrix.entries > _LARGE:
+        if not self._twin and self._program.constraints.matrix.entries > _LARGE:
             self._twin, self._is_slow = self.fork(), True
         ends, began = [(self, form), (self._twin or self, -form)], time.monotonic()
         each = self.cone.control.map if self._is_slow else map

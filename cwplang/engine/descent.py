@@ -14,7 +14,7 @@ from cwplang.engine.threshold import Trials
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
 from cwplang.lp.cone import Cone
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import Matrix
 from cwplang.lp.sliding import Book, SlidingProgram
 from cwplang.lp.span import Span
@@ -55,7 +55,7 @@ class Descent:
         self._errors = np.zeros(len(bounds))
         """In each fixed bet's slide."""
 
-        exposures: dict[object, Form] = {ALWAYS.key: cone.mass(ALWAYS)}
+        exposures: dict[object, LinearForm] = {ALWAYS.key: cone.mass(ALWAYS)}
         keys = [ALWAYS.key if b not in easings else b if b.comparison else b.given.key for b in bounds]
         exposures |= {key: exposure(cone, bound) for key, bound in zip(keys, bounds) if key not in exposures}
         position = {key: at for at, key in enumerate(exposures)}

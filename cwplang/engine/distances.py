@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
+from cwplang.engine.batches import batches
 from cwplang.engine.contest import Contest, terms_of
 from cwplang.engine.groups import Engine
-from cwplang.engine.lanes import lanes
 from cwplang.engine.rivals import Rivals
+from cwplang.lp.constraints import Sense, Unverified
 from cwplang.lp.face import Face
-from cwplang.lp.problem import Sense, Unverified
 from cwplang.lp.program import Optimum, Program
 from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
@@ -75,11 +75,11 @@ class Distances:
 
     def of(self, entrants: Sequence[int]) -> dict[int, Distance]:
         """Any two of these distances that are equal as given are equal exactly."""
-        found = self._in_lanes(entrants, exactly=False)
+        found = self._in_batches(entrants, exactly=False)
         ordered = sorted((each.value, entrant) for entrant, each in found.items() if each.value)
         pairs = [(a, b) for a, b in zip(ordered, ordered[1:]) if are_close(a[0], b[0])]
         doubtful = sorted({entrant for pair in pairs for _, entrant in pair if not found[entrant].is_exact})
-        return found | self._in_lanes(doubtful, exactly=True) if doubtful else found
+        return found | self._in_batches(doubtful, exactly=True) if doubtful else found
 
     def front_runners(self) -> Sequence[int]:
         """Entrants that include all the closest. Where one distribution alone has the least loss, that is few."""
@@ -88,28 +88,28 @@ class Distances:
         if not program.minimum(cone.loss).value:
             return everyone
         least = program.minimum(cone.loss, exactly=True)
-        drift = Face(program.problem, least.vertex).drift if least.vertex else None
+        drift = Face(program.constraints, least.vertex).drift if least.vertex else None
         if drift is None or any(regret.dot(drift) for regret in self.contest.regrets):
             return everyone
         return [int(entrant) for entrant in (~self.contest.beaten_at(least.floats)).nonzero()[0]]
 
-    def _in_lanes(self, entrants: Sequence[int], *, exactly: bool) -> dict[int, Distance]:
+    def _in_batches(self, entrants: Sequence[int], *, exactly: bool) -> dict[int, Distance]:
         control = self._engine.control
 
-        def run(lane: Sequence[int]) -> dict[int, Distance]:
+        def run(batch: Sequence[int]) -> dict[int, Distance]:
             program, unjudged, found = self.program.fork(), cache(self._unjudged), {}
-            if not exactly and 1 < len(lane) <= self.cone.width // _COLUMNS_PER_TIE:
+            if not exactly and 1 < len(batch) <= self.cone.width // _COLUMNS_PER_TIE:
                 # Where they all tie, each is a few pivots from being best.
-                with self.with_best(program, *lane):
+                with self.with_best(program, *batch):
                     program.warm_up(self.cone.loss)
-            for entrant in lane:
+            for entrant in batch:
                 found[entrant] = self._distance(entrant, program, unjudged, exactly)
                 control.advance()
             return found
 
         control.expect(len(entrants))
-        found = control.map(run, lanes(entrants, self.contest.regrets, self.cone.width))
-        return dict(sorted(item for lane in found for item in lane.items()))
+        found = control.map(run, batches(entrants, self.contest.regrets, self.cone.width))
+        return dict(sorted(item for batch in found for item in batch.items()))
 
     def _distance(self, entrant: int, program: Program, unjudged: Callable[[], Program], exactly: bool) -> Distance:
         with self.with_best(program, entrant):

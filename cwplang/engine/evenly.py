@@ -14,7 +14,7 @@ from cwplang.engine.descent import Descent
 from cwplang.engine.layer import Layer
 from cwplang.engine.threshold import WIDTH, Threshold, Trials
 from cwplang.lp.cone import Cone
-from cwplang.lp.problem import Unverified
+from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.easing import Easing

@@ -17,8 +17,8 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.engine.contest import terms_of
 from cwplang.engine.groups import Engine
 from cwplang.lp import bilinear
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row
+from cwplang.lp.constraints import Row
+from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Optimum
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Side
@@ -51,19 +51,19 @@ class JointDistances:
         self,
         engine: Engine,
         beliefs: Beliefs,
-        felt: Beliefs,
+        of_utility: Beliefs,
         utility: Judged,
         payoffs: Sequence[Quantity],
         given: Event,
     ) -> None:
-        """`felt` holds the judgments on the utility."""
+        """`of_utility` holds the judgments on the utility."""
         self._engine, self._payoffs, self._given = engine, payoffs, given
-        rise, outcomes, origin = felt.variables[0], utility.outcomes, Origin(utility.span)
+        rise, outcomes, origin = of_utility.variables[0], utility.outcomes, Origin(utility.span)
         self._floors = [_LEAST_RISE * (b - a) / (outcomes[-1] - outcomes[0]) for a, b in zip(outcomes, outcomes[1:])]
         floors = [Bound(rise.chance(at), Side.LOWER, floor, None, origin) for at, floor in enumerate(self._floors)]
         tables = [payoff.joined().map(utility.shares) for payoff in payoffs]
         self._chance = engine.cone(beliefs, terms_of([Quantity(ZERO, (t,) * bool(t.scope)) for t in tables], given))
-        self._utility = engine.cone(felt.holding([*felt.bounds, *floors]), [rise.chance(0)])
+        self._utility = engine.cone(of_utility.holding([*of_utility.bounds, *floors]), [rise.chance(0)])
         self._rises = [self._utility.layout.cliques[0].start + at for at in range(len(floors))]
         self._shares = [
             [
@@ -93,7 +93,7 @@ class JointDistances:
             return Bracket(found, found)
 
         cones = (self._chance, self._given), (self._utility, ALWAYS)
-        chance, utility = (bilinear.Side(cone, cone.program([cone.given(event)]).problem) for cone, event in cones)
+        chance, utility = (bilinear.Side(cone, cone.program([cone.given(event)]).constraints) for cone, event in cones)
         pair = bilinear.Bilinear(chance, utility, leads, self._rises, self._engine.control)
         floor, points = self.incoherence, (self._least_chance.floats, self._least_utility.floats)
         deadline, ceiling = time.monotonic() + bilinear.SECONDS, None
@@ -126,7 +126,7 @@ class JointDistances:
             points = search.points
         return Bracket(floor if found is None else min(floor, found), found)
 
-    def _descend(self, leads: list[list[Form]], rises: list[fmpq]) -> fmpq | None:
+    def _descend(self, leads: list[list[LinearForm]], rises: list[fmpq]) -> fmpq | None:
         """From a utility: the best distribution for it, the best utility for that, and so on while it helps."""
         best = None
         for _ in range(_TURNS):
@@ -141,10 +141,10 @@ class JointDistances:
         return best
 
     def _best_utility(self, leads: list[list[fmpq]]) -> Optimum | None:
-        rows = [Row(Form({column: value for column, value in zip(self._rises, lead) if value})) for lead in leads]
+        rows = [Row(LinearForm({column: value for column, value in zip(self._rises, lead) if value})) for lead in leads]
         return self._utility.program([self._utility.given(ALWAYS), *rows]).solve(self._utility.loss, exactly=True)
 
-    def _near(self, leads: list[list[Form]], chance: Floats, utility: Floats) -> list[list[fmpq]]:
+    def _near(self, leads: list[list[LinearForm]], chance: Floats, utility: Floats) -> list[list[fmpq]]:
         """Exact utilities near SCIP's point: its own, and the best for its distribution."""
         chance, utility = np.nan_to_num(chance), np.nan_to_num(utility)
         spare = [max(_snapped(utility[column]) - floor, ZERO) for column, floor in zip(self._rises, self._floors)]
@@ -156,11 +156,11 @@ class JointDistances:
         return found
 
     def _rises_at(self, optimum: Optimum) -> list[fmpq]:
-        return [optimum.of(Form.column(column)) for column in self._rises]
+        return [optimum.of(LinearForm.column(column)) for column in self._rises]
 
 
-def _weighted(forms: Sequence[Form], weights: Sequence[fmpq]) -> Form:
-    return Form.total(map(Form.__mul__, forms, weights))
+def _weighted(forms: Sequence[LinearForm], weights: Sequence[fmpq]) -> LinearForm:
+    return LinearForm.total(map(LinearForm.__mul__, forms, weights))
 
 
 def _snapped(value: float) -> fmpq:

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from cwplang.lp import evidence
 from cwplang.lp.cone import Cone
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row, Sense
+from cwplang.lp.constraints import Row, Sense
+from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.bound import Bound
 from cwplang.model.rational import ONE
@@ -52,7 +52,7 @@ class Layer:
     def below(self, untested: list[Bound]) -> "Layer":
         return Layer(Cone(self.cone.beliefs.holding(untested), (), self.cone.control), is_first=False)
 
-    def _total_mass(self) -> Form:
+    def _total_mass(self) -> LinearForm:
         possibility = self.cone.beliefs.possibility
         distinct: list[Event] = []
         for event in {bet.bound.given.key: bet.bound.given for bet in self.cone.bets}.values():
@@ -61,7 +61,7 @@ class Layer:
                 possibility.meets(event, ~other) or possibility.meets(~event, other) for other in distinct
             ):
                 distinct.append(event)
-        return Form.total(self.masses[event.key] for event in distinct)
+        return LinearForm.total(self.masses[event.key] for event in distinct)
 
 
 def layers(cone: Cone) -> Iterator[Layer]:

@@ -10,11 +10,11 @@ from flint import fmpq
 
 from cwplang.engine.layer import Layer
 from cwplang.lp import exact
+from cwplang.lp.constraints import Row, Sense
 from cwplang.lp.estimate import row_values
 from cwplang.lp.face import Face
 from cwplang.lp.factors import Vector
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row, Sense
+from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Optimum
 from cwplang.model.bound import Bound
 from cwplang.model.rational import ZERO
@@ -40,7 +40,7 @@ class Leximin:
         cone = layer.cone
         self._layer = layer
         self._bets = bets = [bet for bet in cone.bets if bet.bound.confidence is not None]
-        largest = Form.column(cone.width)
+        largest = LinearForm.column(cone.width)
         # Each bet has a row that caps its loss at `largest` until it is settled, and one that then holds it there.
         self._capping, self._holding = cone.height + 1, cone.height + 1 + len(bets)
         rows = [Row(bet.form + largest, Sense.OFF, is_lazy=True) for bet in bets]
@@ -78,27 +78,27 @@ class Leximin:
         return self._layer.untested_in(self._program, self._optimum, exactly=True)
 
     def _keep_face(self, optimum: Optimum) -> None:
-        vertex, problem = optimum.vertex, self._program.problem
+        vertex, constraints = optimum.vertex, self._program.constraints
         assert vertex
-        face = Face(problem, vertex)
+        face = Face(constraints, vertex)
         drift = face.drift
-        problem.allow(face.costly_columns, False)
+        constraints.allow(face.costly_columns, False)
         for row in vertex.prices:
             if self._capping <= row < self._holding:
                 self._settle(row - self._capping, optimum.value)
-                problem.require(row - self._capping + self._holding, Sense.EQUAL, -optimum.value)
+                constraints.require(row - self._capping + self._holding, Sense.EQUAL, -optimum.value)
             else:
-                problem.require(row, Sense.EQUAL)
+                constraints.require(row, Sense.EQUAL)
         if drift is not None:
             self._settle_constant_bets(vertex, drift)
 
     def _settle_constant_bets(self, vertex: exact.Vertex, drift: Vector) -> None:
         """Settles at once every bet that is the same all over the face, which would otherwise take a round each."""
-        problem, self._drift = self._program.problem, drift
-        candidates = np.zeros(problem.matrix.height, bool)
+        constraints, self._drift = self._program.constraints, drift
+        candidates = np.zeros(constraints.matrix.height, bool)
         candidates[[self._holding + index for index in self._unsettled]] = True
-        constant = candidates & (row_values(problem, self._drift, less_targets=False).signs(candidates) == 0)
-        gains = row_values(problem, vertex.point, less_targets=False)
+        constant = candidates & (row_values(constraints, self._drift, less_targets=False).signs(candidates) == 0)
+        gains = row_values(constraints, vertex.point, less_targets=False)
         losing = (gains.signs(constant) < 0).nonzero()[0].tolist()
         losses = dict(zip(losing, gains.exact(losing)))
         for row in constant.nonzero()[0].tolist():

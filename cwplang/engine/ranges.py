@@ -6,9 +6,9 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.engine.batches import batches
 from cwplang.engine.credal import CredalSet
-from cwplang.engine.lanes import lanes
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.tolerances import are_close
 from cwplang.model.rational import ONE, ZERO, Floats
 
@@ -25,7 +25,7 @@ class Extremes(NamedTuple):
 class Ranges:
     """The ends are worked out exactly where a tie could turn on them."""
 
-    def __init__(self, credal: CredalSet, payoffs: Sequence[Form], control: Control) -> None:
+    def __init__(self, credal: CredalSet, payoffs: Sequence[LinearForm], control: Control) -> None:
         self._credal, self._payoffs = credal, payoffs
         self._exact: set[int] = set()
         width = credal.cone.width
@@ -45,7 +45,7 @@ class Ranges:
                     self.extremes[entrant] = Extremes(low.floats, high.floats)
                 control.advance()
 
-        control.map(solve, lanes(range(len(payoffs)), payoffs, width))
+        control.map(solve, batches(range(len(payoffs)), payoffs, width))
 
     def best(self, optimism: fmpq) -> list[int]:
         def score(entrant: int) -> fmpq:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.engine.contest import Contest
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row
+from cwplang.lp.constraints import Row
+from cwplang.lp.form import LinearForm
 from cwplang.model.model import Decision
 from cwplang.model.rational import ONE, ZERO
 
@@ -58,8 +58,8 @@ class Rivals:
         total = sum(weights.values(), ZERO)
         return {decision: weights[decision] / total for decision in sorted(weights)}
 
-    def _add(self, regret: Form, least: int, *, is_lazy: bool = False) -> int:
-        form = Form(regret.entries | {self._contest.cone.width + least: -ONE}, regret.pieces)
+    def _add(self, regret: LinearForm, least: int, *, is_lazy: bool = False) -> int:
+        form = LinearForm(regret.entries | {self._contest.cone.width + least: -ONE}, regret.pieces)
         self.rows.append(Row(form, is_lazy=is_lazy))
         return len(self.rows) - 1
 
@@ -75,20 +75,20 @@ class Rivals:
             for at, rules in enumerate(choices)
         ]
         for rules, form in regret.items():
-            rebuilt = Form().add(regret[first])
+            rebuilt = LinearForm().add(regret[first])
             for change, rule in zip(changes, rules):
                 rebuilt.add(change[rule])
             if rebuilt.entries != form.entries:
                 return
 
-        common, options = Form().add(regret[first]), []
+        common, options = LinearForm().add(regret[first]), []
         for change in changes:
             columns = {column for form in change.values() for column in form.entries}
-            floor = Form(
+            floor = LinearForm(
                 {c: low for c in columns if (low := min(form.entries.get(c, ZERO) for form in change.values()))}
             )
             options.append({rule: self._add(form - floor, self.columns) for rule, form in change.items()})
-            common.add(floor).add(Form.column(contest.cone.width + self.columns))
+            common.add(floor).add(LinearForm.column(contest.cone.width + self.columns))
             self.columns += 1
         family = _Family(members, self._add(common, 0), options)
         self._families.append(family)
@@ -110,4 +110,4 @@ def _coupled(family: _Family, prices: Mapping[int, fmpq]) -> Iterator[tuple[int,
         yield family.members[tuple(pile[-1][0] for pile in piles)], share
         for pile in piles:
             rule, left = pile.pop()
-            pile += [(rule, left - share)] * (left > share)
+            pile += [(rule, left - share)] if left > share else []

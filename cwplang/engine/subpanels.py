@@ -6,7 +6,7 @@ from flint import fmpq
 
 from cwplang.engine.groups import Engine
 from cwplang.lp.cone import Cone
-from cwplang.lp.problem import Sense
+from cwplang.lp.constraints import Sense
 from cwplang.lp.program import Program
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.rational import ZERO

@@ -1,6 +1,6 @@
 """The least t at which easing some bounds by t, and leaving the others as they are, makes them all coherent.
 
-Each Dutch book forecasts the t at which it will fail, so a few trials close in on it. Each trial is an exact test.
+Each Dutch book predicts the t at which it will fail, so a few trials close in on it. Each trial is an exact test.
 """
 
 import math
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cwplang.control import Control
 from cwplang.engine.clash import Clash, find_clash
-from cwplang.lp.problem import Unverified
+from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.easing import Easing
@@ -22,7 +22,7 @@ _ALL_SURPLUS = 7
 _TRIAL_DIGITS = 15
 _MOST_TRIALS = 400
 _PATIENCE = 12
-"""After so many trials the forecasts are not closing in, and every other trial halves the bracket or seeks its end."""
+"""After so many trials the predictions are not closing in, and every other trial halves the bracket or seeks its end."""
 _SPENT = 60
 """A bound whose odds have shrunk by the exponential of this is too faint to start a conflict, and too stiff for GLOP."""
 
@@ -85,7 +85,7 @@ class Trials:
         clash = threshold.clash
         if threshold.t == math.inf or not (surplus := sum(pull * self._surplus(b) for b, pull in clash.pulls.items())):
             return threshold.t
-        t = clash._replace(gap=clash.gap + surplus).forecast(self.easings, threshold.below)
+        t = clash._replace(gap=clash.gap + surplus).predicted_t(self.easings, threshold.below)
         # If the surplus was all the room that there was, this conflict is part of the one that fixed those bounds.
         earlier = (self.amounts.get(bound, 0) for bound in clash.pulls)
         latest = min((amount for amount in earlier if amount >= threshold.t), default=t)
@@ -133,16 +133,16 @@ class Trials:
         return max((self.easings[bound].confidence for bound in clash.pulls if bound in self.easings), default=0.0)
 
     def _narrowed(self, working: frozenset[Bound], below: float, clash: Clash) -> Threshold:
-        """Aims just under each forecast until it stops moving, and then just over. Each surprise widens that margin."""
+        """Aims just under each prediction until it stops moving, and then just over. Each surprise widens that margin."""
         last = max(easing.last_t for bound, easing in self.easings.items() if bound in working)
         above, under, over = math.inf, WIDTH / 4, WIDTH / 4
         for count in range(_MOST_TRIALS):
-            forecast = clash.forecast(self.easings, below)
+            predicted_t = clash.predicted_t(self.easings, below)
             if below >= last:
                 return Threshold(math.inf, last, math.inf, clash, working)
             if below >= above * (1 - WIDTH):
-                return Threshold(min(forecast, above), below, above, clash, working)
-            target = min(forecast, 4 * below + 3 * self._stride(clash), above)
+                return Threshold(min(predicted_t, above), below, above, clash, working)
+            target = min(predicted_t, 4 * below + 3 * self._stride(clash), above)
             is_closing = target * (1 - WIDTH / 2) <= below
             trial = min(target * (1 + over) if is_closing else target * (1 - under), last)
             if not below < trial < above or (target == above and 2 * trial < below + above):
@@ -152,6 +152,6 @@ class Trials:
             if found := self.test(self.eased(trial, working)):
                 below, clash, under, over = trial, found, WIDTH / 4, over * (32 if is_closing else 1)
             else:
-                # A forecast errs by about the square of its step.
+                # A prediction errs by about the square of its step.
                 above, under = trial, min(max(32 * under, (1 - below / trial) ** 2 / 4), 0.5)
         raise Unverified("the least easing was not found")

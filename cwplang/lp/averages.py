@@ -13,9 +13,9 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from cwplang.lp import tolerances
+from cwplang.lp.constraints import Row
 from cwplang.lp.factors import common_denominator
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row
+from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Optimum
 from cwplang.model.intervals import Limit
 from cwplang.model.pool import Pool
@@ -59,9 +59,9 @@ class _Lines(NamedTuple):
 
 
 class AveragedIntervals:
-    def __init__(self, pool: Pool, masses: Sequence[Form], loss: Form) -> None:
+    def __init__(self, pool: Pool, masses: Sequence[LinearForm], loss: LinearForm) -> None:
         """`masses` are those of the variable's values."""
-        self._masses, self._total, self._loss = masses, Form.total(masses), loss
+        self._masses, self._total, self._loss = masses, LinearForm.total(masses), loss
         shares = [view.share for view in pool.views]
         intervals = [view.intervals for view in pool.views if view.intervals]
         # Negated, an upper limit is tightest where it is highest, as a lower one is.
@@ -96,12 +96,12 @@ class AveragedIntervals:
                 rows.append(Row(form, name="pool"))
         return rows
 
-    def _form(self, inside: Mask, is_from_below: Mask, lowers: _Lines, uppers: _Lines) -> Form:
+    def _form(self, inside: Mask, is_from_below: Mask, lowers: _Lines, uppers: _Lines) -> LinearForm:
         """A set's mass less the least that it can be, with each view's part taken from its lower or its upper limits."""
         below, above = np.ix_(is_from_below, inside), np.ix_(~is_from_below, ~inside)
         number = lowers.numbers[below].sum() + self._shares[~is_from_below].sum() + uppers.numbers[above].sum()
         slope = lowers.slopes[below].sum() + uppers.slopes[above].sum()
-        form = Form.total(mass for mass, is_inside in zip(self._masses, inside) if is_inside)
+        form = LinearForm.total(mass for mass, is_inside in zip(self._masses, inside) if is_inside)
         return form.add(self._total, -ONE * number / self._denominator).add(
             self._loss, -ONE * slope / self._denominator
         )

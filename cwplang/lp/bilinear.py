@@ -9,10 +9,10 @@ import numpy as np
 
 from cwplang.control import Control
 from cwplang.lp.cone import Cone
-from cwplang.lp.form import Form
+from cwplang.lp.constraints import Constraints
+from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import Glop, Guess, settings
 from cwplang.lp.matrix import Line, Matrix
-from cwplang.lp.problem import Problem
 from cwplang.model.rational import Floats
 
 SECONDS = 30
@@ -25,13 +25,13 @@ Points = tuple[Floats, Floats]
 class Side:
     """The distributions of one kind: a cone, normalised."""
 
-    def __init__(self, cone: Cone, problem: Problem) -> None:
-        self.cone, self.problem, self.width = cone, problem, problem.matrix.width
-        active = problem.is_active.nonzero()[0]
-        self.lines = problem.matrix.block(active, np.arange(self.width))
-        self.lower = np.nan_to_num(problem.float_targets[active])
-        self.upper = np.where(problem.is_equality[active], self.lower, np.inf)
-        self.ceilings = np.where(problem.allowed, np.inf, 0)
+    def __init__(self, cone: Cone, constraints: Constraints) -> None:
+        self.cone, self.constraints, self.width = cone, constraints, constraints.matrix.width
+        active = constraints.is_active.nonzero()[0]
+        self.lines = constraints.matrix.block(active, np.arange(self.width))
+        self.lower = np.nan_to_num(constraints.float_targets[active])
+        self.upper = np.where(constraints.is_equality[active], self.lower, np.inf)
+        self.ceilings = np.where(constraints.allowed, np.inf, 0)
         (self.loss,) = Matrix([cone.loss], self.width).block(np.arange(1), np.arange(self.width))
 
 
@@ -39,7 +39,7 @@ class Bilinear:
     """Requires `Σ u[rises[r]] · (lead[r]·π) >= 0` for each lead."""
 
     def __init__(
-        self, chance: Side, utility: Side, leads: Sequence[Sequence[Form]], rises: Sequence[int], control: Control
+        self, chance: Side, utility: Side, leads: Sequence[Sequence[LinearForm]], rises: Sequence[int], control: Control
     ) -> None:
         self.chance, self.utility, self.rises, self._control = chance, utility, list(rises), control
         blocks = [Matrix(lead, chance.width).block(np.arange(len(rises)), np.arange(chance.width)) for lead in leads]

@@ -18,10 +18,10 @@ from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.lp.averages import AveragedIntervals, averaged_variable
+from cwplang.lp.constraints import Constraints, Row, Sense
 from cwplang.lp.cutting import CuttingProgram
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.layout import Layout
-from cwplang.lp.problem import Problem, Row, Sense
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Term
@@ -36,7 +36,7 @@ _EAGER_BETS = 3
 
 class Bet(NamedTuple):
     bound: Bound
-    form: Form
+    form: LinearForm
     """g"""
     factor: fmpq
     """g over the bound's own X."""
@@ -85,7 +85,7 @@ class Cone:
 
         self.loss = self.pooled_loss(beliefs.shares)
         common, *own = self.loss_columns.values()
-        self.rows = layout.rows + [Row(Form({column: ONE, common: -ONE}), name="shared") for column in own]
+        self.rows = layout.rows + [Row(LinearForm({column: ONE, common: -ONE}), name="shared") for column in own]
         self.rows += [row for pool, whose in mixed for row in self._shares(pool, whose)]
         self._averages = [
             AveragedIntervals(pool, [self.mass(variable.equals(at)) for at in range(len(variable.values))], self.loss)
@@ -99,17 +99,17 @@ class Cone:
             form = layout.expect(bound.x(factor), bound.given)
             self.bets.append(Bet(bound, form, factor, len(self.rows)))
             if bound.confidence is not None:
-                form = Form(form.entries | {self.loss_columns.get(bound.expert, common): ONE}, form.pieces)
+                form = LinearForm(form.entries | {self.loss_columns.get(bound.expert, common): ONE}, form.pieces)
             self.rows.append(Row(form, is_lazy=is_lazy))
         self._level_row = len(self.rows)
         self.rows.append(Row(-self.loss, Sense.OFF, name="level"))
         self.height = len(self.rows)
         """The first row that is a query's own."""
 
-    def pooled_loss(self, shares: Mapping[str, fmpq]) -> Form:
+    def pooled_loss(self, shares: Mapping[str, fmpq]) -> LinearForm:
         """Every expert's loss covers the bounds outside any expert, so one who adds none here has just that loss."""
         own = {self.loss_columns[expert]: share for expert, share in shares.items() if expert in self.loss_columns}
-        return Form(own).add(Form.column(self.loss_columns[None]), ONE - sum(own.values(), ZERO))
+        return LinearForm(own).add(LinearForm.column(self.loss_columns[None]), ONE - sum(own.values(), ZERO))
 
     def judgments_priced_at(self, optimum: Optimum) -> list[Bound]:
         return [bet.bound for bet in self.bets if bet.row in optimum.prices and bet.bound.confidence is not None]
@@ -123,11 +123,11 @@ class Cone:
         allowed[: len(self.layout.impossible)] = ~self.layout.impossible
         for clique in self.layout.cliques:
             lazy[clique.start : clique.stop] = clique.is_wide
-        problem = Problem([*self.rows, *rows], allowed, lazy, self.layout.width)
+        constraints = Constraints([*self.rows, *rows], allowed, lazy, self.layout.width)
         if self._averages:
-            self._latest = CuttingProgram(problem, self.control, self._latest, self._broken_by)
+            self._latest = CuttingProgram(constraints, self.control, self._latest, self._broken_by)
         else:
-            self._latest = Program(problem, self.control, self._latest)
+            self._latest = Program(constraints, self.control, self._latest)
         return self._latest
 
     def cap(self, program: Program, level: fmpq) -> None:

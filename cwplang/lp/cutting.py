@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from cwplang.control import Control
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Problem, Row
+from cwplang.lp.constraints import Constraints, Row
+from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Optimum, Program
 
 Separator = Callable[[Optimum], list[Row]]
@@ -14,27 +14,27 @@ Separator = Callable[[Optimum], list[Row]]
 class CuttingProgram(Program):
     """The added rows come after all the others. Every solve is exact, since the last one must show that none is broken."""
 
-    def __init__(self, problem: Problem, control: Control, start: Program | None, separate: Separator) -> None:
-        super().__init__(problem, control, start)
+    def __init__(self, constraints: Constraints, control: Control, start: Program | None, separate: Separator) -> None:
+        super().__init__(constraints, control, start)
         self._separate = separate
         self._accepted: Optimum | None = None
 
     def fork(self) -> Program:
-        return CuttingProgram(self.problem.copy(), self._control, self, self._separate)
+        return CuttingProgram(self.constraints.copy(), self._control, self, self._separate)
 
-    def solve(self, cost: Form, *, exactly: bool = False) -> Optimum | None:
+    def solve(self, cost: LinearForm, *, exactly: bool = False) -> Optimum | None:
         while (optimum := super().solve(cost, exactly=True)) and self._cuts_off(optimum):
             pass
         return optimum
 
-    def attempt(self, cost: Form, *, exactly: bool = False) -> Optimum | None:
+    def attempt(self, cost: LinearForm, *, exactly: bool = False) -> Optimum | None:
         while (optimum := super().attempt(cost, exactly=True)) and self._cuts_off(optimum):
             pass
         return optimum
 
     def _cuts_off(self, optimum: Optimum) -> bool:
         if optimum is not self._accepted and (rows := self._separate(optimum)):
-            self._take(self.problem.extended(rows), self)
+            self._take(self.constraints.extended(rows), self)
             return True
         self._accepted = optimum
         return False

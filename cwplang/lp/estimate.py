@@ -7,10 +7,10 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from cwplang.lp import tolerances
+from cwplang.lp.constraints import Constraints
 from cwplang.lp.factors import Vector, common_denominator
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import Product
-from cwplang.lp.problem import Problem
 from cwplang.model.rational import ONE, ZERO, Floats, approximate
 from cwplang.model.table import Mask
 
@@ -50,48 +50,48 @@ def in_floats(vector: Mapping[int, fmpq], length: int) -> Floats:
 class Slacks:
     """Each row's slack at one exact point after another. What is known of a row is kept until one of its columns moves."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+    def __init__(self, constraints: Constraints) -> None:
+        self._constraints = constraints
         self._point: Vector = {}
         self._targets: list[fmpq] = []
         self._known: Vector = {}
 
     def at(self, point: Vector) -> Estimate:
-        problem, before = self._problem, self._point
+        constraints, before = self._constraints, self._point
         moved = {column: ONE for column in point.keys() | before.keys() if point.get(column) != before.get(column)}
-        is_still = (problem.matrix.times(in_floats(moved, problem.matrix.width)).size == 0).tolist()
-        slack = row_values(problem, point, less_targets=True)
+        is_still = (constraints.matrix.times(in_floats(moved, constraints.matrix.width)).size == 0).tolist()
+        slack = row_values(constraints, point, less_targets=True)
         slack.known.update(
             (row, value)
             for row, value in self._known.items()
-            if is_still[row] and self._targets[row] is problem.targets[row]
+            if is_still[row] and self._targets[row] is constraints.targets[row]
         )
-        self._point, self._targets, self._known = point, problem.targets.copy(), slack.known
+        self._point, self._targets, self._known = point, constraints.targets.copy(), slack.known
         return slack
 
 
-def row_values(problem: Problem, point: Vector, *, less_targets: bool) -> Estimate:
+def row_values(constraints: Constraints, point: Vector, *, less_targets: bool) -> Estimate:
     """`A point`, or each row's slack."""
-    value, size = problem.matrix.times(in_floats(point, problem.matrix.width))
+    value, size = constraints.matrix.times(in_floats(point, constraints.matrix.width))
     if less_targets:
-        value, size = value - problem.float_targets, size + np.abs(problem.float_targets)
+        value, size = value - constraints.float_targets, size + np.abs(constraints.float_targets)
 
     def work_out(rows: list[int]) -> list[fmpq]:
         whole, scale = _whole(point)
-        values = [problem.forms[row].dot(whole) / scale for row in rows]
-        return [value - problem.targets[row] for value, row in zip(values, rows)] if less_targets else values
+        values = [constraints.forms[row].dot(whole) / scale for row in rows]
+        return [value - constraints.targets[row] for value, row in zip(values, rows)] if less_targets else values
 
     return Estimate(Product(value, size), work_out)
 
 
-def reduced_costs(problem: Problem, cost: Form, float_cost: Product, prices: Vector) -> Estimate:
+def reduced_costs(constraints: Constraints, cost: LinearForm, float_cost: Product, prices: Vector) -> Estimate:
     """`cost - prices A`"""
-    value, size = problem.matrix.transposed_times(in_floats(prices, problem.matrix.height))
+    value, size = constraints.matrix.transposed_times(in_floats(prices, constraints.matrix.height))
 
     def work_out(columns: list[int]) -> list[fmpq]:
         whole, scale = _whole(prices)
         totals = dict.fromkeys(columns, ZERO)
-        for form, weight in [(cost, scale), *((problem.forms[row], -price) for row, price in whole.items())]:
+        for form, weight in [(cost, scale), *((constraints.forms[row], -price) for row, price in whole.items())]:
             for column, coefficient in form.terms(totals):
                 totals[column] += weight * coefficient
         return [total / scale for total in totals.values()]

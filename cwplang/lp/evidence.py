@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from cwplang.lp import exact, tolerances
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Sense
+from cwplang.lp.constraints import Sense
+from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.rational import ZERO, from_float
 
@@ -13,7 +13,11 @@ Key = TypeVar("Key")
 
 
 def pruned(
-    program: Program, cost: Form, rows: Iterable[int], suffices: Callable[[Optimum], bool], best: Optimum | None = None
+    program: Program,
+    cost: LinearForm,
+    rows: Iterable[int],
+    suffices: Callable[[Optimum], bool],
+    best: Optimum | None = None,
 ) -> Optimum:
     """An optimum that suffices, with prices on so few of these inequalities that it would not without any one of them.
 
@@ -33,7 +37,7 @@ def pruned(
     return best
 
 
-def with_fewest_prices(program: Program, cost: Form, rows: Iterable[int]) -> Optimum:
+def with_fewest_prices(program: Program, cost: LinearForm, rows: Iterable[int]) -> Optimum:
     """The exact optimum, with a price on none of these inequalities that it could do without. Its point may break the rest."""
     best, kept = program.minimum(cost, exactly=True), set(rows)
     if _has_unique_prices(program, best, kept - best.prices.keys()):
@@ -48,11 +52,11 @@ def with_fewest_prices(program: Program, cost: Form, rows: Iterable[int]) -> Opt
 
 
 def never_positive(
-    program: Program, forms: Mapping[Key, Form], witness: Optimum | None = None, *, exactly: bool = False
+    program: Program, forms: Mapping[Key, LinearForm], witness: Optimum | None = None, *, exactly: bool = False
 ) -> list[Key]:
     """Of some forms that can't be negative in a program's feasible set, those that are 0 throughout. `witness` is in it."""
     left = {key: form for key, form in forms.items() if not (witness and witness.of(form) > 0)}
-    while left and (most := program.minimum(-Form.total(left.values()), exactly=exactly)).value:
+    while left and (most := program.minimum(-LinearForm.total(left.values()), exactly=exactly)).value:
         floor = ZERO if most.vertex else -most.value * from_float(tolerances.MARGIN)
         left = {key: form for key, form in left.items() if not most.of(form) > floor}
     return list(left)
@@ -60,10 +64,10 @@ def never_positive(
 
 def _has_unique_prices(program: Program, optimum: Optimum, without: set[int]) -> bool:
     """Whether the tight rows, less these, are independent over the positive columns, whose costs then fix their prices."""
-    problem, vertex = program.problem, optimum.vertex
+    constraints, vertex = program.constraints, optimum.vertex
     assert vertex
     point, tight = vertex.point, list(vertex.prices)
-    for row in set(problem.is_active.nonzero()[0].tolist()) - without - vertex.prices.keys():
-        if any(problem.forms[row].terms(point)) and problem.forms[row].dot(point) == problem.targets[row]:
+    for row in set(constraints.is_active.nonzero()[0].tolist()) - without - vertex.prices.keys():
+        if any(constraints.forms[row].terms(point)) and constraints.forms[row].dot(point) == constraints.targets[row]:
             tight.append(row)
-    return len(exact.factorise(problem, tight, list(point)).rows) == len(tight)
+    return len(exact.factorise(constraints, tight, list(point)).rows) == len(tight)

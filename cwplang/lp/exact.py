@@ -10,11 +10,11 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from cwplang.control import Control
+from cwplang.lp.constraints import Constraints, Unverified
 from cwplang.lp.estimate import Estimate, Slacks, reduced_costs, row_values
 from cwplang.lp.factors import Factors, Vector
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import Product, spelled_out
-from cwplang.lp.problem import Problem, Unverified
 from cwplang.lp.refinement import magnified
 from cwplang.lp.relaxation import Basis
 from cwplang.model.rational import ONE, ZERO
@@ -37,8 +37,8 @@ class Vertex:
 
 
 def finish(
-    problem: Problem,
-    cost: Form,
+    constraints: Constraints,
+    cost: LinearForm,
     start: Basis,
     slacks: Slacks,
     control: Control,
@@ -49,42 +49,42 @@ def finish(
     Variables are numbered columns first, then each row's slack. While some are out of bounds, the cost is their total
     distance from their bounds; if nothing lowers that, its prices are a Farkas certificate.
     """
-    width, deadline, stalled = problem.matrix.width, time.monotonic() + SECONDS, 0
-    (columns, rows), refinements = _usable(problem, start), _MOST_REFINEMENTS
+    width, deadline, stalled = constraints.matrix.width, time.monotonic() + SECONDS, 0
+    (columns, rows), refinements = _usable(constraints, start), _MOST_REFINEMENTS
     while time.monotonic() < deadline:
         control.checkpoint()
-        factors = factorise(problem, rows, columns)
+        factors = factorise(constraints, rows, columns)
         rows, columns = factors.rows.copy(), factors.columns.copy()
-        point = factors.solve({row: problem.targets[row] for row in rows})
+        point = factors.solve({row: constraints.targets[row] for row in rows})
         slack = slacks.at(point)
-        loose = problem.is_active.copy()
+        loose = constraints.is_active.copy()
         loose[rows] = False
         signs = slack.signs(loose)
-        missed = {row: fmpq(-int(signs[row])) for row in _out_of_bounds(problem, signs).nonzero()[0].tolist()}
-        negative = Form({column: -ONE for column, value in point.items() if value < 0})
+        missed = {row: fmpq(-int(signs[row])) for row in _out_of_bounds(constraints, signs).nonzero()[0].tolist()}
+        negative = LinearForm({column: -ONE for column, value in point.items() if value < 0})
 
         objective = negative if missed or negative.entries else cost
         basic_cost = _restricted(objective, dict.fromkeys(columns))
         for row, price in missed.items():
-            for column, value in _restricted(problem.forms[row], dict.fromkeys(columns)).items():
+            for column, value in _restricted(constraints.forms[row], dict.fromkeys(columns)).items():
                 basic_cost[column] = basic_cost.get(column, ZERO) - price * value
         prices = factors.solve_transposed(basic_cost)
-        reduced = reduced_costs(problem, objective, spelled_out(objective, width), prices | missed)
+        reduced = reduced_costs(constraints, objective, spelled_out(objective, width), prices | missed)
 
-        nonbasic = problem.allowed.copy()
+        nonbasic = constraints.allowed.copy()
         nonbasic[columns] = False
-        entering = _entering(problem, nonbasic, prices, reduced, bland=stalled >= _STALL)
+        entering = _entering(constraints, nonbasic, prices, reduced, bland=stalled >= _STALL)
         if entering is None:
             return Vertex(point, prices, reduced, factors) if objective is cost else None
-        if objective is cost and refinements and (finer := magnified(problem, point, prices, reduced, nonbasic)):
+        if objective is cost and refinements and (finer := magnified(constraints, point, prices, reduced, nonbasic)):
             basis = suggest(finer)
             if basis and (set(basis.columns), set(basis.rows)) != (set(columns), set(rows)):
-                (columns, rows), refinements = _usable(problem, basis), refinements - 1
+                (columns, rows), refinements = _usable(constraints, basis), refinements - 1
                 continue
             refinements = 0
         is_falling = entering >= width and prices[entering - width] > 0
-        step = direction(problem, factors, {entering: -ONE if is_falling else ONE})
-        distance, leaving = _leaving(problem, point, step, slack, loose, entering)
+        step = direction(constraints, factors, {entering: -ONE if is_falling else ONE})
+        distance, leaving = _leaving(constraints, point, step, slack, loose, entering)
         stalled = 0 if distance else stalled + 1
         if entering < width:
             columns.append(entering)
@@ -97,34 +97,34 @@ def finish(
     raise Unverified(f"exact arithmetic did not finish in {SECONDS} seconds")
 
 
-def is_feasible(problem: Problem, point: Vector, slacks: Slacks) -> bool:
+def is_feasible(constraints: Constraints, point: Vector, slacks: Slacks) -> bool:
     """For a point with no column below 0."""
-    signs = slacks.at(point).signs(problem.is_active)
-    return bool(problem.allowed[list(point)].all() and not _out_of_bounds(problem, signs).any())
+    signs = slacks.at(point).signs(constraints.is_active)
+    return bool(constraints.allowed[list(point)].all() and not _out_of_bounds(constraints, signs).any())
 
 
-def _usable(problem: Problem, basis: Basis) -> Basis:
+def _usable(constraints: Constraints, basis: Basis) -> Basis:
     """GLOP may hold a row at 0 that is switched off. Letting it go here would lose the point, so it goes by a pivot."""
     return Basis(
-        [column for column in basis.columns if problem.allowed[column]],
-        [row for row in basis.rows if problem.is_active[row] or not problem.targets[row]],
+        [column for column in basis.columns if constraints.allowed[column]],
+        [row for row in basis.rows if constraints.is_active[row] or not constraints.targets[row]],
     )
 
 
-def factorise(problem: Problem, rows: list[int], columns: list[int]) -> Factors:
+def factorise(constraints: Constraints, rows: list[int], columns: list[int]) -> Factors:
     wanted = dict.fromkeys(columns)
-    return Factors({row: _restricted(problem.forms[row], wanted) for row in rows})
+    return Factors({row: _restricted(constraints.forms[row], wanted) for row in rows})
 
 
-def direction(problem: Problem, factors: Factors, moves: Vector) -> Vector:
+def direction(constraints: Constraints, factors: Factors, moves: Vector) -> Vector:
     """How the columns move when nonbasic variables move by these amounts, and the other tight rows stay tight."""
-    width = problem.matrix.width
+    width = constraints.matrix.width
     step = {variable: amount for variable, amount in moves.items() if variable < width}
-    targets = {row: moves.get(width + row, ZERO) - problem.forms[row].dot(step) for row in factors.rows}
+    targets = {row: moves.get(width + row, ZERO) - constraints.forms[row].dot(step) for row in factors.rows}
     return step | factors.solve(targets)
 
 
-def _restricted(form: Form, columns: dict[int, None]) -> Vector:
+def _restricted(form: LinearForm, columns: dict[int, None]) -> Vector:
     if not form.pieces:
         return dict(form.terms(columns))
     totals: Vector = defaultdict(fmpq)
@@ -133,16 +133,16 @@ def _restricted(form: Form, columns: dict[int, None]) -> Vector:
     return {column: value for column, value in totals.items() if value}
 
 
-def _out_of_bounds(problem: Problem, signs: NDArray[np.int8]) -> Mask:
-    return np.asarray((signs < 0) | ((signs > 0) & problem.is_equality))
+def _out_of_bounds(constraints: Constraints, signs: NDArray[np.int8]) -> Mask:
+    return np.asarray((signs < 0) | ((signs > 0) & constraints.is_equality))
 
 
-def _entering(problem: Problem, nonbasic: Mask, prices: Vector, reduced: Estimate, bland: bool) -> int | None:
-    width = problem.matrix.width
+def _entering(constraints: Constraints, nonbasic: Mask, prices: Vector, reduced: Estimate, bland: bool) -> int | None:
+    width = constraints.matrix.width
     slacks = [
         row
         for row, price in prices.items()
-        if not problem.is_active[row] or (price < 0 and not problem.is_equality[row])
+        if not constraints.is_active[row] or (price < 0 and not constraints.is_equality[row])
     ]
     cheap = (nonbasic & (reduced.value < -reduced.error)).nonzero()[0]
     if bland or not (len(cheap) or slacks):
@@ -157,7 +157,7 @@ def _entering(problem: Problem, nonbasic: Mask, prices: Vector, reduced: Estimat
 
 
 def _leaving(
-    problem: Problem, point: Vector, step: Vector, slack: Estimate, loose: Mask, entering: int
+    constraints: Constraints, point: Vector, step: Vector, slack: Estimate, loose: Mask, entering: int
 ) -> tuple[fmpq, int]:
     """The first basic variable to reach its bound, from either side, and how far away that is."""
     stops = [
@@ -165,9 +165,9 @@ def _leaving(
         for column, move in step.items()
         if column != entering and (move < 0) != (point.get(column, ZERO) < 0)
     ]
-    change = row_values(problem, step, less_targets=False)
+    change = row_values(constraints, step, less_targets=False)
     at, moving = slack.signs(loose), change.signs(loose)
-    pinned = (at == 0) & ((moving < 0) | ((moving > 0) & problem.is_equality))
+    pinned = (at == 0) & ((moving < 0) | ((moving > 0) & constraints.is_equality))
     rows = ((at * moving < 0) | pinned).nonzero()[0]
     if len(rows):
         with np.errstate(all="ignore"):
@@ -176,7 +176,7 @@ def _leaving(
             latest = (gap + slack.error[rows]) / np.maximum(speed - change.error[rows], 0)
         near = rows[~(soonest > np.where(np.isnan(latest), np.inf, latest).min())].tolist()
         for row, gap_left, rate in zip(near, slack.exact(near), change.exact(near)):
-            stops.append((-gap_left / rate, problem.matrix.width + row))
+            stops.append((-gap_left / rate, constraints.matrix.width + row))
     if not stops:
         raise Unverified("a program that should have an optimum is unbounded")
     return min(stops)

@@ -9,8 +9,8 @@ from itertools import chain, product
 import numpy as np
 
 from cwplang.lp.cone import Cone
+from cwplang.lp.constraints import Constraints, Unverified
 from cwplang.lp.matrix import Line, Matrix
-from cwplang.lp.problem import Problem, Unverified
 from cwplang.lp.scaling import column_powers, scaled
 
 
@@ -28,24 +28,26 @@ def plain_names(names: Iterable[str]) -> list[str]:
 class Exporter:
     """Writes a program that minimises a cone's loss, scaled. The caller names its own rows and columns."""
 
-    def __init__(self, cone: Cone, problem: Problem, own_rows: Mapping[int, str], own_columns: Sequence[str]) -> None:
-        self._problem = problem
-        row_names = {index: row.name for index, row in enumerate(problem.rows)} | dict(own_rows)
+    def __init__(
+        self, cone: Cone, constraints: Constraints, own_rows: Mapping[int, str], own_columns: Sequence[str]
+    ) -> None:
+        self._constraints = constraints
+        row_names = {index: row.name for index, row in enumerate(constraints.rows)} | dict(own_rows)
         row_names |= {bet.row: f"line{bet.bound.origin.span.line}_{bet.bound.side}" for bet in cone.bets}
         self._row_names = plain_names(row_names.values())
-        names, columns = plain_names([*_column_names(cone), *own_columns]), problem.allowed.nonzero()[0]
+        names, columns = plain_names([*_column_names(cone), *own_columns]), constraints.allowed.nonzero()[0]
         self._column_names = [names[column] for column in columns.tolist()]
-        (self._cost,) = Matrix([cone.loss], problem.matrix.width).block(np.arange(1), columns)
-        if np.isnan(problem.matrix.times(problem.allowed.astype(float)).size).any():
+        (self._cost,) = Matrix([cone.loss], constraints.matrix.width).block(np.arange(1), columns)
+        if np.isnan(constraints.matrix.times(constraints.allowed.astype(float)).size).any():
             raise Unverified("a coefficient is too large or too small for a float")
-        every_power = column_powers(problem, cone.loss, cone.control)
+        every_power = column_powers(constraints, cone.loss, cone.control)
         self._column_powers = [every_power[column] for column in columns.tolist()]
-        lines = problem.matrix.block(np.arange(problem.matrix.height), columns)
+        lines = constraints.matrix.block(np.arange(constraints.matrix.height), columns)
         self._lines, self._row_powers = zip(*(scaled(line, self._column_powers) for line in lines))
 
     def text(self, file_format: str) -> str:
         """With the rows' senses as they are now. OR-Tools' own writers keep only six digits of each coefficient."""
-        rows = self._problem.is_active.nonzero()[0].tolist()
+        rows = self._constraints.is_active.nonzero()[0].tolist()
         return "".join(f"{line}\n" for line in (self._lp if file_format == "lp" else self._mps)(rows))
 
     def _lp(self, rows: list[int]) -> Iterator[str]:
@@ -55,7 +57,7 @@ class Exporter:
         yield "Subject To"
         for row in rows:
             *lines, last = self._sum(self._row_names[row], self._lines[row])
-            sign = "=" if self._problem.is_equality[row] else ">="
+            sign = "=" if self._constraints.is_equality[row] else ">="
             yield from [*lines, f"{last} {sign} {self._target(row)!r}"]
         yield "End"
 
@@ -70,13 +72,13 @@ class Exporter:
         for name, line in [("objective", self._cost), *((self._row_names[row], self._lines[row]) for row in rows)]:
             for at, value in zip(*line):
                 entries[at].append(f" {self._column_names[at]} {name} {value!r}")
-        yield from (f" {'E' if self._problem.is_equality[row] else 'G'} {self._row_names[row]}" for row in rows)
+        yield from (f" {'E' if self._constraints.is_equality[row] else 'G'} {self._row_names[row]}" for row in rows)
         yield from ("COLUMNS", *chain.from_iterable(entries), "RHS")
         yield from (f" RHS {self._row_names[row]} {target!r}" for row in rows if (target := self._target(row)))
         yield "ENDATA"
 
     def _target(self, row: int) -> float:
-        return math.ldexp(self._problem.float_targets[row], self._row_powers[row])
+        return math.ldexp(self._constraints.float_targets[row], self._row_powers[row])
 
     def _remarks(self, rows: list[int]) -> Iterator[str]:
         for name, power in zip(self._column_names, self._column_powers):

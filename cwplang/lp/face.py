@@ -6,8 +6,8 @@ from functools import cached_property
 from flint import fmpq
 
 from cwplang.lp import exact
+from cwplang.lp.constraints import Constraints
 from cwplang.lp.factors import Vector
-from cwplang.lp.problem import Problem
 
 _MOST_FREE = 20_000
 
@@ -15,14 +15,17 @@ _MOST_FREE = 20_000
 class Face:
     """Every optimum has 0 in the costly columns, and keeps the rows that have a price tight."""
 
-    def __init__(self, problem: Problem, vertex: exact.Vertex) -> None:
-        self._problem, self._vertex = problem, vertex
-        nonbasic = problem.allowed.copy()
+    def __init__(self, constraints: Constraints, vertex: exact.Vertex) -> None:
+        self._constraints, self._vertex = constraints, vertex
+        nonbasic = constraints.allowed.copy()
         nonbasic[vertex.factors.columns] = False
         is_costly = vertex.reduced.signs(nonbasic) > 0
         self.costly_columns: list[int] = is_costly.nonzero()[0].tolist()
-        loose = [row for row in vertex.factors.rows if row not in vertex.prices and not problem.is_equality[row]]
-        self._free = [*(nonbasic & ~is_costly).nonzero()[0].tolist(), *(problem.matrix.width + row for row in loose)]
+        loose = [row for row in vertex.factors.rows if row not in vertex.prices and not constraints.is_equality[row]]
+        self._free = [
+            *(nonbasic & ~is_costly).nonzero()[0].tolist(),
+            *(constraints.matrix.width + row for row in loose),
+        ]
 
     @cached_property
     def drift(self) -> Vector | None:
@@ -34,5 +37,5 @@ class Face:
             return None
         steps = random.Random(0)
         return exact.direction(
-            self._problem, self._vertex.factors, {each: fmpq(steps.getrandbits(128)) for each in self._free}
+            self._constraints, self._vertex.factors, {each: fmpq(steps.getrandbits(128)) for each in self._free}
         )

@@ -15,7 +15,7 @@ Piece = tuple[Clique, Table]
 """A table standing for its value in each column of a clique too wide to write out."""
 
 
-class Form:
+class LinearForm:
     """Coefficients by column, plus pieces."""
 
     __slots__ = ("entries", "pieces")
@@ -25,14 +25,14 @@ class Form:
         self.pieces = list(pieces)
 
     @staticmethod
-    def column(index: int) -> "Form":
-        return Form({index: ONE})
+    def column(index: int) -> "LinearForm":
+        return LinearForm({index: ONE})
 
     @staticmethod
-    def total(forms: Iterable["Form"]) -> "Form":
-        return reduce(Form.add, forms, Form())
+    def total(forms: Iterable["LinearForm"]) -> "LinearForm":
+        return reduce(LinearForm.add, forms, LinearForm())
 
-    def add(self, other: "Form", factor: fmpq = ONE) -> Self:
+    def add(self, other: "LinearForm", factor: fmpq = ONE) -> Self:
         """Adds a multiple of another form, in place."""
         if not factor:
             return self
@@ -48,16 +48,16 @@ class Form:
         self.pieces += [(clique, table.map(factor.__mul__)) for clique, table in other.pieces]
         return self
 
-    def __add__(self, other: "Form") -> "Form":
-        return Form(dict(self.entries), self.pieces).add(other)
+    def __add__(self, other: "LinearForm") -> "LinearForm":
+        return LinearForm(dict(self.entries), self.pieces).add(other)
 
-    def __sub__(self, other: "Form") -> "Form":
-        return Form(dict(self.entries), self.pieces).add(other, -ONE)
+    def __sub__(self, other: "LinearForm") -> "LinearForm":
+        return LinearForm(dict(self.entries), self.pieces).add(other, -ONE)
 
-    def __mul__(self, factor: fmpq) -> "Form":
-        return Form().add(self, factor)
+    def __mul__(self, factor: fmpq) -> "LinearForm":
+        return LinearForm().add(self, factor)
 
-    def __neg__(self) -> "Form":
+    def __neg__(self) -> "LinearForm":
         return self * -ONE
 
     def terms(self, columns: Mapping[int, object]) -> Iterator[tuple[int, fmpq]]:

@@ -10,8 +10,8 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.lp.clique import Clique
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row, Sense
+from cwplang.lp.constraints import Row, Sense
+from cwplang.lp.form import LinearForm
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.junction import WIDE_CELLS, JunctionTree, free_cells
@@ -70,14 +70,14 @@ class Layout:
     def covers(self, terms: Iterable[Term]) -> bool:
         return all(map(self.tree.covers, {scope for term in terms for scope in scopes_of(term)}))
 
-    def mass(self, event: Event) -> Form:
+    def mass(self, event: Event) -> LinearForm:
         if (column := self._masses.get(event.key)) is not None:
-            return Form.column(column)
-        return self._weigh(self._home(event.scope), event.table, ALWAYS) if event.scope else Form()
+            return LinearForm.column(column)
+        return self._weigh(self._home(event.scope), event.table, ALWAYS) if event.scope else LinearForm()
 
-    def expect(self, quantity: Quantity, given: Event = ALWAYS, *, plainly: bool = False) -> Form:
+    def expect(self, quantity: Quantity, given: Event = ALWAYS, *, plainly: bool = False) -> LinearForm:
         """The sum, over the states in `given`, of quantity times mass. `plainly` leaves each value in its own cells."""
-        form, constant, tables = Form(), quantity.constant, quantity.tables
+        form, constant, tables = LinearForm(), quantity.constant, quantity.tables
         if len(tables) == 1:
             constant, tables = ZERO, (quantity.joined(),)
         for table in tables:
@@ -90,7 +90,7 @@ class Layout:
     def _home(self, scope: Scope) -> Clique:
         return self.cliques[self.tree.home(scope)]
 
-    def _weigh(self, clique: Clique, table: Table, given: Event) -> Form:
+    def _weigh(self, clique: Clique, table: Table, given: Event) -> LinearForm:
         values, codes, scope = table.values, table.codes, table.scope
         counts = np.fromiter(map(bool, values), bool, len(values))[codes]
         if given is not ALWAYS:
@@ -101,10 +101,10 @@ class Layout:
         cells = counts.ravel().nonzero()[0]
         copies = clique.cells // counts.size
         if clique.is_wide and len(cells) * copies > _LONGEST_WRITTEN:
-            return Form(pieces=[(clique, table.combine(given.table, fmpq.__mul__))])
+            return LinearForm(pieces=[(clique, table.combine(given.table, fmpq.__mul__))])
         codes = codes[counts]
         columns = clique.expand(cells, scope).ravel().tolist()
-        return Form(
+        return LinearForm(
             dict(zip(columns, map(values.__getitem__, (codes.repeat(copies) if copies > 1 else codes).tolist())))
         )
 
@@ -112,24 +112,24 @@ class Layout:
         """A clique agrees with its parent on the variables they share. A root's cells add up to the total mass."""
         clique, parent = self.cliques[index], self.tree.parents[index]
         if parent is None:
-            yield Row(self._marginals(clique, ())[0] - Form.column(0), Sense.EQUAL, name="total")
+            yield Row(self._marginals(clique, ())[0] - LinearForm.column(0), Sense.EQUAL, name="total")
         else:
             shared = self.tree.separator(index, parent)
             for below, above in zip(self._marginals(clique, shared), self._marginals(self.cliques[parent], shared)):
                 yield Row(below.add(above, -ONE), Sense.EQUAL, name="agree")
 
-    def _marginals(self, clique: Clique, scope: Scope) -> list[Form]:
+    def _marginals(self, clique: Clique, scope: Scope) -> list[LinearForm]:
         cells = np.arange(clique.cells_in(scope))
         if clique.is_wide and clique.cells > _LONGEST_WRITTEN * len(cells):
             numbered = cells.reshape([clique.cells_in((variable,)) for variable in scope])
-            return [Form(pieces=[(clique, Event(scope, numbered == cell).table)]) for cell in cells]
-        return [Form(dict.fromkeys(columns, ONE)) for columns in clique.expand(cells, scope).tolist()]
+            return [LinearForm(pieces=[(clique, Event(scope, numbered == cell).table)]) for cell in cells]
+        return [LinearForm(dict.fromkeys(columns, ONE)) for columns in clique.expand(cells, scope).tolist()]
 
     def _name_mass(self, event: Event) -> None:
         if event.key not in self._masses and event.scope:
             clique = self._home(event.scope)
             if np.count_nonzero(event.mask) * (clique.cells // event.mask.size) >= _SHORTEST_NAMED:
-                self.rows.append(Row(self.mass(event) - Form.column(self.width), Sense.EQUAL, name="mass"))
+                self.rows.append(Row(self.mass(event) - LinearForm.column(self.width), Sense.EQUAL, name="mass"))
                 self._masses[event.key] = self.width
                 self.width += 1
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Clique, Indices
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.wide import WideBlock
 from cwplang.model.rational import Floats, approximate
 from cwplang.model.table import Mask, Table
@@ -29,7 +29,7 @@ Line = tuple[list[int], list[float]]
 
 
 class Matrix:
-    def __init__(self, forms: Sequence[Form], width: int) -> None:
+    def __init__(self, forms: Sequence[LinearForm], width: int) -> None:
         self.height, self.width, self._forms = len(forms), width, forms
         lengths = np.array([len(form.entries) for form in forms], np.int64)
         self._starts = np.concatenate([[0], lengths.cumsum()])
@@ -57,23 +57,27 @@ class Matrix:
         """The rows whose written entries are far apart in size."""
         sizes, uneven = np.abs(self._values), np.zeros(self.height, bool)
         largest, least = np.maximum.reduceat(sizes, self._firsts), np.minimum.reduceat(sizes, self._firsts)
-        uneven[self._filled] = ~(largest <= tolerances.TAME_SPREAD * least)
+        uneven[self._filled] = ~(largest <= tolerances.EVEN_SPREAD * least)
         return uneven
 
     @cached_property
-    def is_wild(self) -> Mask:
-        """The rows that are not tame."""
-        wild = self.is_uneven.copy()
+    def is_ill_conditioned(self) -> Mask:
+        """The rows whose numbers are long, or far apart in size."""
+        ill_conditioned = self.is_uneven.copy()
         bits = np.fromiter((value.height_bits() for form in self._forms for value in form.entries.values()), int)
-        wild[self._rows[bits > tolerances.TAME_BITS]] = True
+        ill_conditioned[self._rows[bits > tolerances.SHORT_BITS]] = True
         for row, form in enumerate(self._forms):
             if form.pieces:
                 values = [
                     *form.entries.values(),
                     *(value for _, table in form.pieces for value in table.values if value),
                 ]
-                wild[row] = Matrix([Form(dict(enumerate(values)))], len(values)).is_wild[0] if values else False
-        return wild
+                ill_conditioned[row] = (
+                    Matrix([LinearForm(dict(enumerate(values)))], len(values)).is_ill_conditioned[0]
+                    if values
+                    else False
+                )
+        return ill_conditioned
 
     def times(self, x: Floats) -> Product:
         if self._dense:
@@ -130,7 +134,7 @@ class Matrix:
         return [(positions[start:stop], numbers[start:stop]) for start, stop in zip(cuts, cuts[1:])]
 
 
-def spelled_out(form: Form, width: int) -> Product:
+def spelled_out(form: LinearForm, width: int) -> Product:
     """One form's coefficient in every column."""
     if form.pieces:
         return Matrix([form], width).transposed_times(np.ones(1))

@@ -6,10 +6,10 @@ are below 0 are magnified to about 1. The others need only stay large.
 
 import numpy as np
 
+from cwplang.lp.constraints import Constraints
 from cwplang.lp.estimate import Estimate, in_floats
 from cwplang.lp.factors import Vector
 from cwplang.lp.matrix import Product
-from cwplang.lp.problem import Problem
 from cwplang.model.table import Mask
 
 _FEWEST_GAINS = 4
@@ -17,12 +17,14 @@ _FEWEST_GAINS = 4
 _LARGE = 1e5
 
 
-def magnified(problem: Problem, point: Vector, prices: Vector, reduced: Estimate, nonbasic: Mask) -> Product | None:
+def magnified(
+    constraints: Constraints, point: Vector, prices: Vector, reduced: Estimate, nonbasic: Mask
+) -> Product | None:
     """From the exact point, prices and reduced costs of a feasible basis. None if there is little to gain."""
-    matrix = problem.matrix
+    matrix = constraints.matrix
     sizes = np.nan_to_num(matrix.times(in_floats(point, matrix.width)).size)
     sizes[sizes == 0] = 1
-    by_row = np.nan_to_num(in_floats(prices, matrix.height)) * sizes * ~problem.is_equality
+    by_row = np.nan_to_num(in_floats(prices, matrix.height)) * sizes * ~constraints.is_equality
     by_column = reduced.floats(nonbasic)
     if np.count_nonzero(by_row < 0) + np.count_nonzero(by_column < 0) < _FEWEST_GAINS:
         return None

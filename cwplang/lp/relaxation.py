@@ -8,9 +8,9 @@ import numpy as np
 from cwplang.control import Control
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
+from cwplang.lp.constraints import Constraints
 from cwplang.lp.glop import ATTEMPTS, Failure, Glop, Guess, settings
 from cwplang.lp.matrix import Product
-from cwplang.lp.problem import Problem
 from cwplang.lp.verify import costs_nothing
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
@@ -33,14 +33,14 @@ class Basis(NamedTuple):
 
 class _Aim(NamedTuple):
     targets: Floats
-    leeway: Floats
+    allowance: Floats
 
 
 class Relaxation:
-    def __init__(self, problem: Problem, control: Control, start: "Relaxation | None" = None) -> None:
+    def __init__(self, constraints: Constraints, control: Control, start: "Relaxation | None" = None) -> None:
         """Begins with the rows and columns that `start`, a program that begins with the same ones, found useful."""
-        self._problem, self._control = problem, control
-        rows, columns = ~problem.lazy_rows, ~problem.lazy_columns
+        self._constraints, self._control = constraints, control
+        rows, columns = ~constraints.lazy_rows, ~constraints.lazy_columns
         if start:
             rows[start.rows[start.rows < len(rows)]] = True
             columns[start.columns[start.columns < len(columns)]] = True
@@ -52,10 +52,10 @@ class Relaxation:
         self._glop: Glop | None = None
 
     def solve(
-        self, cost: Product, targets: Floats, leeway: Floats | None = None, *, attempts: int = ATTEMPTS
+        self, cost: Product, targets: Floats, allowance: Floats | None = None, *, attempts: int = ATTEMPTS
     ) -> Guess | None:
-        """An optimum of the whole problem according to floats, or None if GLOP finds none. It may miss each row by `leeway`."""
-        aim = _Aim(targets, np.zeros(len(targets)) if leeway is None else leeway)
+        """An optimum of the whole program in floats, which may miss each row by `allowance`. None if GLOP finds none."""
+        aim = _Aim(targets, np.zeros(len(targets)) if allowance is None else allowance)
         self._clock += 1
         self._first_round = self._round
         if self._clock % _TIDY_EVERY == 0:
@@ -74,7 +74,7 @@ class Relaxation:
         return None
 
     def load(self, rows: list[int]) -> None:
-        wanted = np.zeros(self._problem.matrix.height, bool)
+        wanted = np.zeros(self._constraints.matrix.height, bool)
         wanted[rows] = True
         self._last_bound[rows] = self._clock
         if self._glop:
@@ -93,27 +93,27 @@ class Relaxation:
         found = self._solve_elastic(_Aim(targets, np.zeros(len(targets))))
         basis = self.basis() if found else Basis([], [])
         self._glop = None
-        return found.point if found else np.zeros(self._problem.matrix.width), basis
+        return found.point if found else np.zeros(self._constraints.matrix.width), basis
 
     def _load(self, attempt: int) -> None:
-        matrix = self._problem.matrix
+        matrix = self._constraints.matrix
         parameters = settings(
             attempt, is_tall=matrix.height > 2.5 * matrix.width, is_uneven=bool(matrix.is_uneven.any())
         )
         self._glop = Glop(matrix.block(self.rows, self.columns), len(self.columns), parameters, self._control)
 
     def _bounds(self, aim: _Aim) -> tuple[Floats, Floats, Floats]:
-        targets, leeway = _tame(aim.targets[self.rows]), aim.leeway[self.rows]
+        targets, allowance = _tame(aim.targets[self.rows]), aim.allowance[self.rows]
         return (
-            np.where(self._problem.is_active[self.rows], targets - leeway, -np.inf),
-            np.where(self._problem.is_equality[self.rows], targets + leeway, np.inf),
-            np.where(self._problem.allowed[self.columns], np.inf, 0.0),
+            np.where(self._constraints.is_active[self.rows], targets - allowance, -np.inf),
+            np.where(self._constraints.is_equality[self.rows], targets + allowance, np.inf),
+            np.where(self._constraints.allowed[self.columns], np.inf, 0.0),
         )
 
     def _extend_until_optimal(self, cost: Product, aim: _Aim) -> Guess | Failure:
         assert self._glop
-        problem = self._problem
-        self._add_rows(self._outside(problem.is_equality.copy()))
+        constraints = self._constraints
+        self._add_rows(self._outside(constraints.is_equality.copy()))
         rounds = 0
         while True:
             rounds += 1
@@ -133,7 +133,7 @@ class Relaxation:
                 return guess
 
     def _widened(self, guess: Guess) -> Guess:
-        point, prices = np.zeros(self._problem.matrix.width), np.zeros(self._problem.matrix.height)
+        point, prices = np.zeros(self._constraints.matrix.width), np.zeros(self._constraints.matrix.height)
         point[self.columns], prices[self.rows] = guess.point[: len(self.columns)], guess.prices
         return Guess(point, prices)
 
@@ -142,12 +142,12 @@ class Relaxation:
         return rows.nonzero()[0]
 
     def _broken_rows(self, point: Floats, aim: _Aim, rounds: int) -> Indices:
-        targets, leeway = aim
+        targets, allowance = aim
         if len(self.rows) == len(targets):
             return self.rows[:0]
-        value, size = self._problem.matrix.times(point)
-        shortfall = targets - value - leeway
-        broken = self._outside((shortfall > tolerances.RESIDUAL * size) & self._problem.is_active)
+        value, size = self._constraints.matrix.times(point)
+        shortfall = targets - value - allowance
+        broken = self._outside((shortfall > tolerances.RESIDUAL * size) & self._constraints.is_active)
         # A few at a time is quickest once the solver is warm; a long solve takes more each round.
         count = max(_ROWS_ADDED, len(self.columns) // 16) << min(max(rounds - 2, 0), 10)
         badness = shortfall[broken] / (size[broken] + np.abs(targets[broken]))
@@ -156,9 +156,9 @@ class Relaxation:
     def _cheap_columns(self, prices: Floats, cost: Product) -> Indices:
         if len(self.columns) == len(cost.value):
             return self.columns[:0]
-        value, size = self._problem.matrix.transposed_times(prices)
+        value, size = self._constraints.matrix.transposed_times(prices)
         gain, noise = value - cost.value, tolerances.NOISE * np.abs(prices).max()
-        gain[~((gain > tolerances.RESIDUAL * (size + cost.size) + noise) & self._problem.allowed)] = 0
+        gain[~((gain > tolerances.RESIDUAL * (size + cost.size) + noise) & self._constraints.allowed)] = 0
         gain[self.columns] = 0
         # The very cheapest columns are near twins. The cheapest of each stretch differ in their leading variables.
         count = max(len(self.rows) // 2, _COLUMNS_ADDED)
@@ -169,9 +169,11 @@ class Relaxation:
 
     def _idle(self, solves: int) -> Mask:
         """Which of the loaded rows are lazy, and have not bound for more than so many solves."""
-        rows, problem = self.rows, self._problem
+        rows, constraints = self.rows, self._constraints
         return np.asarray(
-            problem.lazy_rows[rows] & ~problem.is_equality[rows] & (self._clock - self._last_bound[rows] > solves)
+            constraints.lazy_rows[rows]
+            & ~constraints.is_equality[rows]
+            & (self._clock - self._last_bound[rows] > solves)
         )
 
     def _drop_idle_rows(self) -> None:
@@ -184,25 +186,25 @@ class Relaxation:
         if not len(rows):
             return
         assert self._glop
-        problem, loaded = self._problem, self.rows
+        constraints, loaded = self._constraints, self.rows
         # A few idle rows cost less than the extra rounds that would bring them back.
         stale = self._idle(_PATIENCE).nonzero()[0]
-        stale = stale if np.count_nonzero(problem.lazy_rows[loaded]) > len(self.columns) // 8 else stale[:0]
+        stale = stale if np.count_nonzero(constraints.lazy_rows[loaded]) > len(self.columns) // 8 else stale[:0]
         stale = stale[np.argsort(self._last_bound[loaded[stale]], kind="stable")[: len(rows)]]
         self.rows = np.concatenate([loaded, rows[len(stale) :]])
         self.rows[stale] = rows[: len(stale)]
         self._last_bound[rows] = self._clock
         slots = [*stale.tolist(), *range(len(loaded), len(self.rows))]
-        for slot, line in zip(slots, problem.matrix.block(rows, self.columns)):
+        for slot, line in zip(slots, constraints.matrix.block(rows, self.columns)):
             self._glop.set_row(slot, line)
 
     def _add_columns(self, columns: Indices) -> None:
         assert self._glop
-        matrix, loaded = self._problem.matrix, self.columns
+        matrix, loaded = self._constraints.matrix, self.columns
         idle = self._round - self._last_used[loaded]
         # Patience grows with the rounds of one solve, so that in the end nothing is dropped and it can't cycle.
         patience = _COLUMN_PATIENCE + (self._round - self._first_round) // 10
-        stale = (self._problem.lazy_columns[loaded] & (idle > patience)).nonzero()[0]
+        stale = (self._constraints.lazy_columns[loaded] & (idle > patience)).nonzero()[0]
         stale = stale[np.argsort(-idle[stale], kind="stable")[: len(columns)]]
         self.columns = np.concatenate([loaded, columns[len(stale) :]])
         self.columns[stale] = columns[: len(stale)]
@@ -215,8 +217,8 @@ class Relaxation:
     def _bring_in_feasible_columns(self, aim: _Aim) -> bool:
         """The loaded columns can't meet the rows. Whether there were others that help."""
         before = len(self.columns)
-        if before < self._problem.matrix.width:
-            free = Product(*np.zeros((2, self._problem.matrix.width)))
+        if before < self._constraints.matrix.width:
+            free = Product(*np.zeros((2, self._constraints.matrix.width)))
             while (guess := self._solve_elastic(aim)) and len(cheap := self._cheap_columns(guess.prices, free)):
                 self.columns = np.concatenate([self.columns, cheap])
             self._glop = None
@@ -224,7 +226,7 @@ class Relaxation:
 
     def _solve_elastic(self, aim: _Aim) -> Guess | None:
         """Minimises the sum of the amounts by which the loaded rows are missed."""
-        lines = self._problem.matrix.block(self.rows, self.columns)
+        lines = self._constraints.matrix.block(self.rows, self.columns)
         width, extra = len(self.columns), 2 * len(lines)
         for slot, (positions, values) in enumerate(lines):
             positions += [width + 2 * slot, width + 2 * slot + 1]

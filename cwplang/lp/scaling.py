@@ -9,23 +9,23 @@ from contextlib import suppress
 import numpy as np
 
 from cwplang.control import Control
-from cwplang.lp.form import Form
+from cwplang.lp.constraints import Constraints, Unverified
+from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import Line
-from cwplang.lp.problem import Problem, Unverified
 from cwplang.lp.program import Program
 
 _LEAST_POWER = 6
 """Smaller factors gain nothing, and would make an everyday program harder to read."""
 
 
-def column_powers(problem: Problem, cost: Form, control: Control) -> list[int]:
+def column_powers(constraints: Constraints, cost: LinearForm, control: Control) -> list[int]:
     """The power of two that each column is to be counted in.
 
     Given a rare event, its mass is 1 and that of a common one is vast. One solution shows which columns those are.
     """
-    sizes = np.ones(problem.matrix.width)
+    sizes = np.ones(constraints.matrix.width)
     with suppress(Unverified):
-        if optimum := Program(problem.copy(), control).attempt(cost):
+        if optimum := Program(constraints.copy(), control).attempt(cost):
             sizes = np.nan_to_num(optimum.floats, nan=1).clip(1)
     sizes[list(cost.entries)] = 1
     return [_rounded(power) for power in np.log2(sizes).tolist()]

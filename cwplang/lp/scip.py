@@ -9,8 +9,8 @@ from ortools.math_opt.python import mathopt
 from cwplang.control import Control
 from cwplang.lp import apart, scip_call
 from cwplang.lp.bilinear import Bilinear, Points, Side
+from cwplang.lp.constraints import Unverified
 from cwplang.lp.matrix import Line
-from cwplang.lp.problem import Unverified
 
 _ALLOWANCE = 2e-8
 """Before a decision is called never best, it may trail by this much: rounding mustn't shut out one that only just ties."""
@@ -83,7 +83,7 @@ def _implied(side: Side, columns: Sequence[int], most_loss: float) -> list[_Impl
 
     Each reads `Σ coefficient · column >= 0`, with None for the constant.
     """
-    constants = {0: 1.0} if side.problem.has_fixed_mass else {}
+    constants = {0: 1.0} if side.constraints.has_fixed_mass else {}
     if most_loss < np.inf and len(side.cone.loss_columns) == 1:
         constants[side.cone.loss_columns[None]] = most_loss
     known, rows = set(columns), []

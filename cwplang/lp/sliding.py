@@ -11,7 +11,7 @@ import numpy as np
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
 from cwplang.lp.cone import Cone
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import ATTEMPTS, Glop, Guess, settings
 from cwplang.lp.matrix import Matrix, Product
 from cwplang.model.rational import Floats
@@ -31,7 +31,7 @@ class Book(NamedTuple):
 
 
 class SlidingProgram:
-    def __init__(self, cone: Cone, exposures: Sequence[Form], kinds: Indices, weights: Floats) -> None:
+    def __init__(self, cone: Cone, exposures: Sequence[LinearForm], kinds: Indices, weights: Floats) -> None:
         """Each of the cone's bets has the exposure at its position in `kinds`. The first exposure is the total mass."""
         layout = cone.layout
         self.width, self._kinds, self._weights = layout.width, kinds, weights.copy()

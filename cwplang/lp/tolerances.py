@@ -16,10 +16,10 @@ MARGIN = 1e-7
 NOISE = 1e-14
 """Entries this far below the largest may be rounding noise. They are zeroed only to try the check again."""
 
-TAME_BITS = 40
-TAME_SPREAD = 1e7
-"""A row is tame if its numbers are this short as fractions, and this close in size. Rows that aren't can be parallel to
-within rounding and still differ, so floats are trusted with them only at a vertex that is clear of every tie."""
+SHORT_BITS = 40
+EVEN_SPREAD = 1e7
+"""A row is well conditioned if its numbers are this short as fractions, and this close in size. Other rows can be
+parallel to within rounding and still differ, so floats are trusted with them only at a vertex that is clear of every tie."""
 
 
 def are_close(left: fmpq, right: fmpq) -> bool:

@@ -3,49 +3,51 @@
 import numpy as np
 
 from cwplang.lp import tolerances
+from cwplang.lp.constraints import Constraints
 from cwplang.lp.glop import Guess
 from cwplang.lp.matrix import Product
-from cwplang.lp.problem import Problem
 from cwplang.model.rational import Floats
 
 
-def tidied(problem: Problem, guess: Guess, noise: float = 0.0) -> Guess:
+def tidied(constraints: Constraints, guess: Guess, noise: float = 0.0) -> Guess:
     """The guess with the signs that an optimum must have, and without entries `noise` times below the largest."""
     point, prices = guess
-    point = np.where(problem.allowed & (point > noise * point.max()), point, 0.0)
-    size = np.where(problem.is_equality, np.abs(prices), prices * problem.is_active)
+    point = np.where(constraints.allowed & (point > noise * point.max()), point, 0.0)
+    size = np.where(constraints.is_equality, np.abs(prices), prices * constraints.is_active)
     return Guess(point, np.where(size > noise * size.max(), prices, 0.0))
 
 
-def is_optimal(problem: Problem, cost: Product, guess: Guess, *, is_rounded: bool = False) -> bool:
+def is_optimal(constraints: Constraints, cost: Product, guess: Guess, *, is_rounded: bool = False) -> bool:
     """Whether the point and prices are feasible, and pin the optimum down to ACCURACY of itself.
 
     `is_rounded` promises that the point is the rounding of one that is exactly feasible.
     """
     point, prices = guess
-    slack, row_size = _slack(problem, point)
-    if not _is_feasible(problem, slack, row_size, -tolerances.RESIDUAL):
+    slack, row_size = _slack(constraints, point)
+    if not _is_feasible(constraints, slack, row_size, -tolerances.RESIDUAL):
         return False
-    priced = problem.matrix.transposed_times(prices)
+    priced = constraints.matrix.transposed_times(prices)
     reduced, column_size = cost.value - priced.value, cost.size + priced.size
-    shortfall = np.maximum(-reduced, 0)[problem.allowed]
+    shortfall = np.maximum(-reduced, 0)[constraints.allowed]
     # The error below is that of this basis. At a tie, a row or a column outside it may be broken by less than rounding.
-    is_tight = problem.is_active & (np.abs(slack) < tolerances.ACCURACY * row_size)
-    is_wild = problem.matrix.is_wild[is_tight].any()
-    if is_wild and not is_rounded:
-        is_unpriced = is_tight & ~problem.is_equality & (prices == 0)
+    is_tight = constraints.is_active & (np.abs(slack) < tolerances.ACCURACY * row_size)
+    is_ill_conditioned = constraints.matrix.is_ill_conditioned[is_tight].any()
+    if is_ill_conditioned and not is_rounded:
+        is_unpriced = is_tight & ~constraints.is_equality & (prices == 0)
         if is_unpriced.any() or is_tight.sum() > np.count_nonzero(point):
             return False
     # A column that prices in by a hair matters only if it can be huge. A mass can't, when the total is fixed at 1.
-    free = slice(problem.masses if problem.has_fixed_mass else 0, None)
-    is_wild |= problem.matrix.is_wild[prices != 0].any()
-    floor = np.where(point[free] > 0, -tolerances.RESIDUAL, tolerances.ACCURACY if is_wild else -tolerances.RESIDUAL)
-    if not (reduced[free] >= floor * column_size[free])[problem.allowed[free]].all():
+    free = slice(constraints.masses if constraints.has_fixed_mass else 0, None)
+    is_ill_conditioned |= constraints.matrix.is_ill_conditioned[prices != 0].any()
+    floor = np.where(
+        point[free] > 0, -tolerances.RESIDUAL, tolerances.ACCURACY if is_ill_conditioned else -tolerances.RESIDUAL
+    )
+    if not (reduced[free] >= floor * column_size[free])[constraints.allowed[free]].all():
         return False
     # The duality gap, term by term so that nothing cancels, and what the other columns could still gain.
     error = np.abs(prices) @ (np.abs(slack) + tolerances.ROUNDING * row_size)
     error += point @ (np.abs(reduced) + tolerances.ROUNDING * column_size)
-    doubt = (tolerances.ROUNDING * column_size - reduced)[problem.allowed].max(initial=0)
+    doubt = (tolerances.ROUNDING * column_size - reduced)[constraints.allowed].max(initial=0)
     error += point.max() * (shortfall.sum() + doubt)
     return bool(error < tolerances.ACCURACY * abs(cost.value @ point))
 
@@ -55,24 +57,26 @@ def costs_nothing(cost: Product, point: Floats) -> bool:
     return bool((cost.value == cost.size).all() and cost.size @ point == 0)
 
 
-def is_well_inside(problem: Problem, point: Floats) -> bool:
+def is_well_inside(constraints: Constraints, point: Floats) -> bool:
     """Whether every inequality holds by a margin that rounding can't explain, or has no terms at all."""
-    return _is_feasible(problem, *_slack(problem, point), tolerances.ACCURACY)
+    return _is_feasible(constraints, *_slack(constraints, point), tolerances.ACCURACY)
 
 
-def row_sizes(problem: Problem, point: Floats) -> Floats:
+def row_sizes(constraints: Constraints, point: Floats) -> Floats:
     """What each row's tolerance is relative to, at points of about this one's size."""
-    return _slack(problem, point).size
+    return _slack(constraints, point).size
 
 
-def _slack(problem: Problem, point: Floats) -> Product:
-    value, size = problem.matrix.times(point)
-    return Product(value - problem.float_targets, size + np.abs(problem.float_targets))
+def _slack(constraints: Constraints, point: Floats) -> Product:
+    value, size = constraints.matrix.times(point)
+    return Product(value - constraints.float_targets, size + np.abs(constraints.float_targets))
 
 
-def _is_feasible(problem: Problem, slack: Floats, size: Floats, margin: float) -> bool:
-    met = np.where(problem.is_equality, np.abs(slack) <= tolerances.RESIDUAL * size, slack >= margin * size)
+def _is_feasible(constraints: Constraints, slack: Floats, size: Floats, margin: float) -> bool:
+    met = np.where(constraints.is_equality, np.abs(slack) <= tolerances.RESIDUAL * size, slack >= margin * size)
     # A mass of 1 must not be a small difference of large terms.
-    is_norm = problem.is_equality & (problem.float_targets != 0)
-    met[is_norm] &= tolerances.RESIDUAL * size[is_norm] <= tolerances.MARGIN * np.abs(problem.float_targets[is_norm])
-    return bool(met[problem.is_active].all())
+    is_norm = constraints.is_equality & (constraints.float_targets != 0)
+    met[is_norm] &= tolerances.RESIDUAL * size[is_norm] <= tolerances.MARGIN * np.abs(
+        constraints.float_targets[is_norm]
+    )
+    return bool(met[constraints.is_active].all())

@@ -35,7 +35,7 @@ def from_diagnostic(diagnostic: Diagnostic, root: Source) -> Finding:
         diagnostic.span or _first_line(root),
         Severity.Error if diagnostic.is_error else Severity.Warning,
         diagnostic.code.value,
-        diagnostic.full_message + f"\nhelp: {diagnostic.help}" * bool(diagnostic.help),
+        diagnostic.full_message + (f"\nhelp: {diagnostic.help}" if diagnostic.help else ""),
         diagnostic.notes,
         diagnostic.fix if diagnostic.span else None,
     )
@@ -60,8 +60,8 @@ def from_conflict(conflict: Conflict) -> Iterator[Finding]:
         others = [notes[(at + step) % len(notes)] for step in range(1, links + 1)]
         others.sort(key=lambda note: note.span.line)
         names = list(dict.fromkeys(_line(note.span, own.span) for note in (*others, *assumed)))
-        names += [f"{len(notes) - len(others) - 1:,} more"] * (len(notes) - 1 > len(others))
-        against = f"contradicts line{'s' * (len(names) > 1)} {listed(names, most=len(names))}"
+        names += [f"{len(notes) - len(others) - 1:,} more"] if len(notes) - 1 > len(others) else []
+        against = f"contradicts line{'s' if len(names) > 1 else ''} {listed(names, most=len(names))}"
         message = f"{own.message} {against}" if names else f"{own.message} can't all hold"
         yield Finding(own.span, severity, CONFLICT, message + _reason(conflict), (*others, *assumed))
 
@@ -112,11 +112,11 @@ def _line(span: Span, seen_from: Span) -> str:
 
 
 def _bounds(refs: list[Ref]) -> str:
-    return listed((ref.text + f" ({who(ref)})" * bool(who(ref)) for ref in refs), most=3)
+    return listed((ref.text + (f" ({who(ref)})" if who(ref) else "") for ref in refs), most=3)
 
 
 def _reason(conflict: Conflict) -> str:
     reason = f": {mismatch(conflict)}" if conflict.gap else ""
     if conflict.rounding:
         return f"{reason}, which is only rounding" if reason else ", but only by rounding"
-    return reason + ", unless the condition never happens" * (conflict.verdict is Verdict.PARTIAL_LOSS)
+    return reason + (", unless the condition never happens" if conflict.verdict is Verdict.PARTIAL_LOSS else "")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cwplang.diagnostics import Problem, Source, Span, plural
-from cwplang.lp.problem import Unverified
+from cwplang.lp.constraints import Unverified
 from cwplang.lsp.buffers import BufferLoader, Edit
 from cwplang.lsp.checking import Checked, check
 from cwplang.lsp.nodes import path_to, shortened
@@ -94,8 +94,8 @@ def _errors(checked: Checked) -> int:
 def _as_comments(changes: Sequence[Replacement]) -> tuple[Edit, ...]:
     notes: dict[Span, list[str]] = {}
     for ref, judgments, is_derived in changes:
-        context = "; ".join(part for part in (who(ref), "as what it amounts to" * is_derived) if part)
-        label = "# reconciled" + f" ({context})" * bool(context)
+        context = "; ".join(part for part in (who(ref), ("as what it amounts to" if is_derived else "")) if part)
+        label = "# reconciled" + (f" ({context})" if context else "")
         start = ref.span.start - ref.span.column + 1
         notes.setdefault(Span(ref.span.source, start, start), []).extend(f"{label}: {each}" for each in judgments)
     edits = []

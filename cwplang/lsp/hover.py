@@ -50,7 +50,7 @@ async def hover(analysis: Analysis, source: Source, offset: int) -> list[Section
                 lines += await analysis.with_session(lambda session: _worked_out(session, symbols, decision, path))
             except TimeoutError:
                 lines.append(f"Not worked out: the editor allows {analysis.budget:g} s, and `cwp run` has no limit.")
-        sections += [Section(printable("\n".join(lines)))] * bool(lines)
+        sections += [Section(printable("\n".join(lines)))] if lines else []
     return sections + ([] if symbol or not path else help_for(_word(source, offset)))
 
 
@@ -150,7 +150,7 @@ def _as_asked(result: RankResult, text: str) -> str:
 
 
 def _more(items: Sequence[object]) -> list[str]:
-    return [f"... and {len(items) - _MOST_LINES:,} more."] * (len(items) > _MOST_LINES)
+    return [f"... and {len(items) - _MOST_LINES:,} more."] if len(items) > _MOST_LINES else []
 
 
 def _each_round(model: Model, path: list[Any]) -> Sequence[plan.Step]:

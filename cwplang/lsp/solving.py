@@ -57,10 +57,10 @@ class Solution:
                 rounds[step.span] = rounds.get(step.span, 0) + 1
         for span, count in rounds.items():
             answers = self._answers.get(span, [])[:_MOST_ROUNDS] or [f"not answered: {self.excuse}"]
-            label = shortened(answers[0], _LONGEST) + f" (1 of {count:,})" * (count > 1)
+            label = shortened(answers[0], _LONGEST) + (f" (1 of {count:,})" if count > 1 else "")
             yield Hint(span, label, "\n".join(answers))
 
 
 def one_line(result: Result) -> str:
-    text = f"{result.where}: " * bool(result.where) + describe(result).headline
+    text = (f"{result.where}: " if result.where else "") + describe(result).headline
     return printable(f"{text} {rests_on(result.contradictions)}".rstrip())

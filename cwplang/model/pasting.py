@@ -43,7 +43,7 @@ def _lines(bounds: Iterable[Bound], revised: dict[Bound, Bound]) -> list[str]:
             waiting = None
             continue
         number = outward(new.number, bound.side, bound.number)
-        prefix = "assume " * (bound.confidence is None) + bound.term.text
+        prefix = ("assume " if bound.confidence is None else "") + bound.term.text
         if waiting and waiting[0].term is bound.term and waiting[0].side is not bound.side:
             ends = (waiting[1], number) if bound.side is Side.UPPER else (number, waiting[1])
             lines[-1] = f"{prefix} in [{ends[0]}, {ends[1]}]{weight(bound.confidence)}"

@@ -81,7 +81,7 @@ class Ask(NamedTuple):
     level: fmpq | None
 
 
-class Sight(NamedTuple):
+class Signal(NamedTuple):
     """One thing that could be seen, and the payoffs worth choosing among after seeing it."""
 
     event: Event
@@ -91,7 +91,7 @@ class Sight(NamedTuple):
 class Value(NamedTuple):
     seen: tuple[Variable, ...]
     """None: the whole state."""
-    sights: tuple[Sight, ...]
+    signals: tuple[Signal, ...]
     ceiling: Quantity | None
     """The best payoff in each state, if that fits in one table."""
     given: Condition

@@ -92,7 +92,7 @@ def write_decimal(value: fmpq, digits: int = 6, rounding: Rounding = "nearest") 
         last = 0
     scaled = value / fmpq(10) ** last
     whole = scaled.floor() if rounding == "down" else scaled.ceil() if rounding == "up" else round(scaled)
-    sign, text = "-" * (whole < 0), str(abs(whole))
+    sign, text = ("-" if whole < 0 else ""), str(abs(whole))
     first = last + len(text) - 1
     if not -5 < first < 18:
         return f"{sign}{(text[0] + '.' + text[1:]).rstrip('0').rstrip('.')}e{first}"

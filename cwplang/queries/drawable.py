@@ -1,18 +1,16 @@
 """Results that can be drawn on the simplex of three states."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
+from cwplang.control import Control
+from cwplang.engine.groups import Engine
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.queries.result import Result
-
-if TYPE_CHECKING:
-    from cwplang.solvers.linear.simplex import Simplex
+from cwplang.solvers import solver_for
+from cwplang.solvers.polygons import Simplex
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +28,5 @@ def simplex_of(model: Model, given: Condition) -> Callable[[], Simplex | None]:
 
 
 def _traced(model: Model, given: Condition) -> Simplex | None:
-    from cwplang.solvers.linear.simplex import simplex_if_verified
-
-    variables = model.decision_variables if model.decisions else range(len(model.beliefs.variables))
-    return simplex_if_verified(model.beliefs, variables, model.decisions, given)
+    # A result may be drawn on any thread, long after its session has gone on to other work.
+    return solver_for(Engine(Control(jobs=1)), model).simplex(given)

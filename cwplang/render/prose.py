@@ -87,7 +87,7 @@ def line_of(span: Span) -> str:
 def lines(spans: Iterable[Span]) -> str:
     ordered = sorted(spans, key=lambda span: ((span.source.is_aside and span.source.name) or "", span.line))
     distinct = list(dict.fromkeys(map(line_of, ordered)))
-    return f"line{'s' * (len(distinct) > 1)} {listed(distinct)}"
+    return f"line{'s' if len(distinct) > 1 else ''} {listed(distinct)}"
 
 
 def sentence(given: str | None, text: str) -> str:

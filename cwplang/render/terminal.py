@@ -45,7 +45,7 @@ class Terminal:
 
     def results(self, results: Iterable[Result]) -> None:
         for index, result in enumerate(results):
-            self._stream.write("\n" * bool(index))
+            self._stream.write("\n" if index else "")
             self.result(result)
 
     def result(self, result: Result) -> None:
@@ -103,7 +103,7 @@ class Terminal:
             yield Text.assemble(lead, (f"{marks} {label}", style))
         else:
             yield Text.assemble(lead, (marks, style))
-            yield from [Text.assemble((f"{'':{gutter}} | ", "blue"), (label, style))] * bool(label)
+            yield from ([Text.assemble((f"{'':{gutter}} | ", "blue"), (label, style))] if label else [])
 
     def _block(self, block: Block) -> None:
         match block:

@@ -48,7 +48,7 @@ def _offers(words: list[str], names: list[Name]) -> Iterator[Offer]:
         if isinstance(each, Name):
             yield each.text, each.description
         else:
-            yield each + "(" * (each in vocabulary.TERMS | vocabulary.FUNCTIONS), vocabulary.HELP[each].summary
+            yield each + ("(" if each in vocabulary.TERMS | vocabulary.FUNCTIONS else ""), vocabulary.HELP[each].summary
 
 
 def _matching(typed: str, offered: Iterable[Offer]) -> list[Completion]:

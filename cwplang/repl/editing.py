@@ -45,7 +45,7 @@ def redo(shell: Shell, _: str) -> None:
 
 
 def reset(shell: Shell, _: str) -> None:
-    message = "The model is empty." + " `:undo` brings the old one back." * bool(shell.workspace.entries)
+    message = "The model is empty." + (" `:undo` brings the old one back." if shell.workspace.entries else "")
     shell.move_to(Change(shell.workspace.reset()), lambda: shell.screen.note(message))
 
 

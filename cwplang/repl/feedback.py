@@ -5,7 +5,7 @@ from math import prod
 from typing import NamedTuple
 
 from cwplang.diagnostics import plural
-from cwplang.lp.problem import Unverified
+from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.model import Model
 from cwplang.model.origin import Origin
@@ -63,11 +63,11 @@ def counts(model: Model | None) -> str:
         return "no variables yet"
     variables, experts = model.beliefs.variables, model.beliefs.experts
     states = prod(len(variable.values) for variable in variables)
-    parts = [plural(len(variables), "variable")] * (len(variables) > 1)
+    parts = [plural(len(variables), "variable")] if len(variables) > 1 else []
     if states < _MOST_STATES_COUNTED:
         parts.append(plural(states, "state"))
     parts += [plural(len(model.decisions), "decision"), plural(len(model.beliefs.bounds), "bound")]
-    return ", ".join(parts + [plural(len(experts), "expert")] * bool(experts))
+    return ", ".join(parts + ([plural(len(experts), "expert")] if experts else []))
 
 
 def _of_probabilities(workspace: Workspace, beliefs: Beliefs, before: Feedback, since: int | None) -> Feedback:
@@ -115,7 +115,7 @@ def _with_utility(workspace: Workspace, utility: Judged, found: Feedback) -> Fee
         return found
     first = found.sentence if found.standing.known else "The probabilities are coherent."
     sentence = f"{first} The utility is contradictory: {_clash(standing.origins)}."
-    summary = f"{found.summary}, " * (not found.is_coherent) + "contradictory utility"
+    summary = (f"{found.summary}, " if not found.is_coherent else "") + "contradictory utility"
     return Feedback(found.standing, sentence, summary)
 
 

@@ -51,11 +51,11 @@ class Prompt:
         """The prompt shows the line that the statement will be known by."""
         shell = self._shell
         found, path = shell.state.feedback, shell.document.path
-        file = ", ".join(filter(None, [printable(path.name) if path else "", "unsaved" * shell.is_unsaved]))
+        file = ", ".join(filter(None, [printable(path.name) if path else "", "unsaved" if shell.is_unsaved else ""]))
         # The verdict comes first, since a narrow window cuts the end off.
         self._standing = [
             ("" if found.is_coherent else "class:contradiction", f" {found.summary} "),
-            ("", f"| {feedback.counts(shell.workspace.model)}" + f" | {file}" * bool(file)),
+            ("", f"| {feedback.counts(shell.workspace.model)}" + (f" | {file}" if file else "")),
         ]
         return self._session.prompt(f"cwp:{shell.workspace.next_line}> ")
 

@@ -38,7 +38,7 @@ def parts(text: str) -> Iterator[str]:
             run = []
         else:
             run.append(line)
-    yield from ["\n".join(run)] * bool(run)
+    yield from (["\n".join(run)] if run else [])
 
 
 def inputs(lines: Iterable[str]) -> Iterator[str]:
@@ -65,4 +65,4 @@ def _unfinished(lines: list[str]) -> Iterator[str]:
         if (end := following.span.line - 1) >= source.position(statement.span.end - 1)[0]:
             yield "\n".join(lines[start:end])
             start = end
-    yield from ["\n".join(lines[start:])] * bool(lines)
+    yield from (["\n".join(lines[start:])] if lines else [])

@@ -59,7 +59,7 @@ def restore(shell: Shell, argument: str) -> None:
     file = draft.file
     if file and file.is_relative_to(Path.cwd()):
         file = file.relative_to(Path.cwd())
-    bring_in(shell, draft.source, Document(file, draft.digest), "Restored" + f" your edit of {file}" * bool(file))
+    bring_in(shell, draft.source, Document(file, draft.digest), "Restored" + (f" your edit of {file}" if file else ""))
     if shell.keeper:
         shell.keeper.keep(shell.workspace, file, draft.digest)
         draft.discard()

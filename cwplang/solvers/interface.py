@@ -12,6 +12,7 @@ from flint import fmpq
 from cwplang.engine.verdict import Contradiction
 from cwplang.model import plan
 from cwplang.model.bound import Bound, Condition, Term
+from cwplang.solvers.polygons import Simplex
 
 Ends = tuple[fmpq, fmpq]
 Contradictions = tuple[Contradiction, ...]
@@ -145,6 +146,9 @@ class Solver(Protocol):
 
     def inference(self, request: plan.Infer) -> Inference:
         """How surely some bounds follow."""
+
+    def simplex(self, given: Condition) -> Simplex | None:
+        """Where each decision is best and what the judgments allow, if the model is small and has three states."""
 
 
 def tied(orders: dict[int, Order]) -> list[int]:

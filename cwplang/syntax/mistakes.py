@@ -72,7 +72,7 @@ def too_deep(opener: Token) -> Problem:
 
 def stray(token: Token) -> Problem:
     """A character that is no part of the language, alone or inside a name."""
-    at = next((i for i, each in enumerate(token.text) if not ("_" * bool(i) + each).isidentifier()), 0)
+    at = next((i for i, each in enumerate(token.text) if not (("_" if i else "") + each).isidentifier()), 0)
     character = token.text[at]
     span = token.span._replace(start=token.span.start + at, end=token.span.start + at + 1)
     if character == '"':
@@ -187,7 +187,7 @@ def _describe(accepted: set[str]) -> str:
         wanted.append("an operator")
         accepted = accepted & {"RPAR", "RSQB", "LBRACE", "THEN", "ELSE", "TO", "ON", "TILDE", "LAMBDA", "$END"}
     signs = {spellings()[kind] for kind in accepted if kind in spellings()} - {".", "[", "∧", "∨"}
-    wanted += [f"`{sign}`" for sign in sorted(signs)] + ["the end of the line"] * ("$END" in accepted)
+    wanted += [f"`{sign}`" for sign in sorted(signs)] + (["the end of the line"] if "$END" in accepted else [])
     return listed(wanted, "or") if len(wanted) <= 3 else ""
 
 

@@ -105,7 +105,7 @@ def _first_table(rows: Sequence[Row]) -> Sequence[Row]:
         places: list[int] = []
         for later, row in enumerate(rows[at:], at):
             is_after_gap = later > at and row.number - 1 not in by_number
-            cells += [*[()] * is_after_gap, row.cells]
+            cells += [*([()] if is_after_gap else []), row.cells]
             places += [later] * (1 + is_after_gap)
         body = Body(Held("", cells), Row(1, header.cells), lambda: None)
         below = [cells for batch in body.batches() for cells in batch.rows]

@@ -93,7 +93,7 @@ def _read(text: str) -> Numeral | None:
     before, digits, exponent, after = parts.groups("")
     currencies = _CURRENCY.findall(f"{before}#{after}")
     frame = _CURRENCY.sub("", f"{before}#{after}").replace(" ", "")
-    percent = "%" * ("%" in frame)
+    percent = "%" if "%" in frame else ""
     sign = _SIGNS.get(frame.replace("%", "", 1))
     if sign is None or len(currencies) + len(percent) > 1:
         return None

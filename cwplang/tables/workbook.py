@@ -61,7 +61,7 @@ def _require_calculated(name: str, survey: Survey) -> None:
     if survey.uncalculated:
         (row, column), others = survey.uncalculated[0], len(survey.uncalculated) - 1
         message = f"{name}, row {row + 1}, column {letters(column)}: this formula was never calculated"
-        message += f", nor {'was' if others == 1 else 'were'} {others:,} more" * bool(others)
+        message += f", nor {'was' if others == 1 else 'were'} {others:,} more" if others else ""
         advice = (
             "open the workbook in a spreadsheet, recalculate it (in LibreOffice, Ctrl+Shift+F9) and save it; "
             "or have the script that wrote it write numbers"

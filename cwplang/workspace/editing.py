@@ -101,7 +101,7 @@ class Workspace:
         change = self._rearranged([each for each in self.entries if not any(line in lines for line in each.lines)])
         spans = [each.span for each in change.diagnostics if each.code is Code.UNKNOWN_NAME]
         if needy := [entry.line for entry in self.entries if any(map(entry.holds, spans))]:
-            message = f"what was to be dropped is used on line{'s' * (len(needy) > 1)} {listed(needy)}"
+            message = f"what was to be dropped is used on line{'s' if len(needy) > 1 else ''} {listed(needy)}"
             problem = Problem(Code.UNKNOWN_NAME, spans[0], message, "drop what uses it first, or along with it")
             return Change(self, (problem.diagnostic,))
         return self._step_to(change)

@@ -66,12 +66,12 @@ def pieces(entries: Iterable[Entry], earlier: Iterable[Entry]) -> Iterator[str]:
         if is_plain:
             run.append(entry.text)
             continue
-        yield from ["\n".join(run)] * bool(run)
+        yield from (["\n".join(run)] if run else [])
         run = []
         *others, last = entry.statements
         yield from (entry.around(statement)[1] for statement in others)
         yield "".join(entry.around(last)[1:])
-    yield from ["\n".join(run)] * bool(run)
+    yield from (["\n".join(run)] if run else [])
 
 
 def identity_of(statement: tree.Statement) -> tuple[object, ...] | None:

@@ -77,4 +77,4 @@ def _parts_in_words(question: Question, verb: str = "") -> str:
         return f"above {text[low]}" if high == question.upper else f"from {text[low]} to {text[high]}"
 
     said = [f"{name} {'' if at else verb}{where(*part)}" for at, (part, name) in enumerate(parts[:_MOST_PARTS])]
-    return "; ".join(said + [f"{len(parts) - _MOST_PARTS:,} more"] * (len(parts) > _MOST_PARTS))
+    return "; ".join(said + ([f"{len(parts) - _MOST_PARTS:,} more"] if len(parts) > _MOST_PARTS else []))

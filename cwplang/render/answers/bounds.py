@@ -27,7 +27,7 @@ def describe(result: BoundsResult) -> Answer:
             [
                 each.term,
                 *_ends(each),
-                "compromise" * each.compromise,
+                "compromise" if each.compromise else "",
                 between(*each.envelope) if each.envelope else "",
                 listed(each.silent, most=3),
             ]
@@ -48,7 +48,7 @@ def describe(result: BoundsResult) -> Answer:
             blocks.append(caution(f"{each.term} is at the least level that allows its condition, {loss(each.level)}."))
     if any(each.lower is not None and each.upper is not None and each.lower > each.upper for each in result.bounds):
         blocks.append(caution("A lower bound above its upper bound: from a contradiction, both can be inferred."))
-    return Answer(headline, blocks + [aside(CONFIDENCE)] * (result.confidence is not None))
+    return Answer(headline, blocks + ([aside(CONFIDENCE)] if result.confidence is not None else []))
 
 
 def clauses(result: BoundsResult) -> str:
@@ -74,4 +74,4 @@ def _sentence(found: TermBounds) -> str:
     if found.upper is not None and found.lower > found.upper:
         return f"{found.term} is at least {low} and also at most {high}"
     text = f"{found.term} is {low}" if low == high else f"{found.term} lies between {low} and {high}"
-    return text + " (a compromise)" * found.compromise
+    return text + (" (a compromise)" if found.compromise else "")

@@ -54,7 +54,7 @@ def _coherence(result: CheckResult) -> Answer:
         where, is_alone = lines(ref.span for ref in result.conflicts[0].bounds), len(result.conflicts[0].bounds) == 1
         clash = f"{where} goes against what is assumed" if is_alone else f"the judgments on {where} can't all hold"
     else:
-        clash = f"there are {'at least ' * (count == MOST_CONFLICTS)}{count} separate conflicts"
+        clash = f"there are {'at least ' if count == MOST_CONFLICTS else ''}{count} separate conflicts"
     if result.verdict is Verdict.SURE_LOSS:
         headline = f"Contradictory: {clash}. The incoherence is {loss(result.incoherence)}."
     else:
@@ -69,7 +69,7 @@ def _coherence(result: CheckResult) -> Answer:
             Paragraph(f"A Dutch book: if someone takes the bets behind these bounds at these stakes, {book}.")
         )
         rows: Rows = (
-            [bet.ref, bet.ref.text + " (a fact)" * bet.is_fact, number(bet.stake), who(bet.ref)]
+            [bet.ref, bet.ref.text + (" (a fact)" if bet.is_fact else ""), number(bet.stake), who(bet.ref)]
             for bet in result.dutch_book
         )
         blocks += table(["line", "bound", "stake", "from"], rows, _MOST_BOUNDS)

@@ -53,7 +53,7 @@ def _disagreement(chosen: Mapping[str, Sequence[str]]) -> str:
     for criterion, names in chosen.items():
         if not any(set(other) < set(names) for other in chosen.values()):
             sides.setdefault(tuple(names), []).append(criterion)
-    said = (f"{listed(by)} choose{'s' * (len(by) == 1)} {listed(names, 'or', 4)}" for names, by in sides.items())
+    said = (f"{listed(by)} choose{'s' if len(by) == 1 else ''} {listed(names, 'or', 4)}" for names, by in sides.items())
     return f"The criteria disagree: {'; '.join(said)}."
 
 

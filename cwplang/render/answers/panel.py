@@ -15,7 +15,7 @@ def describe(result: PanelResult) -> Answer:
     pairs, incoherent = result.quarrels, [each.name for each in result.experts if each.incoherence]
     pivotal = [each.name for each in result.experts if each.best_without != result.best]
     if pairs:
-        headline = f"{pairs[0][1]} and {pairs[0][2]} disagree{' most' * (len(pairs) > 1)}."
+        headline = f"{pairs[0][1]} and {pairs[0][2]} disagree{' most' if len(pairs) > 1 else ''}."
     elif result.rounding:
         headline = "The experts agree, but for rounding."
     elif incoherent:
@@ -78,6 +78,6 @@ def _positions(dispute: Dispute) -> list[Block]:
     if middle > 1:
         rows[_EACH_END:-_EACH_END] = [[f"({middle:,} more)", "", "", ""]]
     silent = [name for name, each in dispute.experts.items() if not each.range]
-    return table(["expert", dispute.term, "share", "line"], rows) + [
-        aside(f"Left open by {listed(silent, most=6)}.")
-    ] * bool(silent)
+    return table(["expert", dispute.term, "share", "line"], rows) + (
+        [aside(f"Left open by {listed(silent, most=6)}.")] if silent else []
+    )

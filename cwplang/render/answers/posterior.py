@@ -10,7 +10,9 @@ def describe(result: PosteriorResult) -> Answer:
     first = result.updates[0]
     is_flag = {value.name for value in first.values} == {"false", "true"}
     shown = max(first.values, key=lambda value: value.name == "true" if is_flag else sum(value.posterior))
-    event = first.variable + f" = {shown.name}" * (not is_flag) + (f" given {first.given}" if first.given else "")
+    event = (
+        first.variable + (f" = {shown.name}" if not is_flag else "") + (f" given {first.given}" if first.given else "")
+    )
     whose = f"{first.expert}'s" if first.expert else "the"
     headline = (
         f"After {plural(first.count, 'case')}, {whose} chance of {event} next time is {between(*shown.posterior)}."
@@ -23,7 +25,9 @@ def describe(result: PosteriorResult) -> Answer:
 
 def _block(update: BlockUpdate) -> list[Block]:
     subject = (
-        update.variable + f" given {update.given}" * bool(update.given) + f", by {update.expert}" * bool(update.expert)
+        update.variable
+        + (f" given {update.given}" if update.given else "")
+        + (f", by {update.expert}" if update.expert else "")
     )
     text = f"{subject} (line {update.line}): a prior worth {plural(update.lambda_, 'case')}, and {number(update.count)} observed."
     if update.skipped:

@@ -100,7 +100,11 @@ def never_best(name: str, mixture: dict[str, float] | None) -> str:
     if not mixture:
         return f"{name} is never best, whatever the probabilities and the utility."
     parts = [f"{number(weight, 3)} {other}" for other, weight in sorted(mixture.items(), key=lambda item: -item[1])]
-    mix = next(iter(mixture)) if len(mixture) == 1 else "the mix " + " + ".join(parts[:6] + ["..."] * (len(parts) > 6))
+    mix = (
+        next(iter(mixture))
+        if len(mixture) == 1
+        else "the mix " + " + ".join(parts[:6] + (["..."] if len(parts) > 6 else []))
+    )
     return f"{name} is never best: {mix} does better, whatever the probabilities."
 
 

@@ -75,7 +75,7 @@ def _pasted(result: ReconcileResult) -> list[str]:
             place = f"the whole block at {place}"
         elif ref.span.source.line(ref.line).partition("#")[0].strip() != ref.text:
             place = f"`{ref.text[:40]}` on {place}"
-        context = listed(part for part in (who(ref), "as what it amounts to" * is_derived) if part)
-        pasted.append(f"# in place of {place}" + f" ({context})" * bool(context))
+        context = listed(part for part in (who(ref), ("as what it amounts to" if is_derived else "")) if part)
+        pasted.append(f"# in place of {place}" + (f" ({context})" if context else ""))
         pasted += judgments[:MOST_ROWS] + ("# ... the JSON result has the rest",) * (len(judgments) > MOST_ROWS)
     return pasted

@@ -57,7 +57,7 @@ def _along_one(result: SweepResult, ever_best: list[str]) -> list[Block]:
             for each in decisions
         )
         rows.append([text[cell.values[name]], _best(cell.best), *distances])
-    return table([name, "best", *decisions], rows) + [aside(" ".join(notes))] * bool(decisions)
+    return table([name, "best", *decisions], rows) + ([aside(" ".join(notes))] if decisions else [])
 
 
 def _over_two(result: SweepResult) -> list[Block]:

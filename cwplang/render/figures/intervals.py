@@ -67,8 +67,8 @@ def _remark(found: TermBounds) -> str:
         return "no range"
     return (
         between(found.lower, found.upper)
-        + ", crossed" * (found.lower > found.upper)
-        + ", compromise" * found.compromise
+        + (", crossed" if found.lower > found.upper else "")
+        + (", compromise" if found.compromise else "")
     )
 
 

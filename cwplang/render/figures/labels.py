@@ -57,7 +57,7 @@ def _differences(names: list[str], width: int) -> list[str]:
         return max(next(at for at, letters in enumerate(columns) if len(set(letters)) > 1) - width // 8, 0)
 
     start, end = shared(names), shared(name[::-1] for name in names)
-    return [f"{name[: width // 4]}…{name[start : len(name) - end]}{'…' * bool(end)}" for name in names]
+    return [f"{name[: width // 4]}…{name[start : len(name) - end]}{'…' if end else ''}" for name in names]
 
 
 def _plain(text: str) -> str:

@@ -20,7 +20,7 @@ from cwplang.render.figures.regions import MOST_NAMED, Atlas
 from cwplang.render.figures.scales import Numbers, between, round_numbers
 from cwplang.render.figures.sheet import BLUE, GREY, INK, MUTED, PURPLE, Sheet, tint
 from cwplang.render.numbers import apart, loss
-from cwplang.solvers.linear.simplex import Polygon, Simplex
+from cwplang.solvers.polygons import Polygon, Simplex
 
 _CORNERS = np.array([(0, 0), (1, 0), (0.5, sqrt(3) / 2)])
 _SPECK = 0.02
@@ -42,7 +42,7 @@ def rank(result: RankResult) -> Sheet | None:
     drawn = {name for region in found.regions for name in region.names}
     if missing := [each.name for each in result.decisions if each.name not in drawn]:
         sheet.notes.append(
-            f"Best nowhere{' in this view' * bool(found.close_up)}: {listed(distinct(missing, 30), most=4)}."
+            f"Best nowhere{' in this view' if found.close_up else ''}: {listed(distinct(missing, 30), most=4)}."
         )
     return sheet
 
@@ -141,7 +141,7 @@ class _View:
                 continue
             corners, is_flat = self._place(polygon), len(polygon) < 3
             xs, ys = np.vstack([corners, corners[0]]).T
-            (line,) = self._axes.plot(xs, ys, color=MUTED, linewidth=0.6, marker="." * is_flat, zorder=2.5)
+            (line,) = self._axes.plot(xs, ys, color=MUTED, linewidth=0.6, marker="." if is_flat else "", zorder=2.5)
             is_peak = len(polygon) == 1 and not self._found.close_up
             self._sheet.key["the peak, as stated" if is_peak else "the Bayes risk: 1 less the loss"] = line
 

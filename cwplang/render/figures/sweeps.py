@@ -74,7 +74,7 @@ def distances(result: SweepResult) -> Sheet | None:
         places = [row if each in cell.best else nan for cell in cells]
         below.plot(xs, places, color=colour, marker=marker, markersize=5 if stride < 4 else 2.5, linewidth=2.5)
     sheet.notes.append("Only the values tried are known; the lines between them are a guide. A gap means never best.")
-    sheet.notes += ["A distance that the search left open is a gap too."] * any(cell.ranges for cell in cells)
+    sheet.notes += ["A distance that the search left open is a gap too."] if any(cell.ranges for cell in cells) else []
     rows.note_the_rest(sheet, len(winners), "decisions that are best somewhere")
     return sheet
 

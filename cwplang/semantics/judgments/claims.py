@@ -109,7 +109,7 @@ def _require_probabilities(operands: Iterable[Operand[Value]]) -> None:
 def out_of_unit_range(code: Code, what: str, number: Real, span: Span) -> Problem:
     message = f"{what} lies between 0 and 1, and this is {write_decimal(real.rational(number))}"
     if range_typed := re.fullmatch(r"([\d.]+%?) ?- ?([\d.]+%?)", span.text):
-        low = range_typed[1] + "%" * (span.text.endswith("%") and "%" not in range_typed[1])
+        low = range_typed[1] + ("%" if span.text.endswith("%") and "%" not in range_typed[1] else "")
         return Problem(code, span, message, f"`-` subtracts; for a range write `in [{low}, {range_typed[2]}]`")
     if 1 < number <= 100:
         fix = f"{span.text}%" if span.text.replace(".", "").isdigit() else None

@@ -54,7 +54,7 @@ def to_blame(context: Context, fails: Test) -> list[Origin]:
 
 def places(origins: list[Origin]) -> str:
     lines = list(dict.fromkeys(origin.span.line for origin in origins))
-    return f"line{'s' * (len(lines) > 1)} {listed(lines)}"
+    return f"line{'s' if len(lines) > 1 else ''} {listed(lines)}"
 
 
 def assumed_here(origins: Iterable[Origin]) -> list[Note]:

@@ -1,4 +1,4 @@
-"""`value`: what could be seen, and which decisions are worth considering after each sight."""
+"""`value`: what could be seen, and which decisions are worth considering after each signal."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -37,16 +37,16 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
         tables = []
     ceiling = Quantity.of(reduce(lambda a, b: a.combine(b, max), tables)) if tables else None
 
-    sights = [plan.Sight(given.event, (ceiling,))] if ceiling and sees_all else []
+    signals = [plan.Signal(given.event, (ceiling,))] if ceiling and sees_all else []
     ranks, count = _ranks(tables), 1
-    for cell in () if sights else context.possible_cells(seen):
+    for cell in () if signals else context.possible_cells(seen):
         context.inputs.checkpoint()
         event = reduce(Event.__and__, (variable.equals(at) for variable, at in zip(seen, cell)), given.event)
         if context.possibility.meets(event):
             useful = _undominated(asking, tables, ranks, event) if tables else range(len(payoffs))
-            sights.append(plan.Sight(event, tuple(payoffs[index] for index in useful)))
+            signals.append(plan.Signal(event, tuple(payoffs[index] for index in useful)))
             require_few_decisions(count := count * len(useful), asking.span)
-    return plan.Value(tuple(seen), tuple(sights), ceiling, given, asking.clauses.level())
+    return plan.Value(tuple(seen), tuple(signals), ceiling, given, asking.clauses.level())
 
 
 def _ranks(tables: Sequence[Table]) -> list[Codes]:

@@ -15,9 +15,9 @@ from cwplang.solvers.interface import Choices
 
 def choices(engine: Engine, model: Model, request: Choose) -> Choices:
     given, utilities = request.given.event, [decision.utility for decision in model.decisions]
-    view = engine.at(request.level, model.beliefs, model.compared(request.given))
-    credal = CredalSet(engine.cone(view.beliefs, terms_of(utilities, given)), given, request.level)
-    result = Choices(credal.level, credal.least_level, view.contradictions)
+    grounds = engine.at(request.level, model.beliefs, model.compared(request.given))
+    credal = CredalSet(engine.cone(grounds.beliefs, terms_of(utilities, given)), given, request.level)
+    result = Choices(credal.level, credal.least_level, grounds.contradictions)
     if credal.is_empty:
         return result
 

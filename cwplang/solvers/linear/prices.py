@@ -14,8 +14,8 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.engine.contest import terms_of
 from cwplang.engine.credal import CredalSet
 from cwplang.engine.groups import Engine
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row, Unverified
+from cwplang.lp.constraints import Row, Unverified
+from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Optimum
 from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Value
@@ -28,18 +28,18 @@ from cwplang.solvers.interface import Ends, Prices
 _MOST_TURNS = 60
 _SETTLED = fmpq(1, 10**11)
 
-Menu = list[list[Form]]
-"""For each sight, the expected utility within it of each option."""
+Menu = list[list[LinearForm]]
+"""For each signal, the expected utility within it of each option."""
 
 
 def prices(engine: Engine, model: Model, request: Value) -> Prices:
     payoffs = [request.ceiling, *(decision.payoff for decision in model.decisions)]
     quantities = [*filter(None, payoffs), *(decision.utility for decision in model.decisions)]
-    terms = [*terms_of(quantities, request.given.event), *terms_of(quantities, request.sights[0].event)]
+    terms = [*terms_of(quantities, request.given.event), *terms_of(quantities, request.signals[0].event)]
     variables = {variable for term in terms for variable in term.variables}
-    view = engine.at(request.level, model.beliefs, variables)
-    credal = CredalSet(engine.cone(view.beliefs, terms), request.given.event, request.level)
-    result = Prices(credal.level, credal.least_level, view.contradictions)
+    grounds = engine.at(request.level, model.beliefs, variables)
+    credal = CredalSet(engine.cone(grounds.beliefs, terms), request.given.event, request.level)
+    result = Prices(credal.level, credal.least_level, grounds.contradictions)
     if credal.is_empty:
         return result
     net = _Market(credal, model, model.decisions, request, engine.control).prices()
@@ -75,43 +75,43 @@ class _Market:
         raise Unverified("the price did not settle")
 
     def least_gain(self, price: fmpq) -> Optimum:
-        """The informed value is convex, so a column for each sight bounds it; the uninformed one takes a program each."""
+        """The informed value is convex, so a column for each signal bounds it; the uninformed one takes a program each."""
         width, menu = self._credal.cone.width, self._menu(price)
-        rows = [Row(-option - Form.column(width + at)) for at, options in enumerate(menu) for option in options]
+        rows = [Row(-option - LinearForm.column(width + at)) for at, options in enumerate(menu) for option in options]
         program = self._credal.program(rows, columns=len(menu))
-        informed = Form(dict.fromkeys(range(width, width + len(menu)), -ONE))
+        informed = LinearForm(dict.fromkeys(range(width, width + len(menu)), -ONE))
         optima = (program.minimum(informed - form, exactly=self._credal.is_thin) for form in self._uninformed)
         return min(optima, key=lambda optimum: optimum.value)
 
     def greatest_gain(self, price: fmpq) -> Optimum:
-        """Branch and bound over strategies. A sight not yet decided counts as if the whole state were seen there."""
+        """Branch and bound over strategies. A signal not yet decided counts as if the whole state were seen there."""
         credal, menu, ceiling = self._credal, self._menu(price), self._request.ceiling
-        shortfall = Form.column(credal.cone.width)
+        shortfall = LinearForm.column(credal.cone.width)
         program = credal.program([Row(-form - shortfall) for form in self._uninformed], columns=1)
-        hopes = [self._paid(ceiling, price, sight.event) if ceiling else None for sight in self._request.sights]
-        open_sights = [at for at, options in enumerate(menu) if len(options) > 1]
+        hopes = [self._paid(ceiling, price, signal.event) if ceiling else None for signal in self._request.signals]
+        open_signals = [at for at, options in enumerate(menu) if len(options) > 1]
         best: list[Optimum] = []
 
-        def solve(chosen: Sequence[Form]) -> Optimum:
-            return program.minimum(-Form.total([shortfall, *chosen]), exactly=credal.is_thin)
+        def solve(chosen: Sequence[LinearForm]) -> Optimum:
+            return program.minimum(-LinearForm.total([shortfall, *chosen]), exactly=credal.is_thin)
 
         def consider(optimum: Optimum) -> None:
             best[:] = [min([*best, optimum], key=lambda each: each.value)]
 
-        def search(chosen: list[Form], depth: int) -> None:
+        def search(chosen: list[LinearForm], depth: int) -> None:
             optimum = solve(chosen)
-            if depth == len(open_sights):
+            if depth == len(open_signals):
                 consider(optimum)
                 return
             if not best:
                 consider(solve([max(options, key=optimum.of) for options in menu]))
-            at = open_sights[depth]
+            at = open_signals[depth]
             for option in sorted(menu[at], key=optimum.of, reverse=True):
                 if optimum.value < best[0].value:
                     search([*chosen[:at], option, *chosen[at + 1 :]], depth + 1)
 
-        # Without a ceiling, 0 bounds what a sight can bring.
-        search([options[0] if len(options) == 1 else hope or Form() for options, hope in zip(menu, hopes)], 0)
+        # Without a ceiling, 0 bounds what a signal can bring.
+        search([options[0] if len(options) == 1 else hope or LinearForm() for options, hope in zip(menu, hopes)], 0)
         return best[0]
 
     def _price_at(self, optimum: Optimum) -> fmpq:
@@ -140,10 +140,10 @@ class _Market:
     def _menu(self, price: fmpq) -> Menu:
         """An option that the price would take outside the utility can't be afforded."""
         self._control.checkpoint()
-        sights = self._request.sights
-        return [[form for option in s.options if (form := self._paid(option, price, s.event))] for s in sights]
+        signals = self._request.signals
+        return [[form for option in s.options if (form := self._paid(option, price, s.event))] for s in signals]
 
-    def _paid(self, payoff: Quantity, price: fmpq, event: Event) -> Form | None:
+    def _paid(self, payoff: Quantity, price: fmpq, event: Event) -> LinearForm | None:
         if not self._curve:
             return self._form(payoff.shifted(-price), event)
         table = payoff.shifted(-price).joined().map(self._utility)
@@ -163,5 +163,5 @@ class _Market:
         above = curve.at(amount + (self._lowest - amount) / 1024), curve.at(self._lowest)
         return utility if all(each is not None and utility <= each for each in above) else None
 
-    def _form(self, utility: Quantity, event: Event) -> Form:
+    def _form(self, utility: Quantity, event: Event) -> LinearForm:
         return self._credal.cone.expect(utility.shifted(-self._top), event, plainly=True)

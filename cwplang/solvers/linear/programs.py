@@ -31,8 +31,8 @@ def programs(engine: Engine, steps: Sequence[plan.Step], file_format: str) -> It
 def _check(engine: Engine, beliefs: Beliefs) -> Iterator[tuple[str, Exporter]]:
     for number, group in enumerate(beliefs.groups.values(), 1):
         for depth, layer in enumerate(layers(engine.cone(group)), 1):
-            problem = layer.cone.program([layer.norm]).problem
-            yield f"group{number}" + f"-layer{depth}" * (depth > 1), Exporter(layer.cone, problem, {}, [])
+            constraints = layer.cone.program([layer.norm]).constraints
+            yield f"group{number}" + (f"-layer{depth}" if depth > 1 else ""), Exporter(layer.cone, constraints, {}, [])
 
 
 def _rank(engine: Engine, model: Model, given: Condition) -> Iterator[tuple[str, Exporter]]:
@@ -50,7 +50,7 @@ def _distances(engine: Engine, beliefs: Beliefs, model: Model, given: Condition)
     distances = Distances(engine, beliefs.with_every_bet, model.decisions, given.event, row_each=True)
     rivals = [model.decisions[first] for first in distances.contest.first]
     rows = {row: f"line{each.origin.span.line} {each.name}" for row, each in enumerate(rivals, distances.first_row)}
-    exporter = Exporter(distances.cone, distances.program.problem, rows, ["least regret"])
+    exporter = Exporter(distances.cone, distances.program.constraints, rows, ["least regret"])
     for name, entrant in zip(plain_names(decision.name for decision in model.decisions), distances.contest.entrant):
         with distances.with_best(distances.program, entrant):
             yield name, exporter

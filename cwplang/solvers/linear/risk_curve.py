@@ -13,8 +13,8 @@ from cwplang.control import Control
 from cwplang.engine.groups import Engine
 from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
-from cwplang.lp.form import Form
-from cwplang.lp.problem import Row, Sense
+from cwplang.lp.constraints import Row, Sense
+from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Program
 from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
@@ -42,11 +42,11 @@ def risk_curve(engine: Engine, beliefs: Beliefs, term: Term) -> tuple[list[Corne
 class _Tracer:
     def __init__(self, cone: Cone, term: Term, control: Control) -> None:
         # With two columns whose difference is x, each new slope changes only their costs.
-        self._loss, self._x, self._control = cone.loss, Form({cone.width: ONE, cone.width + 1: -ONE}), control
+        self._loss, self._x, self._control = cone.loss, LinearForm({cone.width: ONE, cone.width + 1: -ONE}), control
         defining = Row(cone.expect(term.quantity, term.given, plainly=True) - self._x, Sense.EQUAL)
         self._program = program = cone.program([cone.given(term.given), Row(self._x, Sense.OFF), defining], columns=2)
         # Rare events can put a corner within rounding of a chord.
-        self._is_wild = bool(program.problem.matrix.is_wild.any())
+        self._is_ill_conditioned = bool(program.constraints.matrix.is_ill_conditioned.any())
         self._ends = []
         for direction in (ONE, -ONE):
             x = direction * program.minimum(self._x * direction, exactly=True).value
@@ -98,7 +98,7 @@ class _Tracer:
         if not left.loss and not right.loss:
             return None
         slope = (right.loss - left.loss) / (right.x - left.x)
-        point = self._lowest(program, slope, exactly=exactly or not slope or self._is_wild)
+        point = self._lowest(program, slope, exactly=exactly or not slope or self._is_ill_conditioned)
         return point if left.x < point.x < right.x and _is_below(point, left, right) else None
 
     def _lowest(self, program: Program, slope: fmpq, *, exactly: bool) -> _Point:

@@ -13,10 +13,9 @@ from typing import NamedTuple, TypeVar
 
 from flint import fmpq
 
-from cwplang.control import Control
 from cwplang.engine.credal import CredalSet
 from cwplang.engine.groups import Engine
-from cwplang.lp.problem import Row, Sense, Unverified
+from cwplang.lp.constraints import Row, Sense
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Condition, Term
 from cwplang.model.model import Decision
@@ -24,11 +23,9 @@ from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, magnitude
 from cwplang.model.table import ALWAYS, Event
 from cwplang.model.variable import Variable
+from cwplang.solvers.polygons import Contour, Point, Polygon, Region, Simplex
 
 Corner = TypeVar("Corner")
-Point = tuple[fmpq, fmpq, fmpq]
-Polygon = tuple[Point, ...]
-"""A convex set's corners, anticlockwise. A segment has two, a point one, and the empty set none."""
 
 TRIANGLE: Polygon = ((ONE, ZERO, ZERO), (ZERO, ONE, ZERO), (ZERO, ZERO, ONE))
 
@@ -45,51 +42,13 @@ _NARROWEST = fmpq(1, 10**250)
 """A frame's side must still be a float."""
 
 
-class Region(NamedTuple):
-    names: tuple[str, ...]
-    """Decisions that pay alike share one."""
-    polygon: Polygon
-
-
-class Contour(NamedTuple):
-    level: fmpq
-    polygon: Polygon
-    """The distributions that lose no more than that."""
-
-
-class Simplex(NamedTuple):
-    states: tuple[str, ...]
-    frame: Polygon
-    """The triangle, or the part of it that a close-up shows. The other polygons are cut to it."""
-    close_up: dict[int, fmpq] | None
-    """If a state is rare: the two least likely states, and how far the frame reaches along each."""
-    allowed: Polygon
-    """By the assumptions."""
-    regions: tuple[Region, ...]
-    """They cover the frame, whatever is assumed."""
-    contours: tuple[Contour, ...]
-    """Of the judgments as `rank` uses them, from the innermost."""
-    reconciled: Contour
-    """The reconciled model, at its least level."""
-
-
 class _State(NamedTuple):
     name: str
     event: Event
 
 
-def simplex_if_verified(
-    beliefs: Beliefs, variables: Iterable[int], decisions: Sequence[Decision], given: Condition
-) -> Simplex | None:
-    """As `simplex`, but None if a program fails: the answer stands, and no figure is better than a wrong one."""
-    try:
-        return simplex(beliefs, variables, decisions, given)
-    except Unverified:
-        return None
-
-
 def simplex(
-    beliefs: Beliefs, variables: Iterable[int], decisions: Sequence[Decision], given: Condition
+    engine: Engine, beliefs: Beliefs, variables: Iterable[int], decisions: Sequence[Decision], given: Condition
 ) -> Simplex | None:
     """None unless the variables have exactly three possible states under the condition, and the model is small.
 
@@ -99,7 +58,7 @@ def simplex(
     states = _states(beliefs, [beliefs.variables[each] for each in chosen], given.event)
     if len(states) != 3 or len(decisions) > MOST_DECISIONS:
         return None
-    engine, seen = Engine(Control(jobs=1)), [*chosen, *given.event.variables]
+    seen = [*chosen, *given.event.variables]
     if sum(len(group.bounds) for group in beliefs.groups_about(seen)) > MOST_BOUNDS:
         return None
     stated = _Shadow(engine, engine.stated(beliefs, seen).beliefs, states, given)
@@ -133,7 +92,7 @@ def cut(polygon: Polygon, quantities: Iterable[Point]) -> Polygon:
         if min(heights) < 0:
             kept = []
             for (start, above), (end, below) in _sides(list(zip(polygon, heights))):
-                kept += [start] * (above >= 0)
+                kept += [start] if above >= 0 else []
                 if above * below < 0:
                     kept.append(_point((a * below - b * above) / (below - above) for a, b in zip(start, end)))
             polygon = tuple(dict.fromkeys(kept))

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from flint import fmpq
 
 from cwplang.engine.groups import Engine
+from cwplang.lp.constraints import Unverified
 from cwplang.model import plan
 from cwplang.model.bound import Condition, Term
 from cwplang.model.model import Model
 from cwplang.model.utility import Judged
 from cwplang.solvers import interface
+from cwplang.solvers.polygons import Simplex
 
 
 class LinearSolver:
@@ -69,3 +71,14 @@ class LinearSolver:
         from cwplang.solvers.linear.inference import inference
 
         return inference(self._engine, request)
+
+    def simplex(self, given: Condition) -> Simplex | None:
+        from cwplang.solvers.linear.simplex import simplex
+
+        model = self._model
+        variables = model.decision_variables if model.decisions else range(len(model.beliefs.variables))
+        try:
+            return simplex(self._engine, model.beliefs, variables, model.decisions, given)
+        except Unverified:
+            # The answer stands, and no figure is better than a wrong one.
+            return None

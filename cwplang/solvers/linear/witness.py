@@ -15,18 +15,18 @@ from cwplang.solvers.interface import Obstacle, Witness
 def witness(engine: Engine, model: Model, decision: int, given: Condition) -> Witness:
     beliefs = model.beliefs
     mentioned = model.compared(given)
-    view = engine.ranked(beliefs, mentioned)
+    grounds = engine.ranked(beliefs, mentioned)
     groups = {beliefs.group_of[variable] for variable in mentioned}
     variables = [variable for variable in beliefs.variables if beliefs.group_of[variable.id] in groups]
     marginals = [variable.chance(0).under(given) for variable in variables]
     distances = Distances(
-        engine, view.beliefs.with_every_bet, model.decisions, given.event, also=marginals, row_each=True
+        engine, grounds.beliefs.with_every_bet, model.decisions, given.event, also=marginals, row_each=True
     )
     cone, contest = distances.cone, distances.contest
     entrant = contest.entrant[decision]
     found = distances.of([entrant])[entrant]
     if found.value is None:
-        return Witness(view.contradictions, mixture=found.mixture or {})
+        return Witness(grounds.contradictions, mixture=found.mixture or {})
     optimum = distances.closest(entrant)
     assert optimum
     with distances.with_best(distances.program, entrant):
@@ -34,7 +34,7 @@ def witness(engine: Engine, model: Model, decision: int, given: Condition) -> Wi
         prices = evidence.with_fewest_prices(distances.program, cone.loss, rows).prices if optimum.value else {}
     rivals = (row - distances.first_row for row in sorted(prices) if row >= distances.first_row)
     return Witness(
-        view.contradictions,
+        grounds.contradictions,
         distance=optimum.value,
         marginals={
             variable.name: {

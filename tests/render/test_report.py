@@ -8,7 +8,7 @@ from support import ROOT
 
 from cwplang.cli.main import execute
 from cwplang.diagnostics import Source
-from cwplang.lp.problem import Unverified
+from cwplang.lp.constraints import Unverified
 from cwplang.render import page
 from cwplang.render.answers import describe
 from cwplang.render.prose import Paragraph, Table

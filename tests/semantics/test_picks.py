@@ -120,3 +120,22 @@ def test_the_best_strategy_is_worth_what_rolling_back_gives(seed):
 )
 def test_mistakes(statement, code):
     assert [each["code"] for each in diagnostics(OPTIONS + statement)] == [code]
+
+
+@pytest.mark.parametrize(
+    ("inner", "payoff", "strategies"),
+    [
+        ("pick(high, low)", "pick(inner, low) - inner", ["inner[high]", "inner[low]", "low, high", "low, low"]),
+        ("pick(high, low)", "-inner + pick(inner, low)", ["high, inner", "high, low", "low, inner", "low, low"]),
+        (
+            "pick(high, low | s)",
+            "pick(inner | s) - inner",
+            [f"inner[{a}], inner[{b}]" for a in ("high", "low") for b in ("high", "low")],
+        ),
+    ],
+)
+def test_a_pick_that_is_reached_twice_with_the_same_things_seen_is_one_choice(inner, payoff, strategies):
+    model = f"variable s; let high = 10; let low = 0; let inner = {inner}; decision d = {payoff}; show"
+    shown = result(model)["decisions"]
+    assert [each["name"] for each in shown] == [f"d[{each}]" for each in strategies]
+    assert max(each["range"][1] for each in shown) == 0

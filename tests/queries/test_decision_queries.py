@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
-import advice_oracle as brute
+import decision_oracle as brute
 import numpy as np
 import pytest
 from exact_oracle import Exact

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import spelled_out
 
 _FEWEST_SHARED = 24
@@ -12,7 +12,7 @@ _LONGEST_TOUR = 1024
 _MOST_CELLS = 1_000_000
 
 
-def lanes(chosen: Sequence[int], forms: Sequence[Form], width: int) -> list[Sequence[int]]:
+def batches(chosen: Sequence[int], forms: Sequence[LinearForm], width: int) -> list[Sequence[int]]:
     """Runs of the chosen forms' positions. Like forms follow one another, since their optima are fewer pivots apart."""
     if len(chosen) < _FEWEST_SHARED:
         return [chosen]
@@ -23,7 +23,7 @@ def lanes(chosen: Sequence[int], forms: Sequence[Form], width: int) -> list[Sequ
     return [chosen[len(chosen) * at // count : len(chosen) * (at + 1) // count] for at in range(count)]
 
 
-def _tour(forms: Sequence[Form], width: int) -> list[int]:
+def _tour(forms: Sequence[LinearForm], width: int) -> list[int]:
     """From the first form, always to the one left whose coefficients correlate best with its own."""
     values = np.nan_to_num([spelled_out(form, width).value for form in forms])
     values = values[:, values.any(axis=0)]

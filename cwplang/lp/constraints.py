@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from flint import fmpq
 
-from cwplang.lp.form import Form
+from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import Matrix
 from cwplang.model.rational import ZERO, approximate
 from cwplang.model.table import Mask
@@ -25,7 +25,7 @@ class Sense(Enum):
 
 
 class Row(NamedTuple):
-    form: Form
+    form: LinearForm
     sense: Sense = Sense.AT_LEAST
     target: fmpq = ZERO
     is_lazy: bool = False
@@ -33,7 +33,7 @@ class Row(NamedTuple):
     name: str = ""
 
 
-class Problem:
+class Constraints:
     """The coefficients are fixed. Each row's sense and target, and which columns may be positive, can change."""
 
     def __init__(self, rows: Sequence[Row], allowed: Mask, lazy_columns: Mask, masses: int) -> None:
@@ -63,9 +63,9 @@ class Problem:
     def allow(self, columns: Iterable[int], allowed: bool) -> None:
         self.allowed[list(columns)] = allowed
 
-    def extended(self, rows: Sequence[Row]) -> "Problem":
+    def extended(self, rows: Sequence[Row]) -> "Constraints":
         """The problem as it now stands, with more rows."""
-        wider = Problem([*self.rows, *rows], self.allowed, self.lazy_columns, self.masses)
+        wider = Constraints([*self.rows, *rows], self.allowed, self.lazy_columns, self.masses)
         own = slice(len(self.rows))
         wider.is_active[own], wider.is_equality[own] = self.is_active, self.is_equality
         wider.targets[own], wider.float_targets[own] = self.targets, self.float_targets

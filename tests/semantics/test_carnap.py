@@ -102,3 +102,8 @@ def test_with_no_query_a_block_gets_posterior():
 def test_doubtful_observations_get_a_warning(cases, code):
     found = diagnostics(OIL + f"carnap oil lambda = 2 {{}}\n{cases}")
     assert ("warning", code, 4) in [(each["severity"], each["code"], each["line"]) for each in found]
+
+
+def test_an_expert_can_assume_nothing_in_her_prior():
+    (error,) = diagnostics("variable x; expert a { carnap x lambda = 2 { assume P(x) = 0.9 } }")
+    assert error["code"] == "misplaced"

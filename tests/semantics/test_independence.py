@@ -118,3 +118,9 @@ def test_it_can_contradict_other_judgments():
 )
 def test_mistakes(statement, code):
     assert [each["code"] for each in diagnostics("variable a, b\n" + statement)] == [code]
+
+
+def test_a_variable_whose_judgments_it_cannot_copy_is_pointed_out():
+    model = "variable s, a, d, e; P(s) = 0.5; P(d) = 0.5; P(a | s) = 0.2; independent a, d, e; bounds P(a)"
+    (warning,) = diagnostics(model)
+    assert "known of a:" in warning["message"]

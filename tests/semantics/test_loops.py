@@ -192,3 +192,35 @@ def test_a_sweep_that_is_included_twice_sees_what_stands_above_each(twice):
 def test_a_pick_in_a_loop_names_its_options_and_not_their_amounts():
     shown = result("for i in [1] { let keep = 5; let sell = 5; decision d = pick(keep, sell) }; show")
     assert [each["name"] for each in shown["decisions"]] == ["d[keep]", "d[sell]"]
+
+
+@pytest.mark.parametrize(
+    ("loops", "expected"),
+    [
+        ("let x[0] = 1; for t in 1..3 { let x[t] = 2 * x[t - 1] }", 8),
+        ("let x[0] = 1; for t in 0..2 { let u = t + 1; let x[u] = 2 * x[t] }", 8),
+        ("for t in 1..3 { let x[t] = t }; for t in 1..3 { let x[t] = 5 * x[t] }", 15),
+        ("for i in 1..2 { for j in 1..2 { let x[i + j] = 10 * i + j } }", 21),
+        ("for i in 1..2 { for t in 1..3 { let y[t] = i * t }; let x[i + 1] = y[3] }", 6),
+        ("let x[3] = 7; for t in 1..3 { let x[t] = 0 }", 7),
+    ],
+)
+def test_a_let_outlives_the_loops_whose_names_its_index_holds(loops, expected):
+    assert ranges(f"states a, b; {loops}; bounds E(x[3])") == [(expected, expected)]
+
+
+@pytest.mark.parametrize(
+    ("loops", "code"),
+    [
+        ("for t in 1..3 { let x[3] = t }", "unknown-name"),
+        ("for i in 1..2 { for t in 1..3 { let x[t] = t } }", "unknown-name"),
+        ("for t in 3..3 { let x[t] = 1; let x[t] = 2 }", "declared-twice"),
+    ],
+)
+def test_any_other_lasts_one_round(loops, code):
+    assert [each["code"] for each in diagnostics(f"states a, b; {loops}; bounds E(x[3])")] == [code]
+
+
+def test_a_long_recurrence_over_a_variable_needs_no_recursion():
+    model = "variable a; P(a) = 0.5; let x[0] = 0; for t in 1..20000 { let x[t] = max(x[t - 1], a) }"
+    assert ranges(model + "; bounds E(x[20000])") == [(0.5, 0.5)]

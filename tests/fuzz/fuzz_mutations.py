@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing of mutated examples. It needs `pip install atheris`.
 
-    python tests/fuzz_mutations.py models FOLDER -max_total_time=600
-    python tests/fuzz_mutations.py tables FOLDER -max_total_time=600
+    PYTHONPATH=tests python tests/fuzz/fuzz_mutations.py models FOLDER -max_total_time=600
+    PYTHONPATH=tests python tests/fuzz/fuzz_mutations.py tables FOLDER -max_total_time=600
 
 The run goes on after a fault. FOLDER gets the corpus, a count of how far the inputs got, and for each place that
 raised, the shortest input and its traceback. Further options are libFuzzer's, which ends the run on a hang or past 2 GB.
