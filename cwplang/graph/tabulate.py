@@ -36,6 +36,8 @@ class Tabulator:
         kind = type(self)
         if root.tabulated and kind in root.tabulated:
             return root.tabulated[kind]
+        if isinstance(root, nodes.Indicator) and isinstance(event := root.operands[0], nodes.Is):
+            return (event.variable.equals(event.position).table,)  # Most judgments are about one value.
         found: dict[Node, Any] = {}
         for node in bottom_up(root, lambda each: not (each.tabulated and kind in each.tabulated)):
             operands = [found[each] if each in found else (each.tabulated or {})[kind] for each in node.operands]
