@@ -26,7 +26,7 @@ _NAMED_BY = {
     **dict.fromkeys(("uniform", "carnap", "audit", "independent", "of"), Kind.VARIABLE),
 }
 """Keywords that are followed by one kind of name."""
-_OWN_CLAUSES = {**vocabulary.FOLLOWERS, "uniform": "within", "weighting": "fit", "expert": "weight"}
+_OWN_CLAUSES = {**vocabulary.FOLLOWERS, "uniform": "within", "weighting": "fit", "expert": "weight", "from": "ignore"}
 _OPENERS = {"assume": vocabulary.CLAIMS, "infer": vocabulary.CLAIMS, "observe": {"from"}, "utility": {"on"}}
 _OPEN_AN_OPERAND = frozenset({"not", "if", "true", "false"})
 _MOST_LITERALS = 500

@@ -58,7 +58,7 @@ QUERIES = frozenset(QUERY_CLAUSES)
 STATEMENTS = DECLARATIONS | CLAIMS | QUERIES | _words("assume independent carnap observe after expert for")
 """The keywords that open a statement."""
 
-CLAUSES = _words("within lambda fit weight regardless of")
+CLAUSES = _words("within lambda fit weight regardless of as ignore count")
 """The unreserved keywords that go on with a statement. Most follow an operand, where no name could stand."""
 FOLLOWERS = {"value": "of", "regardless": "of", "check": "utility", "reconcile": "utility", "carnap": "lambda"}
 """The others, by the keyword that they follow."""
@@ -66,7 +66,7 @@ FOLLOWERS = {"value": "of", "regardless": "of", "check": "utility", "reconcile":
 KEYWORDS = RESERVED | STATEMENTS | CLAUSES
 
 TERMS = _words("P E U W")
-FUNCTIONS = _words("min max abs exp log sqrt sum any all pick missing")
+FUNCTIONS = _words("min max abs exp log sqrt sum any all pick missing index")
 
 OPTIONS = {
     "stakes": ("loss", "range"),
@@ -277,6 +277,14 @@ TOPICS: dict[str, dict[str, Entry]] = {
         "missing": Entry(
             "Whether a table's cell is empty or NA.",
             'for row from "panel.csv" if not missing(row.lower) {\n    P(wet) >= row.lower\n}'),
+        "index": Entry(
+            "A row's number in its table, from 1.",
+            'for row from "panel.csv" {\n    expert person[index(row)] { P(wet) >= row.lower }\n}'),
+        "as": Entry(
+            "Names a table's columns with an index, so that tables with the same headings can be read together.",
+            'states from "costs.csv" as cost, "effects.csv" as effect'),
+        "ignore": Entry("Leaves columns of a table out.", 'decisions from "payoffs.csv" ignore "Outlay", "Rank"'),
+        "count": Entry("The column that says how many cases each row stands for.", 'observe from "cases.csv" count n'),
         "include": Entry(
             "Stands for another file's statements. A path is relative to the file that names it.", 'include "common.cwp"'),
         "pick": Entry(

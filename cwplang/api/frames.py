@@ -31,8 +31,6 @@ class StandIn(Held):
         cells = [[_cell(heading), *map(_cell, column)] for heading, column in (*labels, *columns)]
         super().__init__(name, list(zip(*cells)), starts_with_header=True)
 
-        self.numbering: list[int] | None = None
-        """The index, if it is whole numbers with no name and no text tells the rows apart. It may be their labels."""
         if len(levels) == 1 and not are_labels(levels[0]) and not any(_has_text(column[1:]) for column in cells):
             self.numbering = list(map(int, levels[0]))
 

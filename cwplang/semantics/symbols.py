@@ -110,7 +110,7 @@ class SymbolTable:
                 self._read([*parameters, points], scope)
             case tree.Broken():
                 self._broken(statement, scope)
-            case tree.Setting():
+            case tree.Setting() | tree.FromTable():
                 pass
             case _:
                 self._read([statement], scope)

@@ -124,6 +124,8 @@ class Record(Protocol):
 
 class Row(NamedTuple):
     record: Record
+    number: int
+    """From 1, not counting the header or empty rows."""
 
 
 Value = Real | QuantityNode | EventNode | Variable | Outcome | Word | Items | Payoff | Linear | Ratio | Row

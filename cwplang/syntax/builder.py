@@ -108,7 +108,14 @@ def _variable(span: Span, name: tree.Name, values: Parts) -> tree.Variables:
 
 
 def _from_table(span: Span, parts: Parts) -> tree.FromTable:
-    return tree.FromTable(span, parts[0], _nodes(parts))
+    nodes = _nodes(parts)
+    files = tuple(each for each in nodes if isinstance(each, tree.File))
+    return tree.FromTable(span, parts[0], files, tuple(each for each in nodes if isinstance(each, tree.Clause)))
+
+
+def _row_loop(span: Span, parts: Parts) -> tree.Loop:
+    condition, clauses = _before_clauses(sorted(parts[4:-1], key=lambda part: isinstance(part, tree.Clause)))
+    return tree.Loop(span, parts[1], parts[3], _optional(list(condition)), parts[-1], clauses)
 
 
 def _carnap(span: Span, parts: Parts) -> tree.Carnap:
@@ -153,7 +160,7 @@ BUILDERS: dict[str, Builder] = {
     "uniform": _plain(tree.Uniform),
     "bet": _plain(tree.Bet),
     "tradeoff": _listing(tree.Tradeoff),
-    "clause": lambda span, parts: tree.Clause(span, parts[0], _nodes(parts)),
+    **dict.fromkeys(("clause", "table_clause"), lambda span, parts: tree.Clause(span, parts[0], _nodes(parts))),
     "tally": _plain(tree.Tally),
     "block": _plain(tree.Block),
     "binding": _plain(tree.Binding),
@@ -180,7 +187,7 @@ BUILDERS: dict[str, Builder] = {
     "weighting": _weighting,
     "expert": lambda span, parts: tree.Expert(span, parts[1], _optional(parts[2:-1]), parts[-1]),
     "loop": lambda span, parts: tree.Loop(span, parts[1].name, parts[1].domain, _optional(parts[2:-1]), parts[-1]),
-    "row_loop": lambda span, parts: tree.Loop(span, parts[1], parts[3], _optional(parts[4:-1]), parts[-1]),
+    "row_loop": _row_loop,
     "include": _plain(tree.Include),
     "independent": lambda span, parts: tree.Independent(span, *_split(parts, "given")),
     "query": lambda span, parts: tree.Query(span, parts[0], *_before_clauses(parts), "utility" in parts),

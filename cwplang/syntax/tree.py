@@ -153,7 +153,7 @@ class Binding(NamedTuple):
 class Clause(NamedTuple):
     span: Span
     keyword: str
-    """`given`, `@`, `at`, `by` or `regardless`"""
+    """`given`, `@`, `at`, `by` or `regardless`; after a table, `as`, `ignore` or `count`"""
     arguments: tuple[Expression, ...]
 
 
@@ -258,6 +258,8 @@ class FromTable(NamedTuple):
     keyword: str
     """`states`, `decisions` or `observe`"""
     files: tuple[File, ...]
+    clauses: tuple[Clause, ...] = ()
+    """An `as` belongs to the file before it."""
 
 
 class After(NamedTuple):
@@ -303,6 +305,7 @@ class Loop(NamedTuple):
     domain: Range | File | Expression
     filter: Expression | None
     block: Block
+    clauses: tuple[Clause, ...] = ()
 
 
 class Include(NamedTuple):

@@ -32,6 +32,8 @@ class Grid(ABC):
     """Between the cells of a text file. It hints at the decimal mark."""
     starts_with_header = False
     remarks: Sequence[Remark] = ()
+    numbering: list[int] | None = None
+    """A data frame's index, if it is whole numbers with no name and no text tells the rows apart. It may be their labels."""
 
     @abstractmethod
     def raw_rows(self) -> Iterator[Sequence[Cell]]:

@@ -16,13 +16,18 @@ _ROWS_SEARCHED = 100
 class Layout:
     """A grid with its header found. `expected` holds the names that the model will look for, if it knows any."""
 
-    def __init__(self, grid: Grid, expected: Collection[str] = ()) -> None:
+    def __init__(self, grid: Grid, expected: Collection[str] = (), ignored: Collection[str] = ()) -> None:
         rows = list(islice(grid.rows(), _ROWS_SEARCHED))
         if not rows:
             raise Problem(Code.BAD_TABLE, None, f"{grid.name} is empty", "save it again, with a header and some rows")
         self.grid, self.name = grid, grid.name
         self.header = rows[0] if grid.starts_with_header else _by_names(rows, expected) or _by_shape(_first_table(rows))
         self.headings = [text_of(cell) for cell in self.header.cells]
+        self.all_headings, spellings = list(self.headings), Spellings(self.headings)
+        self.ignored = {column: name for name in ignored for column in spellings.find(name)}
+        """The columns that are read as if they were empty, each with the name that it was ignored by."""
+        for column in self.ignored:
+            self.headings[column] = ""
         self._spellings = Spellings(self.headings)
         self.remarks = list(grid.remarks)
         """Complete once the batches have been read."""

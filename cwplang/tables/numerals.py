@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
-from cwplang.model.rational import read_decimal
-from cwplang.tables.cells import Cell, narrowed
+from cwplang.model.rational import ZERO, read_decimal
+from cwplang.tables.cells import Cell, narrowed, text_of
 
 POINT, COMMA = ".", ","
 
@@ -107,3 +107,12 @@ def _read(text: str) -> Numeral | None:
 
     read = Numeral(reading(POINT), reading(COMMA), "".join(currencies))
     return None if read.with_point is None and read.with_comma is None else read
+
+
+def half_unit(cell: Cell, value: fmpq) -> fmpq:
+    """Half a unit of the last digit of a cell that has this value: how far it may have been rounded."""
+    text = narrowed(text_of(cell))
+    if _FRACTION.fullmatch(text):
+        return ZERO
+    digits = re.sub(r"\D", "", re.sub(r"(?<=\d)[eE][-+]?\d+", "", text))
+    return abs(value) / fmpq(fmpz(digits)) / 2 if value else fmpq(1, 2 * 10 ** (len(digits) - 1))

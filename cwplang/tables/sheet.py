@@ -29,16 +29,25 @@ class Sheet(Layout):
     """`most` is the limit on its rows, and `what` is what they are."""
 
     def __init__(
-        self, grid: Grid, most: int, what: str, checkpoint: Callable[[], None], expected: Collection[str] = ()
+        self,
+        grid: Grid,
+        most: int,
+        what: str,
+        checkpoint: Callable[[], None],
+        expected: Collection[str] = (),
+        ignored: Collection[str] = (),
     ) -> None:
-        super().__init__(grid, expected)
+        super().__init__(grid, expected, ignored)
         self.rows: list[Row] = []
         left_out = 0
         for number, cells in chain.from_iterable(zip(*batch) for batch in self.batches(checkpoint)):
             if len(self.rows) == most:
                 message = f"{self.name} has more rows than the limit of {most:,} {what}"
                 raise Problem(Code.LIMIT, None, message, "keep only the rows that are needed")
-            self.rows.append(grid.fitted(Row(number, list(map(tidy, cells))), self.header))
+            row = grid.fitted(Row(number, list(map(tidy, cells))), self.header)
+            if self.ignored:
+                row = Row(number, ["" if at in self.ignored else cell for at, cell in enumerate(row.cells)])
+            self.rows += [row] if not self.ignored or any(cell != "" for cell in row.cells) else []
             left_out += max(len(self.headings) - len(cells), 0)
             if left_out > _MOST_LEFT_OUT:
                 message = f"the rows of {self.name} stop short of its header by more than the limit of {_MOST_LEFT_OUT:,} cells"
@@ -86,6 +95,11 @@ class Sheet(Layout):
                     raise self.problem(row.number, column, cause, "convert them to one currency")
                 numbers.append(self._settled(found, row, column))
             yield numbers
+
+    def are_distinct(self, column: int) -> bool:
+        """Whether every row has a cell of its own in a column."""
+        cells = [folded(text_of(cell)) for cell in self.cells(column) if cell != ""]
+        return len(set(cells)) == len(self.rows)
 
     def names(self, column: int, noun: str) -> list[str]:
         """A different one for each row."""

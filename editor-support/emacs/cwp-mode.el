@@ -31,11 +31,14 @@
     (,(cwp--clause "\\(?:assume\\|infer\\)" "prefer uniform bet tradeoff") 1 font-lock-keyword-face)
     (,(cwp--clause "\\(?:check\\|reconcile\\)" "utility") 1 font-lock-keyword-face)
     (,(cwp--clause "\\(?:value\\|regardless\\)" "of") 1 font-lock-keyword-face)
+    (,(cwp--clause "from" "as") 1 font-lock-keyword-face)
+    (,(cwp--clause "from" "count") 1 font-lock-keyword-face)
+    (,(cwp--clause "from" "ignore") 1 font-lock-keyword-face)
     (,(cwp--clause "uniform" "within") 1 font-lock-keyword-face)
     (,(cwp--clause "carnap" "lambda") 1 font-lock-keyword-face)
     (,(cwp--clause "expert" "weight") 1 font-lock-keyword-face)
     (,(cwp--clause "weighting" "fit") 1 font-lock-keyword-face)
-    (,(concat (cwp--words "E P U W abs all any exp log max min missing pick sqrt sum") "[ \t]*(")
+    (,(concat (cwp--words "E P U W abs all any exp index log max min missing pick sqrt sum") "[ \t]*(")
      1 font-lock-builtin-face)))
 
 (defvar cwp-mode-syntax-table

@@ -28,6 +28,7 @@ INDENTED = 'expert "{" {  # (\n    P(a) in [\n        0.1, 0.2,\n    ]\n}\nrank\
 # Every keyword in a place where it is one, and some of them as names, which are marked.
 SAMPLE = """\
 states a; variable b: 1..3 step 1; let ‹rank = true xor false; decision d = 1; decisions from "a.csv"
+states from "a.csv" as c ignore "b"; observe from "a.csv" count n
 stakes loss; settle evenly; include "a.cwp"; utility on [0, 1] { tradeoff 0 to 1 ~ 0 to 1 }; weighting prelec fit [0.1: 0.2]
 assume uniform b within 1; infer prefer d to d; bet 1 on a ~ 1; independent a, b given c
 carnap b lambda = 2 {}; observe a; audit { after a: P(a) = 1 }; expert e weight 2 { P(a) = 1 regardless of b }

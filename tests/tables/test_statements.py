@@ -70,9 +70,9 @@ def test_numbers_as_headings_and_as_names():
 
 
 def test_names_may_come_last_if_the_model_shows_that_the_first_column_is_an_event():
-    save("wet,dry,option\n5,-7,drill\n")
+    save("wet,dry,crop\n5,-7,drill\n")
     assert payoffs('variable oil: dry, wet; decisions from "t.csv"') == {"drill": [-7, 5]}
-    assert "could be named by these numbers, or by `option`" in error('decisions from "t.csv"')["message"]
+    assert "could be named by these numbers, or by `crop`" in error('decisions from "t.csv"')["message"]
 
 
 def test_what_a_table_declares_answers_to_any_letter_case():
@@ -126,7 +126,6 @@ def test_a_bad_payoff_table_is_named_by_row_and_column(before, table, message):
         ("d,a\nx,1\ny,3\nz,5\nall,9\n", "x y z all", "t.csv, row 5 is the sum of the rows above, and is read"),
         ("d,a\nx,1\n\nSource: made up\nIn thousands\n", "x", "t.csv: what stands from row 4 on is left out"),
         ("d,a,\nx,1,\ny,2,odd\nz,3,odd\n", "x y z", "t.csv, row 1, column C: this column holds no numbers"),
-        ("x,1,2\ny,3,4\n", "y", "t.csv, row 1 is read as the header, although it holds numbers"),
         ("d,a,b\nx,1,tbd\n", "x", "t.csv, row 1, column C: this column holds no numbers"),
     ],
 )
@@ -214,10 +213,10 @@ def test_a_wrong_case_far_down_is_named_by_its_row():
 
 
 def test_columns_that_seem_meant_to_be_read_are_pointed_out():
-    save("oil,strikes,count\ndry,no,30\n")
+    save("oil,strikes,count\ndry,no,30\ndry,no,2\n")
     assert warnings(LEARNING) == [
-        "t.csv, row 1, column B: `strikes` names no variable, and is not read",
         "t.csv, row 1, column C: `count` is not read, and each row counts as one case",
+        "t.csv, row 1, column B: `strikes` names no variable, and is not read",
     ]
     save("a,b\n1,2\n")
     assert error(LEARNING)["message"].startswith("no column of t.csv is named after a variable")

@@ -5,6 +5,8 @@ from contextlib import closing
 from itertools import accumulate
 from operator import mul
 
+from flint import fmpq
+
 from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
 from cwplang.graph import build
@@ -15,7 +17,7 @@ from cwplang.model.utility import Judged
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Place
 from cwplang.semantics.expressions import arithmetic, domains, linear, logic
-from cwplang.semantics.expressions.coercion import as_event, as_number, as_payoff, as_quantity, is_event
+from cwplang.semantics.expressions.coercion import as_event, as_number, as_payoff, as_quantity, is_event, wrong_kind
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.names import unknown_name
 from cwplang.semantics.refusals import require_few_decisions
@@ -27,6 +29,7 @@ from cwplang.semantics.values import (
     Part,
     Payoff,
     Proviso,
+    Row,
     UtilityUse,
     Value,
     Word,
@@ -48,7 +51,7 @@ def call(reader: Reader, node: tree.Call) -> Operand[Value]:
     if node.conditions and name not in ("P", "E", "W", "pick"):
         message = f"{name}(...) takes no condition"
         raise Problem(Code.WRONG_ARGUMENTS, node.conditions[0].span, message, "for either of two events write `or`")
-    if name in (*OF_ONE_NUMBER, "E", "U", "missing") and len(node.arguments) != 1:
+    if name in (*OF_ONE_NUMBER, "E", "U", "missing", "index") and len(node.arguments) != 1:
         message = f"{name}(...) takes one argument, not {len(node.arguments)}"
         raise Problem(Code.WRONG_ARGUMENTS, node.span, message, "a decimal takes a point: 0.5")
     if name in ("sum", "min", "max") and len(node.arguments) < 2:
@@ -66,6 +69,10 @@ def call(reader: Reader, node: tree.Call) -> Operand[Value]:
             return logic.run_of(reader, _CONNECTIVES[name], node.arguments, node.span)
         case "missing", tree.Field(span, _, column) as field:
             return Operand(build.truth(reader.record(field).is_missing(column.text, span)), node.span)
+        case "index", argument:
+            if not isinstance(row := (operand := reader.operand(argument)).value, Row):
+                raise wrong_kind(operand, "a table's row", 'write index(row) inside `for row from "file.csv" { ... }`')
+            return Operand(fmpq(row.number), node.span)
         case "missing", argument:
             advice = "write missing(row.lower)"
             raise Problem(Code.WRONG_ARGUMENTS, argument.span, "missing(...) tests a table's cell", advice)

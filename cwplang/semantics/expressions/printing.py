@@ -95,6 +95,8 @@ def _substitutions(reader: Reader, node: Any, role: _Role, bound: frozenset[str]
             field.row.text
         ):
             yield node.span, str(reader.record(field).is_missing(column.text, span)).lower()
+        case tree.Call(span, tree.Name(text="index")):
+            yield span, _cell(reader, node)
         case tree.Call(_, function, arguments, conditions):
             for argument in arguments:
                 yield from _substitutions(reader, argument, _role_in(function), bound)
@@ -112,7 +114,7 @@ def _role_in(function: tree.Name) -> _Role:
 # A branch that was not taken is written too, and need not make sense: `if missing(row.cost) then 0 else row.cost`.
 
 
-def _cell(reader: Reader, node: tree.Field) -> str:
+def _cell(reader: Reader, node: tree.Field | tree.Call) -> str:
     try:
         return spoken(reader.operand(node).value)
     except Problem:

@@ -120,6 +120,8 @@ class Reader(ABC):
         """A label that names something new, such as an expert: itself, unless it is a loop's variable."""
         name = self.name(node)
         local = self.context.names.scope.get(name) if isinstance(node, tree.Name) else None
+        if local and isinstance(local.value, Row):
+            raise _row_as_name(node)
         return (local and label(local.value)) or name
 
     def _index(self, node: tree.Expression) -> str:
@@ -129,6 +131,8 @@ class Reader(ABC):
             if not names.scope.get(name) and not (known and (known.round or isinstance(known.value, Real))):
                 return name
         operand = self.defined(node)
+        if isinstance(operand.value, Row):
+            raise _row_as_name(node)
         if (text := label(operand.value)) is None:
             raise wrong_kind(operand, "a number or a name", "an index is worked out when the model is read")
         return text
@@ -138,3 +142,9 @@ class Reader(ABC):
         if not isinstance(node, tree.Name) or self.context.names.scope.get(node.text):
             return "\n"
         return f"{node.text}[{', '.join(map(self._literally, node.indices))}]" if node.indices else node.text
+
+
+def _row_as_name(node: tree.Expression) -> Problem:
+    row = node.span.text
+    advice = f"name it by a cell, as in {row}.name, or by its number, as in person[index({row})]"
+    return Problem(Code.WRONG_KIND, node.span, f"`{row}` is a table's whole row, which has no name", advice)

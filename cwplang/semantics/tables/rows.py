@@ -11,7 +11,7 @@ from cwplang.diagnostics import Problem, Span
 from cwplang.model.real import Real
 from cwplang.semantics.context import Context
 from cwplang.semantics.names import Definition
-from cwplang.semantics.tables.reading import allow_any_case, pointing_at, read_sheet, row_name
+from cwplang.semantics.tables.reading import allow_any_case, pointing_at, read_sheets, row_name
 from cwplang.semantics.values import Listing, Operand, Row, Value, Word
 from cwplang.syntax import tree
 from cwplang.tables import grid
@@ -44,7 +44,8 @@ class TableRow(NamedTuple):
 def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None, None, None]:
     name = loop.name
     fields = list(_fields((loop.filter, loop.block), name.text))
-    sheet = read_sheet(context, file, limits.LOOP_ROUNDS, "loop rounds", [field.column.text for field in fields])
+    expected = [field.column.text for field in fields]
+    (sheet,) = read_sheets(context, [file], loop.clauses, (limits.LOOP_ROUNDS, "loop rounds"), expected)
     # A missing column is one mistake, and not one in each row.
     for field in fields:
         with pointing_at(field.span):
@@ -52,12 +53,12 @@ def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None
     context.budget.spend_rounds(len(sheet.rows), file.span)
     definitions, word = context.names.definitions, _words(context)
     listing = cache(lambda column: Listing(lambda: map(text_of, dict.fromkeys(sheet.cells(column))), folded))
-    for row in sheet.rows:
+    for number, row in enumerate(sheet.rows, 1):
         context.inputs.checkpoint()
         known = len(definitions)
         with context.inside(context.frame.round(row_name(file, row.number)), name.text):
             context.names.scope.names[name.text] = Definition(
-                Row(TableRow(sheet, row, word, listing)), name.span, name.text
+                Row(TableRow(sheet, row, word, listing), number), name.span, name.text
             )
             yield
         allow_any_case(context, islice(reversed(definitions), len(definitions) - known))

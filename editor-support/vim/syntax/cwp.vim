@@ -27,13 +27,14 @@ call s:Word('cwpClause', s:After('weighting\s+' . s:name), 'fit', '')
 call s:Word('cwpClause', s:After('carnap>[^{;]*'), 'lambda', '\ze\s*\=')
 call s:Word('cwpClause', s:After('%(check|reconcile)\s+'), 'utility', '')
 call s:Word('cwpClause', s:After('value\s+'), 'of', '')
+call s:Word('cwpClause', s:After('from\s+"[^{;]*%("|\k)\s+'), 'as|count|ignore', '\ze\s+%("|\k)')
 call s:Word('cwpClause', '', 'regardless\s+of', '')
 call s:Word('cwpOption', s:After('stakes\s+'), 'loss|range', '')
 call s:Word('cwpOption', s:After('settle\s+'), 'evenly|least_loss', '')
 call s:Word('cwpOption', s:After('weighting\s+'), 'goldstein_einhorn|prelec|tversky_kahneman', '')
 call s:Word('cwpOption', s:After('choose>[^;]*'), 'admissible|hurwicz|interval|maximal|maximax|maximin|regret', '')
 call s:Word('cwpTerm', '', 'P|E|U|W', '\ze\s*\(')
-call s:Word('cwpFunction', '', 'abs|all|any|exp|log|max|min|missing|pick|sqrt|sum', '\ze\s*\(')
+call s:Word('cwpFunction', '', 'abs|all|any|exp|index|log|max|min|missing|pick|sqrt|sum', '\ze\s*\(')
 
 syntax keyword cwpBoolean true false
 syntax keyword cwpLogic and or xor not implies in
