@@ -83,7 +83,7 @@ def names_in(context: Context) -> Iterator[Name]:
         yield from (Name(spelled(text), Kind.VALUE, each.variable.name) for each in outcomes)
     for text, definition in context.names.definitions.items():
         yield Name(spelled(text), _KINDS.get(type(definition.value), Kind.LET))
-    for variable in context.names.variables:
+    for variable in context.names.declared_variables:
         if variable.numbers or variable.is_flag:
             yield from (Name(value, Kind.LITERAL, variable.name) for value in variable.values[:_MOST_LITERALS])
 

@@ -21,7 +21,11 @@ class Cancelled(Exception):
 class Control:
     """Shared by the work, which reports here and checks in, and whoever may want it stopped, from any thread."""
 
-    def __init__(self, jobs: int | None = None, on_tick: Callable[["Control"], None] | None = None) -> None:
+    def __init__(
+        self, jobs: int | None = None, on_tick: Callable[["Control"], None] | None = None, effort: float = 1.0
+    ) -> None:
+        self.effort = effort
+        """How many times its usual budget a search over settings has."""
         self.jobs = jobs or min(os.cpu_count() or 1, 8)
         self.on_tick = on_tick
         self.task = ""

@@ -55,6 +55,8 @@ class Session:
         self._is_interactive = is_interactive
         self.control = control or Control()
         self.engine = Engine(self.control)
+        self._met: tuple[object, set[object]] = None, set()
+        """Some facts, and the requirements that are known to be met under them."""
         inputs = Inputs(
             loader or FileLoader(),
             self._settle,
@@ -186,9 +188,18 @@ class Session:
                 if each.bounds and (each.bounds, each.possibility) not in checked:
                     checked.add((each.bounds, each.possibility))
                     self._require_consistent(each)
+            if model.requirements:
+                self._require_defined(model)
             for condition in step.conditions if facts.bounds else ():
                 if against := assumptions.facts_against(self.engine, facts, condition):
                     raise ruled_out_by_facts(condition, [bound.origin for bound in against], step.span)
+
+    def _require_defined(self, model: Model) -> None:
+        from cwplang.solvers.settings.requirements import require
+
+        if self._met[0] != (key := (model.beliefs.facts.bounds, model.beliefs.possibility)):
+            self._met = key, set()
+        require(self.engine, model, self._met[1])
 
     def _equalities(self, model: Model, since: int) -> Iterator[Diagnostic]:
         """Warns of `<` and `>` that only equality meets, in the groups that a statement after number `since` has added to."""

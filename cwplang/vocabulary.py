@@ -20,6 +20,7 @@ class Kind(Enum):
     """What a name in a model stands for."""
 
     VARIABLE = "variable"
+    UNKNOWN = "unknown"
     VALUE = "value"
     LITERAL = "literal"
     """A number, `true` or `false`, as a variable's value."""
@@ -43,7 +44,9 @@ RESERVED = names.RESERVED
 CONSTANTS = _words("true false")
 OPERATORS = _words("and or xor not implies in")
 
-DECLARATIONS = _words("states variable let decision decisions stakes settle include utility weighting")
+DECLARATIONS = _words(
+    "states variable chance unknown unknowns let decision decisions stakes settle include utility weighting"
+)
 CLAIMS = _words("prefer uniform bet tradeoff")
 """They open a judgment, which may follow `assume` or `infer`."""
 QUERY_CLAUSES: dict[str, tuple[str, ...]] = {
@@ -58,7 +61,7 @@ QUERIES = frozenset(QUERY_CLAUSES)
 STATEMENTS = DECLARATIONS | CLAIMS | QUERIES | _words("assume independent carnap observe after expert for")
 """The keywords that open a statement."""
 
-CLAUSES = _words("within lambda fit weight regardless of as ignore count")
+CLAUSES = _words("within lambda fit weight regardless of as ignore count near")
 """The unreserved keywords that go on with a statement. Most follow an operand, where no name could stand."""
 FOLLOWERS = {"value": "of", "regardless": "of", "check": "utility", "reconcile": "utility", "carnap": "lambda"}
 """The others, by the keyword that they follow."""
@@ -86,6 +89,20 @@ TOPICS: dict[str, dict[str, Entry]] = {
             "Declares something uncertain and its values; without values, it is true or false. The states are all "
             "combinations of all variables' values.",
             "variable oil: dry, wet, soaking\nvariable rain, strike\nvariable demand: 0..100 step 10"),
+        "chance": Entry(
+            "Declares a variable that depends on its parents and on nothing else, so that probabilities multiply. They "
+            "are judged for each value of the parents, or given by a formula; in a list, `rest` is 1 minus the others.",
+            "chance ill\nchance test given ill\nchance course: mild, severe = if ill then [rest, 0.2] else [1, 0]"),
+        "unknown": Entry(
+            "Declares a fixed number that isn't known, and its certain limits. It has one value wherever it stands, and "
+            "can be judged as a term is.",
+            "unknown risk in [0.3, 1]\nrisk in [0.5, 0.8] @ 0.8"),
+        "near": Entry(
+            "An unknown's best estimate. Level Q moves it the share Q of the way to either limit.",
+            "unknown price in [9, 15] near 12"),
+        "unknowns": Entry(
+            "Reads an unknown from each row of a table with the columns name, low, high and, if there, base and confidence.",
+            'unknowns from "inputs.csv"'),
         "let": Entry(
             "Names a number, list, event or quantity. `--set` and `sweep` can override a top-level number.",
             "let cost = 70\nlet bad = dry or strike"),

@@ -46,7 +46,13 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         metavar="QUERY",
         help="ask this in place of the file's own queries",
     )
+    add_effort(parser)
     parser.add_argument("--jobs", type=_count, metavar="N", help="threads to solve on; the answers don't depend on it")
+
+
+def add_effort(parser: argparse.ArgumentParser) -> None:
+    help = "multiply the budget of each search over chances and unknowns by N (default 1, a few seconds a query)"
+    parser.add_argument("--effort", type=_effort, default=1.0, metavar="N", help=help)
 
 
 def read_source(name: str) -> Source:
@@ -62,7 +68,7 @@ def with_session(
 ) -> Answer:
     from cwplang.session import Session
 
-    session = Session(loader=loader, overrides=dict(options.set), control=Control(options.jobs))
+    session = Session(loader=loader, overrides=dict(options.set), control=Control(options.jobs, effort=options.effort))
     return watched(session.control, lambda: work(session))
 
 
@@ -105,6 +111,12 @@ def _query(text: str) -> str:
     if not text.strip():
         raise argparse.ArgumentTypeError("the query is empty; give one, as in -q rank")
     return text
+
+
+def _effort(text: str) -> float:
+    if not re.fullmatch(r"[0-9]{0,6}\.?[0-9]{1,9}", text) or not float(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0, such as 10 or 0.5")
+    return float(text)
 
 
 def _count(text: str) -> int:

@@ -106,6 +106,10 @@ def numbers_of(variable: Variable) -> QuantityNode:
     return _shared(per_value, variable, variable.numbers, key=variable)
 
 
+def expectation(quantity: Numeric, given: EventNode = TRUE) -> QuantityNode:
+    return _shared(nodes.Expectation, as_node(quantity), given)
+
+
 def linear(parts: Iterable[tuple[Real, Numeric]]) -> Numeric:
     """The sum of multiples of quantities. One whose multiple comes to 0 stays, since its variables are still mentioned."""
     constants: list[Real] = []
@@ -137,6 +141,22 @@ def times(left: Numeric, right: Numeric) -> Numeric:
     if not isinstance(left, QuantityNode):
         return linear([(left, right)])
     return _shared(nodes.Apply, "*", left, right) if isinstance(right, QuantityNode) else linear([(right, left)])
+
+
+def as_quotient(quantity: Numeric) -> tuple[Numeric, Numeric]:
+    """A numerator and a denominator, which is 1 unless the quantity is a division, or a number plus a multiple of one."""
+    constant: Real = ZERO
+    factor: Real = ONE
+    node = quantity
+    if isinstance(quantity, nodes.Sum) and len(quantity.operands) == 1:
+        constant, factor, node = quantity.constant, quantity.coefficients[0], as_numeric(quantity.operands[0])
+    above: Numeric = ONE
+    if isinstance(node, nodes.Apply) and node.function == "*":
+        above, node = map(as_numeric, node.operands)
+    if not isinstance(node, nodes.Apply) or node.function != "inverse":
+        return quantity, ONE
+    below = as_numeric(node.operands[0])
+    return linear([(factor, above), *([(constant, below)] if constant else [])]), below
 
 
 def apply(function: str | Curve, *operands: Numeric) -> Numeric:
@@ -174,11 +194,12 @@ def replaced(root: Node, replacements: Mapping[Any, Numeric], order: Iterable[No
     made: dict[Node, Any] = dict(replacements)
     for node in order:
         if node not in made:
-            made[node] = _rebuilt(node, [made[each] if each in made else as_numeric(each) for each in node.operands])
+            made[node] = rebuilt(node, [made[each] if each in made else as_numeric(each) for each in node.operands])
     return made.get(root, as_numeric(root))
 
 
-def _rebuilt(node: Node, operands: list[Any]) -> EventNode | Numeric:
+def rebuilt(node: Node, operands: Sequence[Any]) -> EventNode | Numeric:
+    """The same kind of node, on other operands."""
     match node:
         case nodes.Sum():
             return linear([(ONE, node.constant), *zip(node.coefficients, operands)])
@@ -198,4 +219,6 @@ def _rebuilt(node: Node, operands: list[Any]) -> EventNode | Numeric:
             return any_of(operands)
         case nodes.Xor():
             return either(*operands)
+        case nodes.Expectation():
+            return expectation(*operands)
     return as_numeric(node)

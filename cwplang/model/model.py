@@ -1,24 +1,26 @@
 """A model as one query sees it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from flint import fmpq
 
 from cwplang.model.beliefs import Beliefs
-from cwplang.model.bound import Bound, Condition
-from cwplang.model.nodes import Numeric
+from cwplang.model.bound import Bound, Condition, Stakes
+from cwplang.model.network import Chance, Requirement, Searched
+from cwplang.model.nodes import PARAMETRIC, EventNode, Node, Numeric, Unknown, bottom_up, held_by
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
 from cwplang.model.utility import Curve, Judged
-from cwplang.model.variable import Variable
+from cwplang.model.variable import Role, Variable
 
 
 class Decision(NamedTuple):
     name: str
     payoff: Quantity
-    """In money."""
+    """In money. With chances or unknowns it has no tables: only `formula` is used."""
     utility: Quantity
     """What queries compare. It is the payoff until a query that compares decisions applies a curve."""
     formula: Numeric
@@ -55,6 +57,33 @@ class Model:
     updates: tuple[Update, ...] = ()
     utility: Curve | Judged | None = None
     """None is U(x) = x."""
+    chances: Mapping[int, Chance] = field(default_factory=dict)
+    """By their variables' ids."""
+    requirements: tuple[Requirement, ...] = ()
+    searched: Searched | None = None
+
+    @cached_property
+    def has_parametric_decisions(self) -> bool:
+        """Whether the payoffs hold chances or unknowns."""
+        return any(held_by(decision.formula) & PARAMETRIC for decision in self.decisions)
+
+    def inputs_of(self, roots: Iterable[Numeric | EventNode]) -> list[Variable]:
+        """The unknowns, rows and ordinary variables on which the expectations of some nodes depend, as declared."""
+        found: set[Variable] = set()
+        seen: set[Node] = set()
+        waiting = [root for root in roots if isinstance(root, Node)]
+        variables: list[Variable] = []
+        while waiting or variables:
+            if waiting:
+                for node in bottom_up(waiting.pop(), lambda each: each not in seen):
+                    seen.add(node)
+                    variables += [node.limits] if isinstance(node, Unknown) else node.own_variables
+            elif (variable := variables.pop()) not in found:
+                found.add(variable)
+                if chance := self.chances.get(variable.id):
+                    variables += [*chance.parents, *chance.rows]
+                    waiting += [each for each in chance.probabilities if isinstance(each, Node)]
+        return sorted((each for each in found if each.role is not Role.CHANCE), key=lambda each: each.id)
 
     @property
     def all_beliefs(self) -> tuple[Beliefs, ...]:
@@ -63,6 +92,9 @@ class Model:
 
     @property
     def decision_variables(self) -> set[int]:
+        if self.searched or self.has_parametric_decisions:
+            roots = self.searched.utilities if self.searched else [each.formula for each in self.decisions]
+            return {each.id for each in self.inputs_of(roots) if not self.searched or each is not self.searched.rises}
         return {variable for decision in self.decisions for variable in decision.utility.variables}
 
     @property
@@ -70,6 +102,21 @@ class Model:
         """Whether a `carnap` block that has counted cases bears on the decisions."""
         learned = {self.beliefs.group_of[update.variable.id] for update in self.updates if any(update.counts)}
         return bool(learned) and any(self.beliefs.group_of[each] in learned for each in self.decision_variables)
+
+    @property
+    def levels_are_shares(self) -> bool:
+        """Whether level Q moves each input of the decisions the share Q of the way to its limits, and one is an unknown."""
+        beliefs, variables = self.beliefs, self.decision_variables if self.searched else set()
+        groups = beliefs.groups_about(variables)
+        is_plain = beliefs.stakes is Stakes.LOSS and not beliefs.experts and not isinstance(self.utility, Judged)
+        return (
+            is_plain
+            and any(
+                beliefs.variables[each].role is Role.UNKNOWN for group in groups for each in group.bounds[0].variables
+            )
+            and all(group.intervals and not group.intervals.excess() for group in groups)
+            and all(bound.confidence == 1 for group in groups for bound in group.bounds)
+        )
 
     def pooling(self, experts: Mapping[str, fmpq]) -> "Model":
         """The model with only these experts, at these weights."""

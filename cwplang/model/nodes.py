@@ -5,26 +5,36 @@ Nodes never change, and are compared by identity. Make them with `graph.build`, 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from operator import attrgetter, or_
 from typing import Any, NamedTuple
 
 from cwplang.model.real import Real
 from cwplang.model.table import Table
 from cwplang.model.utility import Curve
-from cwplang.model.variable import Variable
+from cwplang.model.variable import Limits, Role, Variable
 
-_has_picks = attrgetter("has_picks")
+PICKS, CHANCES, UNKNOWNS, TERMS = 1, 2, 4, 8
+"""What a node can hold, itself or below it. They are bits of `Node.holds`."""
+PARAMETRIC = CHANCES | UNKNOWNS
+"""With either, an expectation is not linear in one distribution, and is searched over settings."""
+
+_holds = attrgetter("holds")
 
 
 class Node:
-    __slots__ = ("__weakref__", "has_picks", "operands", "tabulated")
+    __slots__ = ("__weakref__", "holds", "operands", "tabulated")
 
     def __init__(self, *operands: Node) -> None:
         self.operands = operands
-        self.has_picks: bool = any(map(_has_picks, operands))
+        self.holds: int = reduce(or_, map(_holds, operands), 0)
         self.tabulated: dict[object, Any] | None = None
         """What `graph.tabulate` has kept of its work on this node."""
+
+    @property
+    def has_picks(self) -> bool:
+        return bool(self.holds & PICKS)
 
     @property
     def own_variables(self) -> tuple[Variable, ...]:
@@ -66,7 +76,7 @@ class Is(EventNode):
 
     def __init__(self, variable: Variable, position: int) -> None:
         super().__init__()
-        self.variable, self.position = variable, position
+        self.variable, self.position, self.holds = variable, position, _held_by((variable,))
 
     @property
     def own_variables(self) -> tuple[Variable, ...]:
@@ -125,7 +135,7 @@ class Tabled(QuantityNode):
 
     def __init__(self, variables: tuple[Variable, ...], table: Table) -> None:
         super().__init__()
-        self.variables, self.table = variables, table
+        self.variables, self.table, self.holds = variables, table, _held_by(variables)
 
     @property
     def own_variables(self) -> tuple[Variable, ...]:
@@ -149,9 +159,27 @@ class Select(QuantityNode):
 
 
 class Parameter(QuantityNode):
-    """The amount of money in a utility's formula."""
+    """A number that is put in later: the amount of money in a utility's formula, or what a search solves for."""
 
     __slots__ = ()
+
+
+class Unknown(QuantityNode):
+    __slots__ = ("limits",)
+
+    def __init__(self, limits: Limits) -> None:
+        super().__init__()
+        self.limits, self.holds = limits, UNKNOWNS
+
+
+class Expectation(QuantityNode):
+    """`E(quantity | given)` under a setting, which is the same number in every state."""
+
+    __slots__ = ()
+
+    def __init__(self, quantity: QuantityNode, given: EventNode) -> None:
+        super().__init__(quantity, given)
+        self.holds |= TERMS
 
 
 class Observation(NamedTuple):
@@ -174,11 +202,21 @@ class Pick(QuantityNode):
         *options: QuantityNode,
     ) -> None:
         super().__init__(*options)
-        self.names, self.seen, self.observations, self.has_picks = names, seen, observations, True
+        self.names, self.seen, self.observations = names, seen, observations
+        self.holds |= PICKS | _held_by(seen)
 
     @property
     def own_variables(self) -> tuple[Variable, ...]:
         return self.seen
+
+
+def _held_by(variables: Iterable[Variable]) -> int:
+    return CHANCES if any(each.role is Role.CHANCE for each in variables) else 0
+
+
+def held_by(value: object) -> int:
+    """`Node.holds`, of what may be a plain number."""
+    return value.holds if isinstance(value, Node) else 0
 
 
 def bottom_up(root: Node, enters: Callable[[Node], object] = bool) -> Iterator[Node]:

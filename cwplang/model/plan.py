@@ -9,6 +9,7 @@ from cwplang.diagnostics import Span
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Term
 from cwplang.model.model import Model
+from cwplang.model.nodes import EventNode, Numeric
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import Event
@@ -26,6 +27,10 @@ class Asked(NamedTuple):
     beliefs: Beliefs
     weighting: Weighting | None = None
     """For `W(...)`."""
+    formula: Numeric | None = None
+    """If it is to be searched over settings. The term then has only its text."""
+    over: Term | None = None
+    """The denominator, if it is a ratio of two terms. The term is the numerator, with the ratio's text."""
 
 
 class Check(NamedTuple):
@@ -50,10 +55,19 @@ class Mbr(NamedTuple):
     asked: Asked
 
 
+class Margin(NamedTuple):
+    """A formula of terms and unknowns that is claimed to be at least 0, or above it."""
+
+    formula: Numeric
+    is_strict: bool
+
+
 class Infer(NamedTuple):
     text: str
     bounds: tuple[Bound, ...]
     beliefs: Beliefs
+    margins: tuple[Margin, ...] = ()
+    """In place of bounds, if it is to be searched over settings."""
 
 
 class Posterior(NamedTuple):
@@ -77,7 +91,7 @@ class Choose(NamedTuple):
 
 
 class Ask(NamedTuple):
-    terms: tuple[Term, ...]
+    terms: tuple[Asked, ...]
     level: fmpq | None
 
 
@@ -96,6 +110,8 @@ class Value(NamedTuple):
     """The best payoff in each state, if that fits in one table."""
     given: Condition
     level: fmpq | None
+    cases: tuple[EventNode, ...] = ()
+    """In place of signals, over settings: each thing that could be seen. There are none if the whole state is."""
 
 
 class Sweep(NamedTuple):

@@ -10,7 +10,7 @@ from math import inf, lcm, log2
 
 from flint import fmpq
 
-from cwplang.model.rational import MOST_BITS, ONE, ZERO
+from cwplang.model.rational import MOST_BITS, ONE, ZERO, clamped
 
 DIGITS = 70
 """To how many digits an irrational function is worked out."""
@@ -115,6 +115,12 @@ def rational(number: Real) -> fmpq:
         return number
     short = fmpq((number.value * _GRID + fmpq(1, 2)).floor(), _GRID)
     return short if size(short - number.value) <= number.error else number.value
+
+
+def as_float(number: Real) -> float:
+    """The nearest float, kept from overflowing or vanishing."""
+    value = midpoint(number)
+    return clamped(value) if value >= 0 else -clamped(-value)
 
 
 def widened(number: Real, direction: int) -> fmpq:

@@ -12,6 +12,7 @@ class Summand(NamedTuple):
 
     coefficient: fmpq
     function: str
+    """Empty for an unknown, which stands bare."""
     argument: str
 
 
@@ -28,7 +29,7 @@ class Wording(NamedTuple):
     def text(self, condition: str = "") -> str:
         """The term in the language, with a condition in each of its parts."""
         after = f" | {condition}" if condition else ""
-        return self._joined([f"{function}({argument}{after})" for _, function, argument in self.summands])
+        return self._joined([f"{name}({text}{after})" if name else text for _, name, text in self.summands])
 
     def as_quantity(self) -> str:
         """The quantity, in the language, whose expectation the term is."""

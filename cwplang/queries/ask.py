@@ -18,6 +18,8 @@ class Question(NamedTuple):
     left: float
     """How many decisions an answer would leave, on average."""
     decisions: dict[str, Interval]
+    proved: bool = True
+    """If not, a search ran out of effort: each part holds the true one, and may be wider."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,16 +34,16 @@ class AskResult(Result):
 
 
 def answer(engine: Engine, model: Model, request: Ask) -> AskResult:
-    found = solver_for(engine, model).parts(*request)
+    found = solver_for(engine, model).parts(request)
     questions, too_low, pinned = [], [], []
-    for term, (whole, best_in) in zip(request.terms, found):
+    for (term, *_), (whole, best_in, is_proved) in zip(request.terms, found):
         if not whole.ends:
             too_low.append(whole.least_level or ZERO)
         elif best_in:
             lower, upper = whole.ends
             left = sum((high - low for low, high in best_in.values()), ZERO) / (upper - lower)
             decisions = {model.decisions[at].name: interval(*part) for at, part in best_in.items()}
-            questions.append(Question(term.text, real(lower), real(upper), real(left), decisions))
+            questions.append(Question(term.text, real(lower), real(upper), real(left), decisions, is_proved))
         elif whole.is_compromise:
             pinned.append(term.text)
     return AskResult(

@@ -30,6 +30,10 @@ class TermBounds(NamedTuple):
     """The experts who did not judge the term though others did or, if none did, who judged nothing that bears on it."""
     filled: bool = False
     """Whether the envelope counts, as an expert's own, bounds that her view took from the others."""
+    reached: Interval | None = None
+    """Its values at two settings or distributions that were found. `lower` and `upper` are what is proved."""
+    proved: bool = True
+    """Whether the two agree. If not, a search ran out of effort."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,14 +59,26 @@ def _bounds(asked: Asked, found: Range, silent: tuple[str, ...]) -> TermBounds:
     lower, upper = interval(*map(weight, found.ends)) if found.ends else (None, None)
     level, least_level = (None if each is None else real(each) for each in (found.level, found.least_level))
     envelope = found.envelope and interval(*map(weight, found.envelope))
+    reached = (ends := found.reached or found.ends) and interval(*map(weight, ends))
+    text = asked.term.wording.text() if asked.over else asked.term.text
     return TermBounds(
-        asked.term.text, lower, upper, level, least_level, found.is_compromise, envelope, silent, found.is_filled
+        text,
+        lower,
+        upper,
+        level,
+        least_level,
+        found.is_compromise,
+        envelope,
+        silent,
+        found.is_filled,
+        reached,
+        found.is_settled,
     )
 
 
 def _silent(asked: Asked, judges: Callable[[Beliefs], dict[object, set[str]]]) -> tuple[str, ...]:
     """The experts who did not answer."""
-    term, beliefs, _ = asked
+    term, beliefs, *_ = asked
     if not beliefs.experts:
         return ()
     form, by_group = beliefs.possibility.normal_form(term), list(map(judges, beliefs.groups_about(term.variables)))

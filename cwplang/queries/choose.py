@@ -7,9 +7,11 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.engine.groups import Engine
+from cwplang.graph.formula import has_unknowns
 from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Choose
 from cwplang.model.utility import Curve
+from cwplang.queries.payoffs import payoff_limits
 from cwplang.queries.result import Interval, Result, interval, real
 from cwplang.solvers import solver_for
 
@@ -36,6 +38,8 @@ class ChooseResult(Result):
     chosen: dict[str, tuple[str, ...]]
     worst_regret: float | None = None
     """That of the decisions chosen by `regret`."""
+    proved: bool = True
+    """If not, a search ran out of effort: ranges may be too wide, and criteria keep what could not be ruled out."""
 
 
 def answer(engine: Engine, model: Model, request: Choose) -> ChooseResult:
@@ -51,6 +55,7 @@ def answer(engine: Engine, model: Model, request: Choose) -> ChooseResult:
         expectations=tuple(_expectation(model, *each) for each in zip_longest(decisions, found.expectations)),
         chosen={name: tuple(decisions[at].name for at in sorted(picked)) for name, picked in chosen.items()},
         worst_regret=None if found.worst_regret is None else real(found.worst_regret),
+        proved=found.is_proved,
         contradictions=found.contradictions,
     )
 
@@ -61,7 +66,9 @@ def _expectation(model: Model, decision: Decision, ends: tuple[fmpq, fmpq] | Non
     lower, upper = ends
     low: fmpq | None = lower
     high: fmpq | None = upper
-    if isinstance(model.utility, Curve) and (paid := model.beliefs.possibility.extremes(decision.payoff)):
+    if has_unknowns(model.utility):
+        low = high = None
+    elif isinstance(model.utility, Curve) and (paid := payoff_limits(model, decision)):
         low, high = model.utility.money(lower, *paid), model.utility.money(upper, *paid)
     certain = None if low is None or high is None else interval(low, high)
     return Expectation(decision.name, real(lower), real(upper), certain, decision.rules)

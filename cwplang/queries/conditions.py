@@ -12,7 +12,7 @@ def impossible_conditions(engine: Engine, step: Step) -> tuple[Impossible, ...]:
     if isinstance(step.request, Sweep):
         return ()
     beliefs = step.model.beliefs
-    named = [term.condition for term in step.request.terms] if isinstance(step.request, Ask) else step.conditions
+    named = [each.term.condition for each in step.request.terms] if isinstance(step.request, Ask) else step.conditions
     by_groups: dict[frozenset[int], dict[object, Condition]] = {}
     for condition in named:
         groups = frozenset(beliefs.group_of[variable] for variable in condition.event.variables)

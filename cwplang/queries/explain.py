@@ -10,7 +10,7 @@ from cwplang.model.bound import Side
 from cwplang.model.model import Model
 from cwplang.model.plan import Explain
 from cwplang.model.utility import Points
-from cwplang.queries.result import Ref, Result, real
+from cwplang.queries.result import Interval, Ref, Result, bracketed, real
 from cwplang.solvers import interface, solver_for
 
 
@@ -27,6 +27,15 @@ class Obstacle(NamedTuple):
     """What the bound has become, if a contradiction made it give."""
 
 
+class Move(NamedTuple):
+    """An input's value in the setting, beside its stated range and its limits."""
+
+    input: str
+    value: float
+    stated: Interval
+    limits: Interval
+
+
 @dataclass(frozen=True, kw_only=True)
 class ExplainResult(Result):
     query = "explain"
@@ -41,6 +50,11 @@ class ExplainResult(Result):
     rivals: tuple[str, ...] = ()
     """The decisions that it has to catch up with."""
     mixture: dict[str, float] | None = None
+    setting: dict[str, float] | None = None
+    inputs: tuple[Move, ...] = ()
+    range: Interval | None = None
+    """If a search did not settle the distance: what is proved about it."""
+    in_shares: bool = False
 
 
 def answer(engine: Engine, model: Model, request: Explain) -> ExplainResult:
@@ -56,6 +70,12 @@ def answer(engine: Engine, model: Model, request: Explain) -> ExplainResult:
         against=tuple(map(_obstacle, found.obstacles)),
         rivals=tuple(decisions[rival].name for rival in found.rivals),
         mixture=None if mixture is None else _reals({decisions[at].name: weight for at, weight in mixture.items()}),
+        setting=None if found.setting is None else {each.name: each.value for each in found.setting},
+        inputs=tuple(
+            Move(name, value, Interval(*ends), Interval(*limits)) for name, value, ends, limits in found.setting or ()
+        ),
+        range=found.bracket and bracketed(*found.bracket),
+        in_shares=model.levels_are_shares,
         contradictions=found.contradictions,
     )
 

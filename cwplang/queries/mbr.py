@@ -34,20 +34,29 @@ class MbrResult(Result):
     """1 - peak, with its own six digits."""
     top: tuple[float, float]
     """Where the peak is reached."""
+    sampled: bool = False
+    """Whether the points are the bounds at each tenth of a level, and not exact corners."""
+    proved: bool = True
+    """If not, a search ran out of effort, and some points lie outside the curve."""
 
 
 def answer(engine: Engine, model: Model, request: Mbr) -> MbrResult:
-    term, beliefs, _ = request.asked
+    term, beliefs, *_ = request.asked
     corners, contradictions = solver_for(engine, model).risk_curve(request.asked)
+    is_sampled = request.asked.formula is not None
     least = min(corner.loss for corner in corners)
     top = [real(corner.x) for corner in corners if corner.loss == least]
     return MbrResult(
         term=term.text,
         points=tuple((real(corner.x), real(ONE - corner.loss)) for corner in corners),
-        facets=tuple(_facet(a, b, term, beliefs) for a, b in pairwise(corners) if a.loss != b.loss),
+        facets=tuple(
+            _facet(a, b, term, beliefs) for a, b in pairwise([] if is_sampled else corners) if a.loss != b.loss
+        ),
         peak=real(ONE - least),
         least_loss=real(least),
         top=(top[0], top[-1]),
+        sampled=is_sampled,
+        proved=not is_sampled or all(corner.is_exact for corner in corners),
         contradictions=contradictions,
     )
 

@@ -8,6 +8,7 @@ from cwplang.engine.groups import Engine
 from cwplang.model.model import Model, Update
 from cwplang.model.plan import Posterior
 from cwplang.model.rational import ZERO
+from cwplang.model.variable import Row
 from cwplang.queries.reconcile import marginal
 from cwplang.queries.result import Interval, Result, real
 
@@ -50,9 +51,10 @@ def _block(engine: Engine, update: Update) -> BlockUpdate:
         for beliefs in (update.prior, update.posterior)
     )
     counts = zip(update.variable.values, update.counts)
+    row = update.variable if isinstance(update.variable, Row) else None
     return BlockUpdate(
-        variable=update.variable.name,
-        given=update.given.text or None,
+        variable=(row.of if row else update.variable).name,
+        given=(row.condition if row else update.given.text) or None,
         expert=update.expert,
         line=update.origin.span.line,
         lambda_=real(update.strength),

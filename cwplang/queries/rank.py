@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
-from math import inf
 from typing import NamedTuple
 
 from cwplang.engine.groups import Engine
@@ -12,7 +11,7 @@ from cwplang.model.model import Model
 from cwplang.model.plan import Rank
 from cwplang.model.utility import Judged
 from cwplang.queries.drawable import Drawable, simplex_of
-from cwplang.queries.result import Interval, real
+from cwplang.queries.result import Interval, bracketed, real
 from cwplang.solvers import solver_for
 from cwplang.solvers.interface import Order, Standing
 
@@ -23,7 +22,7 @@ class Status(StrEnum):
     QUALIFIED = "qualified"
     DOMINATED = "dominated"
     UNDECIDED = "undecided"
-    """With a judged utility: the search ran out of time."""
+    """A search ran out of effort."""
 
 
 class Ranked(NamedTuple):
@@ -53,6 +52,8 @@ class RankResult(Drawable):
     decisions: tuple[Ranked, ...]
     is_joint: bool = False
     """Whether a judged utility was stretched along with the probabilities."""
+    in_shares: bool = False
+    """Whether a distance is how far each input goes towards its limit, as a share of the way."""
 
     @property
     def best(self) -> list[str]:
@@ -68,6 +69,7 @@ def answer(engine: Engine, model: Model, request: Rank, *, with_confidence: bool
         incoherence=real(found.incoherence),
         decisions=tuple(_ranked(model, index, found.decisions[index], place) for index, place in placed.items()),
         is_joint=is_joint,
+        in_shares=model.levels_are_shares,
         contradictions=found.contradictions,
         # With a judged utility, where a decision is best depends on more than the probabilities.
         _simplex=None if is_joint else simplex_of(model, request.given),
@@ -84,9 +86,9 @@ def places(orders: Sequence[Order | None]) -> dict[int, int | None]:
 
 
 def _ranked(model: Model, index: int, standing: Standing, place: int | None) -> Ranked:
-    order, distance, reconciled, confidence, mixture, bracket = standing
+    order, distance, reconciled, confidence, mixture, bracket, is_alone = standing
     if order:
-        status = Status.QUALIFIED if order[0] else Status.PREFERRED if confidence else Status.PREFERABLE
+        status = Status.QUALIFIED if order[0] else Status.PREFERRED if confidence or is_alone else Status.PREFERABLE
     else:
         status = Status.UNDECIDED if bracket else Status.DOMINATED
     return Ranked(
@@ -97,6 +99,6 @@ def _ranked(model: Model, index: int, standing: Standing, place: int | None) -> 
         confidence=real(confidence) if confidence else None,
         mixture=None if mixture is None else {model.decisions[k].name: real(each) for k, each in mixture.items()},
         rules=model.decisions[index].rules,
-        range=bracket and Interval(real(bracket[0]), inf if bracket[1] is None else real(bracket[1])),
+        range=bracket and bracketed(*bracket),
         reconciled=None if reconciled is None else real(reconciled),
     )

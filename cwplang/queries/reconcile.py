@@ -19,7 +19,7 @@ from cwplang.model.origin import Origin
 from cwplang.model.plan import Asked, Reconcile
 from cwplang.model.rational import ONE
 from cwplang.model.table import ALWAYS, Event
-from cwplang.model.variable import Variable
+from cwplang.model.variable import Limits, Role, Variable
 from cwplang.queries.drawable import Drawable, simplex_of
 from cwplang.queries.judged import Band, band
 from cwplang.queries.result import Interval, Ref, real
@@ -54,6 +54,7 @@ class ReconcileResult(Drawable):
     query = "reconcile"
     incoherence: float
     distribution: dict[str, dict[str, Interval]]
+    unknowns: dict[str, Interval]
     revisions: tuple[Revision, ...]
     replacements: tuple[Replacement, ...]
     least_loss: tuple[Revision, ...] | None
@@ -89,10 +90,14 @@ def reconcile(engine: Engine, beliefs: Beliefs) -> ReconcileResult:
     naus = (engine.settled(replace(group, settling=Settling.LEAST_LOSS)).revised for group in small)
     has_naus = is_even and (small or not (alone or any(isinstance(each, Panel) for each in settled)))
     engine.control.expect(len(beliefs.variables))
-    sets = CredalSets(engine)
+    sets, distributed = (
+        CredalSets(engine),
+        [each for each in beliefs.variables if each.role in (Role.ORDINARY, Role.ROW)],
+    )
     return ReconcileResult(
         incoherence=real(sure[0].least.value) if sure else 0.0,
-        distribution={variable.name: marginal(engine, sets, beliefs, variable) for variable in beliefs.variables},
+        distribution={each.name: marginal(engine, sets, beliefs, each) for each in distributed},
+        unknowns={each.name: _range(engine, beliefs, each) for each in beliefs.variables if isinstance(each, Limits)},
         revisions=_revisions(beliefs, (each.revised for each in settled)),
         replacements=replacements(beliefs, {old: new for each in settled for old, new in each.to_paste.items()}),
         least_loss=_revisions(beliefs, naus) if has_naus else None,
@@ -100,6 +105,12 @@ def reconcile(engine: Engine, beliefs: Beliefs) -> ReconcileResult:
         too_large=is_even and len(small) < len(alone),
         contradictions=tuple(found for each in settled for found in each.contradictions),
     )
+
+
+def _range(engine: Engine, beliefs: Beliefs, unknown: Limits) -> Interval:
+    with engine.control.one_of(engine.control.total):
+        (found,) = solver_for(engine, Model(beliefs)).ranges([Asked(unknown.term, beliefs)], None, None)
+    return Interval(*map(_real, found.ends or (unknown.low, unknown.high)))
 
 
 def _revisions(beliefs: Beliefs, by_group: Iterable[dict[Bound, Bound]]) -> tuple[Revision, ...]:

@@ -1,6 +1,7 @@
 """What all results share. A field's name is its JSON key, unless it starts with an underscore or holds spans."""
 
 from dataclasses import dataclass, field
+from math import inf
 from typing import ClassVar, NamedTuple
 
 from flint import fmpq
@@ -56,6 +57,8 @@ class Result:
     settle: Settling = Settling.EVENLY
     pooled: bool = False
     """Whether the model averages the views of several experts."""
+    over_settings: bool = False
+    """Whether it compares decisions over settings of chances and unknowns, and not over distributions."""
     learned: bool = False
     """Whether it compares decisions that turn on probabilities learned from cases."""
 
@@ -79,3 +82,8 @@ def real(value: fmpq) -> float:
 
 def interval(lower: fmpq, upper: fmpq) -> Interval:
     return Interval(real(lower), real(upper))
+
+
+def bracketed(proved: fmpq, reached: fmpq | None) -> Interval:
+    """A least level that a search did not settle. It has no upper end if nothing was reached."""
+    return Interval(real(proved), inf if reached is None else real(reached))

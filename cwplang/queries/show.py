@@ -12,6 +12,8 @@ from cwplang.model.model import Model
 from cwplang.model.plan import Show
 from cwplang.model.table import spread
 from cwplang.model.utility import Judged
+from cwplang.model.variable import Limits
+from cwplang.queries.payoffs import payoff_limits
 from cwplang.queries.result import Interval, Ref, Result, interval, real
 
 MOST_PAYOFFS = 1_000_000
@@ -39,6 +41,9 @@ class ShownDecision(NamedTuple):
 class ShowResult(Result):
     query = "show"
     variables: dict[str, tuple[str, ...]]
+    chances: dict[str, tuple[str, ...]]
+    """The parents of each variable that is a chance."""
+    unknowns: dict[str, Interval]
     assumptions: tuple[Ref, ...]
     stakes: Stakes
     experts: dict[str, float]
@@ -54,9 +59,11 @@ class ShowResult(Result):
 def answer(_: Engine, model: Model, __: Show) -> ShowResult:
     beliefs = model.beliefs
     states, payoffs = _payoff_table(model)
-    ranges = [beliefs.possibility.extremes(decision.payoff) for decision in model.decisions]
+    ranges = [payoff_limits(model, decision) for decision in model.decisions]
     return ShowResult(
-        variables={variable.name: variable.values for variable in beliefs.variables},
+        variables={variable.name: variable.values for variable in beliefs.variables if variable.is_declared},
+        chances={c.variable.name: tuple(each.name for each in c.parents) for c in model.chances.values()},
+        unknowns={each.name: interval(each.low, each.high) for each in beliefs.variables if isinstance(each, Limits)},
         assumptions=tuple(Ref.at(origin, origin.span.text) for _, origin in beliefs.possibility.assumptions),
         stakes=beliefs.stakes,
         experts={name: real(share) for name, share in beliefs.shares.items()},
@@ -81,7 +88,7 @@ def _payoff_table(model: Model) -> tuple[tuple[str, ...] | None, list[tuple[floa
     scope = tuple(sorted({variable for decision in model.decisions for variable in decision.payoff.variables}))
     variables = [model.beliefs.variables[variable] for variable in scope]
     shape = tuple(len(variable.values) for variable in variables)
-    if not 0 < prod(shape) * len(model.decisions) <= MOST_PAYOFFS or len(scope) > 20:
+    if not 0 < prod(shape) * len(model.decisions) <= MOST_PAYOFFS or len(scope) > 20 or model.has_parametric_decisions:
         return None, [None] * len(model.decisions)
     allowed = model.beliefs.possibility.within(scope)
     possible = np.broadcast_to(spread(allowed.mask, allowed.scope, scope), shape)

@@ -21,6 +21,8 @@ class ValueResult(Result):
     upper: float | None = None
     gross: Interval | None = None
     """If a later choice can already see it: the price against only the decisions that never do."""
+    reached: Interval | None = None
+    """If a search ran out of effort: the price at two settings. `lower` and `upper` are then only what is proved."""
 
 
 def answer(engine: Engine, model: Model, request: Value) -> ValueResult:
@@ -35,5 +37,6 @@ def answer(engine: Engine, model: Model, request: Value) -> ValueResult:
         lower=lower,
         upper=upper,
         gross=found.gross and interval(*found.gross),
+        reached=found.reached and interval(*found.reached),
         contradictions=found.contradictions,
     )

@@ -1,4 +1,4 @@
-"""How much of the limits on loop rounds and on bounds a model has spent."""
+"""How much of the limits on loop rounds, bounds and rows a model has spent."""
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Span
@@ -6,7 +6,7 @@ from cwplang.diagnostics import Code, Problem, Span
 
 class Budget:
     def __init__(self) -> None:
-        self.rounds = self.bounds = 0
+        self.rounds = self.bounds = self.rows = 0
 
     @property
     def is_spent(self) -> bool:
@@ -20,6 +20,12 @@ class Budget:
         if self.rounds + count > limits.LOOP_ROUNDS:
             message = f"the loops pass the limit of {limits.LOOP_ROUNDS:,} rounds in all"
             raise Problem(Code.LIMIT, span, message, "use a shorter range or a larger step")
+
+    def spend_rows(self, count: int, span: Span) -> None:
+        if self.rows + count > limits.ROWS:
+            message = f"the chances pass the limit of {limits.ROWS:,} rows, one for each combination of parents' values"
+            raise Problem(Code.LIMIT, span, message, "give it fewer parents, or give its probabilities by a formula")
+        self.rows += count
 
     def spend_bounds(self, count: int, span: Span) -> None:
         self.require_bounds(count, span)

@@ -9,9 +9,9 @@ from cwplang.diagnostics import Code, Problem, closest, listed, plural
 from cwplang.model import plan
 from cwplang.model.bound import Condition
 from cwplang.model.names import spelled
+from cwplang.model.nodes import TRUE
 from cwplang.model.rational import write_decimal
 from cwplang.model.real import Real
-from cwplang.semantics import utilities
 from cwplang.semantics.context import Context
 from cwplang.semantics.lowering import carnap, independence
 from cwplang.semantics.lowering.snapshot import snapshot
@@ -37,7 +37,7 @@ def _ask_by_default(context: Context) -> None:
         context.agenda.steps.append(plan.Step(plan.Posterior(), model, None))
     if model.decisions:
         asking.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
-        model = utilities.for_comparing(context, model, model.decisions[0].origin.span, may_stay_judged=True)
+        model = asking.comparing(context, model, TRUE, model.decisions[0].origin.span, may_stay_judged=True)
         context.agenda.steps.append(plan.Step(plan.Rank(), model, None, compares_decisions=True))
 
 
@@ -93,4 +93,5 @@ def _warn_of_idle_independence(context: Context) -> None:
             context.reporter.warn(Code.NO_EFFECT, statement.origin, message, f"judge each of them {condition}")
         elif skipped:
             message = f"this leaves out what is known of {listed(skipped)}: it takes only bounds on one variable alone"
-            context.reporter.warn(Code.NO_EFFECT, statement.origin, message, f"judge {listed(skipped)} {condition}")
+            advice = f"judge {listed(skipped)} {condition}; to multiply out, declare them by `chance` instead"
+            context.reporter.warn(Code.NO_EFFECT, statement.origin, message, advice)

@@ -20,7 +20,7 @@ from cwplang.model.plan import Reply, Step
 from cwplang.model.possibility import Possibility
 from cwplang.model.real import Inexact
 from cwplang.model.table import TooManyCells, check_size
-from cwplang.model.variable import Variable
+from cwplang.model.variable import Row, Variable
 from cwplang.semantics import refusals
 from cwplang.semantics.budget import Budget
 from cwplang.semantics.draft import Draft
@@ -63,6 +63,8 @@ class Frame(NamedTuple):
     including: tuple[str, ...] = ()
     """The files that are being read, the outermost first."""
     audited: Audited | None = None
+    learned: Row | None = None
+    """In a `carnap` block about a chance: the row that it learns."""
     outcomes: list[fmpq] | None = None
     """In a `utility` block, the amounts that it has named so far."""
 

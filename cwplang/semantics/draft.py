@@ -8,13 +8,14 @@ from flint import fmpq
 from cwplang.diagnostics import Span
 from cwplang.model.beliefs import Settling
 from cwplang.model.bound import Bound, Condition, Side, Stakes
+from cwplang.model.network import Chance, Requirement
 from cwplang.model.nodes import Numeric
 from cwplang.model.origin import Origin
 from cwplang.model.possibility import Assumption
 from cwplang.model.real import Real
 from cwplang.model.table import Event
 from cwplang.model.utility import Curve, Judged
-from cwplang.model.variable import Variable
+from cwplang.model.variable import Row, Variable
 from cwplang.model.weighting import Weighting
 from cwplang.model.wording import Wording
 from cwplang.semantics.values import Linear
@@ -70,6 +71,8 @@ class CarnapBlock:
     strength: fmpq
     prior: tuple[Bound, ...]
     origin: Origin
+    row: Row | None = None
+    """If the variable is a chance: the row that the block learns, which is what its bounds are about."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +89,8 @@ class Draft:
     assumptions: list[Assumption] = field(default_factory=list)
     judgments: list[Judgment] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
+    chances: dict[int, Chance] = field(default_factory=dict)
+    requirements: list[Requirement] = field(default_factory=list)
     experts: dict[str, fmpq | None] = field(default_factory=dict)
     """Each one's weight, or None if it was never given."""
     blocks: list[CarnapBlock] = field(default_factory=list)

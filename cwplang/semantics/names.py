@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
 from cwplang.model.names import spelled
-from cwplang.model.variable import Variable
+from cwplang.model.variable import Role, Variable
 from cwplang.semantics.scope import Scope
 from cwplang.semantics.values import Gap, Listing, Operand, Outcome, Proviso, Value, kind
 from cwplang.syntax.tree import ANY_NAME
@@ -37,6 +37,11 @@ class Definition(NamedTuple):
 class Names:
     def __init__(self) -> None:
         self.variables: list[Variable] = []
+        """By id, with the rows and unknowns that stand in for inputs."""
+        self.declared_variables: list[Variable] = []
+        """Those that are part of the state."""
+        self.has_recipe = False
+        """Whether any chance or unknown is declared."""
         self.definitions: dict[str, Definition] = {}
         self.outcomes: dict[str, tuple[Outcome, ...]] = {}
         self.scope = Scope[Definition]()
@@ -66,9 +71,14 @@ class Names:
     def add_variable(self, variable: Variable, span: Span) -> None:
         self.define(variable.name, Definition(variable, span))
         self.variables.append(variable)
+        self.declared_variables.append(variable)
         if not variable.is_flag and not variable.numbers:
             for position, value in enumerate(variable.values):
                 self.outcomes[value] = (*self.outcomes.get(value, ()), Outcome(variable, position))
+
+    def add_input(self, variable: Variable) -> None:
+        """A row or an unknown's limits, which no name stands for."""
+        self.variables.append(variable)
 
     def knows(self, name: str) -> bool:
         name = self._as_declared(name)
@@ -139,7 +149,7 @@ def declared_twice(name: str, span: Span | None, earlier: Definition, *, is_vari
     advice = "choose another name"
     if earlier.span == span:
         advice = f"in a loop, give the name an index, as in {name}[i]"
-    elif isinstance(earlier.value, Variable) and is_variable:
+    elif isinstance(earlier.value, Variable) and earlier.value.role is Role.ORDINARY and is_variable:
         advice = "choose another name; a variable may be declared again only with the same values, in the same order"
     return Problem(Code.DECLARED_TWICE, span, f"{spelled(name)} is already {kind(earlier.value)}", advice, notes)
 

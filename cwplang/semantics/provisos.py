@@ -1,46 +1,64 @@
 """Makes sure that a value is defined where it is used. `1 / n` is an error only if n can be 0 where its value matters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from cwplang.diagnostics import Code, Note, Problem
+from cwplang.diagnostics import Code, Diagnostic, Note, Problem
 from cwplang.graph import lower
-from cwplang.model.nodes import FALSE
+from cwplang.model.network import Requirement
+from cwplang.model.nodes import FALSE, PARAMETRIC
 from cwplang.model.table import Event
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Context
+from cwplang.semantics.requirements import avoiding
 from cwplang.semantics.strategies import strategies
 from cwplang.semantics.values import Gap, Proviso
 
 
 def require(context: Context, provisos: Iterable[Proviso]) -> None:
-    """Raises the Problem of the first proviso that fails."""
+    """Raises the Problem of the first proviso that fails. One that turns on unknowns is left for a search to check."""
     for each in provisos:
         if not isinstance(each, Gap):
             amounts = utilities.amounts_of(context, each.amount, each.span, each.event)
             utilities.require_suitable(context, each.curve, [(amounts, each.span)], each.span)
-        elif event := _possible_part(context, each):
-            raise _problem(context, each, event)
+            continue
+        for part in _possible_parts(context, each):
+            if isinstance(part, Event):
+                raise _problem(context, each, part)
+            context.draft.requirements.append(part)
 
 
 def still_open(context: Context, provisos: Iterable[Proviso]) -> tuple[Proviso, ...]:
     """Those that a later use of a named value must still meet. A list of cases has to be right where it is written."""
-    remaining = tuple(each for each in provisos if not isinstance(each, Gap) or _possible_part(context, each))
+    remaining = tuple(each for each in provisos if not isinstance(each, Gap) or any(_possible_parts(context, each)))
     require(context, (each for each in remaining if isinstance(each, Gap) and each.code is Code.CASE_COVERAGE))
     return remaining
 
 
-def _possible_part(context: Context, gap: Gap) -> Event | None:
-    """The gap under a strategy that lets a possible state fall in it, if there is one."""
+def _possible_parts(context: Context, gap: Gap) -> Iterator[Event | Requirement]:
+    """Under each strategy, the gap if a possible state falls in it, or what the settings must meet for none to."""
     if gap.event is FALSE:
-        return None
-    events = dict.fromkeys(each.value for each in strategies(gap.event, gap.span, context.inputs.checkpoint))
-    return next(filter(context.possibility.meets, map(lower.event, events)), None)
+        return
+    for event in dict.fromkeys(each.value for each in strategies(gap.event, gap.span, context.inputs.checkpoint)):
+        for part in avoiding(event, _failure(context, gap)) if event.holds & PARAMETRIC else [event]:
+            if isinstance(part, Requirement):
+                yield part
+            elif context.possibility.meets(lowered := lower.event(part)):
+                yield lowered
 
 
 def _problem(context: Context, gap: Gap, event: Event) -> Problem:
     state = context.names.describe_state(context.possibility.example(event))
-    message = gap.message + (f" when {state}" if state else "")
-    advice = gap.help if state else "change the numbers that go into it"
+    is_plain = state or gap.code is Code.PROBABILITY_RANGE
+    advice = gap.help if is_plain else "change the numbers that go into it"
+    return _placed(gap, gap.message + (f" when {state}" if state else ""), advice)
+
+
+def _failure(context: Context, gap: Gap) -> Diagnostic:
+    advice = "narrow the unknowns' limits, or `assume` what keeps them apart; `min` and `max` can cap a formula"
+    return Problem.about(_placed(gap, gap.message, advice).diagnostic, context.frame.where).diagnostic
+
+
+def _placed(gap: Gap, message: str, advice: str) -> Problem:
     if gap.used_at:
         return Problem(gap.code, gap.used_at, message, advice, [Note(gap.span, "the value comes from here")])
     return Problem(gap.code, gap.span, message, advice)

@@ -8,7 +8,7 @@ from typing import Any
 from cwplang.diagnostics import Code, Problem
 from cwplang.semantics import blocks, tables
 from cwplang.semantics.context import Context, Place
-from cwplang.semantics.declarations import definitions, utility, weighting
+from cwplang.semantics.declarations import chances, definitions, unknowns, utility, weighting
 from cwplang.semantics.judgments import independence, judging, learning
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.questions import audit, requests
@@ -51,7 +51,7 @@ def _broken(_: Context, __: tree.Broken) -> None:
     raise Silenced
 
 
-_IDLE = (tree.Let, tree.Variables, tree.Loop, tree.Include, tree.Expert)
+_IDLE = (tree.Let, tree.Variables, tree.Chance, tree.Unknown, tree.Loop, tree.Include, tree.Expert)
 """By themselves, these say nothing that an answer would depend on."""
 
 _ANYWHERE = tuple(Place)
@@ -61,6 +61,8 @@ _TOP_OR_EXPERT = (Place.TOP, Place.EXPERT)
 _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]] = {
     tree.Broken: (_broken, _ANYWHERE),
     tree.Variables: (definitions.variables, _TOP_OR_EXPERT),
+    tree.Chance: (chances.declare, _TOP),
+    tree.Unknown: (unknowns.declare, _TOP),
     tree.Let: (definitions.let, _ANYWHERE),
     tree.Decision: (definitions.decision, _TOP),
     tree.Setting: (definitions.setting, _TOP),

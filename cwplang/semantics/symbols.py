@@ -86,6 +86,12 @@ class SymbolTable:
                 self._read([statement], scope)
             case tree.Variables():
                 self._variables(statement, scope)
+            case tree.Chance(_, _, _, parents, formula):
+                self._read([*parents, formula], self._with_rest(statement, scope))
+                self._variables(statement, scope)
+            case tree.Unknown(span, name, ends, base, clauses):
+                self._read([ends, base, *clauses], scope)
+                self._label(name, self._definitions, Kind.UNKNOWN, scope, span)
             case tree.Let():
                 self._let(statement, scope)
             case tree.Decision(span, name, payoff):
@@ -115,8 +121,8 @@ class SymbolTable:
             case _:
                 self._read([statement], scope)
 
-    def _variables(self, statement: tree.Variables, scope: Scope[Symbol]) -> None:
-        span, names, values = statement
+    def _variables(self, statement: tree.Variables | tree.Chance, scope: Scope[Symbol]) -> None:
+        span, names, values = statement.span, statement.names, statement.values
         *_, owner = [self._label(name, self._definitions, Kind.VARIABLE, scope, span) for name in names]
         for value in [values] if isinstance(values, tree.Range) else values or ():
             if isinstance(value, tree.Name) and not scope.get(value.text):
@@ -127,6 +133,14 @@ class SymbolTable:
                 self._read_words(value.indices, scope)
             else:
                 self._read([value], scope)
+
+    def _with_rest(self, statement: tree.Chance, scope: Scope[Symbol]) -> Scope[Symbol]:
+        """The scope of a chance's formula. In its lists of probabilities, `rest` needs no declaration."""
+        if statement.values is None or self._meaning("rest", scope):
+            return scope
+        inner = self._open(scope, statement.span)
+        inner.names["rest"] = Symbol("rest", Kind.LITERAL, statement.span)
+        return inner
 
     def _let(self, statement: tree.Let, scope: Scope[Symbol]) -> None:
         span, name, value = statement

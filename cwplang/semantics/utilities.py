@@ -6,17 +6,20 @@ from dataclasses import replace
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Note, Problem, Span, listed
-from cwplang.graph import build, lower
+from cwplang.graph import build, formula, lower
+from cwplang.graph.enclosure import enclosure
 from cwplang.model.model import Model
 from cwplang.model.nodes import TRUE, EventNode, Numeric, QuantityNode
 from cwplang.model.quantity import Quantity
-from cwplang.model.rational import ONE, ZERO, write_decimal
+from cwplang.model.rational import ONE, ZERO, from_float, write_decimal
 from cwplang.model.real import Real, midpoint, rational
 from cwplang.model.utility import Curve, Judged, Points
 from cwplang.semantics.context import Context
 from cwplang.semantics.strategies import strategies
+from cwplang.semantics.values import Gap, Operand
 
 _SAMPLES = 64
+_FARTHEST = 1e15
 
 
 def amounts_of(context: Context, amount: Numeric, span: Span, given: EventNode = TRUE) -> list[Real]:
@@ -53,12 +56,36 @@ def require_suitable(context: Context, curve: Curve, uses: Sequence[tuple[Sequen
     elif not isinstance(curve, Points) and len(amounts) > 1:
         _require_rising(curve, amounts)
         # An expected utility is turned back into money somewhere in between.
-        grid = (amounts[0] + (amounts[-1] - amounts[0]) * fmpq(step, _SAMPLES) for step in range(_SAMPLES + 1))
-        _require_rising(curve, [amount for amount in grid if curve.of(amount) is not None], strictly=False)
+        _require_no_dip(curve, amounts[0], amounts[-1])
+
+
+def over_settings(context: Context, utility: Curve | Judged, amount: Numeric, span: Span) -> Operand[Numeric]:
+    """The utility of an amount, where either holds chances or unknowns. A judged utility must be unique."""
+    curve = pinned(context, utility, utility.outcomes, span) if isinstance(utility, Judged) else utility
+    value, undefined = formula.written_out(curve, amount)
+    if isinstance(curve, Points):
+        return Operand(value, span, outside(curve, amount, span))
+    low, high = (from_float(min(max(end, -_FARTHEST), _FARTHEST)) for end in enclosure(amount))
+    _require_no_dip(curve, low, high)
+    advice = "shift the formula so that it covers every payoff, as in log(x + 1000)"
+    return Operand(
+        value, span, (Gap(undefined, span, Code.OUTSIDE_UTILITY, "the utility of this is undefined", advice),)
+    )
+
+
+def outside(utility: Judged | Points, amount: Numeric, span: Span) -> tuple[Gap, ...]:
+    """Where an amount lies beyond the ends of a utility."""
+    low, *_, high = utility.outcomes if isinstance(utility, Judged) else utility.amounts
+    event = build.any_of((build.compare(amount, "<", low), build.compare(amount, ">", high)))
+    message = f"this lies outside the utility, which runs from {write_decimal(low)} to {write_decimal(high)},"
+    return (Gap(event, span, Code.OUTSIDE_UTILITY, message, "widen the utility to cover it"),)
 
 
 def pinned(context: Context, utility: Curve | Judged, amounts: Sequence[Real], span: Span) -> Curve:
     """The utility as a curve that is known to suit some amounts."""
+    if formula.has_unknowns(utility):
+        message, notes = "this needs one utility, and its formula holds an unknown", [Note(utility.span, "here")]
+        raise Problem(Code.UTILITY_NOT_UNIQUE, span, message, "give that a number with `let`", notes)
     curve = curve_for(context, utility, amounts)
     require_suitable(context, curve, [(amounts, span)], span)
     return curve
@@ -130,6 +157,11 @@ def _require_rising(curve: Curve, amounts: Sequence[Real], *, strictly: bool = T
         if after < before or (strictly and after == before):
             message = f"this utility does not rise from {_written(low)} to {_written(high)}"
             raise Problem(Code.FALLING_UTILITY, curve.span, message, "more money must be better over all the payoffs")
+
+
+def _require_no_dip(curve: Curve, low: Real, high: Real) -> None:
+    grid = (low + (high - low) * fmpq(step, _SAMPLES) for step in range(_SAMPLES + 1))
+    _require_rising(curve, [amount for amount in grid if curve.of(amount) is not None], strictly=False)
 
 
 def _distinct(amounts: list[Real]) -> list[Real]:

@@ -9,11 +9,11 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Span, excerpt
 from cwplang.graph import build
-from cwplang.model.nodes import TRUE, EventNode, Numeric, QuantityNode, Truth
+from cwplang.model.nodes import TRUE, EventNode, Numeric, QuantityNode, Truth, Unknown
 from cwplang.model.rational import ONE, ZERO, write_exactly
 from cwplang.model.real import Inexact, Real, rational
 from cwplang.model.utility import Curve
-from cwplang.model.variable import Variable
+from cwplang.model.variable import Role, Variable
 from cwplang.model.wording import Summand, Wording
 
 
@@ -71,6 +71,8 @@ class Part(NamedTuple):
     argument: str
     quantity: Numeric
     is_event: bool = False
+    is_of_input: bool = False
+    """Whether it is about a row or an unknown. Any condition is then part of its argument."""
 
 
 class Linear(NamedTuple):
@@ -88,7 +90,7 @@ class Linear(NamedTuple):
     @property
     def is_probability(self) -> bool:
         part, *others = self.parts
-        return not others and part.function != "E" and part.coefficient == ONE and not self.constant
+        return not others and part.function not in ("E", "") and part.coefficient == ONE and not self.constant
 
     @property
     def quantity(self) -> Numeric:
@@ -102,8 +104,12 @@ class Linear(NamedTuple):
         summands = [Summand(rational(part.coefficient), part.function, part.argument) for part in self.parts]
         return Wording(tuple(summands), rational(self.constant))
 
+    @property
+    def is_of_inputs(self) -> bool:
+        return all(part.is_of_input for part in self.parts)
+
     def under(self, given: Given) -> "Linear":
-        return self if given.event is TRUE else self._replace(given=self.given & given)
+        return self if given.event is TRUE or self.is_of_inputs else self._replace(given=self.given & given)
 
 
 class Ratio(NamedTuple):
@@ -203,12 +209,14 @@ def kind(value: Value) -> str:
     match value:
         case fmpq() | Inexact():
             return "a number"
+        case Unknown():
+            return "an unknown"
         case QuantityNode():
             return "a choice among strategies" if value.has_picks else "a quantity"
         case EventNode() | Outcome():
             return "an event"
         case Variable():
-            return "a variable"
+            return "a chance" if value.role is Role.CHANCE else "a variable"
         case Word(text):
             return f'the text "{text[:40]}"'
         case Items():

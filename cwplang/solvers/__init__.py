@@ -2,10 +2,16 @@
 
 from cwplang.engine.groups import Engine
 from cwplang.model.model import Model
+from cwplang.model.variable import Role
 from cwplang.solvers.interface import Solver
 from cwplang.solvers.linear.solver import LinearSolver
 
 
 def solver_for(engine: Engine, model: Model) -> Solver:
     """The solver that can answer about a model."""
-    return LinearSolver(engine, model)
+    linear = LinearSolver(engine, model)
+    if not model.searched and all(each.role is Role.ORDINARY for each in model.beliefs.variables):
+        return linear
+    from cwplang.solvers.settings.solver import SettingsSolver
+
+    return SettingsSolver(engine, model, linear)

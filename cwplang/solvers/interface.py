@@ -3,7 +3,7 @@
 Decisions go by their positions in the model. Each answer says which contradictions it rests on.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple, Protocol
 
@@ -11,7 +11,7 @@ from flint import fmpq
 
 from cwplang.engine.verdict import Contradiction
 from cwplang.model import plan
-from cwplang.model.bound import Bound, Condition, Term
+from cwplang.model.bound import Bound, Condition
 from cwplang.solvers.polygons import Simplex
 
 Ends = tuple[fmpq, fmpq]
@@ -32,6 +32,10 @@ class Range(NamedTuple):
     contradictions: Contradictions = ()
     is_filled: bool = False
     """Whether some expert's answer in the envelope rests on bounds that her view took from the others."""
+    reached: Ends | None = None
+    """If it was searched for: its values at two settings. The ends are then what was proved."""
+    is_settled: bool = True
+    """Whether those agree."""
 
 
 class Standing(NamedTuple):
@@ -47,6 +51,8 @@ class Standing(NamedTuple):
     """Weights on decisions that always beat it."""
     bracket: tuple[fmpq, fmpq | None] | None = None
     """If a search did not settle its distance: the least that was proved, and the least that was reached."""
+    is_alone: bool = False
+    """Over settings: whether it alone is proved to be at distance 0."""
 
 
 class Standings(NamedTuple):
@@ -64,6 +70,16 @@ class Obstacle(NamedTuple):
     """Its term's value at the witness; None if its condition has no probability there."""
 
 
+class Placed(NamedTuple):
+    """An input's value in a setting."""
+
+    name: str
+    value: float
+    stated: tuple[float, float]
+    """Its range at the least level."""
+    limits: tuple[float, float]
+
+
 class Witness(NamedTuple):
     """A closest distribution under which a decision is best, or else a mixture that always beats it."""
 
@@ -73,6 +89,9 @@ class Witness(NamedTuple):
     obstacles: Sequence[Obstacle] = ()
     rivals: Sequence[int] = ()
     mixture: dict[int, fmpq] | None = None
+    setting: Sequence[Placed] | None = None
+    """Over settings, in place of the marginals and the obstacles."""
+    bracket: tuple[fmpq, fmpq | None] | None = None
 
 
 class Choices(NamedTuple):
@@ -83,6 +102,8 @@ class Choices(NamedTuple):
     """Each decision's. There are none if the level is too low."""
     chosen: dict[str, set[int]] | None = None
     worst_regret: fmpq | None = None
+    is_proved: bool = True
+    """If not, the ranges may be too wide, and the criteria keep each decision that could not be ruled out."""
 
 
 class Parts(NamedTuple):
@@ -90,6 +111,7 @@ class Parts(NamedTuple):
 
     range: Range
     best_in: dict[int, Ends]
+    is_proved: bool = True
 
 
 class Prices(NamedTuple):
@@ -100,6 +122,8 @@ class Prices(NamedTuple):
     """None if the level is too low."""
     gross: Ends | None = None
     """If a later choice can already see the same: the price against only the decisions that never do."""
+    reached: Ends | None = None
+    """If a search did not settle the net price: its values at two settings."""
 
 
 class Corner(NamedTuple):
@@ -114,6 +138,17 @@ class Inference(NamedTuple):
     confidence: fmpq
     allows_equality: bool
     """Whether a strict bound would follow, were it not strict."""
+    contradictions: Contradictions
+
+
+class Levels(NamedTuple):
+    """How a claim fares over settings. Each pair is a least level, as proved and as reached; None is beyond every level."""
+
+    broken_at: tuple[fmpq | None, fmpq | None]
+    met_at: tuple[fmpq | None, fmpq | None]
+    fails_at_once: bool
+    """Whether a setting of the least level breaks it."""
+    is_settled: bool
     contradictions: Contradictions
 
 
@@ -135,7 +170,7 @@ class Solver(Protocol):
     def choices(self, request: plan.Choose) -> Choices:
         """The decisions that each criterion picks."""
 
-    def parts(self, terms: Iterable[Term], level: fmpq | None) -> list[Parts]:
+    def parts(self, request: plan.Ask) -> list[Parts]:
         """Where along each term each decision can be best."""
 
     def prices(self, request: plan.Value) -> Prices:
@@ -144,7 +179,7 @@ class Solver(Protocol):
     def risk_curve(self, asked: plan.Asked) -> tuple[list[Corner], Contradictions]:
         """The least loss at each value of a term, from left to right."""
 
-    def inference(self, request: plan.Infer) -> Inference:
+    def inference(self, request: plan.Infer) -> Inference | Levels:
         """How surely some bounds follow."""
 
     def simplex(self, given: Condition) -> Simplex | None:

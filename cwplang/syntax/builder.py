@@ -107,6 +107,20 @@ def _variable(span: Span, name: tree.Name, values: Parts) -> tree.Variables:
     return tree.Variables(span, (name,), values[0] if isinstance(values[0], tree.Range) else _nodes(values))
 
 
+def _chance(span: Span, parts: Parts) -> tree.Chance:
+    formula = parts[-1] if "=" in parts else None
+    heading = parts[:-2] if formula else parts
+    own = heading[: heading.index("given")] if "given" in heading else heading
+    names, values = _split(own, ":")
+    listed = values[0] if values and isinstance(values[0], tree.Range) else values or None
+    return tree.Chance(span, names, listed, _split(heading, "given")[1], formula)
+
+
+def _unknown(span: Span, parts: Parts) -> tree.Unknown:
+    (name, limits, *base), clauses = _before_clauses(parts)
+    return tree.Unknown(span, name, limits, base[0] if base else None, clauses)
+
+
 def _from_table(span: Span, parts: Parts) -> tree.FromTable:
     nodes = _nodes(parts)
     files = tuple(each for each in nodes if isinstance(each, tree.File))
@@ -171,7 +185,9 @@ BUILDERS: dict[str, Builder] = {
     "states": lambda span, parts: _variable(span, tree.Name(_opening(span, parts[0]), "state"), parts[1:]),
     "variable": lambda span, parts: _variable(span, parts[1], parts[3:]),
     "flags": lambda span, parts: tree.Variables(span, _nodes(parts), None),
-    **dict.fromkeys(("states_from", "decisions_from", "observe_from"), _from_table),
+    **dict.fromkeys(("states_from", "decisions_from", "unknowns_from", "observe_from"), _from_table),
+    "chance": _chance,
+    "unknown": _unknown,
     "let": _plain(tree.Let),
     "decision": _plain(tree.Decision),
     "assume": _plain(tree.Assume),

@@ -127,9 +127,9 @@ def apparent_declarations(tokens: Tokens) -> frozenset[str]:
     keyword = _keyword_like(words[0]) if words else None
     if words[1:2] == ["from"] or (words and words[0] in ("include", "for", "expert")):
         return frozenset([ANY_NAME])
-    if keyword in ("states", "variable"):
+    if keyword in ("states", "variable", "chance"):
         return frozenset([ANY_VARIABLE, *words[1:]])
-    if keyword in ("let", "decision", "decisions"):
+    if keyword in ("let", "decision", "decisions", "unknown", "unknowns"):
         return frozenset(words[1:2])
     return frozenset(words[:1] if tokens.texts[1:2] == ["="] else ())
 

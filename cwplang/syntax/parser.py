@@ -198,7 +198,12 @@ def _is_keyword(parser: Automaton, tokens: Tokens, at: int) -> bool:
         return at == 0 or tokens.texts[at - 1] != "."
     if not parser.takes(tokens.kinds[at]):
         return False
-    if at == 0 or not parser.takes("NAME"):
+    if at == 0:
+        # An unknown may be called `value`, and judged: `value in [3, 5]`.
+        after = tokens.texts[1:3]
+        is_judged = after[0] == "in" and after[1].startswith("[")
+        return not is_judged and after[0] not in ("*", "/", "<", "<=", ">", ">=")
+    if not parser.takes("NAME"):
         return True
     # Either would do, as in `infer prefer a to b` and `assume prefer or not b`: the next token decides.
     following = tokens[at + 1]

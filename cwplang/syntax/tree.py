@@ -210,6 +210,25 @@ class Variables(NamedTuple):
     values: Range | tuple[Expression, ...] | None
 
 
+class Chance(NamedTuple):
+    """Without values, each name is true or false. Without a formula, its probabilities are to be judged."""
+
+    span: Span
+    names: tuple[Label, ...]
+    values: Range | tuple[Expression, ...] | None
+    parents: tuple[Label, ...]
+    formula: Expression | None
+
+
+class Unknown(NamedTuple):
+    span: Span
+    name: Name
+    limits: Expression
+    base: Expression | None
+    """What follows `near`."""
+    clauses: tuple[Clause, ...]
+
+
 class Let(NamedTuple):
     span: Span
     name: Name
@@ -256,7 +275,7 @@ class Observe(NamedTuple):
 class FromTable(NamedTuple):
     span: Span
     keyword: str
-    """`states`, `decisions` or `observe`"""
+    """`states`, `decisions`, `unknowns` or `observe`"""
     files: tuple[File, ...]
     clauses: tuple[Clause, ...] = ()
     """An `as` belongs to the file before it."""
@@ -353,7 +372,7 @@ class Broken(NamedTuple):
 
 Question = Query | Infer | Sweep | Audit
 Statement = (
-    Variables | Let | Decision | Judgment | Assume | Setting | Carnap | Observe | FromTable | After
+    Variables | Chance | Unknown | Let | Decision | Judgment | Assume | Setting | Carnap | Observe | FromTable | After
     | UtilityFormula | UtilityPoints | UtilityJudged | Weighting | Expert | Loop | Include | Independent
     | Question | Broken
 )  # fmt: skip
@@ -367,18 +386,18 @@ ANY_VARIABLE = "\r"
 def declared_names(statement: Statement) -> Iterator[str]:
     """The names, without their indices, that a statement declares."""
     match statement:
-        case Variables(_, names, values):
+        case Variables(_, names, values) | Chance(_, names, values):
             yield ANY_VARIABLE
             labels = [*names, *(() if values is None or isinstance(values, Range) else values)]
             yield from (
                 label.text if isinstance(label, Name) else ANY_NAME for label in labels if isinstance(label, Label)
             )
-        case Let(_, name) | Decision(_, name):
+        case Let(_, name) | Decision(_, name) | Unknown(_, name):
             yield name.text
         case Expert(block=block) | Loop(block=block):
             for inner in block.statements:
                 yield from declared_names(inner)
-        case FromTable(keyword="states" | "decisions") | Include():
+        case FromTable(keyword="states" | "decisions" | "unknowns") | Include():
             yield ANY_NAME
         case Broken(_, declares):
             yield from declares

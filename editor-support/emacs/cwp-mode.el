@@ -22,7 +22,7 @@
   (concat "\\_<" statement "\\_>[^;{\n]*?" (cwp--words words)))
 
 (defconst cwp-font-lock-keywords
-  `((,(cwp--opening "decision decisions include let settle stakes states utility variable weighting") 1 font-lock-type-face)
+  `((,(cwp--opening "chance decision decisions include let settle stakes states unknown unknowns utility variable weighting") 1 font-lock-type-face)
     (,(cwp--opening "after assume bet carnap expert independent observe prefer tradeoff uniform") 1 font-lock-keyword-face)
     (,(cwp--opening "ask audit bounds check choose explain infer mbr panel posterior rank reconcile show sweep value")
      1 font-lock-preprocessor-face)

@@ -9,6 +9,7 @@ from cwplang.queries.result import Impossible, Result
 from cwplang.render.numbers import least_level, loss, number
 from cwplang.render.prose import Block, Paragraph, aside, caution, lines
 
+LEVEL = "A level says how far your judgments give way: not at all at 0, and to the inputs' limits at 1."
 CONFIDENCE = "A confidence is the share of your stake that you would risk on it, not the chance that it is right."
 _TIES = "Equal distances are ordered by their distance once the judgments are reconciled."
 _RECONCILED_TIES = "Equal distances in the reconciled model are ordered by their distance as stated."
@@ -113,3 +114,8 @@ def compromise(result: Result) -> str:
     if settles_by_least_loss(result) and any(each.reconciled and not each.rounding for each in result.contradictions):
         return " This is a compromise among judgments that contradict each other."
     return ""
+
+
+def unproved(what: str) -> Block:
+    """For an answer whose search ran out of effort."""
+    return caution(f"The search ended before its proof did. {what} To go on, raise the effort: `--effort 10`.")

@@ -13,11 +13,11 @@ from cwplang.model import real
 from cwplang.model.beliefs import Settling
 from cwplang.model.bound import Stakes
 from cwplang.model.names import spelled
-from cwplang.model.nodes import Numeric
+from cwplang.model.nodes import PARAMETRIC, Numeric, held_by
 from cwplang.model.rational import write_exactly
 from cwplang.model.real import Real
 from cwplang.model.utility import Judged, Points
-from cwplang.model.variable import TRUTH_VALUES, Variable
+from cwplang.model.variable import TRUTH_VALUES, Role, Variable
 from cwplang.semantics import provisos, strategies, utilities
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative
@@ -35,29 +35,35 @@ from cwplang.syntax import tree
 
 def variables(context: Context, node: tree.Variables) -> None:
     reader = Checker(context)
-    values: Sequence[str | Real] = TRUTH_VALUES
-    if isinstance(node.values, tree.Range):
-        values = numbers_in(reader, node.values, limits.CELLS, "cells in one table")
-        if not values:
-            raise Problem(Code.REVERSED_INTERVAL, node.values.span, "this range is empty", "put the lower end first")
-    elif node.values:
-        values = [_value(reader, each) for each in node.values]
+    values = values_listed(reader, node.values)
     for name in node.names:
         declare_variable(context, reader.word(name), values, name.span)
 
 
-def declare_variable(context: Context, name: str, values: Sequence[str | Real], span: Span) -> Variable:
+def values_listed(reader: Reader, node: tree.Range | Sequence[tree.Expression] | None) -> Sequence[str | Real]:
+    if not isinstance(node, tree.Range):
+        return [_value(reader, each) for each in node] if node else TRUTH_VALUES
+    if values := numbers_in(reader, node, limits.CELLS, "cells in one table"):
+        return values
+    raise Problem(Code.REVERSED_INTERVAL, node.span, "this range is empty", "put the lower end first")
+
+
+def declare_variable(
+    context: Context, name: str, values: Sequence[str | Real], span: Span, role: Role = Role.ORDINARY
+) -> Variable:
     labels = tuple(value if isinstance(value, str) else write_exactly(real.rational(value)) for value in values)
     earlier = context.names.definitions.get(name)
-    if earlier and isinstance(earlier.value, Variable) and earlier.value.values == labels:
-        return earlier.value
+    same = earlier and earlier.value
+    if isinstance(same, Variable) and same.values == labels and same.role is role is Role.ORDINARY:
+        return same
     if len(set(labels)) < len(labels):
         repeated = Counter(labels).most_common(1)[0][0]
         raise Problem(
             Code.DECLARED_TWICE, span, f"{spelled(name)} has the value {repeated} twice", "list each value once"
         )
     numbers = [value for value in values if not isinstance(value, str)]
-    variable = Variable(len(context.names.variables), name, labels, numbers if len(numbers) == len(values) else None)
+    is_numeric = len(numbers) == len(values)
+    variable = Variable(len(context.names.variables), name, labels, numbers if is_numeric else None, role)
     context.names.add_variable(variable, span)
     return variable
 
@@ -131,7 +137,7 @@ def declare_decision(
     seen: frozenset[int] = frozenset(),
 ) -> None:
     require_few_decisions(len(context.draft.alternatives) + 1, span)
-    if isinstance(utility := context.draft.utility, Judged | Points):
+    if isinstance(utility := context.draft.utility, Judged | Points) and not held_by(payoff) & PARAMETRIC:
         utilities.require_covered(utility, context.possibility.extremes(lower.quantity(payoff)) or (), span)
     context.names.define(name, Definition(Payoff(name, payoff), span))
     context.draft.alternatives.append(Alternative(name, payoff, context.origin(span), rules, seen))

@@ -9,14 +9,14 @@ from flint import fmpq
 
 from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
-from cwplang.graph import build
+from cwplang.graph import build, formula
 from cwplang.model import real
-from cwplang.model.nodes import TRUE, Observation, Pick
+from cwplang.model.nodes import PARAMETRIC, TERMS, TRUE, Observation, Pick, held_by
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.utility import Judged
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Place
-from cwplang.semantics.expressions import arithmetic, domains, linear, logic
+from cwplang.semantics.expressions import arithmetic, domains, linear, logic, rows
 from cwplang.semantics.expressions.coercion import as_event, as_number, as_payoff, as_quantity, is_event, wrong_kind
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.names import unknown_name
@@ -116,6 +116,9 @@ def utility_of(reader: Reader, argument: tree.Expression, span: Span) -> Operand
     # Once, at the first use: `prefer` alone makes two.
     utilities.warn_if_revised(context, span if reader.is_in_query else draft.utility_used or span)
     money, _, provisos, _ = as_payoff(context, operand)
+    if held_by(money) & PARAMETRIC or formula.has_unknowns(draft.utility):
+        utility = utilities.over_settings(context, draft.utility, money, span)
+        return utility._replace(provisos=provisos + utility.provisos)
     amounts = utilities.amounts_of(context, money, span) if isinstance(draft.utility, Judged) else ()
     curve = utilities.curve_for(context, draft.utility, amounts)
     return Operand(build.apply(curve, money), span, (*provisos, UtilityUse(TRUE, build.as_node(money), curve, span)))
@@ -159,9 +162,16 @@ def _term(reader: Reader, node: tree.Call) -> Operand[Value]:
     else:
         text, operand = reader.conjunction(node.arguments)
     quantity = as_quantity(reader.context, operand)
+    provisos += only_where(given.event, quantity.provisos)
+    if reader.is_over_settings:
+        if (held_by(quantity.value) | given.event.holds) & TERMS or name == "W":
+            message = "W(...) stands alone" if name == "W" else "a term can't stand inside another"
+            raise Problem(Code.WRONG_KIND, node.span, message, "combine terms of P and E side by side")
+        reader.require(Operand(quantity.value, node.span, provisos), reader.given.event)
+        return Operand(build.expectation(quantity.value, (given & reader.given).event), node.span)
     part = Part(ONE, name, text, quantity.value, is_event(operand.value))
     form = Linear((part,), given, about=About.WEIGHT if name == "W" else About.PROBABILITY)
-    return Operand(form, node.span, provisos + only_where(given.event, quantity.provisos))
+    return Operand(rows.on_inputs(reader.context, form, reader.given, node.span), node.span, provisos)
 
 
 def _pick(reader: Reader, node: tree.Call) -> Operand[Value]:

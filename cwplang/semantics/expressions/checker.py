@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from cwplang.diagnostics import Code, Problem
 from cwplang.graph import build
-from cwplang.model.rational import read_decimal
+from cwplang.model.rational import ONE, read_decimal
 from cwplang.semantics.expressions import arithmetic, calls, comparisons, logic, printing
+from cwplang.semantics.expressions.coercion import as_quantity
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.refusals import too_many_digits
 from cwplang.semantics.values import Items, Operand, Value, provisos_of
@@ -28,6 +30,14 @@ def _name(reader: Reader, node: tree.Name) -> Operand[Value]:
 
 
 def _items(reader: Reader, node: tree.Items) -> Operand[Value]:
+    if reader.lists_probabilities and (rests := [each for each in node.items if each.span.text == "rest"]):
+        if len(rests) > 1:
+            message, advice = "only one probability can be the `rest`", "give this one a number or a formula"
+            raise Problem(Code.WRONG_ARGUMENTS, rests[1].span, message, advice)
+        others = [as_quantity(reader.context, reader.operand(each)) for each in node.items if each is not rests[0]]
+        values: list[Value] = [each.value for each in others]
+        values.insert(node.items.index(rests[0]), build.linear([(ONE, ONE), *((-ONE, each.value) for each in others)]))
+        return Operand(Items(values), node.span, provisos_of(others))
     operands = list(map(reader.operand, node.items))
     return Operand(Items([each.value for each in operands]), node.span, provisos_of(operands))
 

@@ -103,6 +103,16 @@ def as_quantity(context: Context, operand: Operand[Value]) -> Operand[Numeric]:
     return quantity
 
 
+def as_probabilities(context: Context, operand: Operand[Value], count: int) -> list[Numeric]:
+    """A list with a probability for each of a chance's values."""
+    if not isinstance(operand.value, Items):
+        raise wrong_kind(operand, "a list of probabilities", "give one for each value, as in [0.2, rest, 0.1]")
+    if len(items := operand.value.items) != count:
+        message = f"this list has {plural(len(items), 'probability', 'probabilities')}, where {count} are needed"
+        raise Problem(Code.LIST_LENGTH, operand.span, message, "give one for each of the chance's values")
+    return [as_quantity(context, Operand(item, operand.span)).value for item in items]
+
+
 def as_interval(operand: Operand[Value], spans: list[Span] | None = None) -> tuple[Operand[Value], Operand[Value]]:
     if not isinstance(operand.value, Items) or len(operand.value.items) != 2:
         raise wrong_kind(
@@ -128,7 +138,7 @@ def position_of(variable: Variable, text: str, span: Span) -> int:
 
 
 def only_variable(context: Context, span: Span, what: str, advice: str) -> Variable:
-    variables = context.names.variables
+    variables = context.names.declared_variables
     if context.names.broken & {ANY_NAME, ANY_VARIABLE}:
         raise Silenced
     if len(variables) == 1:

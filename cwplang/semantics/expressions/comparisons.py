@@ -4,13 +4,20 @@ from collections.abc import Sequence
 
 from cwplang.diagnostics import Code, Problem, Span
 from cwplang.graph import build
-from cwplang.model.nodes import EventNode
+from cwplang.model.nodes import TERMS, UNKNOWNS, EventNode, held_by
 from cwplang.semantics.expressions import equality, linear, logic
 from cwplang.semantics.expressions.arithmetic import chain
 from cwplang.semantics.expressions.coercion import as_number, as_quantity
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.values import Operand, Value, provisos_of
 from cwplang.syntax import tree
+
+
+class ComparesUnknown(Problem):
+    def __init__(self, span: Span) -> None:
+        message = "an unknown is the same in every state, so comparing it makes no event"
+        advice = "use `min`, `max` or `abs`; to judge it, put the comparison on a line of its own"
+        super().__init__(Code.WRONG_KIND, span, message, advice)
 
 
 def comparison(reader: Reader, node: tree.Comparison) -> Operand[Value]:
@@ -51,4 +58,6 @@ def _pair(reader: Reader, left: Operand[Value], sign: str, right: Operand[Value]
     if sign in ("=", "!=") and (same := equality.by_name(reader, left, right)):
         return Operand(same if sign == "=" else build.negation(same), span, provisos_of((left, right)))
     a, b = as_quantity(reader.context, left), as_quantity(reader.context, right)
+    if (held_by(a.value) | held_by(b.value)) & (UNKNOWNS | TERMS):
+        raise ComparesUnknown(span)
     return Operand(build.compare(a.value, sign, b.value), span, provisos_of((a, b)))

@@ -91,7 +91,7 @@ def _cells(names: Names, *cells: _Side) -> list[_Side]:
         if isinstance(value, Word) and _is_a_value(names, other.value) and not _is_a_value(names, value):
             if names.broken:
                 raise Silenced
-            meant = closest(value.text, (*(variable.name for variable in names.variables), *names.outcomes))
+            meant = closest(value.text, (*(variable.name for variable in names.declared_variables), *names.outcomes))
             advice = f"did you mean {spelled(meant)}?" if meant else "correct the cell, or declare the variable above"
             message = f"`{span.text}` is {spelled(value.text)}, which is no variable and no value of one"
             raise Problem(Code.BAD_TABLE, span, message, advice)
@@ -103,7 +103,7 @@ def _is_a_value(names: Names, cell: Value) -> bool:
         return cell.text in names.outcomes
     text = (label(cell) or "").casefold()
     is_truth = text in ("true", "false", "0", "1")
-    return any(is_truth if variable.is_flag else text in variable.index for variable in names.variables)
+    return any(is_truth if variable.is_flag else text in variable.index for variable in names.declared_variables)
 
 
 def _variable_named(names: Names, value: Value) -> Variable | None:

@@ -5,15 +5,25 @@ from collections.abc import Sequence
 from cwplang.diagnostics import Code, Note, Problem, Span
 from cwplang.graph import lower
 from cwplang.model import real
+from cwplang.model.nodes import UNKNOWNS, QuantityNode
 from cwplang.model.rational import ONE
 from cwplang.model.real import Real
 from cwplang.semantics.context import Context
+from cwplang.semantics.expressions import rows
 from cwplang.semantics.expressions.coercion import number_in
-from cwplang.semantics.values import About, Linear, Operand, Ratio, Value, kind
+from cwplang.semantics.values import About, Linear, Operand, Payoff, Ratio, Value, kind
 
 
 def is_term(value: Value) -> bool:
     return isinstance(value, (Linear, Ratio))
+
+
+def as_term(operand: Operand[Value]) -> Operand[Value]:
+    """The operand, as a term if it is arithmetic on unknowns. A ratio is multiplied out, so its denominator may be 0."""
+    value = operand.value.quantity if isinstance(operand.value, Payoff) else operand.value
+    if isinstance(value, QuantityNode) and value.holds & UNKNOWNS:
+        return Operand(rows.of_unknowns(value, operand.span), operand.span)
+    return operand
 
 
 def scaled(form: Linear, factor: Real) -> Linear:
@@ -53,7 +63,8 @@ def product(context: Context, left: Operand[Value], operator: str, right: Operan
     span = left.span.through(right.span)
     if operator == "*":
         advice = "use a condition: P(a and b) = P(a) * P(b) is P(a | b) = P(a), so judge both against numbers"
-        raise Problem(Code.NOT_LINEAR, span, "a product of terms is not linear", advice + ", or see `independent`")
+        advice += ", or see `independent`; probabilities multiply if their variables are declared by `chance`"
+        raise Problem(Code.NOT_LINEAR, span, "a product of terms is not linear", advice)
     raise _not_linear(span)
 
 
@@ -62,7 +73,7 @@ def _term_or_number(operand: Operand[Value]) -> Linear | Ratio | Real:
     if isinstance(value, Linear) and value.about is About.WEIGHT:
         message = "decision weights don't add, so W stands alone against numbers"
         raise Problem(Code.NOT_LINEAR, operand.span, message, "write it alone, as in W(rain) in [0.3, 0.4]")
-    if isinstance(value, Linear | Ratio):
+    if isinstance(value := as_term(operand).value, Linear | Ratio):
         return value
     if (number := number_in(value)) is None:
         message = f"{operand.shown} is {kind(value)}, and a term can be combined only with numbers and terms"

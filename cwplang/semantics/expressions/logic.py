@@ -7,10 +7,9 @@ from cwplang.graph import build
 from cwplang.model.nodes import FALSE, TRUE, EventNode, Is, QuantityNode, Truth
 from cwplang.model.rational import ONE
 from cwplang.model.real import Real
-from cwplang.semantics.context import Context
-from cwplang.semantics.expressions.coercion import as_event, as_payoff, is_event
+from cwplang.semantics.expressions.coercion import as_event, as_payoff, as_probabilities, is_event
 from cwplang.semantics.expressions.reader import Reader
-from cwplang.semantics.values import Gap, Operand, Proviso, Value, only_where, provisos_of
+from cwplang.semantics.values import Gap, Items, Operand, Proviso, Value, only_where, provisos_of
 from cwplang.syntax import tree
 
 _Branch = tuple[EventNode, Operand[Value]]
@@ -87,7 +86,7 @@ def conditional(reader: Reader, node: tree.Conditional) -> Operand[Value]:
             branches.append((condition.value, reader.operand(rest.then)))
         rest = rest.then if condition.value is TRUE else rest.otherwise
     otherwise = reader.operand(rest)
-    result = _selected(reader.context, branches, otherwise, node.span) if branches else otherwise
+    result = _selected(reader, branches, otherwise, node.span) if branches else otherwise
     return result._replace(span=node.span, provisos=(*provisos, *result.provisos))
 
 
@@ -105,14 +104,21 @@ def cases(reader: Reader, node: tree.Cases) -> Operand[Value]:
     if quantity := _per_value(branches, otherwise):
         return Operand(quantity, node.span, provisos)
     covered = build.linear((ONE, build.indicator(key.value)) for key in keys)
-    advice = "make the events exclusive, or use `if ... then ... else`"
-    provisos += (Gap(build.compare(covered, ">", ONE), node.span, Code.CASE_COVERAGE, "two cases apply", advice),)
+    if not _plainly_exclusive([key.value for key in keys]):
+        advice = "make the events exclusive, or use `if ... then ... else`"
+        provisos += (Gap(build.compare(covered, ">", ONE), node.span, Code.CASE_COVERAGE, "two cases apply", advice),)
     if otherwise is None:
         advice = "add that case, or end the list with `else: ...`"
         provisos += (Gap(build.compare(covered, "="), node.span, Code.CASE_COVERAGE, "no case applies", advice),)
         otherwise = branches[-1][1]
-    result = _selected(reader.context, branches, otherwise, node.span)
+    result = _selected(reader, branches, otherwise, node.span)
     return result._replace(provisos=provisos + result.provisos)
+
+
+def _plainly_exclusive(events: Sequence[EventNode]) -> bool:
+    """Whether there is only one, or they are different values of one variable."""
+    values = {(each.variable, each.position) for each in events if isinstance(each, Is)}
+    return len(events) == 1 or (len(values) == len(events) and len({variable for variable, _ in values}) == 1)
 
 
 def _per_value(branches: Sequence[_Branch], otherwise: Operand[Value] | None) -> QuantityNode | None:
@@ -126,20 +132,30 @@ def _per_value(branches: Sequence[_Branch], otherwise: Operand[Value] | None) ->
     return build.per_value(first.variable, numbers) if is_whole else None
 
 
-def _selected(context: Context, branches: Sequence[_Branch], otherwise: Operand[Value], span: Span) -> Operand[Value]:
-    """The operand of the first event that holds. It is an event if they all are."""
+def _selected(reader: Reader, branches: Sequence[_Branch], otherwise: Operand[Value], span: Span) -> Operand[Value]:
+    """The operand of the first event that holds. It is an event if they all are, and likewise a list of probabilities."""
+    context = reader.context
     events, operands = [event for event, _ in branches], [*(operand for _, operand in branches), otherwise]
+    if reader.lists_probabilities and (lists := [e.value for e in operands if isinstance(e.value, Items)]):
+        columns = zip(*(as_probabilities(context, each, len(lists[0].items)) for each in operands))
+        selects = [build.select(zip(events, column), column[-1]) for column in columns]
+        return Operand(Items(selects), span, _where_taken(branches, operands))
     quantities = [as_payoff(context, operand) for operand in operands]
-    provisos: list[Proviso] = []
-    for at, (event, quantity) in enumerate(zip((*events, TRUE), quantities)):
-        if quantity.provisos:
-            provisos += _after(branches[:at], only_where(event, quantity.provisos))
     value: Value = build.select(zip(events, (each.value for each in quantities)), quantities[-1].value)
     if all(is_event(operand.value) for operand in operands):
         *thens, value = (as_event(context, operand).value for operand in operands)
         for event, then in reversed(list(zip(events, thens))):
             value = build.any_of((build.all_of((event, then)), build.all_of((build.negation(event), value))))
-    return Operand(value, span, tuple(dict.fromkeys(provisos)))
+    return Operand(value, span, _where_taken(branches, quantities))
+
+
+def _where_taken(branches: Sequence[_Branch], operands: Sequence[Operand[Value]]) -> tuple[Proviso, ...]:
+    """The provisos of each branch's operand, and then of the `else`, where that is the one taken."""
+    provisos: list[Proviso] = []
+    for at, (event, operand) in enumerate(zip((*(event for event, _ in branches), TRUE), operands)):
+        if operand.provisos:
+            provisos += _after(branches[:at], only_where(event, operand.provisos))
+    return tuple(dict.fromkeys(provisos))
 
 
 def _after(branches: Iterable[_Branch], provisos: Sequence[Proviso]) -> Sequence[Proviso]:

@@ -8,7 +8,7 @@ from flint import fmpq
 from cwplang.diagnostics import Code, Problem, Span
 from cwplang.model import real
 from cwplang.model.names import spelled
-from cwplang.model.nodes import TRUE, EventNode
+from cwplang.model.nodes import TRUE, EventNode, Unknown
 from cwplang.model.real import Real
 from cwplang.model.variable import Variable
 from cwplang.semantics import provisos
@@ -26,6 +26,12 @@ class Reader(ABC):
         """Whether it reads a loop's `if`, where words and cells are only text."""
         self.is_about_utility = False
         """Whether `U(...)` of a judged utility is a term here, and not a number that has to be unique."""
+        self.given = Given()
+        """The statement's own condition, for the terms in it that hold chances or unknowns."""
+        self.is_over_settings = False
+        """Whether a term is a node, which any arithmetic can take, and not a linear form."""
+        self.lists_probabilities = False
+        """Whether a list gives a probability for each value of a chance."""
 
     @abstractmethod
     def operand(self, node: tree.Expression) -> Operand[Value]:
@@ -96,6 +102,10 @@ class Reader(ABC):
             value = names.declared(value.text, node.span).value
         if isinstance(value, Variable):
             return value
+        if isinstance(value, Unknown):
+            raise wrong_kind(
+                self.operand(node), "a variable", "it is never seen; `ask` shows where it changes the choice"
+            )
         advice = f"did you mean {spelled(value.variable.name)}?" if isinstance(value, Outcome) else "name a variable"
         raise wrong_kind(self.operand(node), "a variable", advice)
 

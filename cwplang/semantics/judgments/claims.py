@@ -13,7 +13,7 @@ from cwplang.model.real import Real
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Claim
-from cwplang.semantics.expressions import comparisons, linear
+from cwplang.semantics.expressions import comparisons, linear, rows
 from cwplang.semantics.expressions.coercion import number_in
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.lowering.bounds import term_of
@@ -21,8 +21,8 @@ from cwplang.semantics.values import About, Given, Items, Linear, Operand, Payof
 from cwplang.syntax import tree
 from cwplang.syntax.mistakes import misspelt_keyword
 
-_SIDES = {">": [Side.LOWER], ">=": [Side.LOWER], "=": list(Side), "<=": [Side.UPPER], "<": [Side.UPPER]}
-_STRICT = ("<", ">")
+SIDES = {">": [Side.LOWER], ">=": [Side.LOWER], "=": list(Side), "<=": [Side.UPPER], "<": [Side.UPPER]}
+STRICT = ("<", ">")
 _MIRRORED = str.maketrans("<>", "><")
 _INSTEAD: dict[type, str] = {Items: "for an interval, write `in` before it", Word: "leave only a number in the cell"}
 
@@ -30,7 +30,8 @@ _Members = Sequence[Operand[Value]]
 
 
 def compared(reader: Reader, node: tree.Expression, given: Given) -> list[Claim]:
-    members, signs, stated = _chain(reader, node := tree.unbracketed(node))
+    members, signs, stated = chain(reader, node := tree.unbracketed(node))
+    members = list(map(linear.as_term, members))
     for each in members:
         reader.require(each, given.event)
     terms = sum(linear.is_term(each.value) for each in members)
@@ -44,7 +45,7 @@ def compared(reader: Reader, node: tree.Expression, given: Given) -> list[Claim]
     if given.event is TRUE:
         return claims
     # Claims that share a form go on sharing it, and with it their term.
-    forms = {id(claim.form): claim.form.under(given) for claim in claims}
+    forms = {id(claim.form): rows.conditioned(claim.form, given, node.span) for claim in claims}
     return [claim._replace(form=forms[id(claim.form)]) for claim in claims]
 
 
@@ -53,10 +54,10 @@ def between(context: Context, left: Operand[Value], sign: str, right: Operand[Va
     form = linear.total(context, [left, right], "-")
     assert isinstance(left.value, Linear) and isinstance(right.value, Linear)
     sides = left.value.wording, right.value.wording
-    return [Claim(form, side, ZERO, sign in _STRICT, sides) for side in _SIDES[sign]]
+    return [Claim(form, side, ZERO, sign in STRICT, sides) for side in SIDES[sign]]
 
 
-def _chain(reader: Reader, node: tree.Expression) -> tuple[_Members, Sequence[str], _Members]:
+def chain(reader: Reader, node: tree.Expression) -> tuple[_Members, Sequence[str], _Members]:
     """Any comparison as `a <= b <= c`: its members, the signs between them, and its operands as they were stated."""
     if isinstance(node, tree.Comparison):
         if problem := _missing_keyword(reader, node):
@@ -80,7 +81,7 @@ def _pair(context: Context, left: Operand[Value], sign: str, right: Operand[Valu
     if not linear.is_term(left.value):
         left, sign, right = right, sign.translate(_MIRRORED), left
     if sign == "!=" or not isinstance(form := left.value, Linear | Ratio):
-        raise _no_bound(sign, span)
+        raise no_bound(sign, span)
     if linear.is_term(right.value):
         return between(context, left, sign, right)
     if (number := number_in(right.value)) is None:
@@ -91,10 +92,10 @@ def _pair(context: Context, left: Operand[Value], sign: str, right: Operand[Valu
         _require_nonnegative(context, form, given)
         below = Operand(linear.scaled(form.below, number), right.span)
         return between(context, Operand(form.above, left.span), sign, below)
-    return [Claim(form, side, number, sign in _STRICT, written=right.span) for side in _SIDES[sign]]
+    return [Claim(form, side, number, sign in STRICT, written=right.span) for side in SIDES[sign]]
 
 
-def _no_bound(sign: str, span: Span) -> Problem:
+def no_bound(sign: str, span: Span) -> Problem:
     if sign == "!=":
         return Problem(Code.NOT_LINEAR, span, "`!=` is not a bound", "say which way it differs, and by how much")
     return Problem(Code.NOT_A_JUDGMENT, span, "this compares no probability or expectation", "compare each with a term")

@@ -2,6 +2,7 @@
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.model.names import spelled
+from cwplang.model.variable import Role
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Independence
 from cwplang.semantics.expressions.checker import Checker
@@ -14,6 +15,9 @@ def declare(context: Context, node: tree.Independent) -> None:
     for at, (name, variable) in enumerate(zip((*node.variables, *node.given), (*variables, *given))):
         if variable in (*variables, *given)[:at]:
             raise Problem(Code.WRONG_ARGUMENTS, name.span, f"{spelled(variable.name)} is named twice", "name each once")
+        if variable.role is Role.CHANCE:
+            message = f"{spelled(variable.name)} is a chance, which is already independent of all but its parents"
+            raise Problem(Code.WRONG_KIND, name.span, message, "leave it out; name its parents where it is declared")
     if len(variables) < 2:
         advice = "name the others too"
         raise Problem(Code.WRONG_ARGUMENTS, node.span, "independence takes two or more variables", advice)

@@ -1,17 +1,21 @@
 """Judgments and assumptions, checked and added to the draft."""
 
+from collections.abc import Sequence
 from math import prod
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.graph import build, lower
 from cwplang.model.bound import Side
+from cwplang.model.nodes import CHANCES
 from cwplang.model.possibility import Assumption
 from cwplang.model.rational import ONE, ZERO
+from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context, Place
 from cwplang.semantics.draft import Claim, Judgment
-from cwplang.semantics.expressions import arithmetic, calls, linear
+from cwplang.semantics.expressions import arithmetic, calls, linear, rows
 from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.expressions.coercion import as_quantity
+from cwplang.semantics.expressions.comparisons import ComparesUnknown
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.judgments import claims, weights
 from cwplang.semantics.judgments.clauses import Clauses
@@ -25,11 +29,13 @@ def judge(context: Context, node: tree.Judgment, fact: tree.Assume | None = None
     allowed = (() if fact else ("@",)) + (() if is_of_utility else ("given", "regardless"))
     clauses = Clauses(reader, node.clauses, allowed, "an assumption" if fact else "this judgment")
     stated = clauses.confidence()
-    found = claims_of(reader, node, clauses.given)
+    others = tuple(dict.fromkeys(map(reader.variable, clauses.arguments("regardless"))))
+    if found := _for_each_row(reader, node, clauses.given, others):
+        others = ()
+    found = found or claims_of(reader, node, clauses.given)
     if any((claim.form.about is About.UTILITY) != is_of_utility for claim in found):
         message = "U is judged inside a `utility on [low, high] { ... }` block, and nothing else is"
         raise Problem(Code.MISPLACED, node.span, message, f"move it {'out of' if is_of_utility else 'into'} the block")
-    others = tuple(dict.fromkeys(map(reader.variable, clauses.arguments("regardless"))))
     copies = prod(len(variable.values) for variable in others) if others else 0
     context.budget.spend_bounds(len(found) * (1 + copies), origin.span)
     context.draft.judgments.append(Judgment(found, None if fact else ONE if stated is None else stated, origin, others))
@@ -48,13 +54,34 @@ def assume(context: Context, node: tree.Assume) -> None:
         raise Problem(Code.MISPLACED, node.span, message, "move it out of the block")
     reader = Checker(context)
     given = Clauses(reader, node.judgment.clauses, ("given",), "an assumption").given.event
-    event = build.any_of((build.negation(given), reader.event(claim, given)))
+    try:
+        event = build.any_of((build.negation(given), reader.event(claim, given)))
+    except ComparesUnknown:
+        judge(context, node.judgment, node)
+        return
+    if event.holds & CHANCES:
+        message = "a chance has its own probabilities, so an event that holds one can't be assumed"
+        raise Problem(Code.MISPLACED, node.span, message, "put the event after `given` in each query")
     context.draft.assumptions.append(Assumption(lower.event(event), context.origin(node.span)))
 
 
 def claims_of(reader: Reader, node: tree.Judgment, given: Given) -> list[Claim]:
     """What a judgment says about probabilities or about utility, with any decision weight corrected."""
+    reader.given = given
     return weights.corrected(reader.context, _as_stated(reader, node.claim, given))
+
+
+def _for_each_row(reader: Reader, node: tree.Judgment, given: Given, others: Sequence[Variable]) -> list[Claim]:
+    """A judgment on chances, under each combination of the parents that `regardless of` names. Empty for any other."""
+    context, found = reader.context, list[Claim]()
+    for cell in context.possible_cells(others) if others and context.draft.chances else ():
+        context.inputs.checkpoint()
+        text = ", ".join(map(Variable.describe, others, cell))
+        claims = claims_of(reader, node, given & Given(text, build.all_of(map(build.is_value, others, cell))))
+        if not any(part.is_of_input for part in claims[0].form.parts):
+            break
+        found += claims
+    return found
 
 
 def _as_stated(reader: Reader, claim: tree.Claim, given: Given) -> list[Claim]:
@@ -77,7 +104,8 @@ def _prefer(reader: Reader, node: tree.Prefer, given: Given) -> Claim:
         utility = as_quantity(reader.context, calls.utility_of(reader, side, side.span))
         reader.require(utility, given.event)
         text = f"U({reader.written(side)})" if reader.context.draft.utility else reader.written(side)
-        sides.append(Linear((Part(ONE, "E", text, utility.value),), given))
+        form = Linear((Part(ONE, "E", text, utility.value),), given)
+        sides.append(rows.on_inputs(reader.context, form, Given(), node.span))
     difference = linear.total(reader.context, [Operand(side, node.span) for side in sides], "-")
     return Claim(difference, Side.LOWER, ZERO, sides=(sides[0].wording, sides[1].wording))
 
@@ -111,4 +139,5 @@ def _uniform(reader: Reader, node: tree.Uniform, given: Given) -> list[Claim]:
     forms = (
         Linear.probability(names.describe(variable, at), build.is_value(variable, at), given) for at in range(count)
     )
-    return [Claim(form, side, end) for form in forms for side, end in ends.items()]
+    lowered = (rows.on_inputs(reader.context, form, Given(), node.span) for form in forms)
+    return [Claim(form, side, end) for form in lowered for side, end in ends.items()]

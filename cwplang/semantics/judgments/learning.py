@@ -7,10 +7,13 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.graph import lower
 from cwplang.model.bound import Bound, Side
 from cwplang.model.names import spelled
+from cwplang.model.nodes import CHANCES
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ONE, ZERO
+from cwplang.model.variable import Role
 from cwplang.semantics.context import Context, Pending, Place, RunBlock
 from cwplang.semantics.draft import CarnapBlock, Case
+from cwplang.semantics.expressions import rows
 from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.expressions.coercion import only_variable
 from cwplang.semantics.lowering import bounds
@@ -29,7 +32,10 @@ def carnap(context: Context, node: tree.Carnap, run: RunBlock) -> None:
         variable = only_variable(
             context, origin.span, "`carnap` learns about one variable", "name it: carnap oil lambda = 4"
         )
-    given, strength = bounds.condition_of(reader.condition(node.conditions)), reader.rational(node.strength)
+    stated, strength = reader.condition(node.conditions), reader.rational(node.strength)
+    is_on_chances = variable.role is Role.CHANCE or stated.event.holds & CHANCES
+    row = rows.row_under(context, variable, stated, origin.span)[0] if is_on_chances else None
+    given = bounds.condition_of(stated)
     if strength < 0:
         message = "λ is how many cases the prior is worth, and can't be negative"
         raise Problem(Code.BAD_PRIOR, node.strength.span, message, "use 0 or more")
@@ -39,18 +45,18 @@ def carnap(context: Context, node: tree.Carnap, run: RunBlock) -> None:
 
     judgments = context.draft.judgments
     start = len(judgments)
-    with context.inside(context.frame._replace(place=Place.CARNAP)):
+    with context.inside(context.frame._replace(place=Place.CARNAP, learned=row)):
         run(context, node.block.statements)
     own, judgments[start:] = judgments[start:], []
     prior = [bound for judgment in own for bound in bounds.lowered(context, judgment)]
     for bound in prior:
-        if others := bound.variables - {variable.id}:
+        if others := bound.variables - {(row or variable).id}:
             stranger = spelled(context.names.variables[min(others)].name)
             message = f"this block's prior is about {spelled(variable.name)} alone, and this mentions {stranger}"
             raise Problem(Code.BAD_PRIOR, bound.origin.span, message, "put the condition on the block, after `given`")
-    if node.conditions:
+    if node.conditions and not row:
         context.lowered.pending.append(Pending(Bound(variable.chance(0).under(given), Side.LOWER, ZERO, ONE, origin)))
-    context.draft.blocks.append(CarnapBlock(variable, given, strength, tuple(prior), origin))
+    context.draft.blocks.append(CarnapBlock(variable, given, strength, tuple(prior), origin, row))
 
 
 def observe(context: Context, node: tree.Observe) -> None:

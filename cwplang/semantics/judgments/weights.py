@@ -9,6 +9,7 @@ from cwplang.model.utility import Judged
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Claim
+from cwplang.semantics.expressions import rows
 from cwplang.semantics.expressions.coercion import as_interval, as_number
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.values import About, Given, Items, Linear
@@ -46,7 +47,8 @@ def bet(reader: Reader, node: tree.Bet, given: Given) -> list[Claim]:
             raise Problem(Code.OUT_OF_RANGE, price.span, message, "give a price from 0 to the prize")
     if not reader.is_in_query:
         draft.utility_used = draft.utility_used or node.span
-    form = _written_with("W", Linear.probability(reader.written(node.event), event, given), About.WEIGHT)
+    form = Linear.probability(reader.written(node.event), event, given)
+    form = _written_with("W", rows.on_inputs(reader.context, form, Given(), node.event.span), About.WEIGHT)
     claims = map(Claim, (form, form), Side, _weights(reader.context, node, [ZERO, prize, *prices]))
     return [
         each._replace(before=f"{_text(each)}, from the price {_decimal(price)}") for each, price in zip(claims, prices)

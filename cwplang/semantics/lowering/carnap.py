@@ -10,10 +10,11 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.model.beliefs import Beliefs
-from cwplang.model.bound import Bound, Side, Term
+from cwplang.model.bound import Bound, Condition, Side, Term
 from cwplang.model.model import Update
 from cwplang.model.rational import ONE, ZERO, write_exactly
 from cwplang.model.table import ALWAYS, Event
+from cwplang.model.variable import Variable
 from cwplang.model.wording import Wording
 from cwplang.semantics.context import Context, Pending
 from cwplang.semantics.draft import CarnapBlock, Case
@@ -45,11 +46,12 @@ def updates(context: Context, beliefs: Beliefs, *, strictly: bool) -> Iterator[U
         if key not in context.lowered.derived:
             context.lowered.derived[key] = tuple(_updated(block, counts))
             context.lowered.pending += [Pending(bound, needs_condition=False) for bound in context.lowered.derived[key]]
-        prior = [replace(bound, term=bound.term.under(block.given), expert=None) for bound in block.prior]
+        variable, given = _learned(block)
+        prior = [replace(bound, term=bound.term.under(given), expert=None) for bound in block.prior]
         alone = replace(beliefs, experts={})
         after = [replace(bound, expert=None) if bound.expert else bound for bound in context.lowered.derived[key]]
         yield Update(
-            block.variable, block.given, block.strength, tuple(counts), skipped,
+            variable, given, block.strength, tuple(counts), skipped,
             alone.holding(prior), alone.holding(after), context.lowered.derived[key], block.origin, block.origin.expert,
         )  # fmt: skip
 
@@ -74,9 +76,14 @@ def readings(context: Context, block: CarnapBlock) -> Iterator[int | None]:
     return (read(tuple(filter(bears, case.events))) for case in context.draft.cases)
 
 
+def _learned(block: CarnapBlock) -> tuple[Variable, Condition]:
+    """What a block's bounds are about, and their condition."""
+    return (block.row, Condition()) if block.row else (block.variable, block.given)
+
+
 def _updated(block: CarnapBlock, counts: Sequence[fmpq]) -> Iterator[Bound]:
     """`E(X) >= 0` before the cases is `E(X) >= n·X / (λ + N)` after them, a prior's own condition being part of X."""
-    total, variable = block.strength + sum(counts, ZERO), block.variable
+    total, (variable, given) = block.strength + sum(counts, ZERO), _learned(block)
     terms: dict[Term, Term] = {}
     for bound in block.prior:
         term, number = bound.term, bound.number
@@ -87,7 +94,7 @@ def _updated(block: CarnapBlock, counts: Sequence[fmpq]) -> Iterator[Bound]:
         seen = sum((count * table.values[code] for count, code in zip(counts, codes)), ZERO)
         yield replace(
             bound,
-            term=terms.setdefault(term, term.under(block.given)),
+            term=terms.setdefault(term, term.under(given)),
             number=(block.strength * number + seen) / total,
             is_plain=bound.is_plain and bound.given is ALWAYS,
             before=bound.before or bound.text,
@@ -99,7 +106,7 @@ def _updated(block: CarnapBlock, counts: Sequence[fmpq]) -> Iterator[Bound]:
         )
     for position, count in enumerate(counts):
         if count:
-            term = variable.chance(position).under(block.given)
+            term = variable.chance(position).under(given)
             yield Bound(term, Side.LOWER, count / total, ONE, block.origin, block.origin.expert, via=block.origin)
 
 

@@ -6,6 +6,8 @@ from cwplang.graph import lower
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.model import Decision, Model
+from cwplang.model.nodes import PARAMETRIC, held_by
+from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative, Judgment
@@ -22,7 +24,8 @@ def snapshot(context: Context, *, for_query: bool = True) -> Model:
     held += list(independence.consequences(context, held))
     check_pending(context)
     held.sort(key=lambda bound: bound.origin.order)
-    model = Model(beliefs.holding(held), _decisions(context), updates, draft.utility)
+    recipe = dict(draft.chances), tuple(draft.requirements)
+    model = Model(beliefs.holding(held), _decisions(context), updates, draft.utility, *recipe)
     return model if len(weights) == len(draft.experts) else model.pooling(weights)
 
 
@@ -53,5 +56,6 @@ def _decisions(context: Context) -> tuple[Decision, ...]:
 
 def _add_decision(context: Context, alternative: Alternative) -> None:
     name, formula, origin, rules, seen = alternative
-    payoff = lower.quantity(formula, lower.alike(context.lowered.inexact_payoffs))
+    rounding = lower.alike(context.lowered.inexact_payoffs)
+    payoff = Quantity() if held_by(formula) & PARAMETRIC else lower.quantity(formula, rounding)
     context.lowered.decisions.append(Decision(name, payoff, payoff, formula, origin, rules, seen))

@@ -1,16 +1,22 @@
 """What every query does on its way to being a step: its clauses, its terms, and the model that it sees."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
 from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed
-from cwplang.graph import lower
+from cwplang.graph import build, formula, lower
 from cwplang.model import plan
 from cwplang.model.bound import Condition, Term
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
+from cwplang.model.nodes import CHANCES, EventNode
 from cwplang.model.utility import Judged
+from cwplang.model.variable import Limits, Variable
 from cwplang.model.wording import Wording
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Context
+from cwplang.semantics.expressions import linear, rows
 from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.expressions.coercion import number_in, wrong_kind
 from cwplang.semantics.judgments.clauses import Clauses
@@ -18,6 +24,7 @@ from cwplang.semantics.lowering.bounds import condition_of, term_of
 from cwplang.semantics.lowering.consistency import assumed_here, places, to_blame
 from cwplang.semantics.lowering.snapshot import snapshot
 from cwplang.semantics.names import Silenced, unknown_name
+from cwplang.semantics.questions import formulas
 from cwplang.semantics.values import About, Linear, Ratio
 from cwplang.syntax import tree
 
@@ -30,7 +37,8 @@ class Asking:
         self.clauses = Clauses(self.reader, clauses, (*vocabulary.QUERY_CLAUSES[keyword], "by"), f"`{keyword}`")
         self._conditions: list[Condition] = []
         self._compares_decisions = False
-        self.given = self.possible(condition_of(self.clauses.given), span)
+        self.reader.given = given = self.clauses.given
+        self.given = Condition(given.text) if given.event.holds & CHANCES else self.possible(condition_of(given), span)
         if experts := self.clauses.arguments("by"):
             self.model = self._pooling(experts)
 
@@ -39,7 +47,7 @@ class Asking:
         self.context.agenda.steps.append(
             plan.Step(
                 request,
-                self.model,
+                replace(self.model, requirements=tuple(self.context.draft.requirements)),
                 self.span,
                 self.context.frame.where,
                 tuple(self._conditions),
@@ -59,16 +67,33 @@ class Asking:
         return condition
 
     def asked(self, node: tree.Expression, *allowed: About) -> plan.Asked:
-        """A term of P and E, or of one of the other kinds allowed."""
+        """A term of P and E, or of one of the other kinds allowed. With chances or unknowns, any formula of them."""
+        try:
+            return self._linear(node, allowed)
+        except Problem:
+            if not self.context.names.has_recipe:
+                raise
+            plain = node
+            if isinstance(node, tree.Call) and node.function.text == "W" and About.WEIGHT in allowed:
+                plain = node._replace(function=node.function._replace(text="P"))
+            if not formulas.is_parametric(value := formulas.read(self.context, plain, self.clauses.given)):
+                raise
+        found = formulas.asked(self.model, value, self.with_condition(self.reader.written(node)))
+        return found if plain is node else found._replace(weighting=self.context.draft.weighting)
+
+    def with_condition(self, text: str) -> str:
+        return f"{text} given {self.given.text}" if self.given.text else text
+
+    def _linear(self, node: tree.Expression, allowed: Sequence[About]) -> plan.Asked:
         self.reader.is_about_utility = not tree.mentions_term(node)
-        operand = self.reader.defined(node, self.clauses.given.event)
+        operand = linear.as_term(self.reader.operand(node))
+        self.reader.require(operand, self.clauses.given.event)
         form, number = operand.value, number_in(operand.value)
         if isinstance(node, tree.Call) and node.function.text == "U" and number is not None:
             wording = Wording.of("U", self.reader.written(node.arguments[0]))
             return plan.Asked(Term(lower.quantity(number), wording=wording), self.model.beliefs)
         if isinstance(form, Ratio):
-            advice = "for a ratio such as P(a and b) / P(b), ask for P(a | b)"
-            raise Problem(Code.NOT_LINEAR, node.span, "a ratio of terms can be judged, but not asked for", advice)
+            return self._ratio(form, node)
         if not isinstance(form, Linear):
             raise wrong_kind(operand, "a term", "write P(...) around an event, or E(...) around a quantity")
         if form.about not in (About.PROBABILITY, *allowed):
@@ -76,11 +101,22 @@ class Asking:
             raise Problem(Code.WRONG_KIND, node.span, message, "ask for it with `bounds`")
         if form.about is About.UTILITY:
             return plan.Asked(term_of(form), self.judged_utility().beliefs)
-        term = term_of(form.under(self.clauses.given))
+        term = term_of(rows.conditioned(form, self.clauses.given, node.span))
         self.possible(term.condition, node.span)
         return plan.Asked(
             term, self.model.beliefs, self.context.draft.weighting if form.about is About.WEIGHT else None
         )
+
+    def _ratio(self, ratio: Ratio, node: tree.Expression) -> plan.Asked:
+        is_plain = not any(part.is_of_input for part in ratio.above.parts + ratio.below.parts)
+        if not is_plain or self.keyword != "bounds" or "@" in self.clauses.nodes:
+            message = "of a ratio of terms, only the plain `bounds` can be asked"
+            raise Problem(Code.NOT_LINEAR, node.span, message, "for P(a and b) / P(b), write P(a | b)")
+        beliefs = self.judged_utility().beliefs if ratio.above.about is About.UTILITY else self.model.beliefs
+        above, below = (term_of(each.under(self.clauses.given)) for each in ratio[:2])
+        self.possible(above.condition, node.span)
+        text = Wording.of("", self.with_condition(self.reader.written(node)))
+        return plan.Asked(above._replace(wording=text), beliefs, over=below)
 
     def judged_utility(self) -> Judged:
         utility = self.model.utility
@@ -90,16 +126,20 @@ class Asking:
         assert isinstance(utility, Judged)
         return utility
 
-    def every_value(self) -> tuple[Term, ...]:
+    def every_value(self) -> Iterator[plan.Asked]:
         """The terms of a bare `bounds`."""
-        self.require(bool(self.context.names.variables), "no variable is declared above", "declare one: states a, b, c")
-        return tuple(
-            Term.probability(self.context.names.describe(variable, position), variable.equals(position)).under(
-                self.given
-            )
-            for variable in self.context.names.variables
-            for position in ([variable.index["true"]] if variable.is_flag else range(len(variable.values)))
-        )
+        names, given = self.context.names, self.clauses.given
+        self.require(bool(names.variables), "no variable is declared above", "declare one: states a, b, c")
+        for variable in names.variables:
+            if isinstance(variable, Limits):
+                yield plan.Asked(variable.term, self.model.beliefs)
+            for at in shown_values(variable) if variable.is_declared else ():
+                event, text = build.is_value(variable, at), names.describe(variable, at)
+                if formulas.is_parametric(event, given.event):
+                    value = build.expectation(build.indicator(event), given.event)
+                    yield formulas.asked(self.model, value, Wording.of("P", text).text(given.text))
+                else:
+                    yield plan.Asked(Term.probability(text, variable.equals(at)).under(self.given), self.model.beliefs)
 
     def require(self, holds: bool, lack: str, advice: str) -> None:
         if not holds:
@@ -107,9 +147,10 @@ class Asking:
                 raise Silenced
             raise Problem(Code.NOTHING_TO_ANSWER, self.span, f"`{self.keyword}` has nothing to answer: {lack}", advice)
 
-    def compare_decisions(self, *, may_stay_judged: bool = False) -> None:
+    def compare_decisions(self, *, may_stay_judged: bool = False, over_settings: bool = False) -> None:
         self.require(bool(self.model.decisions), "no decision is declared above", "declare some: decision sell = 100")
-        self.model = utilities.for_comparing(self.context, self.model, self.span, may_stay_judged=may_stay_judged)
+        given = self.clauses.given.event
+        self.model = comparing(self.context, self.model, given, self.span, may_stay_judged, over_settings)
         self._compares_decisions = True
         warn_if_unjudged(self.context, self.model, self.given, self.span)
 
@@ -129,9 +170,24 @@ class Asking:
         return self.model.pooling({name: weight for name, weight in experts.items() if name in chosen})
 
 
+def shown_values(variable: Variable) -> Sequence[int]:
+    return [variable.index["true"]] if variable.is_flag else range(len(variable.values))
+
+
+def comparing(
+    context: Context, model: Model, given: EventNode, span: Span, may_stay_judged: bool, over_settings: bool = False
+) -> Model:
+    """The model with its decisions' utilities worked out: as tables or, with chances or unknowns, as formulas."""
+    if over_settings or model.has_parametric_decisions or given.holds & CHANCES or formula.has_unknowns(model.utility):
+        model = formulas.for_comparing(context, model, given, span, may_stay_judged=may_stay_judged)
+        return replace(model, requirements=tuple(context.draft.requirements))
+    return utilities.for_comparing(context, model, span, may_stay_judged=may_stay_judged)
+
+
 def warn_if_unjudged(context: Context, model: Model, given: Condition, span: Span) -> None:
     variables, is_sound = model.decision_variables, not context.reporter.error_count and not context.names.broken
-    if variables and is_sound and not model.beliefs.groups_about(variables | given.event.variables):
+    has_limits = any(isinstance(context.names.variables[each], Limits) for each in variables)
+    if variables and is_sound and not has_limits and not model.beliefs.groups_about(variables | given.event.variables):
         names = listed(spelled(context.names.variables[variable].name) for variable in sorted(variables))
         message = "no judgment bears on the decisions, so only their payoffs can tell them apart"
         context.warn(Code.NO_JUDGMENTS, span, message, f"judge {names} above the query")

@@ -1,16 +1,19 @@
 """Queries, checked and turned into steps of the plan."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem, closest, listed
+from cwplang.graph import build
 from cwplang.model import plan
 from cwplang.model.bound import Term
+from cwplang.model.model import Model
 from cwplang.model.names import spelled
-from cwplang.model.nodes import QuantityNode
+from cwplang.model.nodes import QuantityNode, Unknown
 from cwplang.model.rational import ONE, approximate
 from cwplang.model.real import Real, rational
+from cwplang.model.variable import Limits
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import domains
 from cwplang.semantics.expressions.coercion import as_number, wrong_kind
@@ -18,9 +21,9 @@ from cwplang.semantics.judgments import judging
 from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.semantics.lowering.bounds import bounds_of
 from cwplang.semantics.names import Silenced, unknown_name
-from cwplang.semantics.questions import value
-from cwplang.semantics.questions.asking import Asking
-from cwplang.semantics.values import About, Operand, Payoff
+from cwplang.semantics.questions import formulas, value
+from cwplang.semantics.questions.asking import Asking, shown_values
+from cwplang.semantics.values import About, Given, Operand, Payoff
 from cwplang.syntax import tree
 
 
@@ -31,12 +34,21 @@ def query(context: Context, node: tree.Query) -> None:
 
 def infer(context: Context, node: tree.Infer) -> None:
     asking = Asking(context, "infer", node.judgment.clauses, node.span)
-    claims = judging.claims_of(asking.reader, node.judgment, asking.clauses.given)
+    text = asking.with_condition(asking.reader.written(node.judgment.claim))
+    try:
+        claims = judging.claims_of(asking.reader, node.judgment, asking.clauses.given)
+    except Problem:
+        margins = (
+            formulas.margins(context, node.judgment.claim, asking.clauses.given) if context.names.has_recipe else ()
+        )
+        if not formulas.is_parametric(*(each.formula for each in margins)):
+            raise
+        asking.add(plan.Infer(text, (), asking.model.beliefs, margins))
+        return
     beliefs = asking.judged_utility().beliefs if claims[0].form.about is About.UTILITY else asking.model.beliefs
     bounds = tuple(bounds_of(claims, ONE, context.origin(node.span)))
     for bound in bounds:
         asking.possible(bound.term.condition, node.judgment.span)
-    text = asking.reader.written(node.judgment.claim) + (f" given {asking.given.text}" if asking.given.text else "")
     asking.add(plan.Infer(text, bounds, beliefs))
 
 
@@ -87,9 +99,12 @@ def _bounds(asking: Asking, node: tree.Query) -> plan.Request:
         if not confidence:
             raise Problem(Code.CONFIDENCE_RANGE, span, "anything follows with confidence 0", "use a confidence above 0")
     terms = [asking.asked(each, About.UTILITY, About.WEIGHT) for each in node.arguments]
-    return plan.Bounds(
-        tuple(terms or (plan.Asked(term, asking.model.beliefs) for term in asking.every_value())), level, confidence
-    )
+    terms = terms or list(asking.every_value())
+    if confidence is not None and (searched := [each.term.text for each in terms if each.formula is not None]):
+        message = f"{searched[0]} ranges over settings, and no bet on it has a confidence"
+        advice = "ask for a level with `at`, as in `at 0.3`"
+        raise Problem(Code.MISPLACED, asking.clauses.nodes["@"].span, message, advice)
+    return plan.Bounds(tuple(terms), level, confidence)
 
 
 def _posterior(asking: Asking, _: tree.Query) -> plan.Request:
@@ -134,20 +149,33 @@ def _choose(asking: Asking, node: tree.Query) -> plan.Request:
 
 
 def _ask(asking: Asking, node: tree.Query) -> plan.Request:
-    asking.compare_decisions()
-    terms = [asking.asked(each).term for each in node.arguments]
-    if not terms:
+    terms = [asking.asked(each) for each in node.arguments]
+    asking.compare_decisions(over_settings=any(each.formula is not None for each in terms))
+    if asking.model.searched:
+        values = (formulas.read(asking.context, each, Given()) for each in node.arguments)
+        terms = [term._replace(formula=value) for term, value in zip(terms, values)] or list(_each_input(asking.model))
+    elif not terms:
         stated = {
             *asking.context.lowered.bounds,
             *(bound for update in asking.model.updates for bound in update.bounds),
         }
         judged = [bound.term for bound in asking.model.beliefs.bounds if bound.is_plain and bound in stated]
         distinct: dict[object, Term] = {}
-        for term in (*asking.every_value(), *judged):
+        for term in (*(each.term for each in asking.every_value() if each.formula is None), *judged):
             if asking.context.possibility.meets(term.given):
                 distinct.setdefault(_identity(term), term)
-        terms = list(distinct.values())
+        terms = [plan.Asked(term, asking.model.beliefs) for term in distinct.values()]
     return plan.Ask(tuple(terms), asking.clauses.level())
+
+
+def _each_input(model: Model) -> Iterator[plan.Asked]:
+    """Each unknown that the decisions depend on, and each probability."""
+    for variable in (model.beliefs.variables[each] for each in sorted(model.decision_variables)):
+        if isinstance(variable, Limits):
+            yield plan.Asked(variable.term, model.beliefs, formula=Unknown(variable))
+        for at in () if isinstance(variable, Limits) else shown_values(variable):
+            value = build.expectation(build.indicator(build.is_value(variable, at)))
+            yield plan.Asked(variable.chance(at), model.beliefs, formula=value)
 
 
 def _identity(term: Term) -> object:

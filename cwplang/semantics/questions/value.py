@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from math import prod
 
 import numpy as np
 
+from cwplang.graph import build
 from cwplang.model import plan
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import Codes, Event, Table, TooManyCells, join, spread
 from cwplang.model.utility import Judged
+from cwplang.model.variable import Role
 from cwplang.semantics import utilities
 from cwplang.semantics.questions.asking import Asking
 from cwplang.semantics.refusals import require_few_decisions
@@ -18,7 +21,12 @@ from cwplang.syntax import tree
 
 def request(asking: Asking, node: tree.Query) -> plan.Request:
     context, given, judged = asking.context, asking.given, asking.model.utility
-    asking.compare_decisions()
+    seen = list(dict.fromkeys(map(asking.reader.variable, node.arguments)))
+    asking.compare_decisions(over_settings=any(each.role is Role.CHANCE for each in seen))
+    if asking.model.searched:
+        require_few_decisions(prod(len(each.values) for each in seen) * len(asking.model.decisions), asking.span)
+        cases = [build.all_of(map(build.is_value, seen, cell)) for cell in context.possible_cells(seen) if seen]
+        return plan.Value(tuple(seen), (), None, given, asking.clauses.level(), tuple(cases))
     payoffs = [decision.payoff for decision in asking.model.decisions]
     if isinstance(judged, Judged):
         # A price can move a payoff anywhere below itself.
@@ -26,7 +34,6 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
         needed = [*(outcome for outcome in judged.outcomes if outcome < highest), highest]
         asking.model = replace(asking.model, utility=utilities.pinned(context, judged, needed, asking.span))
 
-    seen = list(dict.fromkeys(map(asking.reader.variable, node.arguments)))
     sees_all = not seen or asking.model.decision_variables <= {variable.id for variable in seen}
     try:
         tables = [payoff.joined() for payoff in payoffs]

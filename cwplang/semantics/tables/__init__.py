@@ -7,9 +7,10 @@ from cwplang.syntax import tree
 
 
 def from_table(context: Context, node: tree.FromTable) -> None:
-    from cwplang.semantics.tables import cases, payoffs, scenarios
+    from cwplang.semantics.tables import cases, payoffs, ranges, scenarios
 
-    {"decisions": payoffs.declare, "states": scenarios.declare, "observe": cases.observe}[node.keyword](context, node)
+    declarations = {"decisions": payoffs.declare, "states": scenarios.declare, "unknowns": ranges.declare}
+    declarations.get(node.keyword, cases.observe)(context, node)
 
 
 def rounds(context: Context, loop: tree.Loop, file: tree.File) -> Generator[None, None, None]:

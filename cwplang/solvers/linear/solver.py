@@ -1,6 +1,6 @@
 """`Solver`, by linear programs. Each method loads its module when first asked: on a small model, loading is most of the time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from flint import fmpq
 
@@ -21,7 +21,15 @@ class LinearSolver:
     def ranges(self, terms: Sequence[plan.Asked], level: fmpq | None, confidence: fmpq | None) -> list[interface.Range]:
         from cwplang.solvers.linear.ranges import ranges
 
-        return ranges(self._engine, plan.Bounds(tuple(terms), level, confidence))
+        plain = iter(
+            ranges(self._engine, plan.Bounds(tuple(each for each in terms if not each.over), level, confidence))
+        )
+        return [self._ratio(each, each.over, level) if each.over else next(plain) for each in terms]
+
+    def _ratio(self, asked: plan.Asked, over: Term, level: fmpq | None) -> interface.Range:
+        from cwplang.solvers.linear.ratios import ratio_range
+
+        return ratio_range(self._engine, asked.beliefs, asked.term, over, level)
 
     def standings(self, given: Condition, *, with_confidence: bool) -> interface.Standings:
         if isinstance(self._model.utility, Judged):
@@ -52,10 +60,10 @@ class LinearSolver:
 
         return choices(self._engine, self._model, request)
 
-    def parts(self, terms: Iterable[Term], level: fmpq | None) -> list[interface.Parts]:
+    def parts(self, request: plan.Ask) -> list[interface.Parts]:
         from cwplang.solvers.linear.parts import parts
 
-        return list(parts(self._engine, self._model, terms, level))
+        return list(parts(self._engine, self._model, [each.term for each in request.terms], request.level))
 
     def prices(self, request: plan.Value) -> interface.Prices:
         from cwplang.solvers.linear.prices import prices

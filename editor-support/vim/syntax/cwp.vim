@@ -17,7 +17,7 @@ function! s:After(words) abort
   return '%(<' . a:words . ')@200<='
 endfunction
 
-call s:Word('cwpDeclaration', s:start, 'decision|decisions|include|let|settle|stakes|states|utility|variable|weighting', '')
+call s:Word('cwpDeclaration', s:start, 'chance|decision|decisions|include|let|settle|stakes|states|unknown|unknowns|utility|variable|weighting', '')
 call s:Word('cwpStatement', s:start, 'after|assume|carnap|expert|independent|observe', '')
 call s:Word('cwpStatement', s:claim, 'bet|prefer|tradeoff|uniform', '')
 call s:Word('cwpQuery', s:start, 'ask|audit|bounds|check|choose|explain|infer|mbr|panel|posterior|rank|reconcile|show|sweep|value', '')

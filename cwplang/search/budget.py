@@ -1,0 +1,37 @@
+"""How much a search may do. It is counted in work and not in time, so an answer is the same on every machine."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from cwplang.control import Control
+
+Item = TypeVar("Item")
+
+_PER_QUERY = 8.0
+"""A unit of work is about a second on an ordinary machine."""
+_CALL, _NUMBER = 1.5e-6, 1.2e-9
+"""The work of one call to NumPy, and of each number that it goes through."""
+_HEAD_START = 2.0
+"""Most searches need little of their share, so each may take more."""
+
+
+class Budget:
+    def __init__(self, control: Control, left: float | None = None, whole: "Budget | None" = None) -> None:
+        self.control, self._whole = control, whole
+        self.left = _PER_QUERY * control.effort if left is None else left
+
+    def spend(self, calls: float, numbers: float) -> None:
+        self.control.checkpoint()
+        budget: Budget | None = self
+        while budget:
+            budget.left -= calls * _CALL + numbers * _NUMBER
+            budget = budget._whole
+
+    def part(self, share: float) -> "Budget":
+        """A share of what is left. What it spends is spent here too."""
+        return Budget(self.control, self.left * min(share, 1.0), self)
+
+    def shared(self, items: Sequence[Item]) -> Iterator[tuple[Item, "Budget"]]:
+        """Each item, with its part of what those before it have left."""
+        for at, item in enumerate(items):
+            yield item, self.part(_HEAD_START / (len(items) - at - 1 + _HEAD_START))

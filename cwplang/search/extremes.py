@@ -1,0 +1,83 @@
+"""The two ends of a goal's range, and whether a goal can reach 0."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cwplang.lp.constraints import Unverified
+from cwplang.model.rational import Floats
+from cwplang.search.ascent import Ascent
+from cwplang.search.branching import Outcome, search
+from cwplang.search.budget import Budget
+from cwplang.search.goal import Found, Goal
+from cwplang.search.region import Region
+
+PRECISION = 2e-7
+"""A bound is settled when a point comes within this share of it."""
+_NEGLIGIBLE = 1e-100
+_ROUNDING = 1e-12
+
+
+class Extremes(NamedTuple):
+    low: Outcome
+    """Of the goal's opposite."""
+    high: Outcome
+
+    @property
+    def proved(self) -> tuple[float, float]:
+        return -self.low.ceiling + 0.0, self.high.ceiling + 0.0
+
+    @property
+    def reached(self) -> tuple[float, float]:
+        return -self.low.best.value + 0.0, self.high.best.value + 0.0
+
+    @property
+    def is_settled(self) -> bool:
+        return self.low.is_settled and self.high.is_settled
+
+
+def extremes(goal: Goal, region: Region, budget: Budget) -> Extremes:
+    """For a goal with one formula."""
+    starts = [(each, Ascent(each, region, budget).near(None)) for each in (goal.opposite, goal)]
+    width = starts[0][1].value + starts[1][1].value
+    return Extremes(*(greatest(each, region, start, width, part) for (each, start), part in budget.shared(starts)))
+
+
+def greatest(
+    goal: Goal, region: Region, start: Found, width: float, budget: Budget, floor: float = -1 / _NEGLIGIBLE
+) -> Outcome:
+    """The precision is a share of the value or, if that is 0 or the range is narrower, of the range's `width`.
+
+    Nothing below `floor` is of interest.
+    """
+
+    def target(best: Found) -> float:
+        if best.value == -np.inf:
+            return floor
+        sizes = [each for each in (abs(best.value), width) if best.noise < each < np.inf]
+        return max(
+            floor, best.value + max(PRECISION * min(sizes, default=0.0), best.noise, _ROUNDING * abs(best.value))
+        )
+
+    found = search(goal, region, start, target, budget)
+    if found.ceiling < found.best.value - (target(found.best) - found.best.value):
+        raise Unverified("a setting lies beyond the bound that was proved")
+    return found._replace(ceiling=max(found.ceiling, found.best.value))
+
+
+def is_met(found: Found, *, strictly: bool = False) -> bool:
+    """Whether a value is at least 0, or above it, as far as rounding can tell."""
+    return found.value > _threshold(found, strictly)
+
+
+def reaches_zero(goal: Goal, region: Region, start: Found, budget: Budget, *, strictly: bool = False) -> Outcome:
+    """Ends with a point that `is_met`, or is settled if there is none, or else has run out of budget."""
+    return search(goal, region, start, lambda best: _threshold(best, strictly), budget)
+
+
+def local_best(goal: Goal, region: Region, guess: Floats | None, budget: Budget) -> Found:
+    return Ascent(goal, region, budget).near(guess)
+
+
+def _threshold(found: Found, strictly: bool) -> float:
+    return found.noise if strictly else -max(found.noise, _NEGLIGIBLE)

@@ -1,0 +1,94 @@
+"""The parts of a query that are searched over settings: formulas of terms and unknowns, and the decisions' utilities."""
+
+from dataclasses import replace
+
+from cwplang.diagnostics import Span
+from cwplang.graph import build, formula
+from cwplang.model import plan
+from cwplang.model.bound import Term
+from cwplang.model.model import Model
+from cwplang.model.network import Searched
+from cwplang.model.nodes import PARAMETRIC, EventNode, Expectation, Numeric, Parameter, bottom_up, held_by
+from cwplang.model.quantity import Quantity
+from cwplang.model.utility import Judged
+from cwplang.model.variable import Role, Variable
+from cwplang.model.wording import Wording
+from cwplang.semantics import provisos, utilities
+from cwplang.semantics.context import Context
+from cwplang.semantics.expressions.calls import utility_of
+from cwplang.semantics.expressions.checker import Checker
+from cwplang.semantics.expressions.coercion import as_quantity, wrong_kind
+from cwplang.semantics.judgments import claims
+from cwplang.semantics.values import Gap, Given, Operand, Value
+from cwplang.syntax import tree
+
+
+def read(context: Context, node: tree.Expression, given: Given) -> Numeric:
+    """A formula of terms and unknowns, with `given` in the condition of each term."""
+    reader = _reader(context, given)
+    return _of_terms(reader, reader.operand(node))
+
+
+def asked(model: Model, value: Numeric, text: str) -> plan.Asked:
+    return plan.Asked(Term(Quantity(), wording=Wording.of("", text)), model.beliefs, formula=value)
+
+
+def margins(context: Context, claim: tree.Claim, given: Given) -> tuple[plan.Margin, ...]:
+    """What a comparison or a preference claims of formulas. There are none for any other kind of judgment."""
+    reader = _reader(context, given)
+    if isinstance(claim, tree.Prefer):
+        better, worse = (as_quantity(context, utility_of(reader, each, each.span)) for each in claim[1:])
+        reader.require(better, given.event)
+        reader.require(worse, given.event)
+        return (plan.Margin(build.expectation(build.minus(better.value, worse.value), given.event), False),)
+    if not isinstance(claim, tree.Expression):
+        return ()
+    members, signs, _ = claims.chain(reader, tree.unbracketed(claim))
+    if "!=" in signs:
+        raise claims.no_bound("!=", claim.span)
+    values = [_of_terms(reader, each) for each in members]
+    return tuple(
+        plan.Margin(build.minus(*(left, right)[:: side.sign]), sign in claims.STRICT)
+        for left, sign, right in zip(values, signs, values[1:])
+        for side in claims.SIDES[sign]
+    )
+
+
+def is_parametric(*values: Numeric | EventNode) -> bool:
+    return any(held_by(each) & PARAMETRIC for each in values)
+
+
+def for_comparing(context: Context, model: Model, given: EventNode, span: Span, *, may_stay_judged: bool) -> Model:
+    """The model with its decisions' utilities written out."""
+    utility, rises, values = model.utility, None, []
+    if isinstance(utility, Judged) and may_stay_judged:
+        rises = Variable(len(model.beliefs.variables), "rise", utility.beliefs.variables[0].values, role=Role.ROW)
+    elif isinstance(utility, Judged):
+        utility = utilities.pinned(context, utility, utility.outcomes, span)
+    for decision in model.decisions:
+        context.inputs.checkpoint()
+        value, place = decision.formula, decision.origin.span
+        if isinstance(utility, Judged) and rises:
+            provisos.require(context, utilities.outside(utility, value, place))
+            value = formula.in_rises(utility, rises, value)
+        elif utility:
+            value, _, gaps, _ = utilities.over_settings(context, utility, value, place)
+            provisos.require(context, gaps)
+        values.append(value)
+    return replace(model, utility=utility, searched=Searched(tuple(values), given, rises))
+
+
+def _reader(context: Context, given: Given) -> Checker:
+    reader = Checker(context, is_in_query=True)
+    reader.is_over_settings, reader.given = True, given
+    return reader
+
+
+def _of_terms(reader: Checker, operand: Operand[Value]) -> Numeric:
+    """Whether the arithmetic on terms and unknowns is defined depends on the level, so the solver sees to that."""
+    quantity = as_quantity(reader.context, operand)
+    outside_terms = bottom_up(build.as_node(quantity.value), lambda each: not isinstance(each, Expectation))
+    if any(each.own_variables or isinstance(each, Parameter) for each in outside_terms):
+        raise wrong_kind(operand, "a term", "write P(...) around an event, or E(...) around a quantity")
+    provisos.require(reader.context, [e for e in quantity.provisos if not isinstance(e, Gap) or not e.event.holds])
+    return quantity.value

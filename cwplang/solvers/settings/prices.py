@@ -1,0 +1,122 @@
+"""The least and the most that seeing something is worth, over the settings at a level."""
+
+from collections.abc import Sequence
+from math import inf
+
+from cwplang.engine.groups import Engine
+from cwplang.graph import build
+from cwplang.graph.enclosure import enclosure
+from cwplang.graph.formula import written_out
+from cwplang.lp.constraints import Unverified
+from cwplang.model.model import Model
+from cwplang.model.nodes import TRUE, EventNode, Numeric
+from cwplang.model.plan import Value
+from cwplang.model.rational import ONE, ZERO, from_float
+from cwplang.model.utility import Curve
+from cwplang.network.arithmetic import AMOUNT
+from cwplang.search import extremes, region
+from cwplang.search.budget import Budget
+from cwplang.search.threshold import threshold
+from cwplang.solvers.interface import Ends, Prices
+from cwplang.solvers.settings.demands import AtLeastZero, Contest
+from cwplang.solvers.settings.space import Space, impossible_condition
+
+_MOST_SUBTRACTED = 8
+"""Up to so many decisions, each is taken off every other before compiling. That is tighter, and grows as the square."""
+_PRECISION = 1e-7
+"""With a utility, as a share of the payoffs' range."""
+
+_End = tuple[float, float, bool]
+"""As proved, as reached, and whether they agree."""
+
+
+def prices(engine: Engine, model: Model, request: Value, budget: Budget) -> Prices:
+    assert model.searched
+    contest = Contest(space := Space.for_level(engine, model, request.level), model.searched)
+    least = space.settings.least_level
+    result = Prices(least if request.level is None else request.level, least, space.settings.contradictions)
+    if space.is_empty(request.level):
+        return result
+    if contest.typical(float(result.level), budget).max() == -inf:
+        raise impossible_condition()
+    market = _Market(model, contest, request, float(result.level))
+    blind = [at for at in contest.distinct if model.decisions[at].seen.isdisjoint(each.id for each in request.seen)]
+    is_on_offer = 0 < len(blind) < len(contest.distinct)
+    net, reached = market.prices(contest.distinct, budget.part(0.6 if is_on_offer else 1))
+    return result._replace(net=net, reached=reached, gross=market.prices(blind, budget)[0] if is_on_offer else None)
+
+
+class _Market:
+    def __init__(self, model: Model, contest: Contest, request: Value, level: float) -> None:
+        assert model.searched
+        self._space, self._level, self._cases = contest.space, level, request.cases
+        self._utilities, self._given, _ = model.searched
+        self._curve = model.utility if isinstance(model.utility, Curve) else None
+        payoffs = [model.decisions[at].formula for at in contest.distinct]
+        self._paid = [self._after_paying(each) for each in payoffs]
+        self._spread = max(enclosure(each)[1] for each in payoffs) - min(enclosure(each)[0] for each in payoffs)
+        self._divisor = ONE if self._given is TRUE else self._within(ONE, TRUE)
+
+    def prices(self, uninformed: Sequence[int], budget: Budget) -> tuple[Ends, Ends | None]:
+        """Against the best of some decisions. If a search did not settle: as proved, and as reached."""
+        gains = [self._gain(self._utilities[each]) for each in uninformed]
+        high = self._highest(gains, budget.part(0.6))
+        lows: list[_End] = []
+        for gain, part in budget.shared(gains):
+            if (floor := min((each[1] for each in lows), default=high[0])) > 0:
+                lows.append(self._lowest(gain, floor, part))
+        proved = min((each[0] for each in lows), default=0.0), high[0]
+        reached = min([high[1], *(each[1] for each in lows)]), high[1]
+        if not all(abs(each) < inf for each in (proved[1], *reached)):
+            raise Unverified("the search found no bounds for the price; a higher --effort may")
+        is_settled = high[2] and (reached[0] <= 0 or all(each[2] for each in lows))
+        return (_as_prices(reached), None) if is_settled else (_as_prices(proved), _as_prices(reached))
+
+    def _after_paying(self, payoff: Numeric) -> Numeric:
+        return written_out(self._curve, build.minus(payoff, AMOUNT))[0] if self._curve else payoff
+
+    def _within(self, quantity: Numeric, case: EventNode) -> Numeric:
+        return build.expectation(build.times(quantity, build.indicator(build.all_of((case, self._given)))))
+
+    def _gain(self, uninformed: Numeric) -> Numeric:
+        """How far the informed choice is ahead of a decision, times the condition's probability."""
+        if not self._cases:
+            return self._within(build.minus(build.apply("max", *self._paid), uninformed), TRUE)
+        inside = uninformed if len(self._paid) <= _MOST_SUBTRACTED else ZERO
+        options = [build.minus(each, inside) for each in self._paid]
+        informed = [(ONE, build.apply("max", *(self._within(each, case) for each in options))) for case in self._cases]
+        return build.linear(informed if inside is uninformed else [*informed, (-ONE, self._within(uninformed, TRUE))])
+
+    def _highest(self, gains: Sequence[Numeric], budget: Budget) -> _End:
+        if self._curve:
+            return self._break_even(gains, self._spread, 0.0, budget)
+        goal, settings = self._space.goal(gains, self._divisor), self._space.region(self._level)
+        start = extremes.local_best(goal, settings, None, budget)
+        found = extremes.greatest(goal, settings, start, inf, budget, floor=1e-12 * min(self._spread, 1e100))
+        return found.ceiling, found.best.value if found.best.value > found.best.noise else 0.0, found.is_settled
+
+    def _lowest(self, gain: Numeric, at_most: float, budget: Budget) -> _End:
+        if self._curve:
+            return self._break_even([build.times(-ONE, gain)], 0.0, at_most, budget)
+        goal, settings = self._space.goal([gain], self._divisor).opposite, self._space.region(self._level)
+        start = extremes.local_best(goal, settings, None, budget)
+        if extremes.is_met(start):
+            return 0.0, 0.0, True
+        found = extremes.greatest(goal, settings, start, inf, budget, floor=-at_most)
+        return -found.ceiling, 0.0 if extremes.is_met(found.best) else -found.best.value, found.is_settled
+
+    def _break_even(self, formulas: Sequence[Numeric], hard: float, easy: float, budget: Budget) -> _End:
+        """The price, nearest to `hard`, at which some setting has all the formulas at least 0."""
+        demand = AtLeastZero(
+            self._space,
+            formulas,
+            lambda at: self._space.region(self._level).fixing(region.AMOUNT, at),
+            divisor=self._divisor,
+        )
+        found = threshold(demand, hard, easy, _PRECISION * self._spread, budget)
+        reached = easy if found.reached is None else found.reached
+        return easy if found.proved is None else found.proved, reached, found.is_settled
+
+
+def _as_prices(ends: tuple[float, float]) -> Ends:
+    return from_float(max(ends[0], 0.0)), from_float(max(ends[1], 0.0))

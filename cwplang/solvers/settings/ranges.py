@@ -1,0 +1,100 @@
+"""The range of a formula over the settings at a level, and at each tenth of a level."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf, isfinite
+
+from flint import fmpq
+
+from cwplang.engine.groups import Engine, Grounds
+from cwplang.engine.pooling import alone, shares_in
+from cwplang.graph.enclosure import enclosure
+from cwplang.lp.constraints import Unverified
+from cwplang.model.beliefs import Beliefs, Settling
+from cwplang.model.model import Model
+from cwplang.model.nodes import Numeric
+from cwplang.model.plan import Asked
+from cwplang.model.rational import ONE, from_float
+from cwplang.search.budget import Budget
+from cwplang.search.extremes import Extremes, extremes
+from cwplang.solvers.interface import Contradictions, Corner, Ends, Range
+from cwplang.solvers.settings.space import Space, impossible_condition
+
+_TENTHS = [fmpq(each, 10) for each in range(11)]
+
+
+def ranges(engine: Engine, model: Model, terms: Sequence[Asked], level: fmpq | None, budget: Budget) -> list[Range]:
+    """Of those terms that have a formula."""
+    formulas = [(each.formula, each.term.text) for each in terms if each.formula is not None]
+    engine.control.expect(len(formulas))
+    found = []
+    for (formula, text), part in budget.shared(formulas):
+        space = Space.for_level(engine, model, level)
+        whole = range_of(space, formula, text, level, part)
+        owns = list(_own_ends(engine, model, space, formula, text, level, part)) if whole.ends else []
+        found.append(whole._replace(envelope=(min(e[0] for e in owns), max(e[1] for e in owns)) if owns else None))
+        engine.control.advance()
+    return found
+
+
+def range_of(space: Space, formula: Numeric, text: str, level: fmpq | None, budget: Budget) -> Range:
+    goal = space.checked_goal(formula, text, level, budget)
+    least, contradictions = space.settings.least_level, space.settings.contradictions
+    found = Range(None, least if level is None else level, least, contradictions=contradictions)
+    if space.is_empty(level):
+        return found
+    ends = extremes(goal, space.region(level), budget)
+    proved, reached = as_ends(ends, formula)
+    return found._replace(ends=proved, reached=reached, is_settled=ends.is_settled)
+
+
+def as_ends(found: Extremes, formula: Numeric) -> tuple[Ends, Ends]:
+    """What was proved and what was reached, within what the formula plainly can be."""
+    if found.high.best.value == -inf and found.is_settled:
+        raise impossible_condition()
+    least, greatest = enclosure(formula)
+    numbers = [min(max(each, least), greatest) for each in (*found.proved, *found.reached)]
+    if not all(map(isfinite, (*numbers, *found.reached))):
+        raise Unverified("the search found no bounds for it; a higher --effort may")
+    low, high, first, last = map(from_float, numbers)
+    return (low, high), (min(first, last), max(first, last))
+
+
+def risk_curve(engine: Engine, model: Model, asked: Asked, budget: Budget) -> tuple[list[Corner], Contradictions]:
+    assert asked.formula is not None
+    space = Space(engine, model, engine.stated)
+    space.goal([asked.formula])
+    least = space.settings.least_level
+    levels = [least, *(each for each in _TENTHS if each > least)]
+    engine.control.expect(len(levels))
+    corners: list[Corner] = []
+    for level, part in budget.shared(levels):
+        found = range_of(space, asked.formula, asked.term.text, level, part)
+        assert found.ends and found.reached
+        low, high = found.reached if found.is_settled else found.ends
+        # A level that moves an end no further adds no point.
+        if not corners or high > corners[-1].x:
+            corners.append(Corner(high, level, found.is_settled))
+        if low < corners[0].x:
+            corners.insert(0, Corner(low, level, found.is_settled))
+        engine.control.advance()
+    return corners, space.settings.contradictions
+
+
+def _own_ends(
+    engine: Engine, model: Model, space: Space, formula: Numeric, text: str, level: fmpq | None, budget: Budget
+) -> Iterator[Ends]:
+    """The range when each expert who judges the formula's inputs has all the weight."""
+    groups = model.beliefs.groups_about(each.id for each in model.inputs_of([formula])) if model.beliefs.experts else []
+    for expert, part in budget.shared(list(dict.fromkeys(expert for group in groups for expert in shares_in(group)))):
+
+        def hers(beliefs: Beliefs, variables: Iterable[int], expert: str = expert) -> Grounds:
+            if beliefs.settling is Settling.LEAST_LOSS:
+                return engine.at(level, beliefs.pooling({expert: ONE}), variables)
+            grounds = engine.at(level, beliefs, variables)
+            return grounds._replace(beliefs=alone(grounds.beliefs, expert))
+
+        settings, goal = space.under(hers), space.checked_goal(formula, text, level, part)
+        if level is None or level >= settings.least_level:
+            found = extremes(goal, settings.at(float(level or 0)), part)
+            if all(map(isfinite, (*found.proved, *found.reached))):
+                yield as_ends(found, formula)[found.is_settled]
