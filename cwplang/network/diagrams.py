@@ -70,7 +70,7 @@ def _in_order(root: Node) -> list[Variable]:
         if (node := waiting.pop()) not in seen:
             seen.add(node)
             found.update(dict.fromkeys(node.own_variables))
-            waiting += sorted(node.operands[::-1], key=weight.__getitem__)
+            waiting += sorted(node.operands, key=weight.__getitem__, reverse=True)[::-1]
     return list(found)
 
 
