@@ -96,7 +96,7 @@ def test_every_code_has_a_row_with_an_example_that_gives_it(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     examples = dict(re.findall(r"^\| `([-a-z]+)` \|.*\| (?:`(.*)` )?\|$", read("errors.md"), re.MULTILINE))
     assert sorted(examples) == sorted(code.value for code in Code)
-    del examples[Code.UNVERIFIED], examples[Code.BAD_OVERRIDE]  # No model alone gives these.
+    del examples[Code.UNVERIFIED], examples[Code.BAD_OVERRIDE], examples[Code.BAD_IMPORT]  # No model alone gives these.
     for code, text in examples.items():
         (tmp_path / "model.cwp").write_text(text)
         assert {each["code"] for each in diagnostics(text)} == {code}, text
@@ -140,7 +140,7 @@ def test_every_json_key_is_described_under_its_query():
 def test_every_command_option_and_status_is_described():
     page = read("command-line.md")
     assert COMMANDS.keys() <= quoted(page)
-    for name in "run", "lint", "compile":
+    for name in "run", "lint", "compile", "import":
         COMMANDS[name].configure(parser := argparse.ArgumentParser())
         assert set(re.findall(r"(?<![-\w])--[a-z-]+", parser.format_help())) <= quoted(page)
     assert re.findall(r"^\| (\d+) \|", page, re.MULTILINE) == [str(status.value) for status in Status]

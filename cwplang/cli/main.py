@@ -10,11 +10,20 @@ from contextlib import suppress
 from typing import NoReturn
 
 from cwplang import __version__
-from cwplang.cli import export, fmt, lint, lsp, repl, report, run, shared
+from cwplang.cli import export, fmt, importer, lint, lsp, repl, report, run, shared
 from cwplang.cli.status import Status, status_of
 from cwplang.diagnostics import Diagnostic, Problem
 
-COMMANDS = {"run": run, "repl": repl, "report": report, "lint": lint, "fmt": fmt, "compile": export, "lsp": lsp}
+COMMANDS = {
+    "run": run,
+    "repl": repl,
+    "report": report,
+    "lint": lint,
+    "fmt": fmt,
+    "compile": export,
+    "import": importer,
+    "lsp": lsp,
+}
 
 EXAMPLE = """\
 example:

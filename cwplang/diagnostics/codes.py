@@ -12,6 +12,7 @@ class Code(StrEnum):
     LIMIT = "limit"
     INCLUDE_CYCLE = "include-cycle"
     BAD_TABLE = "bad-table"
+    BAD_IMPORT = "bad-import"
 
     # Names and values
     UNKNOWN_NAME = "unknown-name"
