@@ -3,7 +3,7 @@
 import re
 
 from cwplang import limits
-from cwplang.diagnostics import Code, Problem, Source, Span, excerpt, plural
+from cwplang.diagnostics import Code, Problem, Source, Span, excerpt, listed, plural
 from cwplang.importing.network import Node, Numbers, Table, Variable, Word, assembled
 from cwplang.importing.refusals import bad_import, given_twice
 
@@ -140,7 +140,7 @@ class _Scanner:
         return Word(found[0].strip('"'), self._span(*found.span()))
 
     def keyword(self, choices: tuple[str, ...], advice: str) -> Word:
-        wanted = " or ".join(f"`{each}`" for each in choices)
+        wanted = listed((f"`{each}`" for each in choices), "or")
         word = self.word(wanted, advice)
         if word.text not in choices:
             self._at = word.span.start

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Span, excerpt, listed, plural
 from cwplang.importing.ordering import in_dependency_order
-from cwplang.importing.refusals import bad_import, given_twice, not_found
+from cwplang.importing.refusals import bad_import, given_twice, not_found, require_short_name
 
 
 class Word(NamedTuple):
@@ -68,15 +69,14 @@ def assembled(variables: Sequence[Variable], tables: Iterable[Table]) -> list[No
         if name in places:
             raise given_twice(f"the table of {excerpt(name)}", span, places[name])
         places[name], parents = span, list(_by_text(table.parents, "the parent"))
-        size = len(values[name])
-        for parent in parents:
-            size = min(size * len(values[parent]), room + 1)
-        if (room := room - size) < 0:
-            message = (
-                f"with this table, the network is past the limit of {limits.IMPORTED_PROBABILITIES:,} probabilities"
-            )
-            raise Problem(Code.LIMIT, span, message, "give it fewer parents, or keep only the part that is needed")
+        if len(parents) > limits.IMPORTED_PARENTS:
+            message = f"{excerpt(name)} is past the limit of {limits.IMPORTED_PARENTS} parents"
+            raise Problem(Code.LIMIT, span, message, "give it fewer")
         width = len(values[name])
+        size = width * prod(len(values[parent]) for parent in parents)
+        if (room := room - size) < 0:
+            message = f"this table takes the network past the limit of {limits.IMPORTED_PROBABILITIES:,} probabilities"
+            raise Problem(Code.LIMIT, span, message, "give it fewer parents, or keep only the part that is needed")
         rows = _cut(table, width, size) if table.whole else _gathered(table, width, [values[each] for each in parents])
         nodes[name] = Node(name, list(values[name]), parents, rows)
     for name, span in declared.items():
@@ -92,6 +92,7 @@ def _by_text(words: Iterable[Word], what: str) -> dict[str, Span]:
     for text, span in words:
         if not text:
             raise bad_import(span, f"{what} has an empty name", "give it a name")
+        require_short_name(text, span)
         if text in places:
             raise given_twice(f"{what} {excerpt(text)}", span, places[text])
         places[text] = span

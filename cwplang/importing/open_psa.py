@@ -19,7 +19,7 @@ from cwplang.importing.fault_tree import (
 )
 from cwplang.importing.markup import Element
 from cwplang.importing.ordering import in_dependency_order
-from cwplang.importing.refusals import bad_import, given_twice, not_found
+from cwplang.importing.refusals import bad_import, given_twice, not_found, require_short_name
 
 _REMARKS = ("label", "attributes")
 _CONTAINERS = ("define-fault-tree", "model-data")
@@ -68,6 +68,7 @@ class _Reader:
 
     def _enter(self, element: Element) -> None:
         name = element.attribute("name")
+        require_short_name(name, element.span)
         if element.attributes.get("role") == "private":
             message = f'{excerpt(name)} has `role="private"`, which can\'t be imported'
             raise bad_import(element.span, message, "remove the role, and give it a name that nothing else has")

@@ -175,7 +175,9 @@ def many_parents(count, prefix="x"):
     ("build", "limit"),
     [
         (lambda: many_parents(100), "1,000,000 probabilities"),
-        (lambda: many_parents(12, "x" * 1000), "8 MB"),
+        (lambda: many_parents(101), "100 parents"),
+        (lambda: root("1", "x" * 1001), "1,000 characters"),
+        (lambda: many_parents(12, "x" * 900), "8 MB"),
         (lambda: root("1 1e-999"), "500 digits"),
         (lambda: root("1 1e99999999999999999999"), "500 digits"),
         (lambda: root("1 0." + "0" * 600), "500 digits"),
