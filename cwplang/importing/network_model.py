@@ -25,11 +25,10 @@ def network_lines(nodes: Sequence[Node], within: Decimal) -> Iterator[str]:
         # A name that is also a value is ambiguous on its own, and not before `=`.
         is_bare = node.name in yes_or_no and name not in all_values
         events[node.name] = _Events(name, list(own.spelled.values()), is_bare)
-        listing = "" if is_bare else f": {', '.join(own.spelled.values())}"
         given = f" given {', '.join(names.spelled[each] for each in node.parents)}" if node.parents else ""
         yield ""
         yield from own.notes()
-        yield f"chance {name}{listing}{given}"
+        yield f"chance {name}: {', '.join(own.spelled.values())}{given}"
         yield from _judgments(node, events[node.name], [events[each] for each in node.parents], within)
 
     last = events[nodes[-1].name]

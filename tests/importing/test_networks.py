@@ -21,7 +21,7 @@ def root(probabilities, name="x"):
 
 def test_a_network_is_written_with_parents_first():
     assert statements(BIF) == [
-        "chance rain",
+        'chance rain: "false", "true"',
         "P(rain) = 0.2",
         'chance hose: "on", off given rain',
         'P(hose = "on" | not rain) = 0.4',
