@@ -15,7 +15,7 @@ from cwplang.search.relaxation import Relaxation
 
 _MOST_NUMBERS = 8_000_000
 """In the affine forms of one box."""
-_BATCH_NUMBERS = 1_500_000
+_BATCH_NUMBERS = 6_000_000
 _LARGEST_BATCH = 256
 
 

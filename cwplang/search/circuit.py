@@ -1,5 +1,6 @@
 """Formulas as layers of like steps, so that NumPy works out a whole layer at once."""
 
+from cwplang.model.table import Mask
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import IntEnum, auto
@@ -52,7 +53,7 @@ class Layer:
         self.kind, self.slots, self.operands, self.numbers = kind, slots, operands, numbers[..., None]
         half = operands.shape[1] // 2
         self.probabilities, self.values = operands[:, :half], operands[:, half:]
-        """A mix's operands."""
+        """The two halves of the operands of a mix, or of a product."""
 
     @cached_property
     def gathering(self) -> tuple[Indices, Indices, Indices]:
@@ -82,6 +83,19 @@ class Circuit(NamedTuple):
         slots[: len(self.constants)] = self.constants[:, None]
         slots[self.coordinate_slots] = coordinates[self.coordinates]
         return slots
+
+    def is_linear_in(self, coordinates: Indices) -> Mask:
+        """For each coordinate, whether every output is linear in it when all else is fixed."""
+        degrees = np.zeros((self.size, len(coordinates)), np.uint8)
+        degrees[self.coordinate_slots] = self.coordinates[:, None] == coordinates
+        for layer in self.layers:
+            own = degrees[layer.operands]
+            if layer.kind in (Kind.MIX, Kind.PRODUCT):
+                own = degrees[layer.probabilities] + degrees[layer.values]
+            elif layer.kind is not Kind.SUM:
+                own = 2 * own
+            degrees[layer.slots] = np.minimum(own.max(axis=1), 2)
+        return np.asarray(degrees[self.outputs].max(axis=0) <= 1)
 
 
 class _Steps(NamedTuple):
@@ -138,14 +152,14 @@ class Builder:
     def mixes(self, probabilities: Sequence[int], values: Indices) -> Indices:
         """A mix for each row of values, all with the same probabilities. They are not shared."""
         operands = np.hstack([np.broadcast_to(probabilities, values.shape), values])
-        depth = 1 + max(self._depths[each] for each in (*probabilities, *np.unique(values).tolist()))
+        depth = self._depth(Kind.MIX, [*probabilities, *np.unique(values).tolist()])
         ids = self._new(depth, len(values)) + np.arange(len(values))
         self._bulk[depth, Kind.MIX, operands.shape[1]].append(_Steps(ids, operands, np.empty((len(ids), 0))))
         return ids
 
     def step(self, kind: Kind, operands: tuple[int, ...], numbers: tuple[float, ...] = ()) -> int:
         if (step := self._ids.get(key := (kind, operands, numbers))) is None:
-            depth = 1 + max(map(self._depths.__getitem__, operands))
+            depth = self._depth(kind, operands)
             step = self._ids[key] = self._new(depth, 1)
             self._single[depth, kind, len(operands)].append((step, operands, numbers))
         return step
@@ -179,6 +193,11 @@ class Builder:
             size,
             sum(layer.operands.size for layer in layers),
         )
+
+    def _depth(self, kind: Kind, operands: Sequence[int]) -> int:
+        """Mixes take even depths and other steps odd ones, so that chains side by side fall into the same layers."""
+        depth = 1 + max(map(self._depths.__getitem__, operands))
+        return depth + (depth % 2 == (kind is Kind.MIX))
 
     def _new(self, depth: int, count: int) -> int:
         if len(self._depths) + count > limits.CIRCUIT_STEPS:

@@ -14,6 +14,7 @@ from cwplang.search.region import Region
 
 _LONGEST_CORNERED = 5
 """A longer row has too many corners to try each."""
+_MOST_DEGREES = 50_000_000
 _FINEST = 1e-13
 """A side this short, for its place, is not cut again."""
 
@@ -23,16 +24,21 @@ class Splitter:
         self._goal, self._region, self._bounder, self._budget = goal, region, bounder, budget
         count = len(region.low)
         self._rows = {coordinate: row for table in region.rows for row in table for coordinate in row.tolist()}
-        self._leader = np.arange(count)
-        """For a coordinate in a row, the row's first."""
-        for table in region.rows:
-            self._leader[table] = table[:, :1]
         self._is_read = np.isin(np.arange(count), goal.circuit.coordinates)
         self._is_in_row = np.isin(np.arange(count), list(self._rows))
-        self._linked = set(self._leader[region.links.columns].tolist()) if region.links else set()
         self._influence = np.zeros(count)
         """For each unit of a coordinate's width, how much it adds to a bound."""
-        self.has_free_unknowns = bool((self._is_read & ~self._is_in_row & (region.high > region.low)).any())
+        unknowns = np.flatnonzero(self._is_read & ~self._is_in_row & (region.high > region.low))
+        self.has_free_unknowns = bool(len(unknowns))
+        self._is_cornered = np.zeros(count, bool)
+        """Whether some best point of any box has the coordinate at an end, or its row at a corner."""
+        if goal.formula_count == 1:
+            is_linked = np.isin(np.arange(count), region.links.columns if region.links else [])
+            if goal.circuit.size * len(unknowns) <= _MOST_DEGREES:
+                self._is_cornered[unknowns] = goal.circuit.is_linear_in(unknowns) & ~is_linked[unknowns]
+            for table in region.rows:
+                if goal.is_linear_in_rows and table.shape[1] <= _LONGEST_CORNERED:
+                    self._is_cornered[table] = ~is_linked[table].any(axis=1, keepdims=True)
 
     def probe_remainders(self, low: Floats, high: Floats, weights: Floats) -> None:
         """Learns each coordinate's influence from one box: how far fixing it takes down the affine remainder."""
@@ -81,17 +87,16 @@ class Splitter:
         can_be_cut = (
             self._is_read[:, None] & (width > _FINEST * np.maximum(np.abs(low), np.abs(high))) & (width > 1e-300)
         )
-        scores = np.nan_to_num(self._influence[:, None] * width + (0 if gains is None else gains)) * can_be_cut
+        scores = np.nan_to_num((self._influence * (1 + self._is_cornered))[:, None] * width + (0 if gains is None else gains)) * can_be_cut
         shares = np.where(can_be_cut, width / np.where(whole > 0, whole, 1.0), 0.0)
         chosen = np.where(scores.max(axis=0) > 0, scores.argmax(axis=0), shares.argmax(axis=0))
         return [at if can_be_cut[at, box] else None for box, at in enumerate(chosen.tolist())]
 
     def parts(self, low: Floats, high: Floats, coordinate: int) -> Iterator[tuple[Floats, Floats]]:
-        """Boxes among which is a best point of the box: one for each corner of a row where that will do, or two halves."""
-        row = self._rows.get(coordinate)
-        is_plain = self._goal.is_linear_in_rows and self._goal.formula_count == 1
-        if is_plain and row is not None and len(row) <= _LONGEST_CORNERED and row[0] not in self._linked:
-            for corner in rows.corners(low[row], high[row]):
+        """Boxes among which is a best point of the box: one for each end or corner where that will do, or two halves."""
+        if self._is_cornered[coordinate]:
+            row = self._rows.get(coordinate, [coordinate])
+            for corner in rows.corners(low[row], high[row]) if len(row) > 1 else (low[row], high[row]):
                 part = low.copy(), high.copy()
                 part[0][row] = part[1][row] = corner
                 yield part
