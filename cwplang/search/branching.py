@@ -98,11 +98,8 @@ class _Search:
             guesses = np.stack([box.guess for box in boxes], axis=1)[:, is_open]
             gains, guesses = self._try_points(splitter, low, high, bounds, guesses, by_remainders)
 
-            if done >= next_probe and (by_remainders or splitter.has_free_unknowns):
-                if by_remainders and bounds.weights is not None:
-                    splitter.probe_remainders(low[:, 0], high[:, 0], bounds.weights[:, 0])
-                else:
-                    splitter.probe_intervals(low[:, 0], high[:, 0], guesses[:, 0], target)
+            if done >= next_probe and by_remainders and bounds.weights is not None:
+                splitter.probe_remainders(low[:, 0], high[:, 0], bounds.weights[:, 0])
                 next_probe = done + _BOXES_PER_PROBE * int(np.count_nonzero(high[:, 0] > low[:, 0]))
             self._divide(splitter, low, high, bounds._replace(ceiling=ceilings), gains, guesses, target)
             if done >= _TRIAL_BOXES and bounder.linearisation:
@@ -138,8 +135,7 @@ class _Search:
             self._offer(points, values)
         # These are of the formulas that the bounds work on, and so not over the divisor.
         weights = np.eye(len(goal.circuit.outputs))[:, values.argmin(axis=0)]
-        by_slot = goal._replace(has_divisor=False).sensitivities(slots, weights, self._budget)
-        return splitter.disagreements(slots, by_slot, low, high)
+        return splitter.disagreements(slots, goal.sign * weights, low, high)
 
     def _offer(self, points: Floats, values: Floats) -> None:
         least = np.where(np.isnan(points).any(axis=0), -np.inf, values.min(axis=0))

@@ -1,6 +1,5 @@
 """Formulas as layers of like steps, so that NumPy works out a whole layer at once."""
 
-from cwplang.model.table import Mask
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import IntEnum, auto
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from cwplang import limits
 from cwplang.model.rational import Floats
+from cwplang.model.table import Mask
 
 Indices = NDArray[np.int64]
 

@@ -17,13 +17,20 @@ def evaluate(circuit: Circuit, points: Floats) -> Floats:
     return slots
 
 
-def sensitivities(circuit: Circuit, slots: Floats, weights: Floats) -> Floats:
-    """How fast a weighted sum of the outputs changes with each slot. One point may serve a batch of weights."""
+def sensitivities(circuit: Circuit, slots: Floats, weights: Floats, *, gross: bool = False) -> Floats:
+    """How fast a weighted sum of the outputs changes with each slot. One point may serve a batch of weights.
+
+    The `gross` sensitivity counts every path from a slot to the outputs as positive, so that nothing cancels.
+    """
     found = np.zeros((circuit.size, weights.shape[1]))
-    np.add.at(found, circuit.outputs, weights)
+    np.add.at(found, circuit.outputs, np.abs(weights) if gross else weights)
     for layer in reversed(circuit.layers):
         order, starts, operands = layer.gathering
-        passed = _slopes(layer, slots) * found[layer.slots, None]
+        slopes = _slopes(layer, slots)
+        if gross and layer.kind is Kind.MIX:
+            # One probability can rise only as the others fall.
+            slopes[:, : layer.values.shape[1]] -= slots[layer.slots, None]
+        passed = (np.abs(slopes) if gross else slopes) * found[layer.slots, None]
         found[operands] += np.add.reduceat(passed.reshape(len(order), -1)[order], starts)
     return found
 

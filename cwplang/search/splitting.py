@@ -1,14 +1,16 @@
 """Where to cut a box, so that the bounds on its parts fall the most."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from cwplang.model.rational import Floats
+from cwplang.model.table import Mask
 from cwplang.search import points, rows
 from cwplang.search.bounding import Bounder
 from cwplang.search.budget import Budget
-from cwplang.search.circuit import Indices, Kind
+from cwplang.search.circuit import Indices, Kind, Layer
 from cwplang.search.goal import Goal
 from cwplang.search.region import Region
 
@@ -43,43 +45,49 @@ class Splitter:
     def probe_remainders(self, low: Floats, high: Floats, weights: Floats) -> None:
         """Learns each coordinate's influence from one box: how far fixing it takes down the affine remainder."""
         assert self._bounder.linearisation
-        probed = self._bounder.linearisation.free
-        remainders = [
-            weights @ np.minimum(self._bounder.affine_forms(*boxes).remainder[: len(weights)], 1e300)
-            for boxes in self._with_each_fixed(probed, low, high, (low + high) / 2)
-        ]
-        self._learn(probed, np.concatenate(remainders), high - low)
+        probed, width, remainders = self._bounder.linearisation.free, high - low, []
+        places, middle = np.concatenate([[-1], probed]), (low + high)[:, None] / 2
+        for start in range(0, len(places), size := self._bounder.batch_size):
+            is_fixed = np.arange(len(low))[:, None] == places[start : start + size]
+            forms = self._bounder.affine_forms(*(np.where(is_fixed, middle, end[:, None]) for end in (low, high)))
+            remainders.append(weights @ np.minimum(forms.remainder[: len(weights)], 1e300))
+        whole, *without = np.concatenate(remainders)
+        is_wide = width[probed] > 0
+        self._influence[probed[is_wide]] = np.maximum(whole - np.array(without), 0)[is_wide] / width[probed[is_wide]]
 
-    def probe_intervals(self, low: Floats, high: Floats, point: Floats, target: float) -> None:
-        """The same for the bound by intervals, and only of the unknowns: `disagreements` does for the rows."""
-        probed = np.flatnonzero(self._is_read & ~self._is_in_row & (high > low))
-        boxes = self._with_each_fixed(probed, low, high, np.clip(point, low, high))
-        excesses = [np.minimum(self._bounder.by_intervals(*each, target)[0], 1e300) for each in boxes]
-        self._learn(probed, np.concatenate(excesses), high - low)
-
-    def disagreements(self, slots: Floats, by_slot: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        """At a point of each box: how much each row would gain if each mix could take its own, and the best corner."""
-        circuit, gains = self._goal.circuit, np.zeros_like(low)
-        self._budget.spend(30 * len(circuit.layers), 20 * circuit.operand_count * low.shape[1])
-        coordinate = np.full(circuit.size, -1)
-        coordinate[circuit.coordinate_slots] = circuit.coordinates
-        for layer in circuit.layers:
-            if layer.kind is Kind.MIX:
-                read = coordinate[layer.probabilities]
-                is_judged = (read[:, 0] >= 0) & self._is_in_row[read[:, 0]]
-                read, values = read[is_judged], slots[layer.values[is_judged]] * by_slot[layer.slots][is_judged, None]
-                is_used = (read >= 0)[..., None]
-                np.add.at(gains, read[:, 0], rows.greatest_average(low[read] * is_used, high[read] * is_used, values))
-        slopes = points.gradient(circuit, by_slot, len(low))
+    def disagreements(self, slots: Floats, weights: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """At a point of each box: what each input would gain if each of its uses could set it, and the best corner."""
+        circuit, count = self._goal.circuit, len(low)
+        self._budget.spend(60 * len(circuit.layers), 50 * circuit.operand_count * low.shape[1])
+        net, gross = (points.sensitivities(circuit, slots, weights, gross=each) for each in (False, True))
+        slopes = points.gradient(circuit, net, count)
         corners = self._region.best_corner(slopes, low, high)[0]
+        gains = np.where(
+            self._is_in_row[:, None], 0.0, (points.gradient(circuit, gross, count) - np.abs(slopes)) * (high - low) / 2
+        )
+        for layer, is_judged, read in self._judged_mixes:
+            values, ends = slots[layer.values[is_judged]], (each[read] * (read > 0)[..., None] for each in (low, high))
+            up, down = rows.greatest_average(
+                *(each[:, :, None] for each in ends), np.stack([values, -values], 2)
+            ).swapaxes(0, 1)
+            own_net, own_gross = net[layer.slots][is_judged], gross[layer.slots][is_judged]
+            np.add.at(gains, read[:, 0], (own_gross + own_net) / 2 * up + (own_gross - own_net) / 2 * down)
         for table in self._region.rows:
-            parts = corners[table] * slopes[table]
-            gain = gains[table[:, 0]] - parts.sum(axis=1)
+            gain, width = gains[table[:, 0]], (high - low)[table]
             # It goes to the row's widest side, which is the one to halve.
-            width = (high - low)[table]
-            gain = np.where(gain > 1e-13 * np.abs(parts).sum(axis=1), gain, 0.0)
-            gains[table] = gain[:, None] * (width == width.max(axis=1, keepdims=True))
+            is_widest = width == width.max(axis=1, keepdims=True)
+            together = (corners[table] * slopes[table]).sum(axis=1)
+            gains[table] = np.where(gain - together > 1e-12 * np.abs(gain), gain - together, 0.0)[:, None] * is_widest
         return gains, corners
+
+    @cached_property
+    def _judged_mixes(self) -> list[tuple[Layer, Mask, Indices]]:
+        """For each layer of mixes: which take a row of coordinates, and those coordinates, with 0 for padding."""
+        circuit = self._goal.circuit
+        coordinate = np.zeros(circuit.size, np.int64)
+        coordinate[circuit.coordinate_slots] = circuit.coordinates
+        reads = [(layer, coordinate[layer.probabilities]) for layer in circuit.layers if layer.kind is Kind.MIX]
+        return [(layer, mask, read[mask]) for layer, read in reads if (mask := self._is_in_row[read[:, 0]]).any()]
 
     def choose(self, low: Floats, high: Floats, gains: Floats | None) -> list[int | None]:
         """The coordinate to cut in each box. None if the box is as good as a point."""
@@ -87,7 +95,12 @@ class Splitter:
         can_be_cut = (
             self._is_read[:, None] & (width > _FINEST * np.maximum(np.abs(low), np.abs(high))) & (width > 1e-300)
         )
-        scores = np.nan_to_num((self._influence * (1 + self._is_cornered))[:, None] * width + (0 if gains is None else gains)) * can_be_cut
+        scores = (
+            np.nan_to_num(
+                (self._influence * (1 + self._is_cornered))[:, None] * width + (0 if gains is None else gains)
+            )
+            * can_be_cut
+        )
         shares = np.where(can_be_cut, width / np.where(whole > 0, whole, 1.0), 0.0)
         chosen = np.where(scores.max(axis=0) > 0, scores.argmax(axis=0), shares.argmax(axis=0))
         return [at if can_be_cut[at, box] else None for box, at in enumerate(chosen.tolist())]
@@ -105,20 +118,3 @@ class Splitter:
         lower[coordinate] = upper[coordinate] = (low[coordinate] + high[coordinate]) / 2
         yield low.copy(), lower
         yield upper, high.copy()
-
-    def _with_each_fixed(
-        self,
-        probed: Indices,
-        low: Floats,
-        high: Floats,
-        point: Floats,
-    ) -> Iterator[tuple[Floats, Floats]]:
-        """In batches: the box itself, and then the box with each coordinate at the point's value."""
-        places = np.concatenate([[-1], probed])
-        for start in range(0, len(places), size := self._bounder.batch_size):
-            is_fixed = np.arange(len(low))[:, None] == places[start : start + size]
-            yield np.where(is_fixed, point[:, None], low[:, None]), np.where(is_fixed, point[:, None], high[:, None])
-
-    def _learn(self, probed: Indices, measures: Floats, width: Floats) -> None:
-        is_wide = width[probed] > 0
-        self._influence[probed[is_wide]] = np.maximum(measures[0] - measures[1:], 0)[is_wide] / width[probed[is_wide]]
