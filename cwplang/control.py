@@ -1,6 +1,7 @@
 """Stopping, watching and sharing out long work."""
 
 import os
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,11 @@ _TICK = 0.1
 
 class Cancelled(Exception):
     pass
+
+
+def read_effort(text: str) -> float | None:
+    """The effort that some text gives, if it is a plain number above 0."""
+    return float(text) or None if re.fullmatch(r"[0-9]{0,5}\.?[0-9]{1,9}", text) else None
 
 
 class Control:

@@ -36,7 +36,6 @@ from cwplang import limits, queries, vocabulary
 from cwplang.cli.main import COMMANDS
 from cwplang.cli.status import Status
 from cwplang.diagnostics import Code
-from cwplang.lp import bilinear
 from cwplang.queries.result import Interval, Ref, Result
 
 DOCS = ROOT / "docs"
@@ -151,7 +150,6 @@ def test_the_limits_stated_are_those_enforced():
     sizes = {name: value for name, value in vars(limits).items() if name.isupper()}
     for name, value in sizes.items():
         assert (f"| {value >> 20} MB |" if name.endswith("BYTES") else f"| {value:,} |") in page, name
-    assert f"{bilinear.SECONDS} seconds" in page
 
 
 @pytest.mark.parametrize(
@@ -160,6 +158,8 @@ def test_the_limits_stated_are_those_enforced():
         ("bias_correction", ["carry_the_risk"]),
         ("flood_barrier", ["nothing", "low", "medium"]),
         ("lawsuit", ["settle"]),
+        ("investment_spreadsheet", ["build"]),
+        ("markov_cost_effectiveness", ["new_drug"]),
         ("panel", ["run_on"]),
         ("plant_size", ["small", "large"]),
         ("product_launch", ["launch", "license"]),

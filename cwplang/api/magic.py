@@ -15,6 +15,7 @@ from cwplang.api.data import Frame
 from cwplang.api.errors import ModelError
 from cwplang.api.results import Results
 from cwplang.api.running import answer, checked, raising
+from cwplang.control import Control
 from cwplang.diagnostics import Code, Diagnostic, Problem, Source, Span, closest
 from cwplang.model.rational import read_number
 from cwplang.render.terminal import printed
@@ -56,7 +57,7 @@ class _Magic:
                 source, more = Source("<earlier cells>", earlier.text, is_aside=True), [source]
                 _refuse_redefinition(more[0], {*earlier.data, *_lets(source)} - bindings.keys(), options["--after"])
             try:
-                results = answer(source, more, values, tables, None, is_cell=True)
+                results = answer(source, more, values, tables, Control(), is_cell=True)
             except ModelError as error:
                 raise ModelError(map(self._advised, error.diagnostics), error.answers) from None
         if results.diagnostics:

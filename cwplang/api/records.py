@@ -45,14 +45,16 @@ def _rank(result: Data) -> Records:
 
 def _bounds(result: Data) -> Records:
     has_experts = any(row["envelope"] for row in result["bounds"])
-    return _flat(
-        result["bounds"], "term", "lower", "upper", "level", "compromise", ranges=["envelope"] if has_experts else []
-    )
+    is_unproved = not all(row["proved"] for row in result["bounds"])
+    ranges = [key for key, is_shown in (("envelope", has_experts), ("reached", is_unproved)) if is_shown]
+    return _flat(result["bounds"], "term", "lower", "upper", "level", "compromise", ranges=ranges)
 
 
 def _reconcile(result: Data) -> Records:
     rows = [[name, value, *ends] for name, values in result["distribution"].items() for value, ends in values.items()]
-    return ["variable", "value", "lower", "upper"], rows
+    return ["variable", "value", "lower", "upper"], rows + [
+        [name, None, *ends] for name, ends in result["unknowns"].items()
+    ]
 
 
 def _posterior(result: Data) -> Records:
@@ -75,6 +77,17 @@ def _ask(result: Data) -> Records:
     return _flat(rows, "term", "lower", "upper", "left", "decision", ranges=("best",))
 
 
+def _infer(result: Data) -> Records:
+    is_searched = result["confidence"] is None
+    return _flat([result], "judgment", *(("holds_to", "distance", "proved") if is_searched else ("confidence",)))
+
+
+def _explain(result: Data) -> Records:
+    if result["over_settings"]:
+        return _flat(result["inputs"], "input", "value", ranges=("stated", "limits"))
+    return _flat(result["against"], *_REF, "stake", "stated", "needed")
+
+
 def _sweep(result: Data) -> Records:
     rows = [
         [*cell["values"].values(), name, distance, name in cell["best"]]
@@ -90,10 +103,10 @@ _TABLES: dict[str, Callable[[Data], Records]] = {
     "rank": _rank,
     "bounds": _bounds,
     "mbr": lambda result: (["x", "risk"], result["points"]),
-    "infer": lambda result: _flat([result], "judgment", "confidence"),
+    "infer": _infer,
     "posterior": _posterior,
     "show": lambda result: _flat(result["bounds"], *_REF, "term", "side", "number", "confidence"),
-    "explain": lambda result: _flat(result["against"], *_REF, "stake", "stated", "needed"),
+    "explain": _explain,
     "choose": _choose,
     "ask": _ask,
     "value": lambda result: _flat([result], "of", "lower", "upper"),

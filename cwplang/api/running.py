@@ -30,11 +30,13 @@ def run(
     tables: Tables | None = None,
     queries: str | Iterable[str] = (),
     jobs: int | None = None,
+    effort: float = 1,
 ) -> Results:
     """Answers a model, or raises ModelError. The paths in its text are relative to the current folder.
 
     `values` binds names to numbers or flat arrays, and overrides a top-level `let`. `tables` stands DataFrames or lists
-    of dicts in for the files that the text names. `queries` replace the model's own. `jobs` is the number of threads.
+    of dicts in for the files that the text names. `queries` replace the model's own. `jobs` is the number of threads,
+    and `effort` multiplies the budget of each search over chances and unknowns.
     """
     with raising():
         source = checked("<text>", text)
@@ -42,7 +44,7 @@ def run(
             raise Problem(
                 Code.UNREADABLE_FILE, None, "`run` takes a model's text, not a path", "for a file, call `load`"
             )
-        return _warned(answer(source, _queries(queries), values, tables, jobs))
+        return _warned(answer(source, _queries(queries), values, tables, _control(jobs, effort)))
 
 
 def load(
@@ -52,20 +54,23 @@ def load(
     tables: Tables | None = None,
     queries: str | Iterable[str] = (),
     jobs: int | None = None,
+    effort: float = 1,
 ) -> Results:
     """As `run`, for the model in a file. The paths in it are relative to its folder."""
     with raising():
-        return _warned(answer(files.read_model(Path(path)), _queries(queries), values, tables, jobs))
+        return _warned(answer(files.read_model(Path(path)), _queries(queries), values, tables, _control(jobs, effort)))
 
 
 class Session:
     """A model that grows a call at a time, as in the REPL. A call that fails leaves it as it was."""
 
-    def __init__(self, *, values: Values | None = None, tables: Tables | None = None, jobs: int | None = None) -> None:
+    def __init__(
+        self, *, values: Values | None = None, tables: Tables | None = None, jobs: int | None = None, effort: float = 1
+    ) -> None:
         watch = Watch()
         with raising():
             self._loader, self._bound = _data(values, tables, watch)
-        core = session.Session(loader=self._loader, values=self._bound, control=_control(jobs))
+        core = session.Session(loader=self._loader, values=self._bound, control=_control(jobs, effort))
         self._workspace = Workspace.start(core, "<session>", watch)
 
     @property
@@ -174,13 +179,13 @@ def answer(
     more: Sequence[Source],
     values: Values | None,
     tables: Tables | None,
-    jobs: int | None,
+    control: Control,
     *,
     is_cell: bool = False,
 ) -> Results:
     """`more` goes on from the source, and replaces its queries."""
     loader, exact = _data(values, tables)
-    core = session.Session(loader=loader, values=exact, control=_control(jobs), is_interactive=is_cell)
+    core = session.Session(loader=loader, values=exact, control=control, is_interactive=is_cell)
     results, diagnostics = core.control.run(lambda: core.run(source, more))
     if results or not session.has_errors(diagnostics):
         diagnostics += tuple(loader.unused(exact, [source, *more]))
@@ -207,10 +212,12 @@ def _data(
     return StandIns({} if tables is None else tables, watch), exact_values({} if values is None else values)
 
 
-def _control(jobs: int | None) -> Control:
+def _control(jobs: int | None, effort: float) -> Control:
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be 1 or more, not {jobs}")
-    return Control(jobs)
+    if not 0 < effort <= 1e6:
+        raise ValueError(f"effort must be above 0, and at most a million, not {effort}")
+    return Control(jobs, effort=effort)
 
 
 def _warning(message: str, advice: str) -> Diagnostic:

@@ -14,7 +14,7 @@ from unicodedata import normalize
 
 from cwplang import files
 from cwplang.cli.status import Status, status_of
-from cwplang.control import Control
+from cwplang.control import Control, read_effort
 from cwplang.diagnostics import Code, Diagnostic, Problem, Source
 from cwplang.render.progress import watched
 
@@ -46,13 +46,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         metavar="QUERY",
         help="ask this in place of the file's own queries",
     )
-    add_effort(parser)
+    effort = "multiply the budget of each search over chances and unknowns by N"
+    parser.add_argument("--effort", type=_effort, default=1.0, metavar="N", help=effort)
     parser.add_argument("--jobs", type=_count, metavar="N", help="threads to solve on; the answers don't depend on it")
-
-
-def add_effort(parser: argparse.ArgumentParser) -> None:
-    help = "multiply the budget of each search over chances and unknowns by N (default 1, a few seconds a query)"
-    parser.add_argument("--effort", type=_effort, default=1.0, metavar="N", help=help)
 
 
 def read_source(name: str) -> Source:
@@ -114,9 +110,9 @@ def _query(text: str) -> str:
 
 
 def _effort(text: str) -> float:
-    if not re.fullmatch(r"[0-9]{0,6}\.?[0-9]{1,9}", text) or not float(text):
+    if not (effort := read_effort(text)):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0, such as 10 or 0.5")
-    return float(text)
+    return effort
 
 
 def _count(text: str) -> int:

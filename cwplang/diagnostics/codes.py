@@ -58,5 +58,6 @@ class Code(StrEnum):
     NO_EFFECT = "no-effect"
 
     # Notes
+    MANY_INDEPENDENT = "many-independent"
     REVISED_UTILITY = "revised-utility"
     WEIGHTING_FIT = "weighting-fit"

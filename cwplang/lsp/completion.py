@@ -19,6 +19,7 @@ from cwplang.vocabulary import Kind
 
 _ICONS = {
     Kind.VARIABLE: Icon.Enum,
+    Kind.UNKNOWN: Icon.Variable,
     Kind.VALUE: Icon.EnumMember,
     Kind.LITERAL: Icon.EnumMember,
     Kind.LET: Icon.Constant,

@@ -20,7 +20,7 @@ from cwplang.queries.rank import Ranked, RankResult
 from cwplang.queries.result import Result
 from cwplang.render.answers import describe
 from cwplang.render.answers.caveats import supposing
-from cwplang.render.answers.rank import never_best
+from cwplang.render.answers.rank import distance_text, never_best
 from cwplang.render.numbers import loss, number
 from cwplang.render.prose import Paragraph, Tone, printable, sentence
 from cwplang.semantics.values import kind
@@ -130,7 +130,7 @@ def _worked_out(session: Session, symbols: Symbols, decision: Symbol | None, pat
         for result in answers(ask("rank", (), _clauses(queries, ("given", "by")))):
             assert isinstance(result, RankResult)
             own = [each for each in result.decisions if _bears(each.name, decision.name)]
-            lines += [_as_asked(result, _place(each, len(result.decisions))) for each in own[:_MOST_LINES]] + _more(own)
+            lines += [_as_asked(result, _place(each, result)) for each in own[:_MOST_LINES]] + _more(own)
     if (term := _term(path)) and whole.model:
         clauses = _clauses(path, ("given", "by", "at"))
         is_weight = any(isinstance(node, tree.Call) and node.function.text == "W" for node in path)
@@ -186,9 +186,11 @@ def _holds(outer: Span, inner: Span) -> bool:
     return outer.source is inner.source and outer.start <= inner.start and inner.end <= outer.end
 
 
-def _place(ranked: Ranked, count: int) -> str:
+def _place(ranked: Ranked, result: RankResult) -> str:
+    if ranked.standing is None and ranked.range:
+        return f"{ranked.name} is undecided: its distance is {distance_text(None, ranked.range)}."
     if ranked.standing is None:
-        return never_best(ranked.name, ranked.mixture)
+        return never_best(ranked.name, ranked.mixture, over_settings=result.over_settings)
     confidence = f" with confidence {number(ranked.confidence)}" if ranked.confidence else ""
     distance = loss(ranked.standing) + (" once reconciled" if ranked.reconciled is not None else "")
-    return f"{ranked.name} has distance {distance}: rank {ranked.rank} of {count:,}, {ranked.status}{confidence}."
+    return f"{ranked.name} has distance {distance}: rank {ranked.rank} of {len(result.decisions):,}, {ranked.status}{confidence}."

@@ -30,13 +30,15 @@ def outline(statements: Sequence[tree.Statement], positions: Positions) -> list[
 
     def entries(statement: tree.Statement) -> Iterator[DocumentSymbol]:
         match statement:
-            case tree.Variables(span, names, values):
+            case tree.Variables(span, names, values) | tree.Chance(span, names, values):
                 labels = [each.span for each in values or () if isinstance(each, tree.Name)]
                 members = [entry(label, SymbolKind.EnumMember, label) for label in labels[:_MOST_VALUES]]
                 for name in names:
                     yield entry(name.span, SymbolKind.Enum, span if len(names) == 1 else name.span, None, members)
             case tree.Let(span, name, value):
                 yield entry(name.span, SymbolKind.Constant, span, value.span)
+            case tree.Unknown(span, name, ends):
+                yield entry(name.span, SymbolKind.Variable, span, ends.span)
             case tree.Decision(span, name, payoff):
                 yield entry(name.span, SymbolKind.Function, span, payoff.span)
             case tree.Expert() | tree.Loop() | tree.Carnap() | tree.UtilityJudged():

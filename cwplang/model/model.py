@@ -60,12 +60,19 @@ class Model:
     chances: Mapping[int, Chance] = field(default_factory=dict)
     """By their variables' ids."""
     requirements: tuple[Requirement, ...] = ()
+    gates: Mapping[str, EventNode] = field(default_factory=dict)
+    """The named events that are made of chances."""
     searched: Searched | None = None
 
     @cached_property
     def has_parametric_decisions(self) -> bool:
         """Whether the payoffs hold chances or unknowns."""
         return any(held_by(decision.formula) & PARAMETRIC for decision in self.decisions)
+
+    @property
+    def has_recipe(self) -> bool:
+        """Whether it has any chance or unknown."""
+        return any(variable.role is not Role.ORDINARY for variable in self.beliefs.variables)
 
     def inputs_of(self, roots: Iterable[Numeric | EventNode]) -> list[Variable]:
         """The unknowns, rows and ordinary variables on which the expectations of some nodes depend, as declared."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cwplang.diagnostics import Diagnostic
 from cwplang.model.nodes import EventNode, Numeric, QuantityNode
+from cwplang.model.table import ALWAYS, Event
 from cwplang.model.variable import Row, Variable
 
 
@@ -42,3 +43,5 @@ class Searched(NamedTuple):
     given: EventNode
     rises: Variable | None = None
     """With a judged utility: a variable whose probabilities are its rises. The utilities are written in it."""
+    loss_given: Event = ALWAYS
+    """Where only the utility needs a search, the loss is still Nau's given the condition, and not that of a setting."""

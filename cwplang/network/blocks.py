@@ -14,7 +14,7 @@ from cwplang.model.bound import Bound, Condition, Term
 from cwplang.model.intervals import Intervals
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
-from cwplang.model.table import Event, Scope, spread
+from cwplang.model.table import ALWAYS, Event, Scope, spread
 
 Ends = tuple[fmpq, fmpq]
 
@@ -26,14 +26,17 @@ class Polytope(NamedTuple):
     width: int
     impossible: list[int]
     loss: LinearForm
+    given: LinearForm
+    """The mass that the loss is measured against."""
     masses: dict[Scope, list[LinearForm]]
     """The probability of each cell."""
 
 
 class Block:
-    def __init__(self, engine: Engine, beliefs: Beliefs, scopes: Sequence[Scope]) -> None:
+    def __init__(self, engine: Engine, beliefs: Beliefs, scopes: Sequence[Scope], given: Event) -> None:
         """`beliefs` hold all that bears on the variables of the scopes, reconciled or pooled as need be."""
-        self._beliefs, self._is_exact = beliefs, len(scopes) == 1 and len(scopes[0]) == 1
+        self._beliefs, self._given = beliefs, given
+        self._is_exact = len(scopes) == 1 and len(scopes[0]) == 1 and given is ALWAYS
         self._views = {scope: self._intervals(scope) for scope in scopes}
         self.polytope = None if self._is_exact else self._polytope(engine, scopes)
         """None if the intervals say it all."""
@@ -83,12 +86,15 @@ class Block:
 
     def _polytope(self, engine: Engine, scopes: Sequence[Scope]) -> Polytope:
         terms = [Term(Quantity(), Condition("", next(self._cells(scope)))) for scope in scopes]
+        terms.append(Term(Quantity(), Condition("", self._given)))
         cone = engine.cone(self._beliefs.with_every_bet, terms)
         rows = [row for row in cone.rows if row.sense is not Sense.OFF]
         masses = {
             scope: [cone.expect(Quantity.of(cell), plainly=True) for cell in self._cells(scope)] for scope in scopes
         }
-        return Polytope(rows, cone.width, np.flatnonzero(cone.layout.impossible).tolist(), cone.loss, masses)
+        return Polytope(
+            rows, cone.width, np.flatnonzero(cone.layout.impossible).tolist(), cone.loss, cone.mass(self._given), masses
+        )
 
 
 def _ends(intervals: Intervals, level: fmpq) -> list[Ends]:

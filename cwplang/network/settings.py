@@ -13,12 +13,13 @@ from cwplang.engine.verdict import Contradiction
 from cwplang.lp.constraints import Sense
 from cwplang.lp.form import LinearForm
 from cwplang.model.beliefs import Beliefs
-from cwplang.model.bound import Bound, Side
+from cwplang.model.bound import Bound, Condition, Side, Term
 from cwplang.model.junction import connected
 from cwplang.model.model import Model
 from cwplang.model.origin import Origin
+from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, approximate, from_float
-from cwplang.model.table import ALWAYS, Scope
+from cwplang.model.table import ALWAYS, Event, Scope
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits
 from cwplang.network.blocks import Block, Polytope
@@ -48,6 +49,9 @@ class Settings:
         """The coordinates of each block, which can be set without regard to the others."""
         self._count = coordinates.count
         self._links: list[tuple[_Linear, bool]] = []
+        self._given = model.searched.loss_given if model.searched else ALWAYS
+        self._scaled: tuple[_Linear, _Linear] | None = None
+        """If the loss is given a condition: the loss, and the condition's probability."""
         self._regions: dict[float, Region] = {}
 
         beliefs = model.beliefs
@@ -55,18 +59,19 @@ class Settings:
         if (rises := (len(beliefs.variables),)) in scopes and isinstance(model.utility, Judged):
             scopes.remove(rises)
             self._add(self._with_rising(model.utility, grounding(model.utility.beliefs, [0])), {rises: (0,)})
-        block_of = connected([beliefs.group_of[each] for each in scope] for scope in scopes)
+        block_of = connected([beliefs.group_of[each] for each in (*scope, *self._given.variables)] for scope in scopes)
         linked: dict[int, list[Scope]] = defaultdict(list)
         for scope in scopes:
             linked[block_of[beliefs.group_of[scope[0]]]].append(scope)
         for own in linked.values():
             engine.control.checkpoint()
-            self._add(grounding(beliefs, {each for scope in own for each in scope}), {scope: scope for scope in own})
+            grounds = grounding(beliefs, self._given.variables.union(*own))
+            self._add(grounds, {scope: scope for scope in own}, self._given)
 
         by_length: dict[int, list[range]] = defaultdict(list)
         for row in self._rows.values():
             by_length[len(row)].append(row)
-        self._tables, self._matrix = list(map(np.array, by_length.values())), self._as_matrix()
+        self._tables, self._matrix = list(map(np.array, by_length.values())), _as_matrix(self._links)
 
     @property
     def contradictions(self) -> tuple[Contradiction, ...]:
@@ -76,12 +81,16 @@ class Settings:
         """The settings whose loss is at most a level, which is taken to be no less than the least."""
         if level not in self._regions:
             self._regions = dict(list(self._regions.items())[:2])
-            self._regions[level] = self._region(max(min(from_float(level), ONE), self.least_level))
+            self._regions[level] = self._region(max(from_float(level), self.least_level))
         return self._regions[level]
 
     def _region(self, level: fmpq) -> Region:
         ends = [(ZERO, ZERO)] * self.known + [(ZERO, ONE)] * (self._count - self.known)
-        ends[LEVEL] = level, level
+        ends[LEVEL], links = (level, level), self._matrix
+        if self._scaled:
+            loss, mass = self._scaled
+            room = {key: level * mass.get(key, ZERO) - loss.get(key, ZERO) for key in mass | loss}
+            links = _as_matrix([*self._links, (room, False)])
         for block, scopes in self._blocks:
             for scope, own in scopes.items():
                 found = block.ends(own, level)
@@ -92,19 +101,20 @@ class Settings:
                     low, high = (limits.low + (limits.high - limits.low) * each for each in found[1])
                     ends[self._unknowns[scope[0]]] = low, high
         return Region(
-            approximate([low for low, _ in ends]), approximate([high for _, high in ends]), self._tables, self._matrix
+            approximate([low for low, _ in ends]), approximate([high for _, high in ends]), self._tables, links
         )
 
-    def _add(self, grounds: Grounds, scopes: dict[Scope, Scope]) -> None:
-        block = Block(self._engine, grounds.beliefs, list(scopes.values()))
+    def _add(self, grounds: Grounds, scopes: dict[Scope, Scope], given: Event = ALWAYS) -> None:
+        block = Block(self._engine, grounds.beliefs, list(scopes.values()), given)
         self._blocks.append((block, scopes))
         self._contradictions.update(dict.fromkeys(grounds.contradictions))
-        if grounds.has_sure_loss:
-            least = CredalSet(self._engine.cone(grounds.beliefs), ALWAYS, None).least_level
-            self.least_level, self.has_sure_loss = max(self.least_level, least), True
+        self.has_sure_loss |= grounds.has_sure_loss
+        if grounds.has_sure_loss or given is not ALWAYS:
+            cone = self._engine.cone(grounds.beliefs, [Term(Quantity(), Condition("", given))])
+            self.least_level = max(self.least_level, CredalSet(cone, given, None).least_level)
         first = self._count
         if block.polytope:
-            self._link(block.polytope, scopes)
+            self._link(block.polytope, scopes, is_conditional=given is not ALWAYS)
         own = (each for scope in scopes for each in self._rows.get(scope) or [self._unknowns[scope[0]]])
         self.units.append([*own, *range(first, self._count)])
 
@@ -121,12 +131,12 @@ class Settings:
         self.least_level = max(self.least_level, least.value)
         return grounds._replace(beliefs=beliefs)
 
-    def _link(self, polytope: Polytope, scopes: dict[Scope, Scope]) -> None:
+    def _link(self, polytope: Polytope, scopes: dict[Scope, Scope], *, is_conditional: bool) -> None:
         """Writes a block's rows in the coordinates. A column that is no input's own becomes a further coordinate."""
         columns: dict[int, _Linear] = {0: {None: ONE}, **{each: {} for each in polytope.impossible}}
         equations: list[tuple[LinearForm, _Linear]] = []
         known: list[tuple[LinearForm, _Linear]] = (
-            [(polytope.loss, {LEVEL: ONE})] if len(polytope.loss.entries) == 1 else []
+            [(polytope.loss, {LEVEL: ONE})] if len(polytope.loss.entries) == 1 and not is_conditional else []
         )
         for scope, own in scopes.items():
             known += zip(polytope.masses[own], self._cells(scope))
@@ -149,7 +159,10 @@ class Settings:
 
         self._links += [(written(row.form, {None: row.target}), row.sense is Sense.EQUAL) for row in polytope.rows]
         self._links += [(written(form, value), True) for form, value in equations]
-        self._links.append((written(-polytope.loss, {LEVEL: -ONE}), False))
+        if is_conditional:
+            self._scaled = written(polytope.loss, {}), written(polytope.given, {})
+        else:
+            self._links.append((written(-polytope.loss, {LEVEL: -ONE}), False))
 
     def _cells(self, scope: Scope) -> list[_Linear]:
         """The probability of each cell."""
@@ -164,17 +177,15 @@ class Settings:
         assert isinstance(limits, Limits)
         return limits
 
-    def _as_matrix(self) -> Links | None:
-        links = [
-            (form, is_equality)
-            for form, is_equality in self._links
-            if any(k is not None and v for k, v in form.items())
-        ]
-        entries = [(at, k, v) for at, (form, _) in enumerate(links) for k, v in form.items() if k is not None and v]
-        if not entries:
-            return None
-        rows, columns, values = zip(*entries)
-        least = approximate([-form.get(None, ZERO) for form, _ in links])
-        return Links(
-            np.array(rows), np.array(columns), approximate(values), least, np.array([each for _, each in links])
-        )
+
+def _as_matrix(rows: list[tuple[_Linear, bool]]) -> Links | None:
+    """From each row that is at least 0, and whether it is an equality."""
+    links = [(form, is_equality) for form, is_equality in rows if any(k is not None and v for k, v in form.items())]
+    entries = [(at, k, v) for at, (form, _) in enumerate(links) for k, v in form.items() if k is not None and v]
+    if not entries:
+        return None
+    numbers, columns, values = zip(*entries)
+    least = approximate([-form.get(None, ZERO) for form, _ in links])
+    return Links(
+        np.array(numbers), np.array(columns), approximate(values), least, np.array([each for _, each in links])
+    )

@@ -26,6 +26,6 @@ def answer(engine: Engine, step: plan.Step) -> Result:
         impossible=result.impossible or impossible_conditions(engine, step),
         settle=model.beliefs.settling,
         pooled=len(model.beliefs.experts) > 1 and model.beliefs.settling is Settling.EVENLY,
-        over_settings=model.searched is not None,
+        over_settings=bool(model.searched) and model.has_recipe,
         learned=step.compares_decisions and model.decisions_rest_on_cases,
     )

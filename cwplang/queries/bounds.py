@@ -11,6 +11,7 @@ from cwplang.engine.groups import Engine
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
 from cwplang.model.plan import Asked, Bounds
+from cwplang.model.variable import Role
 from cwplang.queries.result import Interval, Result, interval, real
 from cwplang.solvers import solver_for
 from cwplang.solvers.interface import Range
@@ -34,6 +35,8 @@ class TermBounds(NamedTuple):
     """Its values at two settings or distributions that were found. `lower` and `upper` are what is proved."""
     proved: bool = True
     """Whether the two agree. If not, a search ran out of effort."""
+    says_nothing: bool = False
+    """Whether it is a probability from 0 to 1, in a group of several ordinary variables."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +76,20 @@ def _bounds(asked: Asked, found: Range, silent: tuple[str, ...]) -> TermBounds:
         found.is_filled,
         reached,
         found.is_settled,
+        says_nothing=(lower, upper) == (0, 1) and found.level == 0 and _could_multiply(asked),
     )
+
+
+def _could_multiply(asked: Asked) -> bool:
+    beliefs, summands = asked.beliefs, asked.term.wording.summands
+    linked = {
+        each
+        for group in beliefs.groups_about(asked.term.variables)
+        for bound in group.bounds
+        for each in bound.variables
+    }
+    is_probability = len(summands) == 1 and summands[0].function == "P"
+    return is_probability and len(linked) > 1 and all(beliefs.variables[each].role is Role.ORDINARY for each in linked)
 
 
 def _silent(asked: Asked, judges: Callable[[Beliefs], dict[object, set[str]]]) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from cwplang.model.plan import Show
 from cwplang.model.table import spread
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits
+from cwplang.queries.dependence import Part, parts_of
 from cwplang.queries.payoffs import payoff_limits
 from cwplang.queries.result import Interval, Ref, Result, interval, real
 
@@ -41,8 +42,8 @@ class ShownDecision(NamedTuple):
 class ShowResult(Result):
     query = "show"
     variables: dict[str, tuple[str, ...]]
-    chances: dict[str, tuple[str, ...]]
-    """The parents of each variable that is a chance."""
+    network: tuple[Part, ...]
+    """Empty without chances or unknowns."""
     unknowns: dict[str, Interval]
     assumptions: tuple[Ref, ...]
     stakes: Stakes
@@ -62,7 +63,7 @@ def answer(_: Engine, model: Model, __: Show) -> ShowResult:
     ranges = [payoff_limits(model, decision) for decision in model.decisions]
     return ShowResult(
         variables={variable.name: variable.values for variable in beliefs.variables if variable.is_declared},
-        chances={c.variable.name: tuple(each.name for each in c.parents) for c in model.chances.values()},
+        network=tuple(parts_of(model)) if model.has_recipe else (),
         unknowns={each.name: interval(each.low, each.high) for each in beliefs.variables if isinstance(each, Limits)},
         assumptions=tuple(Ref.at(origin, origin.span.text) for _, origin in beliefs.possibility.assumptions),
         stakes=beliefs.stakes,

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cwplang import vocabulary
+from cwplang.control import read_effort
 from cwplang.diagnostics import closest, listed
 from cwplang.repl import editing, filing, unsaved
 from cwplang.repl.screen import Refusal
@@ -98,6 +99,15 @@ def _help(shell: Shell, topic: str) -> None:
         raise Refusal(f"there is no help on {topic}", f"did you mean {meant}?" if meant else "`:help` lists the topics")
 
 
+def _effort(shell: Shell, argument: str) -> None:
+    control = shell.session.control
+    if argument:
+        if not (effort := read_effort(argument)):
+            raise Refusal(f"{argument} is not a number above 0", "write it as in `:effort 10`")
+        control.effort = effort
+    shell.screen.line(f"Each search has {control.effort:g} times its usual budget.")
+
+
 def _quit(_: Shell, __: str) -> None:
     raise Quit
 
@@ -112,6 +122,7 @@ COMMANDS = {
         editing.drop, "N", "takes out the statement on line N",
         "N may be `3`, `3, 5` or `3-7`. A block goes as a whole. A line that later ones need can't go alone."),
     "run": Command(editing.run, "", "answers the whole model, as `cwp run` would"),
+    "effort": Command(_effort, "[N]", "multiplies the budget of each search over chances and unknowns by N"),
     "load": Command(
         filing.load, "[FILE]", "puts a file's model in place of this one",
         "Without a name, it reads the same file again. `:run` answers the file's queries."),

@@ -12,6 +12,7 @@ from cwplang.model.origin import Origin
 from cwplang.model.plan import Check, Step
 from cwplang.model.table import TooManyCells
 from cwplang.model.utility import Judged
+from cwplang.model.variable import Limits
 from cwplang.queries.result import real
 from cwplang.render.numbers import loss
 from cwplang.render.prose import lines
@@ -61,11 +62,13 @@ def has_judgments(model: Model) -> bool:
 def counts(model: Model | None) -> str:
     if not model or not (model.beliefs.variables or model.decisions):
         return "no variables yet"
-    variables, experts = model.beliefs.variables, model.beliefs.experts
+    variables, experts = [each for each in model.beliefs.variables if each.is_declared], model.beliefs.experts
+    unknowns = sum(isinstance(each, Limits) for each in model.beliefs.variables)
     states = prod(len(variable.values) for variable in variables)
     parts = [plural(len(variables), "variable")] if len(variables) > 1 else []
-    if states < _MOST_STATES_COUNTED:
+    if states < _MOST_STATES_COUNTED and (variables or not unknowns):
         parts.append(plural(states, "state"))
+    parts += [plural(unknowns, "unknown")] if unknowns else []
     parts += [plural(len(model.decisions), "decision"), plural(len(model.beliefs.bounds), "bound")]
     return ", ".join(parts + ([plural(len(experts), "expert")] if experts else []))
 

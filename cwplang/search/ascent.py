@@ -11,6 +11,7 @@ from cwplang.search.relaxation import Relaxation, tightened
 
 _MOST_STEPS = 100
 _STEPS_WHEN_SPENT = 12
+_REACHES = 0.02, 0.15, 1.0
 _GAIN = 1e-10
 """A step that promises less than this share of the value is not taken."""
 _NOISE = 1e-11
@@ -30,9 +31,7 @@ class Ascent:
         """A local best, from a point of some other region of the same coordinates, or else from the middle."""
         region = self._region
         if guess is not None or region.links:
-            guess = region.middle(region.low, region.high) if guess is None else np.clip(guess, region.low, region.high)
-            values, slopes = self._tangents(guess)
-            start = self._step(values, slopes, guess, region.low, region.high)[0] if values.min() > -np.inf else None
+            start = self._inside(region.middle(region.low, region.high) if guess is None else region.nearest(guess))
             if start is not None and (found := self.from_point(start)).value > -np.inf:
                 return found
         inside = tightened(region, self._goal.circuit.coordinates, self._budget)[1]
@@ -62,6 +61,19 @@ class Ascent:
             if gain > 0:
                 point, values, slopes = other, new_values, new_slopes
         return Found(float(values.min()), point, self._noise(slopes[values.argmin()], point))
+
+    def _inside(self, point: Floats) -> Floats | None:
+        """A point nearby that meets the links, so that a search which was doing well keeps its place."""
+        region = self._region
+        if not region.links or not self._relaxation:
+            return point
+        values, slopes = self._tangents(point)
+        for share in _REACHES if values.min() > -np.inf else ():
+            reach = share * self._width
+            box = np.maximum(region.low, point - reach), np.minimum(region.high, point + reach)
+            if (found := self._step(values, slopes, point, *box)[0]) is not None:
+                return found
+        return None
 
     def _tangents(self, point: Floats) -> tuple[Floats, Floats]:
         goal = self._goal

@@ -11,7 +11,7 @@ from cwplang.model.rational import Floats
 from cwplang.search.ascent import Ascent
 from cwplang.search.bounding import Bounder, Bounds
 from cwplang.search.budget import Budget
-from cwplang.search.goal import Found, Goal
+from cwplang.search.goal import Found, Goal, Outcome
 from cwplang.search.region import TRIAL, Region
 from cwplang.search.relaxation import tightened
 from cwplang.search.splitting import Splitter
@@ -23,14 +23,6 @@ _MANY_ROWS = 24
 _TRIAL_BOXES = 200
 """A kind of bound that has been the better in none of so many boxes is dropped."""
 _BOXES_PER_PROBE = 6
-
-
-class Outcome(NamedTuple):
-    best: Found
-    ceiling: float
-    """No point of the region is higher."""
-    is_settled: bool
-    """Whether that is no more than the target."""
 
 
 class _Box(NamedTuple):

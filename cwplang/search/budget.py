@@ -11,7 +11,7 @@ _PER_QUERY = 8.0
 """A unit of work is about a second on an ordinary machine."""
 _CALL, _NUMBER = 1.5e-6, 1.2e-9
 """The work of one call to NumPy, and of each number that it goes through."""
-_HEAD_START = 2.0
+_HEAD_START = 4.0
 """Most searches need little of their share, so each may take more."""
 
 

@@ -84,10 +84,10 @@ class Circuit(NamedTuple):
         slots[self.coordinate_slots] = coordinates[self.coordinates]
         return slots
 
-    def is_linear_in(self, coordinates: Indices) -> Mask:
-        """For each coordinate, whether every output is linear in it when all else is fixed."""
-        degrees = np.zeros((self.size, len(coordinates)), np.uint8)
-        degrees[self.coordinate_slots] = self.coordinates[:, None] == coordinates
+    def is_linear_in(self, sets: Mask) -> Mask:
+        """For each column of coordinates, whether every output is linear in those together when all else is fixed."""
+        degrees = np.zeros((self.size, sets.shape[1]), np.uint8)
+        degrees[self.coordinate_slots] = sets[self.coordinates]
         for layer in self.layers:
             own = degrees[layer.operands]
             if layer.kind in (Kind.MIX, Kind.PRODUCT):

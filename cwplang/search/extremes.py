@@ -1,15 +1,17 @@
 """The two ends of a goal's range, and whether a goal can reach 0."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from cwplang.lp.constraints import Unverified
 from cwplang.model.rational import Floats
+from cwplang.search import bilinear
 from cwplang.search.ascent import Ascent
-from cwplang.search.branching import Outcome, search
+from cwplang.search.branching import search
 from cwplang.search.budget import Budget
-from cwplang.search.goal import Found, Goal
+from cwplang.search.goal import Found, Goal, Outcome
 from cwplang.search.region import Region
 
 PRECISION = 2e-7
@@ -72,7 +74,11 @@ def is_met(found: Found, *, strictly: bool = False) -> bool:
 
 def reaches_zero(goal: Goal, region: Region, start: Found, budget: Budget, *, strictly: bool = False) -> Outcome:
     """Ends with a point that `is_met`, or is settled if there is none, or else has run out of budget."""
-    return search(goal, region, start, lambda best: _threshold(best, strictly), budget)
+    target = partial(_threshold, strictly=strictly)
+    found = bilinear.search(goal, region, start, target, budget)
+    if found and (found.is_settled or is_met(found.best, strictly=strictly) or budget.left <= 0):
+        return found
+    return search(goal, region, found.best if found else start, target, budget)
 
 
 def local_best(goal: Goal, region: Region, guess: Floats | None, budget: Budget) -> Found:

@@ -19,6 +19,16 @@ class Found(NamedTuple):
     """A value this close to 0 may be a tie."""
 
 
+class Outcome(NamedTuple):
+    """How a global search ended."""
+
+    best: Found
+    ceiling: float
+    """No point of the region is higher."""
+    is_settled: bool
+    """Whether that is no more than the target."""
+
+
 class Goal(NamedTuple):
     circuit: Circuit
     has_divisor: bool = False

@@ -42,6 +42,32 @@ class Region:
         low[coordinate] = high[coordinate] = value
         return replace(self, low=low, high=high)
 
+    def nearest(self, point: Floats) -> Floats:
+        """A point of the box and the rows that is close to any other. It may break the links."""
+        found = np.clip(point, self.low, self.high)
+        for table in self.rows:
+            clipped, is_over = found[table], found[table].sum(axis=1, keepdims=True) > 1
+            ends = np.where(is_over, self.low[table], clipped), np.where(is_over, clipped, self.high[table])
+            found[table] = np.where((clipped == point[table]).all(axis=1, keepdims=True), clipped, rows.middle(*ends))
+        return found
+
+    def without(self, block: Indices) -> "Region":
+        """The same box, but for the rows and links of some coordinates that are tied to no others."""
+        tables, links = [table[~np.isin(table, block).any(axis=1)] for table in self.rows], self.links
+        if links:
+            is_kept = ~np.isin(np.arange(len(links.least)), links.rows[np.isin(links.columns, block)])
+            own, number = is_kept[links.rows], np.cumsum(is_kept) - 1
+            links = Links(
+                number[links.rows[own]],
+                links.columns[own],
+                links.entries[own],
+                links.least[is_kept],
+                links.is_equality[is_kept],
+            )
+        return replace(
+            self, rows=[each for each in tables if len(each)], links=links if links and len(links.least) else None
+        )
+
     # These take any boxes within the region, and ignore the links.
 
     def middle(self, low: Floats, high: Floats) -> Floats:

@@ -37,7 +37,9 @@ class Splitter:
         if goal.formula_count == 1:
             is_linked = np.isin(np.arange(count), region.links.columns if region.links else [])
             if goal.circuit.size * len(unknowns) <= _MOST_DEGREES:
-                self._is_cornered[unknowns] = goal.circuit.is_linear_in(unknowns) & ~is_linked[unknowns]
+                self._is_cornered[unknowns] = (
+                    goal.circuit.is_linear_in(np.arange(count)[:, None] == unknowns) & ~is_linked[unknowns]
+                )
             for table in region.rows:
                 if goal.is_linear_in_rows and table.shape[1] <= _LONGEST_CORNERED:
                     self._is_cornered[table] = ~is_linked[table].any(axis=1, keepdims=True)
@@ -66,10 +68,9 @@ class Splitter:
             self._is_in_row[:, None], 0.0, (points.gradient(circuit, gross, count) - np.abs(slopes)) * (high - low) / 2
         )
         for layer, is_judged, read in self._judged_mixes:
-            values, ends = slots[layer.values[is_judged]], (each[read] * (read > 0)[..., None] for each in (low, high))
-            up, down = rows.greatest_average(
-                *(each[:, :, None] for each in ends), np.stack([values, -values], 2)
-            ).swapaxes(0, 1)
+            values = slots[layer.values[is_judged]]
+            least, most = ((each[read] * (read > 0)[..., None])[:, :, None] for each in (low, high))
+            up, down = rows.greatest_average(least, most, np.stack([values, -values], 2)).swapaxes(0, 1)
             own_net, own_gross = net[layer.slots][is_judged], gross[layer.slots][is_judged]
             np.add.at(gains, read[:, 0], (own_gross + own_net) / 2 * up + (own_gross - own_net) / 2 * down)
         for table in self._region.rows:

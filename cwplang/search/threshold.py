@@ -61,8 +61,8 @@ def threshold(demand: Demand, hard: float, easy: float, precision: float, budget
             return Threshold(hard, hard, met.point if reached == hard else again.point)
         reached, met = _crossing(demand, hard, max(missed.margin, again.margin), reached, met, budget)
         gap = abs(reached - hard)
-        beyond = hard if gap <= precision / 1000 else reached + np.sign(hard - easy) * min(precision / 2, gap / 10)
-        found = demand.decide(beyond, met.point, budget.part(0.7))
+        beyond = hard if gap <= precision / 1000 else reached + np.sign(hard - easy) * min(0.9 * precision, gap / 10)
+        found = demand.decide(beyond, met.point, budget.part(0.85))
         if found.is_impossible:
             return Threshold(beyond, reached, met.point)
         if not found.is_met:

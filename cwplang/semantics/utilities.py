@@ -91,15 +91,11 @@ def pinned(context: Context, utility: Curve | Judged, amounts: Sequence[Real], s
     return curve
 
 
-def for_comparing(context: Context, model: Model, span: Span, *, may_stay_judged: bool = False) -> Model:
+def for_comparing(context: Context, model: Model, span: Span) -> Model:
     """The model with its decisions' utilities worked out."""
     if model.utility is None:
         return model
     uses = [(amounts_of(context, each.formula, each.origin.span), each.origin.span) for each in model.decisions]
-    if isinstance(model.utility, Judged) and may_stay_judged:
-        for amounts, place in uses:
-            require_covered(model.utility, amounts, place)
-        return model
     curve = curve_for(context, model.utility, (amount for amounts, _ in uses for amount in amounts))
     require_suitable(context, curve, uses, span)
     rounding = lower.alike({})

@@ -2,7 +2,6 @@
 
 from cwplang.engine.groups import Engine
 from cwplang.model.model import Model
-from cwplang.model.variable import Role
 from cwplang.solvers.interface import Solver
 from cwplang.solvers.linear.solver import LinearSolver
 
@@ -10,7 +9,7 @@ from cwplang.solvers.linear.solver import LinearSolver
 def solver_for(engine: Engine, model: Model) -> Solver:
     """The solver that can answer about a model."""
     linear = LinearSolver(engine, model)
-    if not model.searched and all(each.role is Role.ORDINARY for each in model.beliefs.variables):
+    if not model.searched and not model.has_recipe:
         return linear
     from cwplang.solvers.settings.solver import SettingsSolver
 

@@ -190,3 +190,9 @@ def tied(orders: dict[int, Order]) -> list[int]:
     """Those whose order is another's too."""
     runs = [list(run) for _, run in groupby(sorted(orders, key=orders.__getitem__), orders.__getitem__)]
     return [each for run in runs if len(run) > 1 for each in run]
+
+
+def closest(orders: Sequence[Order | None]) -> list[int]:
+    """Those whose order is the least."""
+    least = min(filter(None, orders), default=None)
+    return [at for at, order in enumerate(orders) if order and order == least]

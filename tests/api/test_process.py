@@ -1,19 +1,16 @@
 """What calls from Python leave behind in the caller's process: no memory, no running solve, no log."""
 
-import os
 import signal
 import subprocess
 import sys
 import threading
 import time
-from pathlib import Path
 
 import pytest
-from support import ROOT, diagnostics
+from support import ROOT
 
 import cwplang
-from cwplang.control import Control
-from cwplang.lp import apart
+from cwplang.search.budget import Budget
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 GAMBLE = """
@@ -55,46 +52,23 @@ def test_the_solvers_print_nothing():
     assert (done.stdout, done.stderr) == ("", "")
 
 
-def test_a_helpers_output_goes_nowhere(capfd):
-    assert [apart.call(Control(), os.write, stream, b"noise") for stream in (1, 2)] == [5, 5]
-    assert capfd.readouterr() == ("", "")
+def test_ctrl_c_ends_a_search(monkeypatch):
+    spend, main, calls = Budget.spend, threading.get_ident(), []
 
+    def interrupting(budget, *work):
+        calls.append(work)
+        if len(calls) == 5:
+            signal.pthread_kill(main, signal.SIGINT)
+            time.sleep(0.3)
+        spend(budget, *work)
 
-def spin(marker):
-    """Stands in for a search that never ends."""
-    Path(f"{marker}.new").write_text(str(os.getpid()))
-    Path(f"{marker}.new").rename(marker)
-    while True:
-        time.sleep(0.01)
-
-
-def process_in(marker):
-    while not marker.exists():
-        time.sleep(0.01)
-    return Path("/proc", marker.read_text())
-
-
-@linux_only
-def test_ctrl_c_ends_the_search_before_it_returns(tmp_path, monkeypatch):
-    call, marker, main = apart.call, tmp_path / "pid", threading.get_ident()
-    monkeypatch.setattr(apart, "call", lambda control, *_: call(control, spin, marker))
+    monkeypatch.setattr(Budget, "spend", interrupting)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        threading.Thread(
-            target=lambda: process_in(marker) and signal.pthread_kill(main, signal.SIGINT), daemon=True
-        ).start()
         with pytest.raises(KeyboardInterrupt):
             cwplang.run(GAMBLE)
     finally:
         signal.signal(signal.SIGINT, before)
-    assert not process_in(marker).exists()
-    monkeypatch.undo()
+    stopped_after = len(calls)
     assert cwplang.run(GAMBLE)[0].decisions[1].distance == pytest.approx(3 / 13, abs=1e-4)
-
-
-def test_a_helper_that_dies_is_an_error_and_no_answer(monkeypatch):
-    call = apart.call
-    monkeypatch.setattr(apart, "call", lambda control, *_: call(control, os._exit, 9))
-    (found,) = diagnostics(GAMBLE)
-    assert found["code"] == "unverified"
-    assert found["message"].endswith("its process ended with status 9")
+    assert stopped_after < len(calls) - stopped_after

@@ -9,6 +9,7 @@ import pytest
 from random_models import seeds
 from support import result
 
+from cwplang.control import Control
 from cwplang.diagnostics import Source
 from cwplang.render.terminal import Terminal
 from cwplang.session import Session
@@ -96,21 +97,39 @@ def test_both_sides_give_way_by_the_same_loss():
     assert (less["distance"], less["status"]) == (None, "dominated")
 
 
-def test_easy_cases_need_no_search(monkeypatch):
-    monkeypatch.setattr("cwplang.lp.scip.search", lambda *_: pytest.fail("the search was started"))
-    found = result(GAMBLE.replace("U(50) = 0.8", "U(50) in [0.4, 0.8]"))["decisions"]
-    assert [each["status"] for each in found] == ["preferable", "preferable", "dominated"]
-
-
-def test_out_of_time_gives_a_range_and_never_a_bare_number(monkeypatch):
-    monkeypatch.setattr("cwplang.lp.bilinear.SECONDS", 0)
-    (gamble,) = [each for each in result(GAMBLE)["decisions"] if each["name"] == "gamble"]
-    assert (gamble["status"], gamble["distance"], gamble["rank"]) == ("undecided", None, None)
-    assert gamble["range"][0] <= 3 / 13 <= gamble["range"][1]
+def test_out_of_effort_gives_a_range_and_never_a_bare_number():
+    rng = random.Random(1)
+    text = "\n".join(
+        [
+            "states " + ", ".join(f"s{s}" for s in range(8)) + "; uniform state within 20%",
+            "utility on [0, 100] {",
+            *(f"U({x}) = {(x / 100) ** 0.6:.2f} +/- 0.03" for x in range(20, 100, 20)),
+            "}",
+            *(f"decision d{k} = {[rng.randrange(101) for _ in range(8)]}" for k in range(10)),
+            "rank",
+        ]
+    )
+    settled = {each["name"]: each["distance"] for each in result(text)["decisions"]}
+    hasty = [each for each in result(text, control=Control(effort=1e-6))["decisions"] if each["status"] == "undecided"]
+    assert hasty
+    for each in hasty:
+        assert (each["distance"], each["rank"]) == (None, None)
+        assert each["range"][0] <= (settled[each["name"]] or 1) <= (each["range"][1] or 1) + PRECISION
 
     printed = io.StringIO()
-    Terminal(printed).results(Session().run(Source("model.cwp", GAMBLE)).results)
-    assert "ran out of time" in printed.getvalue()
+    Terminal(printed).results(Session(control=Control(effort=1e-6)).run(Source("model.cwp", text)).results)
+    assert "--effort" in printed.getvalue()
+
+
+@pytest.mark.parametrize("more", ["", "P(c) in [0.1, 0.2]", "assume P(c) = 0.9"])
+def test_given_a_condition_the_loss_is_naus(more):
+    model = (
+        f"states a, b, c; P(a | not c) = 0.5; P(a) <= 0.6; {more}; decision sure = 50; decision gamble = [100, 0, 7]"
+    )
+    # With a utility that is assumed, only the probabilities can give.
+    judged = result(f"{model}; utility on [0, 100] {{ assume U(50) = 0.8 }}; rank given not c")["decisions"]
+    known = result(f"{model}; utility [0: 0, 50: 0.8, 100: 1]; rank given not c")["decisions"]
+    assert [each["distance"] for each in judged] == pytest.approx([each["distance"] for each in known], abs=PRECISION)
 
 
 @pytest.mark.parametrize("more", ["", "decision poor = [0, 40]; P(b) in [0.45, 0.5] @ 0.3"])

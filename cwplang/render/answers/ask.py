@@ -2,7 +2,7 @@
 
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.ask import AskResult, Question
-from cwplang.render.answers.caveats import compromise, level_notice, too_low
+from cwplang.render.answers.caveats import compromise, level_notice, too_low, unproved
 from cwplang.render.numbers import apart, between, least_level, number
 from cwplang.render.prose import Answer, Paragraph, aside, caution, table
 
@@ -36,6 +36,8 @@ def describe(result: AskResult) -> Answer:
         blocks.append(caution(f"Some terms have no range below level {least_level(result.least_level)}."))
     if idle := len(result.questions) - len(shown):
         blocks.append(Paragraph(f"No value of the {plural(idle, 'other term')} would rule a decision out."))
+    if not all(each.proved for each in result.questions):
+        blocks.append(unproved("Each part holds the true one, and some may be too wide."))
     blocks.append(aside("Left: how many decisions could still be best, on average, once the term is known exactly."))
     return Answer(headline, blocks)
 

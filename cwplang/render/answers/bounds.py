@@ -2,10 +2,15 @@
 
 from cwplang.diagnostics import listed
 from cwplang.queries.bounds import BoundsResult, TermBounds
-from cwplang.render.answers.caveats import CONFIDENCE, too_low
+from cwplang.render.answers.caveats import CONFIDENCE, too_low, unproved
 from cwplang.render.numbers import between, ends, loss, number
 from cwplang.render.prose import MOST_ROWS, Answer, Block, aside, caution, table
 
+_MOST_UNPROVED = 5
+_SAYS_NOTHING = (
+    "From 0 to 1 says nothing: variables may depend on one another in any way that you have not ruled out. If each "
+    "depends only on its causes, as in a tree or a network, declare them with `chance`, and they multiply out."
+)
 _FILLED = "Where an expert is silent, her view takes the others' average. Ask with `by` to see what she alone says."
 _BEYOND = (
     "The pool reaches beyond every expert's own answer. Its variables are averaged separately, each by who is surest "
@@ -35,6 +40,11 @@ def describe(result: BoundsResult) -> Answer:
         )
         blocks += table(["term", "lower", "upper", "", "experts span", "did not answer"], rows)
 
+    for each in [each for each in result.bounds if not each.proved][:_MOST_UNPROVED]:
+        reached = between(*each.reached or (0, 0))
+        blocks.append(unproved(f"The bounds on {each.term} are sure, but may be wide: settings reach {reached}."))
+    if any(each.says_nothing for each in result.bounds):
+        blocks.append(aside(_SAYS_NOTHING))
     if any(each.filled for each in result.bounds):
         blocks.append(aside(_FILLED))
     if result.pooled and result.confidence is None and any(map(_is_beyond_every_expert, result.bounds)):
@@ -64,7 +74,10 @@ def _is_beyond_every_expert(found: TermBounds) -> bool:
 
 
 def _ends(found: TermBounds) -> tuple[str, str]:
-    return ("-", "-") if found.lower is None or found.upper is None else ends(found.lower, found.upper)
+    if found.lower is None or found.upper is None:
+        return "-", "-"
+    # The two agree to more digits than are shown, but a proved 0 is off by its allowance for rounding.
+    return ends(*found.reached) if found.proved and found.reached else ends(found.lower, found.upper)
 
 
 def _sentence(found: TermBounds) -> str:

@@ -118,4 +118,15 @@ def compromise(result: Result) -> str:
 
 def unproved(what: str) -> Block:
     """For an answer whose search ran out of effort."""
-    return caution(f"The search ended before its proof did. {what} To go on, raise the effort: `--effort 10`.")
+    return caution(
+        f"The search ended before its proof did. {what} To go on, raise the effort: `--effort 10`, or `:effort 10` at the prompt."
+    )
+
+
+def each_case(result: Result) -> str:
+    """What an answer ranges over."""
+    return "setting" if result.over_settings else "distribution"
+
+
+def share_of_the_way(level: float) -> str:
+    return f"{number(100 * level, 2 if 0.1 <= level < 0.99 else 3)}% of the way to its limit"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.choose import ChooseResult
-from cwplang.render.answers.caveats import compromise, level_notice, too_low
+from cwplang.render.answers.caveats import compromise, each_case, level_notice, too_low, unproved
 from cwplang.render.answers.rank import MOST_SPELT_OUT, spelt_out, strategy
 from cwplang.render.numbers import apart, between, number
 from cwplang.render.prose import Answer, Block, Paragraph, sentence, table
@@ -28,6 +28,8 @@ def describe(result: ChooseResult) -> Answer:
     if folded:
         others = plural(len(folded), "other strategy", "other strategies")
         blocks.append(Paragraph(f"No criterion chooses the {others}."))
+    if not result.proved:
+        blocks.append(unproved("The ranges may be too wide, and each criterion keeps all that it could not rule out."))
     return Answer(sentence(result.given, headline), blocks)
 
 
@@ -64,7 +66,7 @@ def _criteria(result: ChooseResult) -> list[Block]:
         "hurwicz": f"the best blend of the two, optimism {number(result.optimism)}",
         "interval": "its highest reaches every lowest",
         "maximal": "no other is always better",
-        "admissible": "best under some distribution",
+        "admissible": f"best under some {each_case(result)}",
         "regret": f"the least expected shortfall, {number(result.worst_regret or 0)} at worst",
     }
     rows = ([criterion, listed(names), meanings[criterion]] for criterion, names in result.chosen.items())

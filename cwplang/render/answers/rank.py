@@ -7,18 +7,23 @@ from math import inf
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.queries.result import Interval
-from cwplang.render.answers.caveats import CONFIDENCE, basis, lookalikes
+from cwplang.render.answers.caveats import CONFIDENCE, basis, each_case, lookalikes, share_of_the_way, unproved
 from cwplang.render.numbers import apart, loss, number
-from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, caution, sentence, table
+from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, sentence, table
 
 _MEANINGS = {
-    Status.PREFERRED: "preferred: best under every distribution that you allow.",
-    Status.PREFERABLE: "preferable: best under some distribution that you allow.",
+    Status.PREFERRED: "preferred: best under every {} that you allow.",
+    Status.PREFERABLE: "preferable: best under some {} that you allow.",
     Status.QUALIFIED: (
         "qualified: best only if your judgments give way. The distance says how far: the share of your stake that you "
         "would expect to lose on them."
     ),
 }
+
+_IN_SHARES = (
+    "qualified: best only if the inputs move in its favour. The distance is how far they must all go, as a share of the "
+    "way to their limits; `explain` lists them."
+)
 
 _RECONCILED = (
     "The order and the status go by the distance in the reconciled model, where the bounds that clash have given way. "
@@ -58,17 +63,16 @@ def describe(result: RankResult) -> Answer:
     blocks = table(["#", "decision", "distance", "reconciled", "status", ""], rows)
 
     blocks += [block for each in placed[:MOST_SPELT_OUT] for block in strategy(each.name, each.rules)]
-    blocks += [Paragraph(never_best(each.name, each.mixture)) for each in named]
+    blocks += [Paragraph(never_best(each.name, each.mixture, over_settings=result.over_settings)) for each in named]
     if folded := len(dominated) - len(named):
         noun = ("other strategy", "other strategies") if dominated[-1].rules else ("other decision", "")
         blocks.append(Paragraph(f"{plural(folded, *noun)} {'is' if folded == 1 else 'are'} dominated: never best."))
     if undecided:
-        blocks.append(
-            caution(
-                "The search ran out of time, or of precision, for the undecided. Each distance lies in the range shown."
-            )
-        )
-    headline = _headline(result, shown) if placed else "The search ran out of time before it could rank any decision."
+        blocks.append(unproved("Each undecided distance lies in the range shown, whose upper end was reached."))
+    headline = _headline(result, shown) if placed else "The search ended before it could rank any decision."
+    runner_up = next((each for each in placed if each.standing), None)
+    if result.in_shares and runner_up and not undecided and len(result.best) == 1:
+        headline += f" {runner_up.name} wins if every input goes {share_of_the_way(runner_up.standing or 0)}."
     headline += spelt_out(placed[0].rules) if len(result.best) == 1 else ""
     return Answer(sentence(result.given, headline), blocks + _legend(result, placed, shown))
 
@@ -96,7 +100,9 @@ def distance_text(distance: float | None, proved: Interval | None) -> str:
     return "-" if distance is None else loss(distance)
 
 
-def never_best(name: str, mixture: dict[str, float] | None) -> str:
+def never_best(name: str, mixture: dict[str, float] | None, *, over_settings: bool = False) -> str:
+    if over_settings:
+        return f"{name} is never best, at any setting within the limits."
     if not mixture:
         return f"{name} is never best, whatever the probabilities and the utility."
     parts = [f"{number(weight, 3)} {other}" for other, weight in sorted(mixture.items(), key=lambda item: -item[1])]
@@ -119,7 +125,8 @@ def _headline(result: RankResult, shown: dict[float, str]) -> str:
         verb = "is" if len(preferred) == 1 else "tie, and are"
         names, confidence = listed(each.name for each in preferred), min(each.confidence or 0 for each in preferred)
         allowed = "you allow" if is_own else allow
-        return f"{names} {verb} best under every distribution that {allowed}, with confidence {number(confidence)}."
+        firmly = f", with confidence {number(confidence)}" if confidence else ""
+        return f"{names} {verb} best under every {each_case(result)} that {allowed}{firmly}."
     if not first.standing:
         able = [each.name for each in result.decisions if each.standing == 0]
         if len(able) == 1:
@@ -136,8 +143,9 @@ def _headline(result: RankResult, shown: dict[float, str]) -> str:
 
 def _legend(result: RankResult, placed: list[Ranked], shown: dict[float, str]) -> list[Block]:
     statuses = {each.status for each in placed}
-    notes = [meaning for status, meaning in _MEANINGS.items() if status in statuses]
-    if Status.PREFERRED in statuses:
+    meanings = _MEANINGS | ({Status.QUALIFIED: _IN_SHARES} if result.in_shares else {})
+    notes = [meaning.format(each_case(result)) for status, meaning in meanings.items() if status in statuses]
+    if any(each.confidence for each in placed):
         notes.insert(1, CONFIDENCE)
     if any(each.reconciled is not None for each in placed):
         notes.insert(0, _RECONCILED)

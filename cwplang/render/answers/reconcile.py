@@ -34,7 +34,9 @@ def describe(result: ReconcileResult) -> Answer:
         for variable, values in result.distribution.items()
         for value, interval in values.items()
     )
-    return Answer(headline, blocks + (utility_band(result.band) or table(["variable", "value", "probability"], rows)))
+    blocks += utility_band(result.band) or table(["variable", "value", "probability"], rows)
+    unknowns: Rows = ([name, between(*ends)] for name, ends in result.unknowns.items())
+    return Answer(headline, blocks + table(["unknown", "range"], unknowns))
 
 
 def _revisions(result: ReconcileResult) -> list[Block]:
@@ -73,6 +75,8 @@ def _pasted(result: ReconcileResult) -> list[str]:
         place = lines([ref.span])
         if ref.text.startswith("carnap"):
             place = f"the whole block at {place}"
+        elif ref.text.startswith("near"):
+            place = f"`{ref.text[:40]}` on {place}: delete that, and put this below the line"
         elif ref.span.source.line(ref.line).partition("#")[0].strip() != ref.text:
             place = f"`{ref.text[:40]}` on {place}"
         context = listed(part for part in (who(ref), ("as what it amounts to" if is_derived else "")) if part)

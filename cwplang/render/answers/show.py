@@ -11,12 +11,16 @@ _MOST_COLUMNS = 6
 
 def describe(result: ShowResult) -> Answer:
     counts = [(len(result.variables), "variable"), (len(result.bounds), "bound"), (len(result.decisions), "decision")]
+    counts[1:1] = [(len(result.unknowns), "unknown")] if result.unknowns else []
     headline = f"The model has {listed(plural(*count) for count in counts)}, with stakes scaled by {result.stakes}."
     if result.settle is Settling.LEAST_LOSS:
         headline += " It settles by least loss."
-    blocks = table(
-        ["variable", "values"], ([name, listed(values, most=20)] for name, values in result.variables.items())
+    chances = {each.name: listed(each.parents) or "nothing" for each in result.network if each.kind == "chance"}
+    variables: Rows = (
+        [name, listed(values, most=20), chances.get(name, "")] for name, values in result.variables.items()
     )
+    blocks = table(["variable", "values", "a chance that depends on"], variables)
+    blocks += table(["unknown", "limits"], ([name, between(*ends)] for name, ends in result.unknowns.items()))
     blocks += table(["line", "assumption"], ([ref, ref.text] for ref in result.assumptions))
     blocks += table(["expert", "weight"], ([name, number(share)] for name, share in result.experts.items()))
     rows: Rows = (
@@ -43,4 +47,5 @@ def _payoffs(result: ShowResult) -> list[Block]:
             return table(["payoff", *names], ([state, *row] for state, row in zip(states, zip(*payoffs))))
         return table(["payoff", *states], ([name, *row] for name, row in zip(names, payoffs)))
     ranges = table(["decision", "pays"], ([decision.name, between(*decision.range)] for decision in result.decisions))
-    return [Paragraph("The payoff table is too large to print here; these are its ranges."), *ranges] if ranges else []
+    why = "The payoff table is too large to print here; these are its ranges."
+    return [Paragraph("The payoffs lie within these limits." if result.network else why), *ranges] if ranges else []

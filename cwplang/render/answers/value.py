@@ -2,7 +2,7 @@
 
 from cwplang.diagnostics import listed
 from cwplang.queries.value import ValueResult
-from cwplang.render.answers.caveats import compromise, level_notice, too_low
+from cwplang.render.answers.caveats import compromise, each_case, level_notice, too_low, unproved
 from cwplang.render.numbers import between, ends
 from cwplang.render.prose import Answer, Block, Paragraph, sentence
 
@@ -18,18 +18,20 @@ def describe(result: ValueResult) -> Answer:
     worth = between(result.lower, result.upper) if result.upper else f"nothing: {why}"
     headline = f"Seeing {listed(result.of) or 'the state'} before deciding is worth {worth}.{compromise(result)}"
     blocks: list[Block] = level_notice(result.level, result.at)
-    if result.upper:
-        blocks.append(Paragraph(_price(result.lower, result.upper)))
+    if result.reached:
+        blocks.append(unproved(f"That range is sure, but may be wide: settings reach {between(*result.reached)}."))
+    elif result.upper:
+        blocks.append(Paragraph(_price(result.lower, result.upper, each_case(result))))
     if result.gross and result.gross != (result.lower, result.upper):
         offered = "That is on top of the later choice that can already see it. " if result.upper else ""
         blocks.append(Paragraph(f"{offered}Against never seeing it, it is worth {between(*result.gross)}."))
     return Answer(sentence(result.given, headline), blocks)
 
 
-def _price(lower: float, upper: float) -> str:
+def _price(lower: float, upper: float, case: str) -> str:
     low, high = ends(lower, upper)
     if low == high:
         return f"Pay up to {low} for it."
     if not lower:
-        return f"Pay no more than {high} for it. Under some distribution that you allow it would change nothing."
+        return f"Pay no more than {high} for it. Under some {case} that you allow it would change nothing."
     return f"Below {low} it is worth buying, and above {high} it is not. In between, your judgments leave it open."

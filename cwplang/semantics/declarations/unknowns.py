@@ -37,7 +37,9 @@ def declare(context: Context, node: tree.Unknown) -> None:
         raise Problem(Code.OUT_OF_RANGE, node.base.span, message, "the limits are certain, so widen them to hold it")
     unknown = between(context, reader.word(node.name), low, high, node.name.span)
     if unknown and node.base and base is not None:
-        judge_near(context, unknown, base, ONE if confidence is None else confidence, context.origin(node.span))
+        # The judgment is only this part, so that a revision takes its place and leaves the declaration.
+        said = node.span._replace(start=node.span.source.text.index("near", node.limits.span.end))
+        judge_near(context, unknown, base, ONE if confidence is None else confidence, context.origin(said))
 
 
 def between(context: Context, name: str, low: fmpq, high: fmpq, span: Span) -> Unknown | None:

@@ -6,7 +6,7 @@ from cwplang.graph import lower
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.model import Decision, Model
-from cwplang.model.nodes import PARAMETRIC, held_by
+from cwplang.model.nodes import CHANCES, PARAMETRIC, EventNode, held_by
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE
 from cwplang.semantics.context import Context
@@ -24,9 +24,16 @@ def snapshot(context: Context, *, for_query: bool = True) -> Model:
     held += list(independence.consequences(context, held))
     check_pending(context)
     held.sort(key=lambda bound: bound.origin.order)
-    recipe = dict(draft.chances), tuple(draft.requirements)
+    recipe = dict(draft.chances), tuple(draft.requirements), _gates(context) if draft.chances else {}
     model = Model(beliefs.holding(held), _decisions(context), updates, draft.utility, *recipe)
     return model if len(weights) == len(draft.experts) else model.pooling(weights)
+
+
+def _gates(context: Context) -> dict[str, EventNode]:
+    named = ((name, definition.value) for name, definition in context.names.definitions.items())
+    return {
+        name: each for name, each in named if isinstance(each, EventNode) and each.operands and each.holds & CHANCES
+    }
 
 
 def stated_bounds(context: Context) -> list[Bound]:

@@ -178,10 +178,14 @@ def comparing(
     context: Context, model: Model, given: EventNode, span: Span, may_stay_judged: bool, over_settings: bool = False
 ) -> Model:
     """The model with its decisions' utilities worked out: as tables or, with chances or unknowns, as formulas."""
-    if over_settings or model.has_parametric_decisions or given.holds & CHANCES or formula.has_unknowns(model.utility):
-        model = formulas.for_comparing(context, model, given, span, may_stay_judged=may_stay_judged)
-        return replace(model, requirements=tuple(context.draft.requirements))
-    return utilities.for_comparing(context, model, span, may_stay_judged=may_stay_judged)
+    over_settings |= (
+        model.has_parametric_decisions or bool(given.holds & CHANCES) or formula.has_unknowns(model.utility)
+    )
+    if not over_settings and not (may_stay_judged and isinstance(model.utility, Judged)):
+        return utilities.for_comparing(context, model, span)
+    model, searched = formulas.for_comparing(context, model, given, span, may_stay_judged=may_stay_judged)
+    searched = searched if over_settings else searched._replace(loss_given=lower.event(given))
+    return replace(model, searched=searched, requirements=tuple(context.draft.requirements))
 
 
 def warn_if_unjudged(context: Context, model: Model, given: Condition, span: Span) -> None:

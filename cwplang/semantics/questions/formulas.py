@@ -58,8 +58,10 @@ def is_parametric(*values: Numeric | EventNode) -> bool:
     return any(held_by(each) & PARAMETRIC for each in values)
 
 
-def for_comparing(context: Context, model: Model, given: EventNode, span: Span, *, may_stay_judged: bool) -> Model:
-    """The model with its decisions' utilities written out."""
+def for_comparing(
+    context: Context, model: Model, given: EventNode, span: Span, *, may_stay_judged: bool
+) -> tuple[Model, Searched]:
+    """The model with the utility that applies, and its decisions' utilities written out."""
     utility, rises, values = model.utility, None, []
     if isinstance(utility, Judged) and may_stay_judged:
         rises = Variable(len(model.beliefs.variables), "rise", utility.beliefs.variables[0].values, role=Role.ROW)
@@ -75,7 +77,7 @@ def for_comparing(context: Context, model: Model, given: EventNode, span: Span, 
             value, _, gaps, _ = utilities.over_settings(context, utility, value, place)
             provisos.require(context, gaps)
         values.append(value)
-    return replace(model, utility=utility, searched=Searched(tuple(values), given, rises))
+    return replace(model, utility=utility), Searched(tuple(values), given, rises)
 
 
 def _reader(context: Context, given: Given) -> Checker:

@@ -9,7 +9,6 @@ from cwplang.lp.constraints import Unverified
 from cwplang.model import plan
 from cwplang.model.bound import Condition, Term
 from cwplang.model.model import Model
-from cwplang.model.utility import Judged
 from cwplang.solvers import interface
 from cwplang.solvers.polygons import Simplex
 
@@ -32,10 +31,6 @@ class LinearSolver:
         return ratio_range(self._engine, asked.beliefs, asked.term, over, level)
 
     def standings(self, given: Condition, *, with_confidence: bool) -> interface.Standings:
-        if isinstance(self._model.utility, Judged):
-            from cwplang.solvers.linear.joint_standings import joint_standings
-
-            return joint_standings(self._engine, self._model, self._model.utility, given)
         from cwplang.solvers.linear.standings import standings
 
         return standings(self._engine, self._model, given, with_confidence=with_confidence)
@@ -43,12 +38,7 @@ class LinearSolver:
     def leaders(self, given: Condition) -> list[int]:
         from cwplang.solvers.linear.standings import leading_orders
 
-        if isinstance(self._model.utility, Judged):
-            orders = [each.order for each in self.standings(given, with_confidence=False).decisions]
-        else:
-            orders = leading_orders(self._engine, self._model, given)
-        least = min(filter(None, orders), default=None)
-        return [at for at, order in enumerate(orders) if order and order == least]
+        return interface.closest(leading_orders(self._engine, self._model, given))
 
     def witness(self, decision: int, given: Condition) -> interface.Witness:
         from cwplang.solvers.linear.witness import witness

@@ -71,7 +71,7 @@ class Contest:
         self.distinct = list(first.values())
 
     def lead(self, decision: int, rival: int) -> Numeric:
-        utilities, given, _ = self._searched
+        utilities, given, *_ = self._searched
         return build.expectation(build.minus(utilities[decision], utilities[rival]), given)
 
     def values(self, point: Floats, budget: Budget) -> Floats:

@@ -50,7 +50,7 @@ class _Market:
     def __init__(self, model: Model, contest: Contest, request: Value, level: float) -> None:
         assert model.searched
         self._space, self._level, self._cases = contest.space, level, request.cases
-        self._utilities, self._given, _ = model.searched
+        self._utilities, self._given, *_ = model.searched
         self._curve = model.utility if isinstance(model.utility, Curve) else None
         payoffs = [model.decisions[at].formula for at in contest.distinct]
         self._paid = [self._after_paying(each) for each in payoffs]

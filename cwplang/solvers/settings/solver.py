@@ -35,9 +35,7 @@ class SettingsSolver:
     def leaders(self, given: Condition) -> list[int]:
         if not self._model.searched:
             return self._linear.leaders(given)
-        orders = [each.order for each in self.standings(given, with_confidence=False).decisions]
-        least = min(filter(None, orders), default=None)
-        return [at for at, order in enumerate(orders) if order and order == least]
+        return interface.closest([each.order for each in self.standings(given, with_confidence=False).decisions])
 
     def witness(self, decision: int, given: Condition) -> interface.Witness:
         if not self._model.searched:

@@ -9,6 +9,7 @@ from cwplang.engine.groups import Engine
 from cwplang.model.beliefs import Settling
 from cwplang.model.model import Model
 from cwplang.model.rational import ZERO, from_float
+from cwplang.model.table import ALWAYS
 from cwplang.network.settings import Grounding
 from cwplang.search.budget import Budget
 from cwplang.search.threshold import Threshold, threshold
@@ -18,6 +19,7 @@ from cwplang.solvers.settings.space import Space, impossible_condition
 
 PRECISION = 1e-5
 _PRECISION_OF_JUDGED = 1e-4
+_FARTHEST = 1e6
 _SAME = 1e-7
 """Two distances that differ by this share may be one, found twice."""
 
@@ -28,6 +30,8 @@ class Distances:
         self.space, self._control = Space(engine, model, grounding), engine.control
         self.contest = Contest(self.space, model.searched)
         self._precision = _PRECISION_OF_JUDGED if model.searched.rises else PRECISION
+        # The loss given a condition can pass 1 only if the facts keep that condition from being sure.
+        self._most = _FARTHEST if model.searched.loss_given is not ALWAYS and model.beliefs.facts.bounds else 1.0
         self.least = float(self.space.settings.least_level)
         self._typical = self.contest.typical(self.least, budget)
         if np.isinf(self._typical).all():
@@ -35,7 +39,7 @@ class Distances:
 
     def of(self, decision: int, budget: Budget) -> tuple[Threshold, BeingBest]:
         demand = BeingBest(self.contest, decision, self._typical, self.space.region)
-        return threshold(demand, self.least, 1.0, self._precision, budget), demand
+        return threshold(demand, self.least, self._most, self._precision, budget), demand
 
     def of_each(self, decisions: Iterable[int], budget: Budget) -> dict[int, Threshold]:
         """The likeliest first, so that those have the most of the budget."""

@@ -10,7 +10,6 @@ from cwplang.model.model import Model
 from cwplang.model.names import spelled
 from cwplang.model.rational import Floats, from_float
 from cwplang.model.variable import Limits
-from cwplang.search import rows
 from cwplang.search.budget import Budget
 from cwplang.search.region import RESERVED, Region
 from cwplang.search.relaxation import tightened
@@ -46,15 +45,7 @@ def witness(engine: Engine, model: Model, decision: int, budget: Budget) -> Witn
 
 def _nearest(stated: Region, units: list[list[int]], point: Floats, inside: Floats) -> Floats:
     """A point of the region that is close to one outside it. Inputs that are linked take their values from `inside`."""
-    nearest = np.clip(point, stated.low, stated.high)
-    for table in stated.rows:
-        is_over = nearest[table].sum(axis=1, keepdims=True) > 1
-        ends = (
-            np.where(is_over, stated.low[table], nearest[table]),
-            np.where(is_over, nearest[table], stated.high[table]),
-        )
-        is_kept = (nearest[table] == point[table]).all(axis=1, keepdims=True)
-        nearest[table] = np.where(is_kept, point[table], rows.middle(*ends))
+    nearest = stated.nearest(point)
     for unit in units:
         if stated.links and np.isin(unit, stated.links.columns).any():
             nearest[unit] = inside[unit]
