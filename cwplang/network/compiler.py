@@ -6,13 +6,14 @@ rewards, whose bounds are far tighter than those of two.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from cwplang.graph import build
 from cwplang.model import nodes
 from cwplang.model.model import Model
 from cwplang.model.nodes import TERMS, TRUE, EventNode, Expectation, Node, Numeric, bottom_up, held_by
-from cwplang.model.rational import ONE
+from cwplang.model.rational import ONE, ZERO, Floats, from_float
 from cwplang.model.real import Real
 from cwplang.network.arithmetic import TRIAL, Arithmetic
 from cwplang.network.coordinates import Coordinates
@@ -51,7 +52,17 @@ class Compiler:
         *above, below = parts
         parts = [*(build.minus(each, build.times(TRIAL, below)) for each in above), below] if has_divisor else above
         steps = [self._total(each, given) if is_plain else self._arithmetic.step(merged(each)) for each in parts]
-        return Goal(self._builder.circuit(steps), has_divisor, is_plain)
+        blend = partial(self._blend, tuple(formulas), divisor) if is_plain and len(formulas) > 1 else None
+        return Goal(self._builder.circuit(steps), has_divisor, is_plain, blend=blend)
+
+    def _blend(self, formulas: Sequence[Numeric], divisor: Numeric, weights: Floats) -> Goal | None:
+        """None if it needs coordinates that the formulas don't, which a region for them would lack."""
+        known, shares = self.coordinates.count, [from_float(each) for each in weights]
+        total = sum(shares, ZERO)
+        goal = self.goal(
+            [build.linear((share / total, each) for share, each in zip(shares, formulas) if share)], divisor
+        )
+        return goal if self.coordinates.count == known else None
 
     def _conditional(self, term: Expectation) -> int:
         quantity, given = term.operands

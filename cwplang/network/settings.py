@@ -18,7 +18,8 @@ from cwplang.model.junction import connected
 from cwplang.model.model import Model
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
-from cwplang.model.rational import ONE, ZERO, approximate, from_float
+from cwplang.model.rational import ONE, ZERO, Floats, from_float
+from cwplang.model.real import as_float
 from cwplang.model.table import ALWAYS, Event, Scope
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits
@@ -100,9 +101,7 @@ class Settings:
                     limits = self._limits(scope)
                     low, high = (limits.low + (limits.high - limits.low) * each for each in found[1])
                     ends[self._unknowns[scope[0]]] = low, high
-        return Region(
-            approximate([low for low, _ in ends]), approximate([high for _, high in ends]), self._tables, links
-        )
+        return Region(_floats([low for low, _ in ends]), _floats([high for _, high in ends]), self._tables, links)
 
     def _add(self, grounds: Grounds, scopes: dict[Scope, Scope], given: Event = ALWAYS) -> None:
         block = Block(self._engine, grounds.beliefs, list(scopes.values()), given)
@@ -185,7 +184,9 @@ def _as_matrix(rows: list[tuple[_Linear, bool]]) -> Links | None:
     if not entries:
         return None
     numbers, columns, values = zip(*entries)
-    least = approximate([-form.get(None, ZERO) for form, _ in links])
-    return Links(
-        np.array(numbers), np.array(columns), approximate(values), least, np.array([each for _, each in links])
-    )
+    least = _floats([-form.get(None, ZERO) for form, _ in links])
+    return Links(np.array(numbers), np.array(columns), _floats(values), least, np.array([each for _, each in links]))
+
+
+def _floats(numbers: Iterable[fmpq]) -> Floats:
+    return np.array(list(map(as_float, numbers)))

@@ -40,7 +40,7 @@ class Ascent:
     def from_point(self, point: Floats) -> Found:
         """A local best, from a point of the region."""
         region, reach = self._region, self._width.copy()
-        values, slopes = self._tangents(point)
+        (values, slopes), weights = self._tangents(point), None
         for count in range(_MOST_STEPS if reach.any() and values.min() > -np.inf else 0):
             low, high = np.maximum(region.low, point - reach), np.minimum(region.high, point + reach)
             other, weights = self._step(values, slopes, point, low, high)
@@ -60,7 +60,7 @@ class Ascent:
                 reach = np.minimum(reach * 1.5, self._width)
             if gain > 0:
                 point, values, slopes = other, new_values, new_slopes
-        return Found(float(values.min()), point, self._noise(slopes[values.argmin()], point))
+        return Found(float(values.min()), point, self._noise(slopes[values.argmin()], point), weights)
 
     def _inside(self, point: Floats) -> Floats | None:
         """A point nearby that meets the links, so that a search which was doing well keeps its place."""

@@ -1,5 +1,6 @@
 """The two ends of a goal's range, and whether a goal can reach 0."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -61,7 +62,7 @@ def greatest(
             floor, best.value + max(PRECISION * min(sizes, default=0.0), best.noise, _ROUNDING * abs(best.value))
         )
 
-    found = search(goal, region, start, target, budget)
+    found = _by_blend_or_boxes(goal, region, start, target, budget)
     if found.ceiling < found.best.value - (target(found.best) - found.best.value):
         raise Unverified("a setting lies beyond the bound that was proved")
     return found._replace(ceiling=max(found.ceiling, found.best.value))
@@ -78,11 +79,25 @@ def reaches_zero(goal: Goal, region: Region, start: Found, budget: Budget, *, st
     found = bilinear.search(goal, region, start, target, budget)
     if found and (found.is_settled or is_met(found.best, strictly=strictly) or budget.left <= 0):
         return found
-    return search(goal, region, found.best if found else start, target, budget)
+    return _by_blend_or_boxes(goal, region, found.best if found else start, target, budget)
 
 
 def local_best(goal: Goal, region: Region, guess: Floats | None, budget: Budget) -> Found:
     return Ascent(goal, region, budget).near(guess)
+
+
+def _by_blend_or_boxes(
+    goal: Goal, region: Region, start: Found, target: Callable[[Found], float], budget: Budget
+) -> Outcome:
+    """The least of some formulas is below any blend of them. One blend often proves a whole ridge that boxes never could."""
+    ceiling, aim = np.inf, target(start)
+    if goal.blend and start.weights is not None and start.value <= aim and (blend := goal.blend(start.weights)):
+        own = Ascent(blend, region, budget).from_point(start.point)
+        _, ceiling, is_settled = search(blend, region, own, lambda _: aim, budget.part(0.4))
+        if is_settled:
+            return Outcome(start, ceiling, True)
+    found = search(goal, region, start, target, budget)
+    return found._replace(ceiling=min(found.ceiling, ceiling))
 
 
 def _threshold(found: Found, strictly: bool) -> float:

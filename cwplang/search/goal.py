@@ -1,5 +1,6 @@
 """What a search makes as great as it can: the least of some formulas, perhaps over a common divisor."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ class Found(NamedTuple):
     point: Floats
     noise: float = 0.0
     """A value this close to 0 may be a tie."""
+    weights: Floats | None = None
+    """With several formulas: the blend of them that has a local maximum here too."""
 
 
 class Outcome(NamedTuple):
@@ -37,6 +40,8 @@ class Goal(NamedTuple):
     """Whether each output is linear in any one row when all else is fixed, so that a corner of the row is best."""
     sign: int = 1
     """With -1, the formulas are negated."""
+    blend: "Callable[[Floats], Goal | None] | None" = None
+    """Compiles a weighted average of the formulas as one, in which what they pull opposite ways cancels."""
 
     @property
     def formula_count(self) -> int:
@@ -45,7 +50,7 @@ class Goal(NamedTuple):
 
     @property
     def opposite(self) -> "Goal":
-        return self._replace(sign=-self.sign)
+        return self._replace(sign=-self.sign, blend=None)
 
     def evaluate(self, batch: Floats, budget: Budget) -> tuple[Floats, Floats]:
         """Each formula's value at each point, and the circuit's slots."""

@@ -75,7 +75,9 @@ def _edge(
     """The least (side 0) or the greatest (1) that a formula can be where a decision is best."""
     hard, easy = float(ends[side]), float(ends[1 - side])
     # In the units of the payoffs, so that neither dwarfs the other in the search.
-    scale = from_float(max(typical.max() - typical.min(), abs(typical).max() / 100) or 1.0) / (ends[side] - ends[1 - side])
+    scale = from_float(max(typical.max() - typical.min(), abs(typical).max() / 100) or 1.0) / (
+        ends[side] - ends[1 - side]
+    )
     beyond = build.times(scale, build.minus(formula, AMOUNT))
     demand = BeingBest(
         contest, decision, typical, lambda at: contest.space.region(level).fixing(region.AMOUNT, at), [beyond]

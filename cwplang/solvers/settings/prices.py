@@ -1,6 +1,7 @@
 """The least and the most that seeing something is worth, over the settings at a level."""
 
 from collections.abc import Sequence
+from itertools import product
 from math import inf
 
 from cwplang.engine.groups import Engine
@@ -23,6 +24,7 @@ from cwplang.solvers.settings.space import Space, impossible_condition
 
 _MOST_SUBTRACTED = 8
 """Up to so many decisions, each is taken off every other before compiling. That is tighter, and grows as the square."""
+_MOST_STRATEGIES = 100
 _PRECISION = 1e-7
 """With a utility, as a share of the payoffs' range."""
 
@@ -60,7 +62,10 @@ class _Market:
     def prices(self, uninformed: Sequence[int], budget: Budget) -> tuple[Ends, Ends | None]:
         """Against the best of some decisions. If a search did not settle: as proved, and as reached."""
         gains = [self._gain(self._utilities[each]) for each in uninformed]
-        high = self._highest(gains, budget.part(0.6))
+        if self._curve:
+            high = self._break_even(gains, self._spread, 0.0, budget.part(0.6))
+        else:
+            high = self._highest(self._gains_by_strategy(uninformed) or [gains], budget.part(0.6))
         lows: list[_End] = []
         for gain, part in budget.shared(gains):
             if (floor := min((each[1] for each in lows), default=high[0])) > 0:
@@ -87,13 +92,30 @@ class _Market:
         informed = [(ONE, build.apply("max", *(self._within(each, case) for each in options))) for case in self._cases]
         return build.linear(informed if inside is uninformed else [*informed, (-ONE, self._within(uninformed, TRUE))])
 
-    def _highest(self, gains: Sequence[Numeric], budget: Budget) -> _End:
-        if self._curve:
-            return self._break_even(gains, self._spread, 0.0, budget)
-        goal, settings = self._space.goal(gains, self._divisor), self._space.region(self._level)
-        start = extremes.local_best(goal, settings, None, budget)
-        found = extremes.greatest(goal, settings, start, inf, budget, floor=1e-12 * min(self._spread, 1e100))
-        return found.ceiling, found.best.value if found.best.value > found.best.noise else 0.0, found.is_settled
+    def _gains_by_strategy(self, uninformed: Sequence[int]) -> list[list[Numeric]]:
+        """The same for each way to choose after seeing, if there are few. Each gain is then one plain expectation."""
+        if not self._cases or len(self._paid) ** min(len(self._cases), 20) > _MOST_STRATEGIES:
+            return []
+        strategies = (
+            build.select(zip(self._cases, taken), taken[-1])
+            for taken in product(self._paid, repeat=len(self._cases))
+            if len(uninformed) < len(self._paid) or len(set(map(build.as_node, taken))) > 1
+        )
+        return [[self._within(build.minus(each, self._utilities[d]), TRUE) for d in uninformed] for each in strategies]
+
+    def _highest(self, alternatives: Sequence[Sequence[Numeric]], budget: Budget) -> _End:
+        """The greatest that the least of some gains can be, for any of several sets of them."""
+        goals = [self._space.goal(gains, self._divisor) for gains in alternatives]
+        settings = self._space.region(self._level)
+        starts = sorted(
+            ((extremes.local_best(e, settings, None, budget), e) for e in goals), key=lambda pair: -pair[0].value
+        )
+        proved, reached, is_settled = 1e-12 * min(self._spread, 1e100), 0.0, True
+        for (start, goal), part in budget.shared(starts):
+            found = extremes.greatest(goal, settings, start, inf, part, floor=proved)
+            proved, is_settled = max(proved, found.ceiling), is_settled and found.is_settled
+            reached = max(reached, found.best.value) if extremes.is_met(found.best, strictly=True) else reached
+        return proved, reached, is_settled
 
     def _lowest(self, gain: Numeric, at_most: float, budget: Budget) -> _End:
         if self._curve:
