@@ -8,7 +8,7 @@ from cwplang.diagnostics import Diagnostic, Problem
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="the models; - reads standard input")
-    parser.set_defaults(set=[], jobs=None)
+    parser.set_defaults(set=[], jobs=None, effort=1.0)
 
 
 def execute(options: argparse.Namespace) -> int:

@@ -67,9 +67,10 @@ class Arithmetic:
         """`1 - exp(-x)` and `1 - (1 - p) ^ n` keep their digits however small they are."""
         parts = list(zip(map(as_float, node.coefficients), operands))
         for at, (factor, operand) in enumerate(zip(node.coefficients, node.operands)):
-            if node.constant and factor == -node.constant and (exponent := self._exponent(operand)) is not None:
+            left = node.constant + factor
+            if 2 * abs(as_float(left)) < abs(as_float(node.constant)) and (exponent := self._exponent(operand)) is not None:
                 parts[at] = as_float(factor), self._builder.step(Kind.EXPM1, (exponent,))
-                return self._builder.sum(parts)
+                return self._builder.sum([*parts, (as_float(left), circuit.ONE)])
         return self._builder.sum([*parts, (as_float(node.constant), circuit.ONE)])
 
     def _exponent(self, node: Node) -> int | None:

@@ -28,7 +28,7 @@ class Elimination:
     def expectation(self, products: Sequence[Product]) -> int:
         recipe, scopes = self._recipe, {factor.scope for product in products for factor in product}
         parents = recipe.ancestry(variable for scope in scopes for variable in scope)
-        sizes = {each: recipe.size(each) for scope in (*scopes, *parents.values()) for each in scope}
+        sizes = {each: recipe.size(each) for scope in (*scopes, parents, *parents.values()) for each in scope}
         # The order is of plain numbers, and a hidden variable is more than its number.
         as_given = {variable: variable for variable in parents}
         order = [as_given[each] for each in children_first(scopes, parents, sizes)]

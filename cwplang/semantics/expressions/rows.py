@@ -73,7 +73,7 @@ def row_under(context: Context, variable: Variable, given: Given, span: Span) ->
         if others or first not in (variable, *chance.parents):
             parents = listed(spelled(each.name) for each in chance.parents)
             message = f"{name} is judged " + (
-                f"given one value each of {parents}" if parents else "without a condition"
+                f"given one value each of {parents}" if parents else "without a condition: it has no parents"
             )
             raise Problem(Code.NOT_LINEAR, span, message, f"declare what it depends on after `given`, or {_INFER}")
         if first is variable:

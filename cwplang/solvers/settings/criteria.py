@@ -112,7 +112,7 @@ class Comparisons:
     @cached_property
     def least_regret(self) -> tuple[list[int], float]:
         """Those whose worst regret may be the least, and that regret."""
-        ranges, bar, floors = self.ranges, np.inf, {}
+        ranges, bar, floors, reached = self.ranges, np.inf, {}, dict[int, float]()
         for decision, part in self._budget.part(0.7).shared(sorted(ranges, key=self._regret_seen)):
             floor, ceiling = self._regret_seen(decision), 0.0
             for rival in sorted(ranges, key=lambda each: -ranges[each].proved[1]):
@@ -128,10 +128,13 @@ class Comparisons:
                     self._seen.append(self._contest.values(found.best.point, part))
                     self.is_proved &= found.is_settled
                     floor, ceiling = max(floor, found.best.value), max(ceiling, found.ceiling)
+                    if extremes.is_met(found.best, strictly=True):
+                        reached[decision] = max(reached.get(decision, 0.0), found.best.value)
             else:
                 bar = min(bar, ceiling)
             floors[decision] = floor
-        return [decision for decision, floor in floors.items() if floor <= bar], bar
+        least = [decision for decision, floor in floors.items() if floor <= bar]
+        return least, min(reached.get(each, 0.0) for each in least) if self.is_proved else bar
 
     def _regret_seen(self, decision: int) -> float:
         seen = np.array([each for each in self._seen if np.isfinite(each).all()])

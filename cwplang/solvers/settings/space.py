@@ -122,7 +122,7 @@ def impossible_condition() -> Problem:
 @contextmanager
 def searching(model: Model) -> Iterator[None]:
     """Around any search. There, an infinity or a NaN only means that a box has no bound yet."""
-    advice = "give those fewer parents or values, or ask about a part of the network"
+    advice = "give those fewer parents or values, or ask about a part of it; any ordinary variables among them could be chances"
     try:
         with np.errstate(all="ignore"):
             yield
