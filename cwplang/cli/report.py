@@ -63,7 +63,7 @@ def _page(
     from cwplang.render import page
 
     queries = shared.queries_of(options)
-    results, diagnostics = session.run(source, queries)
+    results, diagnostics = session.run(source, queries, with_checks=True)
     if status_of(diagnostics):
         return None, diagnostics
     inputs = page.Inputs(

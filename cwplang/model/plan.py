@@ -1,6 +1,7 @@
 """What a model file asks: each query, checked, with the model that it sees."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -118,6 +119,8 @@ class Sweep(NamedTuple):
     values: Mapping[str, tuple[fmpq, ...]]
     again: "Callable[[Mapping[str, fmpq]], Step] | None" = None
     """The `rank` that this query stands for when the numbers have other values. It raises Problem."""
+    now: Mapping[str, fmpq] = {}
+    """The values that the numbers have in the model."""
 
 
 class Panel(NamedTuple):
@@ -153,7 +156,14 @@ class Step(NamedTuple):
     by: tuple[str, ...] = ()
     """The experts pooled, if the query names them."""
     compares_decisions: bool = False
+    change: Origin | None = None
+    """The first statement since the query before that could have changed an answer."""
 
     @property
     def keyword(self) -> str:
         return type(self.request).__name__.lower()
+
+
+def editions(changes: Iterable[Origin | None]) -> list[int]:
+    """From each step's `change`, how many times the model has changed before it."""
+    return list(accumulate(int(change is not None) for change in changes))

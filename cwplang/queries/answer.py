@@ -28,4 +28,6 @@ def answer(engine: Engine, step: plan.Step) -> Result:
         pooled=len(model.beliefs.experts) > 1 and model.beliefs.settling is Settling.EVENLY,
         over_settings=model.searched is not None,
         learned=step.compares_decisions and model.decisions_rest_on_cases,
+        _change=step.change,
+        _declared=tuple(decision.name for decision in model.decisions),
     )

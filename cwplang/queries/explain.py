@@ -25,6 +25,8 @@ class Obstacle(NamedTuple):
     is_fact: bool
     reconciled: str | None
     """What the bound has become, if a contradiction made it give."""
+    said: str | None
+    """What the analyst wrote, if the bound is only derived from that."""
 
 
 class Move(NamedTuple):
@@ -95,4 +97,5 @@ def _obstacle(found: interface.Obstacle) -> Obstacle:
         needed=None if needed is None else real(needed),
         is_fact=bound.confidence is None,
         reconciled=bound.text if bound.revised_from else None,
+        said=bound.before or (bound.via.span.text if bound.via else None),
     )

@@ -61,6 +61,18 @@ class Result:
     """Whether it compares decisions over settings of chances and unknowns, and not over distributions."""
     learned: bool = False
     """Whether it compares decisions that turn on probabilities learned from cases."""
+    _declared: tuple[str, ...] = field(default=(), repr=False)
+    """The names of the model's decisions, in order."""
+    _change: Origin | None = field(default=None, repr=False)
+
+    @property
+    def change(self) -> Origin | None:
+        """Where the model first changed since the answer before, if it did."""
+        return self._change
+
+    def place_of(self, decision: str) -> int:
+        """How many of the model's decisions are declared before this one."""
+        return self._declared.index(decision) if decision in self._declared else len(self._declared)
 
     @property
     def citations(self) -> list[Span]:

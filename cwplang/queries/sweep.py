@@ -31,6 +31,8 @@ class Cell(NamedTuple):
 class SweepResult(Result):
     query = "sweep"
     given: str | None
+    now: dict[str, float]
+    """The values that the swept numbers have in the model."""
     axes: dict[str, tuple[float, ...]]
     cells: tuple[Cell, ...]
 
@@ -61,6 +63,7 @@ def answer(engine: Engine, _: Model, request: Sweep) -> SweepResult:
         contradictions.update(dict.fromkeys(ranking.contradictions))
     return SweepResult(
         given=given or None,
+        now={name: real(number) for name, number in request.now.items()},
         axes={name: tuple(map(real, values)) for name, values in request.values.items()},
         cells=tuple(cells),
         contradictions=tuple(contradictions),

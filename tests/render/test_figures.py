@@ -1,27 +1,28 @@
 """What each figure shows, that it stays legible, and `cwp run --plots`."""
 
-import io
 import json
 import logging
 import os
 import subprocess
 import sys
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, product
 from math import inf
 from xml.etree import ElementTree
 
 import matplotlib
+import numpy as np
 import pytest
-from matplotlib.text import Text
 from support import ROOT, cwp
 
 from cwplang.diagnostics import Source
 from cwplang.queries.rank import Ranked, Status
 from cwplang.queries.result import Interval
 from cwplang.render import FIGURE_FORMATS
-from cwplang.render.figures import encode, figure, figures
+from cwplang.render.figures import encode, figure, figures, with_narrow
+from cwplang.render.figures.fitting import SMALLEST, flaws, shown_texts
 from cwplang.render.figures.labels import breadth, distinct, wrapped
+from cwplang.render.figures.sheet import tint
 from cwplang.session import Session
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -167,8 +168,9 @@ def test_a_sweep_of_one_number_draws_its_values_in_order():
     result = answer(PANEL + "sweep cost in [120, 20, 70]")
     axes, lanes = figure(result).axes
     cells = sorted(result.cells, key=lambda cell: cell.values["cost"])
-    for name, line in zip(names(lanes), axes.lines, strict=True):
+    for name, line in zip(names(lanes), axes.lines[:-1], strict=True):
         assert line.get_xydata().tolist() == [[cell.values["cost"], cell.distances[name]] for cell in cells]
+    assert axes.lines[-1].get_xdata() == [70, 70]
 
 
 def test_a_sweep_of_two_numbers_labels_each_patch_with_its_best():
@@ -212,20 +214,93 @@ def test_a_range_near_1e_9_is_wide_enough_to_see(query, kind):
         RARE + "sweep harm in [1e8, 1e10, 1e13]",
         *(CROWDED + query for query in ("rank", "choose", "ask")),
         CROWDED.replace("a quiet year", "A WARM WINTER") + "bounds",
+        NAU + "mbr P(theta1)",
+        RARE + "rank",
+        PANEL + "panel",
+        PANEL + "sweep cost in 20..120 step 10, price in [0.1, 1, 3]",
+        UTILITY + "check utility",
     ],
-    ids=["nau", "rare sweep", "crowded rank", "crowded choose", "crowded ask", "capitals"],
+    ids=[
+        "nau",
+        "rare sweep",
+        "crowded rank",
+        "crowded choose",
+        "crowded ask",
+        "capitals",
+        "mbr",
+        "close-up",
+        "panel",
+        "map",
+        "utility",
+    ],
 )
-def test_text_stays_on_the_sheet_and_apart(model, monkeypatch):
-    for drawn in figures(answer(model)).values():
-        # Axes keep ticks that they don't show, so only drawing tells which texts count.
-        shown = []
-        monkeypatch.setattr(Text, "draw", lambda text, _, shown=shown: shown.append(text))
-        drawn.savefig(io.BytesIO(), format="png", dpi=drawn.dpi)
-        texts = [text for text in shown if text.get_text() and text.get_visible()]
-        boxes = [(text.get_text(), text.get_window_extent().padded(-1)) for text in dict.fromkeys(texts)]
-        assert len(boxes) > 10
-        assert [text for text, box in boxes if not all(drawn.bbox.contains(*corner) for corner in box.corners())] == []
-        assert [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)] == []
+def test_text_stays_large_on_the_sheet_and_apart(model):
+    pairs = list(with_narrow(answer(model)))
+    # Forty regions are too many for a phone.
+    assert [wide.get_label()[:19] for wide, narrow in pairs if not narrow] == ["Where each decision"] * (
+        model == CROWDED + "rank"
+    )
+    for drawn in filter(None, chain(*pairs)):
+        assert len(texts := shown_texts(drawn)) > 10
+        assert min(text.get_fontsize() for text in texts) >= SMALLEST
+        assert flaws(drawn) == 0, (drawn.get_label(), drawn.get_figwidth())
+
+
+def test_text_that_overlaps_or_leaves_the_sheet_is_a_flaw():
+    drawn = figure(answer(NAU + "bounds"))
+    for x in 0.5, 0.99:
+        drawn.text(x, 0.995, "misplaced", va="top")
+    drawn.text(0.5, 0.995, "misplaced too", va="top")
+    assert flaws(drawn) == 2
+
+
+def test_a_decision_has_one_colour_in_every_figure():
+    def colours(axes):
+        return {
+            names(axes)[round(np.nanmax(line.get_ydata()))]: line.get_color()
+            for line in axes.lines
+            if line.get_ls() == "-" and line.get_color() != "#e6e9ec"
+        }
+
+    model = NAU + "let k = 1\n"
+    ranked = figures(answer(model + "rank"))
+    expected = colours(ranked["distances"].axes[0])
+    assert len(set(expected.values())) == 5
+    for query, panel in ("choose at 0.1", 0), ("ask at 0.1", 0), ("sweep k in [1, 2]", 1):
+        found = colours(figure(answer(model + query)).axes[panel])
+        assert len(found.items() & expected.items()) == len(found.keys() - {"D6"}) > 1
+    regions = {text.get_text()[:2]: text.get_bbox_patch() for text in ranked["simplex"].axes[0].texts}
+    for name, colour in expected.items():
+        assert matplotlib.colors.to_hex(regions[name].get_facecolor()) == tint(colour, 0.3)
+
+
+def test_the_triangle_has_a_scale_for_each_state():
+    assert words(figures(answer(NAU + "rank"))["simplex"]).count("40%") == 3
+
+
+def test_a_title_says_whose_answer_it_is():
+    assert figure(answer(PANEL + "rank by ann, cy")).get_label().startswith("By ann and cy alone: ")
+
+
+@pytest.mark.parametrize(
+    ("term", "measure"),
+    [("P(a | (b or a))", "probability"), ("Price", "value"), ("P(a) / P(b)", "value"), ("E(2 * a)", "expected value")],
+)
+def test_an_axis_is_named_for_what_its_terms_are(term, measure):
+    model = "variable a, b; P(b) >= 0.5; " + "unknown Price in [1, 2]; " * (term == "Price")
+    assert figure(answer(f"{model}bounds {term}")).axes[0].get_xlabel() == measure
+
+
+@pytest.mark.parametrize(
+    ("values", "mark"),
+    [
+        ("cost in [20, 120]", "the model has cost = 70"),
+        ("cost in [20, 30]", "Not on the chart: the model has cost = 70."),
+        ("cost in [20, 120], price in [1, 2]", "the model has cost = 70 and price = 1"),
+    ],
+)
+def test_a_sweep_marks_the_present_values(values, mark):
+    assert mark in " ".join(words(figure(answer(f"{PANEL}sweep {values}"))))
 
 
 @pytest.mark.parametrize(
@@ -265,6 +340,15 @@ def test_names_stay_text(query, caplog):
 def test_names_that_differ_only_in_the_middle_get_different_labels():
     labels = distinct([f"{'a long start ' * 4}{word}{' and a long end' * 4}" for word in ("north", "south")], 32)
     assert ["north" in labels[0], "south" in labels[1], max(map(len, labels)) <= 32] == [True] * 3
+
+
+@pytest.mark.parametrize("space", [" ", "_"])
+def test_names_that_differ_in_several_places_get_different_labels(space):
+    filler = space.join(["", *["and then some"] * 3, ""]).replace(" ", space)
+    every = [filler.join(["plan", *picks, "end"]) for picks in product(("up", "down"), repeat=3)]
+    labels = distinct(every, 32)
+    assert len(set(labels)) == 8
+    assert max(map(breadth, labels)) <= 32
 
 
 @pytest.mark.parametrize("name", ["井" * 40, "W" * 90, "two words " * 30, "e" + "\u0301" * 500, " " * 90])

@@ -1,6 +1,7 @@
 """`cwp report` and the notebook's fragment: what the page holds, and what is left alone when it can't be made."""
 
 import os
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -11,6 +12,8 @@ from cwplang.diagnostics import Source
 from cwplang.lp.constraints import Unverified
 from cwplang.render import page
 from cwplang.render.answers import describe
+from cwplang.render.figures.kinds import KINDS
+from cwplang.render.figures.sheet import Sheet
 from cwplang.render.prose import Paragraph, Table
 from cwplang.session import Session
 
@@ -28,7 +31,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
-        if tag not in ("meta", "link", "img"):
+        if tag not in ("meta", "link", "img", "source"):
             self._open.append((tag, dict(attributes).get("id")))
 
     def handle_endtag(self, tag):
@@ -98,7 +101,7 @@ def test_names_stay_text(folder):
     ],
 )
 def test_the_conclusion_is_the_last_plain_word_on_the_decision(folder, queries, line, monkeypatch):
-    monkeypatch.setattr("cwplang.render.figures.figures", lambda _: {})
+    monkeypatch.setattr("cwplang.render.figures.figures", lambda *_: {})
     assert f"(line {line})" in report(folder, COIN + queries).text["conclusion"]
 
 
@@ -121,9 +124,51 @@ def test_conflicts_link_to_their_lines_in_any_file(folder, end):
     )
     found = report(folder, 'states a, b\nP(a) >= 0.7\ninclude "parts/more.cwp"\ncheck\n'.replace("\n", end))
     marked = [attributes["id"] for _, attributes in found.tags if attributes.get("class") == "conflict"]
-    assert [found.text[each].removesuffix("in a conflict") for each in marked] == ["P(a) >= 0.7", "P(b) >= 0.6"]
+    assert [found.text[each].removesuffix("in a conflict: answer 1") for each in marked] == [
+        "P(a) >= 0.7",
+        "P(b) >= 0.6",
+    ]
     assert {f"#{each}" for each in marked} <= set(found.all("a", "href"))
     assert os.path.join("parts", "more.cwp:5") in found.text["conclusion"]
+
+
+def test_a_line_links_back_to_each_check_that_finds_it_in_a_conflict(folder):
+    found = report(folder, CLASH + "check\nvariable c\nP(c) >= 0.6; P(c) <= 0.4\ncheck")
+    assert re.findall(r"answer (\d)", found.text["file-1-line-2"]) == ["1", "2"]
+    assert re.findall(r"answer (\d)", found.text["file-1-line-6"]) == ["2"]
+
+
+def test_a_contradiction_gets_a_check_of_the_model_that_has_it(folder):
+    found = report(folder, "states a, b\nP(a) >= 0.7\ncheck\nP(b) >= 0.6\nbounds\nbounds P(a)")
+    assert "can't all hold" in found.text["answer-3"]
+    assert "answer-5" not in found.text
+    assert set(re.findall(r'href="#([-\w]+)">check</a> shows why', (folder / "model.html").read_text())) == {"answer-3"}
+
+
+@pytest.mark.parametrize("query", ["", "reconcile"])
+def test_the_reader_is_sent_only_to_answers_that_the_page_holds(folder, query):
+    found = report(folder, f"{CLASH}check\n{query}").text["answer-1"]
+    assert "Other queries still answer." in found
+    assert ("reconcile gives the least change" in found) == bool(query)
+
+
+def test_the_page_says_where_the_model_changes_between_answers(folder):
+    text = "variable heads\ncarnap lambda = 2 {}\nbounds\nlet n = 3\nshow\nobserve heads: n\nbounds\nshow"
+    changes = re.findall(r"The model changes here, starting at (.*?)\. The", report(folder, text).text[""])
+    assert changes == ["line 6: observe heads: n"] * 2  # In the list of answers, and between the two.
+
+
+def test_a_figure_that_a_phone_has_no_room_for_scrolls_at_its_full_size(monkeypatch):
+    def draw(_):
+        axes = (sheet := Sheet("A row of boxes", 1)).subplots()
+        for at in range(5):
+            axes.text(at / 5, 0.5, "a long label")
+        return sheet
+
+    monkeypatch.setitem(KINDS, "bounds", {"boxes": draw, **KINDS["bounds"]})
+    found = Page(page.report("", answers(CLASH + "bounds"), page.Inputs([Source("model.cwp", CLASH)])))
+    figures = [(tag, list(attributes)) for tag, attributes in found.tags if tag in ("figure", "source")]
+    assert figures[-3:] == [("figure", ["data-scrolls"]), ("figure", []), ("source", ["media", "srcset"])]
 
 
 def test_a_long_file_keeps_the_lines_that_are_cited(folder):

@@ -8,9 +8,11 @@ import shutil
 import subprocess
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from support import EXAMPLES
 
 from cwplang.cli.main import execute
 
@@ -27,9 +29,18 @@ rank
 mbr P(dry)
 show
 """
+PAGES = ["report", *(path.stem for path in EXAMPLES)]
+SCREENS = [(width, scheme) for width in (390, 1280) for scheme in ("light", "dark")]
+# A framed page takes its frame's colour scheme for the reader's preference.
+FRAMES = "".join(
+    f'<iframe name="{page} {width} {scheme}" src="{page}.html" width="{width}" style="color-scheme: {scheme}"></iframe>'
+    for page in PAGES
+    for width, scheme in SCREENS
+)
 OBSERVER = """\
 <!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">
 <iframe src="report.html" width="1000" height="700"></iframe><pre id="seen"></pre>
+<script src="legibility.js"></script>
 <script>
 onload = () => {
   const view = frames[0], page = view.document, all = (selector) => [...page.querySelectorAll(selector)];
@@ -51,6 +62,7 @@ onload = () => {
       view.frameElement.width = width;
       return page.documentElement.scrollWidth - page.documentElement.clientWidth;
     }),
+    screens: Object.fromEntries([...document.querySelectorAll("iframe[name]")].map((each) => [each.name, legibility(each)])),
   };
   document.getElementById("seen").textContent = JSON.stringify(seen);
 };
@@ -68,7 +80,12 @@ def chromium(tmp_path_factory):
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    flags = ["--headless", "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    flags = [
+        "--headless",
+        "--hide-scrollbars",
+        "--no-first-run",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
     flags += [f"--disable-{each}" for each in ("gpu", "quic", "sync", "background-networking", "component-update")]
     # Chromium refuses to start as root with its sandbox on.
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
@@ -85,8 +102,10 @@ def site(tmp_path_factory):
     folder, requests = tmp_path_factory.mktemp("site"), []
     (folder / "model.cwp").write_text(MODEL, encoding="utf-8")
     (folder / "geologist.cwp").write_text("P(dry) >= 0.55 @ 0.6\nP(wet) >= 0.3\n")
-    (folder / "observer.html").write_text(OBSERVER)
-    assert execute(["report", str(folder / "model.cwp"), "-o", str(folder / "report.html")]) == 0
+    (folder / "observer.html").write_text(OBSERVER + FRAMES)
+    shutil.copy(Path(__file__).with_name("legibility.js"), folder)
+    for page, model in zip(PAGES, [folder / "model.cwp", *EXAMPLES]):
+        assert execute(["report", str(model), "-o", str(folder / f"{page}.html")]) == 0
 
     class Handler(SimpleHTTPRequestHandler):
         def __init__(self, *arguments):
@@ -114,7 +133,7 @@ def test_the_conclusion_is_on_the_first_screen_with_its_name_as_text(seen):
 
 
 def test_it_asks_for_nothing(seen, site):
-    assert set(site.requests) == {"/observer.html", "/report.html"}
+    assert set(site.requests) == {"/observer.html", "/legibility.js", *(f"/{page}.html" for page in PAGES)}
     assert seen["requests"] == []
     assert [each for each in seen["addresses"] if not each.startswith("data:") and each[1:] not in seen["ids"]] == []
     assert len(set(seen["ids"])) == len(seen["ids"])
@@ -132,6 +151,15 @@ def test_a_conflicts_links_bring_its_lines_into_view(seen):
 
 def test_it_never_scrolls_sideways(seen):
     assert seen["overflow"] == [0, 0]
+
+
+@pytest.mark.parametrize(("width", "scheme"), SCREENS)
+def test_no_text_is_small_faint_or_cut_off(seen, width, scheme):
+    screens = {page: seen["screens"][f"{page} {width} {scheme}"] for page in PAGES}
+    assert {page: each["faults"] for page, each in screens.items() if each["faults"]} == {}
+    assert {dark for each in screens.values() for dark in (each["isDark"], *each["turnedDark"])} == {scheme == "dark"}
+    stated, drawn = zip(*(bar for each in screens.values() for bar in each["bars"]))
+    assert drawn == pytest.approx(stated, abs=0.03)
 
 
 def test_it_prints_on_a_few_pages_with_figures_as_drawings(chromium, site, tmp_path):

@@ -2,17 +2,15 @@
 
 from importlib import import_module
 
-from cwplang.diagnostics import listed
 from cwplang.queries.result import Result
-from cwplang.render.answers.caveats import contradiction_notice, learning_notice, supposing
+from cwplang.render.answers.caveats import contradiction_notice, learning_notice, supposing, whose
 from cwplang.render.prose import Answer
 
 
 def describe(result: Result) -> Answer:
     headline, blocks = import_module(f"{__name__}.{result.query}").describe(result)
-    headline = f"By {listed(result.by)} alone: {headline}" if result.by else headline
     notice = contradiction_notice(result.contradictions) if result.query not in ("reconcile", "panel") else []
-    return Answer(supposing(result.impossible) + headline, [*notice, *blocks, *learning_notice(result)])
+    return Answer(supposing(result.impossible) + whose(result) + headline, [*notice, *blocks, *learning_notice(result)])
 
 
 def title(result: Result) -> str:

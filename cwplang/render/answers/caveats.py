@@ -70,6 +70,11 @@ def _cited(contradictions: Sequence[Contradiction]) -> str:
     return lines(span for each in contradictions for span in each.spans)
 
 
+def whose(result: Result) -> str:
+    """To open a headline or a figure's title with, if only some of the experts were asked."""
+    return f"By {listed(result.by)} alone: " if result.by else ""
+
+
 def supposing(impossible: Sequence[Impossible]) -> str:
     """To open a headline with."""
     if not impossible:

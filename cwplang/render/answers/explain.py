@@ -14,10 +14,10 @@ def describe(result: ExplainResult) -> Answer:
     name = result.decision
     blocks = strategy(name, result.rules)
     rows: Rows = (
-        [each.ref, each.ref.text, each.reconciled or "", _would_be(each), number(each.stake), who(each.ref)]
+        [each.ref, *_said(each), each.reconciled or "", _would_be(each), number(each.stake), who(each.ref)]
         for each in result.against
     )
-    blocks += table(["line", "you said", "reconciled", "would be", "stake", "from"], rows)
+    blocks += table(["line", "you said", "which gives", "reconciled", "would be", "stake", "from"], rows)
     if result.witness:
         blocks.append(
             Paragraph(f"{name} is best under this distribution, which is as close to {basis(result)} as any:")
@@ -49,6 +49,12 @@ def _headline(result: ExplainResult) -> str:
     moved = [each for each in judged if _would_be(each) not in _UNMOVED] or judged
     must = lines(each.ref.span for each in moved)
     return f"For {name} to catch up with {listed(result.rivals)}, {must} must give way: its distance is {distance}."
+
+
+def _said(obstacle: Obstacle) -> tuple[str, str]:
+    """Her own words, and the bound that cases or a correction have made of them."""
+    text = obstacle.ref.text
+    return (obstacle.said, text) if obstacle.said and obstacle.said != text else (text, "")
 
 
 def _would_be(obstacle: Obstacle) -> str:

@@ -7,12 +7,14 @@ from cwplang.diagnostics import listed
 from cwplang.queries.sweep import Cell, SweepResult
 from cwplang.render.answers.caveats import lookalikes
 from cwplang.render.answers.rank import distance_text
-from cwplang.render.numbers import apart, loss
-from cwplang.render.prose import Answer, Block, aside, sentence, table
+from cwplang.render.numbers import apart, loss, number
+from cwplang.render.prose import Answer, Block, Paragraph, aside, sentence, table
 
 _MOST_COLUMNS = 5
 
 _HEADING_ROOM = 40
+
+_MOST_RUNS = 6
 
 
 def describe(result: SweepResult) -> Answer:
@@ -22,12 +24,16 @@ def describe(result: SweepResult) -> Answer:
     if len(winners) == 1:
         headline = f"The best is {_best(winners[0])} at every value of {listed(names)} tried."
     elif len(names) == 1:
-        changes = _changes(result.cells, names[0], apart(result.axes[names[0]]))
-        headline = f"As {names[0]} changes, the best is {listed(changes, 'and then', 6)}."
+        changes = _changes(result.cells, names[0], apart(result.axes[names[0]]), _MOST_RUNS)
+        headline = f"As {names[0]} changes, the best is {changes}."
     else:
         headline = f"The best changes with {listed(names)}: it is {listed(ever_best, 'or')}."
     blocks = _along_one(result, ever_best) if len(names) == 1 else _over_two(result)
-    return Answer(sentence(result.given, headline), blocks)
+    return Answer(sentence(result.given, headline), [Paragraph(f"At present {present(result)}."), *blocks])
+
+
+def present(result: SweepResult) -> str:
+    return "the model has " + listed(f"{name} = {number(value, 6)}" for name, value in result.now.items())
 
 
 def _along_one(result: SweepResult, ever_best: list[str]) -> list[Block]:
@@ -56,7 +62,7 @@ def _along_one(result: SweepResult, ever_best: list[str]) -> list[Block]:
             else distance_text(None, cell.ranges.get(each))
             for each in decisions
         )
-        rows.append([text[cell.values[name]], _best(cell.best), *distances])
+        rows.append([text[cell.values[name]] + " (now)" * (cell.values == result.now), _best(cell.best), *distances])
     return table([name, "best", *decisions], rows) + ([aside(" ".join(notes))] if decisions else [])
 
 
@@ -64,15 +70,23 @@ def _over_two(result: SweepResult) -> list[Block]:
     (down, downs), (across, acrosses) = result.axes.items()
     down_text, across_text, width = apart(downs), apart(acrosses), len(acrosses)
     grid = (result.cells[at : at + width] for at in range(0, len(result.cells), width))
-    rows = ([down_text[row[0].values[down]], "; ".join(_changes(row, across, across_text))] for row in grid)
+    rows = ([down_text[row[0].values[down]], _changes(row, across, across_text)] for row in grid)
     return table([down, f"best, as {across} changes"], rows)
 
 
-def _changes(cells: Sequence[Cell], name: str, text: dict[float, str]) -> list[str]:
+def _changes(cells: Sequence[Cell], name: str, text: dict[float, str], most: int | None = None) -> str:
+    """The best in each run of values. A tie with separators of its own is bracketed, to keep the two lists apart."""
     # A run of an unordered list would claim the values between its ends.
     cells = sorted(cells, key=lambda cell: cell.values[name], reverse=cells[0].values[name] == max(text))
     runs = [(best, [text[cell.values[name]] for cell in run]) for best, run in groupby(cells, lambda cell: cell.best)]
-    return [f"{_best(best)} {f'at {at[0]}' if len(at) == 1 else f'from {at[0]} to {at[-1]}'}" for best, at in runs]
+    parts = [
+        (f"({_best(best)})" if len(best) > 2 else _best(best))
+        + (f" at {at[0]}" if len(at) == 1 else f" from {at[0]} to {at[-1]}")
+        for best, at in runs
+    ]
+    if most and len(parts) > most:
+        parts[most - 1 :] = [f"{len(parts) - most + 1:,} more"]
+    return "; then ".join(parts)
 
 
 def _best(names: tuple[str, ...]) -> str:

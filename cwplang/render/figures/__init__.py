@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
     from cwplang.queries.result import Result
 
+WIDTH, NARROW = 7.5, 3.75
+"""In inches: the widths of a page's text, and of a phone."""
+
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
 
 
@@ -24,9 +27,21 @@ def figure(result: Result) -> Figure | None:
     return next((drawn for _, drawn in _drawn(result)), None)
 
 
-def figures(result: Result) -> dict[str, Figure]:
+def figures(result: Result, width: float = WIDTH) -> dict[str, Figure]:
     """All of a result's figures, by kind, the main one first. Each one's `get_label()` says what it shows."""
-    return dict(_drawn(result))
+    return dict(_drawn(result, width))
+
+
+def with_narrow(result: Result) -> Iterator[tuple[Figure, Figure | None]]:
+    """Each figure, and the same drawn for a phone, unless its text would fit less well there."""
+    narrow = figures(result, NARROW)
+    from cwplang.render.figures.fitting import flaws
+    from cwplang.render.figures.sheet import house_style
+
+    for kind, wide in figures(result).items():
+        with house_style():
+            fits = kind in narrow and (not (count := flaws(narrow[kind])) or count <= flaws(wide))
+        yield wide, narrow[kind] if fits else None
 
 
 def encode(figure: Figure, format: str) -> bytes:
@@ -52,13 +67,13 @@ def quietly() -> Iterator[None]:
         log.setLevel(level)
 
 
-def _drawn(result: Result) -> Iterator[tuple[str, Figure]]:
+def _drawn(result: Result, width: float = WIDTH) -> Iterator[tuple[str, Figure]]:
     with quietly():
         from cwplang.render.figures.kinds import KINDS
         from cwplang.render.figures.sheet import house_style
 
     for kind, draw in KINDS.get(result.query, {}).items():
-        with house_style():
+        with house_style(width):
             if sheet := draw(result):
                 sheet.finish(result)
         if sheet:

@@ -6,13 +6,14 @@ from matplotlib.colors import LinearSegmentedColormap
 from cwplang.queries.check import CheckResult
 from cwplang.queries.panel import PanelResult
 from cwplang.queries.reconcile import ReconcileResult
+from cwplang.render.figures.fitting import SMALLEST
 from cwplang.render.figures.labels import breadth, distinct
 from cwplang.render.figures.scales import scale, straight
-from cwplang.render.figures.sheet import BLUE, FAINT, GREY, INK, RED, Sheet, tint
+from cwplang.render.figures.sheet import BLUE, FAINT, GREY, INK, RED, Sheet, is_narrow, tint
 from cwplang.render.numbers import number
 
-_MOST_EXPERTS = 50
-_MOST_NUMBERED = 10
+_CELL, _NUMBERED_CELL = 0.14, 0.5
+"""The least side of a cell, and of one that holds its number, in inches."""
 _MOST_MARKED = 30
 _SHADES = LinearSegmentedColormap.from_list("disagreement", [tint(BLUE, 0.15), BLUE, "#03263d"])
 
@@ -21,12 +22,13 @@ def panel(result: PanelResult) -> Sheet | None:
     if len(result.experts) < 2:
         return None
     whole = np.array(result.disagreement)
-    kept = np.sort(np.argsort(-whole.sum(axis=0), kind="stable")[:_MOST_EXPERTS])
+    name_width, widest = (12, 2.3) if is_narrow() else (22, 5.6)
+    kept = np.sort(np.argsort(-whole.sum(axis=0), kind="stable")[: round(widest / _CELL)])
     gaps, count = whole[np.ix_(kept, kept)], len(kept)
-    names = distinct((result.experts[at].name for at in kept), 22)
-    size, side = 9 if count <= 25 else 7, min(0.55 * count + 0.5, 5.6)
-    is_upright = count * (max(map(breadth, names)) + 2) > 60
-    sheet = Sheet("Who disagrees with whom", side + 0.3 + is_upright * 0.008 * size * max(map(breadth, names)))
+    names = distinct((result.experts[at].name for at in kept), name_width)
+    size, side = SMALLEST, min(0.55 * count + 0.5, widest)
+    is_upright = count * (max(map(breadth, names)) + 2) > 11 * widest
+    sheet = Sheet("Who disagrees with whom", side + 0.45 + is_upright * 0.008 * size * max(map(breadth, names)))
     axes = sheet.subplots()
     edges, worst = np.arange(count + 1) - 0.5, gaps.max() or 1
     # Agreement is white, so that the least disagreement still shows.
@@ -38,16 +40,17 @@ def panel(result: PanelResult) -> Sheet | None:
     axes.set_xticks(range(count), names, size=size, rotation=90 * is_upright)
     axes.set_yticks(range(count), names, size=size)
     axes.tick_params(length=0)
-    if count <= _MOST_NUMBERED:
+    is_numbered = count * _NUMBERED_CELL <= widest
+    if is_numbered:
         for (row, column), gap in np.ndenumerate(gaps):
             colour = "white" if gap > 0.42 * worst else INK
-            axes.text(column, row, number(gap, 2), ha="center", va="center", size=8 if count < 8 else 7, color=colour)
-    if gaps.any():
+            axes.text(column, row, number(gap, 2), ha="center", va="center", size=size, color=colour)
+    if gaps.any() and not (is_numbered and is_narrow()):
         bar = sheet.colorbar(mesh, label="incoherence", aspect=6 * side, pad=0.03)
         bar.ax.spines[:].set_visible(False)
         straight(bar.ax.yaxis, 0, worst)
     sheet.notes.append(
-        "Each cell is the incoherence of two experts pooled equally: white if their judgments can all hold. "
+        "Each cell is the incoherence of two experts pooled equally: unshaded if their judgments can all hold. "
         "The diagonal is each expert alone."
     )
     if count < len(whole):

@@ -1,5 +1,6 @@
 """`bounds`, `reconcile` and `posterior`: a row for each range."""
 
+import re
 from collections.abc import Sequence
 
 from cwplang.queries.bounds import BoundsResult, TermBounds
@@ -10,7 +11,7 @@ from cwplang.render.figures import rows
 from cwplang.render.figures.scales import between, scale
 from cwplang.render.figures.sheet import BLUE, GREY, INK, ORANGE, RED, Sheet
 
-_MEASURES = {"P": "probability", "W": "decision weight", "U": "utility"}
+_MEASURES = {"P": "probability", "W": "decision weight", "U": "utility", "E": "expected value"}
 
 
 def bounds(result: BoundsResult) -> Sheet | None:
@@ -34,13 +35,13 @@ def _ranges(title: str, terms: Sequence[TermBounds]) -> Sheet:
     """Money and probabilities can't share an axis, so each measure has a panel."""
     panels: dict[str, list[TermBounds]] = {}
     for each in terms[: rows.MOST_ROWS]:
-        panels.setdefault(_MEASURES.get(each.term[0], "expected value"), []).append(each)
+        panels.setdefault(_measure(each.term), []).append(each)
     heights = [rows.height([each.term for each in panel]) for panel in panels.values()]
     sheet = Sheet(title, sum(heights) + rows.AXIS * len(panels))
     grid = sheet.subplots(len(panels), squeeze=False, height_ratios=heights)
     for (axes,), (measure, panel) in zip(grid, panels.items()):
         rows.label(axes, [each.term for each in panel], list(map(_remark, panel)))
-        drawn: list[Sequence[float]] = [] if measure == "expected value" else [(0.0,)]
+        drawn: list[Sequence[float]] = [] if measure.endswith("value") else [(0.0,)]
         for row, each in enumerate(panel):
             if each.envelope:
                 sheet.key["the span of the experts' own answers"] = rows.interval(axes, row, *each.envelope, GREY, 1.5)
@@ -54,6 +55,15 @@ def _ranges(title: str, terms: Sequence[TermBounds]) -> Sheet:
         sheet.key.clear()
     rows.note_the_rest(sheet, len(terms), "terms")
     return sheet
+
+
+def _measure(term: str) -> str:
+    """`P(a | b)` is a probability, but `Price` and `P(a) / P(b)` are not."""
+    outline, brackets = re.sub(r'"[^"]*"', "name", term), 1
+    while brackets:
+        outline, brackets = re.subn(r"\([^()]*\)", "\0", outline)
+    call = re.fullmatch("(.)\0(?: given .*)?", outline)
+    return _MEASURES.get(call[1], "value") if call else "value"
 
 
 def _meaning(is_crossed: bool, is_compromise: bool) -> tuple[str, str]:

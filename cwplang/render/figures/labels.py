@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable
-from itertools import accumulate, zip_longest
+from collections.abc import Iterable, Mapping
+from functools import partial
+from itertools import accumulate, groupby, zip_longest
+from operator import itemgetter
 
 from rich.cells import cell_len
 
@@ -39,14 +40,34 @@ def wrapped(text: str, width: int, most_lines: int = 2) -> str:
 
 
 def distinct(names: Iterable[str], width: int, most_lines: int = 1) -> list[str]:
-    """A label for each name. Names that would be cut to the same label lose what they share instead."""
+    """A label for each name, and no two alike.
+
+    Names that would be cut to the same label lose what they share instead. If that is not enough, they are numbered.
+    """
     names = list(names)
     labels = {name: wrapped(name, width, most_lines) for name in names}
-    for label, count in Counter(labels.values()).items():
-        if count > 1:
-            alike = [name for name in labels if labels[name] == label]
-            labels |= dict(zip(alike, (wrapped(each, width, most_lines) for each in _differences(alike, width))))
+    for shorten in _differing_words, partial(_differences, width=width):
+        for alike in _alike(labels):
+            labels |= {name: wrapped(short, width, most_lines) for name, short in zip(alike, shorten(alike))}
+    if _alike(labels):
+        labels = {name: wrapped(f"{count}. {name}", width, most_lines) for count, name in enumerate(labels, 1)}
     return [labels[name] for name in names]
+
+
+def _alike(labels: Mapping[str, str]) -> list[list[str]]:
+    """The groups of names that share a label."""
+    groups: dict[str, list[str]] = {}
+    for name, label in labels.items():
+        groups.setdefault(label, []).append(name)
+    return [names for names in groups.values() if len(names) > 1]
+
+
+def _differing_words(names: list[str]) -> list[str]:
+    """Each name's first word, and those that the others don't all have in the same place."""
+    words = [name.split(" ") for name in names]
+    is_kept = [not at or len(set(column)) > 1 for at, column in enumerate(zip_longest(*words))]
+    runs = (groupby(zip(is_kept, each), itemgetter(0)) for each in words)
+    return ["".join(" ".join(word for _, word in run) if kept else "…" for kept, run in each) for each in runs]
 
 
 def _differences(names: list[str], width: int) -> list[str]:

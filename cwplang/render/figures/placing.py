@@ -5,8 +5,8 @@ import numpy as np
 from cwplang.model.rational import Floats
 from cwplang.render.figures.labels import breadth
 
-_CHARACTER = np.array([0.00105, 0.0019])
-"""Half the width and height of a character, for each point of its size."""
+_CHARACTER = np.array([0.0048, 0.0088])
+"""Half the width and height of a character in inches, for each point of its size."""
 
 
 class Room:
@@ -24,10 +24,10 @@ class Room:
         return np.asarray(gaps.max(axis=2).min(axis=1, initial=1))
 
 
-def reach_of(text: str, size: float) -> Floats:
-    """Half the width and height of a label."""
+def reach_of(text: str, size: float, frame: float = 4.4) -> Floats:
+    """Half the width and height of a label, on a frame that is so many inches wide."""
     lines = text.split("\n")
-    return np.asarray(size * _CHARACTER * (max(map(breadth, lines)), len(lines)))
+    return np.asarray(size * _CHARACTER / frame * (max(map(breadth, lines)), len(lines)))
 
 
 def along(corners: Floats, count: int) -> Floats:

@@ -3,6 +3,7 @@
 from math import inf
 
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from cwplang.queries.choose import ChooseResult
 from cwplang.queries.rank import Ranked, RankResult, Status
@@ -11,7 +12,7 @@ from cwplang.render.answers.rank import distance_text, worth_naming
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import under
 from cwplang.render.figures.scales import between, scale
-from cwplang.render.figures.sheet import BLUE, FAINT, GREY, INK, ORANGE, Sheet
+from cwplang.render.figures.sheet import FAINT, INK, MUTED, Sheet, colour_of, is_narrow
 from cwplang.render.numbers import apart, loss, number
 
 
@@ -37,11 +38,13 @@ def rank(result: RankResult) -> Sheet:
     for row, each in enumerate(shown):
         if each.range:
             end = min(each.range.upper, axes.get_xlim()[1])
-            sheet.key["the proved range of a distance"] = rows.interval(axes, row, each.range.lower, end, ORANGE, 3)
+            sheet.key["the proved range of a distance"] = rows.interval(axes, row, each.range.lower, end, MUTED, 3)
         elif each.standing is not None:
-            colour, marker, meaning = (BLUE, "D", "closest") if each.rank == 1 else (GREY, "o", "others")
+            colour = colour_of(result, each.name)
+            marker, meaning = ("D", "closest") if each.rank == 1 else ("o", "others")
             axes.plot([0, each.standing], [row, row], color=colour, linewidth=2.5, solid_capstyle="butt")
-            (sheet.key[meaning],) = axes.plot(each.standing, row, marker, color=colour, markersize=6.5)
+            axes.plot(each.standing, row, marker, color=colour, markersize=6.5)
+            sheet.key[meaning] = Line2D([], [], linestyle="", marker=marker, color=MUTED)
     if result.incoherence and not is_reconciled:
         sheet.key["the incoherence: nothing can be closer"] = axes.axvline(result.incoherence, color=INK, ls=":", lw=1)
     sheet.notes.append(f"At distance 0 a decision can be best within {basis(result)}.")
@@ -75,14 +78,15 @@ def choose(result: ChooseResult) -> Sheet | None:
     what = "expected utility" if result.has_utility else "expected payoff"
     title = f"Each decision's {what}" + (f" at level {number(result.level)}" if result.level else "")
     sheet = Sheet(under(result.given, title), rows.height(names) + rows.AXIS + 0.6)
-    axes, grid = sheet.subplots(1, 2, width_ratios=[18, len(chosen)])
-    rows.label(axes, names, [between(*ranges[name]) for name in names])
+    axes, grid = sheet.subplots(1, 2, width_ratios=[11 if is_narrow() else 18, len(chosen)])
+    rows.label(axes, names, [] if is_narrow() else [between(*ranges[name]) for name in names])
     scale(axes, "x", what, (ranges[name] for name in names))
     for row, name in enumerate(names):
-        rows.interval(axes, row, *ranges[name], BLUE if votes[name] else GREY)
+        rows.interval(axes, row, *ranges[name], colour_of(result, name), 6 if votes[name] else 2)
     sheet.key["the best of the lowest expectations"] = axes.axvline(
         max(low for low, _ in ranges.values()), color=INK, ls=":", lw=1
     )
+    grid.set_ylim(axes.get_ylim())
     _ballot(grid, names, chosen)
     sheet.notes.append("A dot marks each decision that a criterion chooses.")
     rows.note_the_rest(sheet, len(ranges), "decisions")
@@ -90,7 +94,7 @@ def choose(result: ChooseResult) -> Sheet | None:
 
 
 def _ballot(grid: Axes, names: list[str], chosen: dict[str, set[str]]) -> None:
-    grid.set(xlim=(-0.5, len(chosen) - 0.5), ylim=(len(names) - 0.4, -0.6), yticks=[], frame_on=False)
+    grid.set(xlim=(-0.5, len(chosen) - 0.5), yticks=[], frame_on=False)
     grid.xaxis.tick_top()
     grid.set_xticks(range(len(chosen)), list(chosen), rotation=90, size=8.5)
     grid.tick_params(length=0)
@@ -98,5 +102,5 @@ def _ballot(grid: Axes, names: list[str], chosen: dict[str, set[str]]) -> None:
         (column, row, name in picks) for column, picks in enumerate(chosen.values()) for row, name in enumerate(names)
     ]
     columns, places, are_chosen = zip(*cells)
-    sizes, colours = zip(*((36, BLUE) if is_chosen else (8, FAINT) for is_chosen in are_chosen))
+    sizes, colours = zip(*((36, INK) if is_chosen else (8, FAINT) for is_chosen in are_chosen))
     grid.scatter(columns, places, s=sizes, c=colours, clip_on=False)

@@ -10,7 +10,7 @@ from cwplang.render.curve import window
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import wrapped
 from cwplang.render.figures.scales import Numbers, between, round_numbers, straight, written
-from cwplang.render.figures.sheet import BLUE, COLOURS, GREY, INK, MARKERS, Sheet, tint
+from cwplang.render.figures.sheet import BLUE, COLOURS, GREY, INK, MARKERS, Sheet, is_narrow, tint
 from cwplang.render.numbers import number
 
 _MOST_FACETS = 60
@@ -49,7 +49,7 @@ def mbr(result: MbrResult) -> Sheet | None:
 
 def _nested_intervals(sheet: Sheet, axes: Axes, result: MbrResult, xs: Floats, losses: Floats, deepest: float) -> None:
     """The curve cut at a few round levels, each labelled with what `bounds ... at` answers there."""
-    least, gap = result.least_loss, 0.07 * axes.get_ylim()[0]
+    least, gap = result.least_loss, (0.11 if is_narrow() else 0.07) * axes.get_ylim()[0]
     cuts = {least: result.top}
     rising, falling = xs <= result.top[0], xs >= result.top[1]
     if deepest - least > gap:
@@ -61,7 +61,7 @@ def _nested_intervals(sheet: Sheet, axes: Axes, result: MbrResult, xs: Floats, l
         shown = np.clip(ends, *axes.get_xlim())
         # An interval that runs out of a close-up has no stop at that end.
         (line,) = axes.plot(shown, [level] * 2, "|-", color=BLUE, lw=1.2, ms=7, markevery=shown == ends, zorder=2)
-        rows.remark(axes, level, f"at {number(level)}: {between(*ends)}")
+        rows.remark(axes, level, ("\n" if is_narrow() else " ").join([f"at {number(level)}:", between(*ends)]))
     sheet.key["the interval at a level"] = line
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from matplotlib import style
+from matplotlib import rcParams, style
 from matplotlib.artist import Artist
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
@@ -12,12 +12,10 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from cwplang.queries.result import Result
-from cwplang.render.answers.caveats import rests_on, supposing
-from cwplang.render.figures import encode, fonts, quietly
-from cwplang.render.figures.labels import breadth, wrapped
+from cwplang.render.answers.caveats import rests_on, supposing, whose
+from cwplang.render.figures import NARROW, WIDTH, encode, fitting, fonts, quietly
+from cwplang.render.figures.labels import breadth, distinct, wrapped
 
-WIDTH = 7.5
-"""In inches: that of a page's text."""
 LINE = 0.16
 """The height of a line of text, in inches."""
 
@@ -34,8 +32,11 @@ COLOURS = BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW = (
 MARKERS = "os^DvPX"
 INK, MUTED, GREY, FAINT = "#1d232a", "#59636e", "#a3abb3", "#e6e9ec"
 
-_KEY_WIDTH = 114
-"""In characters."""
+_DECISIONS = BLUE, ORANGE, GREEN, PURPLE, RED, SKY
+"""Yellow is too pale for a line."""
+_MARGIN = 0.12
+_LETTER = 0.0076
+"""The width of an ordinary letter in inches, for each point of its size."""
 _STYLE = {
     "axes.axisbelow": True,
     "axes.edgecolor": GREY,
@@ -64,10 +65,35 @@ _STYLE = {
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
-    """Our settings in place of the user's, for as long as the block lasts."""
-    with quietly(), style.context(["default", _STYLE]):
+def house_style(width: float = WIDTH) -> Iterator[None]:
+    """Our settings in place of the user's, for as long as the block lasts. Sheets made in it are so many inches wide."""
+    with quietly(), style.context(["default", _STYLE, {"figure.figsize": (width, width)}]):
         yield
+
+
+def sheet_width() -> float:
+    """That of the sheet being drawn, in inches."""
+    return float(rcParams["figure.figsize"][0])
+
+
+def is_narrow() -> bool:
+    """Whether the sheet being drawn is for a phone."""
+    return sheet_width() <= NARROW
+
+
+def letters(size: float = 9) -> int:
+    """How many ordinary letters of this size fit across the sheet being drawn."""
+    return int((sheet_width() - 2 * _MARGIN) / (_LETTER * size))
+
+
+def colour_of(result: Result, decision: str) -> str:
+    """It goes by the order in which the decisions are declared, so it is the same in every figure of a model."""
+    return _DECISIONS[result.place_of(decision) % len(_DECISIONS)]
+
+
+def marker_of(result: Result, decision: str) -> str:
+    """It tells apart decisions that have the same colour."""
+    return MARKERS[result.place_of(decision) % len(MARKERS)]
 
 
 def tint(colour: str, strength: float) -> str:
@@ -80,7 +106,7 @@ class Sheet(Figure):
 
     def __init__(self, title: str, height: float) -> None:
         """`height` is that of the axes with their labels. The title, the key and the notes add their own."""
-        super().__init__(figsize=(WIDTH, height), label=title, layout="constrained")
+        super().__init__(figsize=(sheet_width(), height), label=title, layout="constrained")
         self.notes: list[str] = []
         """How to read the figure, and what it leaves out."""
         self.key: dict[str, Artist] = {}
@@ -92,36 +118,29 @@ class Sheet(Figure):
             self.notes.append(caveat)
         if result.impossible:
             self.notes.append(supposing(result.impossible).strip())
-        inches, margin = self.dpi_scale_trans, 0.12
-        title = self.text(
-            0, 0, wrapped(str(self.get_label()), 72, 3), size=11, weight="bold", va="top", transform=inches
+        self.set_label(whose(result) + str(self.get_label()) + (f" ({result.where})" if result.where else ""))
+        inches, width = self.dpi_scale_trans, self.get_figwidth()
+        heading = wrapped(str(self.get_label()), letters(13), 6 if is_narrow() else 3)
+        title = self.text(0, 0, heading, size=11, weight="bold", va="top", transform=inches)
+        note = wrapped(" ".join(self.notes), letters(8.2), 20 if is_narrow() else 9)
+        notes = self.text(
+            _MARGIN, _MARGIN, note, size=fitting.SMALLEST, color=MUTED, va="bottom", linespacing=1.35, transform=inches
         )
-        note = wrapped(" ".join(self.notes), 128, 8)
-        notes = self.text(margin, margin, note, size=8, color=MUTED, va="bottom", linespacing=1.35, transform=inches)
-        below = margin + self._height(notes)
+        below = _MARGIN + self._height(notes)
         if self.key:
-            widths = [breadth(meaning) + 8 for meaning in self.key]
-            legend = self.legend(
-                list(self.key.values()),
-                list(self.key),
-                ncols=len(widths) if sum(widths) <= _KEY_WIDTH else max(int(_KEY_WIDTH / max(widths)), 1),
-                loc="lower left",
-                bbox_to_anchor=(margin, below + margin / 2),
-                bbox_transform=inches,
-                borderaxespad=0,
-                borderpad=0,
-                columnspacing=1.5,
-            )
-            legend.set_in_layout(False)
-            below += margin / 2 + self._height(legend)
+            below += _MARGIN / 2 + self._height(self._legend(below + _MARGIN / 2))
+        fitting.enlarge(self)
         fonts.cover(self.findobj(Text))
 
         inner = self.get_figheight()
-        height = below + inner + self._height(title) + 1.5 * margin
+        height = below + inner + self._height(title) + 1.5 * _MARGIN
         self.set_figheight(height)
-        title.set_position((margin, height - margin))
-        room = (margin / 2 / WIDTH, below / height, 1 - margin / WIDTH, inner / height)
-        ConstrainedLayoutEngine(rect=room, h_pad=0.08, w_pad=0.06, hspace=0, wspace=0).execute(self)
+        title.set_position((_MARGIN, height - _MARGIN))
+        room = (_MARGIN / 2 / width, below / height, 1 - _MARGIN / width, inner / height)
+        layout = ConstrainedLayoutEngine(rect=room, h_pad=0.08, w_pad=0.06, hspace=0, wspace=0)
+        layout.execute(self)
+        if sum(map(fitting.fit_axes, self.axes)):
+            layout.execute(self)
         self.set_layout_engine(None)
         for axes in self.axes:
             # The layout solver's last digits vary from run to run, and an SVG's ids are hashes of them.
@@ -135,6 +154,24 @@ class Sheet(Figure):
     def _repr_png_(self) -> bytes:
         """A notebook shows a plain Figure only once pyplot has been imported."""
         return encode(self, "png")
+
+    def _legend(self, bottom: float) -> Artist:
+        room = letters(fitting.SMALLEST)
+        meanings = distinct(self.key, room - 11, 3)
+        widths = [max(map(breadth, meaning.split("\n"))) + 7 for meaning in meanings]
+        legend = self.legend(
+            list(self.key.values()),
+            meanings,
+            ncols=len(widths) if sum(widths) <= room else max(int(room / max(widths)), 1),
+            loc="lower left",
+            bbox_to_anchor=(_MARGIN, bottom),
+            bbox_transform=self.dpi_scale_trans,
+            borderaxespad=0,
+            borderpad=0,
+            columnspacing=1.5,
+        )
+        legend.set_in_layout(False)
+        return legend
 
     def _height(self, artist: Artist) -> float:
         return float(artist.get_window_extent().height / self.dpi)

@@ -14,19 +14,21 @@ from cwplang.model.rational import ONE, Floats, write_decimal
 from cwplang.queries.rank import RankResult
 from cwplang.queries.reconcile import ReconcileResult
 from cwplang.queries.result import Result
+from cwplang.render.figures.fitting import SMALLEST
 from cwplang.render.figures.labels import distinct, under
 from cwplang.render.figures.placing import Room, along, depths, inside, reach_of
 from cwplang.render.figures.regions import MOST_NAMED, Atlas
 from cwplang.render.figures.scales import Numbers, between, round_numbers
-from cwplang.render.figures.sheet import BLUE, GREY, INK, MUTED, PURPLE, Sheet, tint
+from cwplang.render.figures.sheet import GREY, INK, MUTED, Sheet, colour_of, is_narrow, tint
 from cwplang.render.numbers import apart, loss
 from cwplang.solvers.polygons import Polygon, Simplex
 
 _CORNERS = np.array([(0, 0), (1, 0), (0.5, sqrt(3) / 2)])
 _SPECK = 0.02
 """A set narrower than this share of the frame gets a dot, or it would be missed."""
-_LONGEST_NAME = 14
-"""That is written in its region."""
+_LETTERS = 3.2
+"""The longest name that is written in its region, for each inch of the frame."""
+_SCALE = 0.2, 0.4, 0.6, 0.8
 
 
 def rank(result: RankResult) -> Sheet | None:
@@ -54,7 +56,7 @@ def reconcile(result: ReconcileResult) -> Sheet | None:
 
 
 def _draw(title: str, found: Simplex, result: Result, remarks: Mapping[str, str]) -> Sheet:
-    sheet = Sheet(title, 5.4)
+    sheet = Sheet(title, 3.7 if is_narrow() else 5.4)
     view = _View(sheet, found)
     if found.close_up:
         view.square(found.close_up)
@@ -66,7 +68,9 @@ def _draw(title: str, found: Simplex, result: Result, remarks: Mapping[str, str]
         "the pool" if is_pooled else "the reconciled model" if result.contradictions else "what your judgments allow"
     )
     view.contours()
-    view.regions(remarks)
+    view.regions(result, remarks)
+    for state in () if found.close_up else range(3):
+        view.scale(state)
     return sheet
 
 
@@ -75,6 +79,8 @@ class _View:
 
     def __init__(self, sheet: Sheet, found: Simplex) -> None:
         self._sheet, self._found = sheet, found
+        self._inches = 2.8 if is_narrow() else 4.4
+        """About how wide the frame is."""
         self._axes: Axes = sheet.subplots()
         self._frame, self._core = self._place(found.frame), self._place(found.reconciled.polygon)
         self._allowed, self._room = self._place(found.allowed), Room()
@@ -84,24 +90,43 @@ class _View:
         )
 
     def triangle(self) -> None:
-        self._axes.set(xlim=(-0.17, 1.17), ylim=(-0.13, 0.98), aspect="equal")
+        overhang = 0.08 if is_narrow() else 0.17
+        self._axes.set(xlim=(-overhang, 1 + overhang), ylim=(-0.19, 0.98), aspect="equal")
         self._axes.set_axis_off()
-        for corner, name, chance in zip(_CORNERS, distinct(self._found.states, 26, 2), self._ranges):
-            shift, side = (0.02, "bottom") if corner[1] else (-0.025, "top")
-            self._axes.text(corner[0], corner[1] + shift, f"{name}\n{chance}", ha="center", va=side, size=9.5)
-        self._sheet.notes.append(
-            "Each point is a distribution, and at a corner that state is certain. Under each state's name is its "
-            "probability in the dark set."
+        names = distinct(self._found.states, 20 if is_narrow() else 26, 2)
+        # The lower corners' names stand below the scale, and run inward.
+        places = (
+            (-overhang, -0.08, "left", "top"),
+            (1 + overhang, -0.08, "right", "top"),
+            (0.5, 0.89, "center", "bottom"),
         )
+        for (x, y, across, up), name, chance in zip(places, names, self._ranges):
+            self._axes.text(x, y, f"{name}\n{chance}", ha=across, va=up, size=9.5)
+        self._sheet.notes.append(
+            "Each point is a distribution. A state is certain at its corner, and the scale that rises towards that "
+            "corner gives its probability. Under its name is its probability in the shaded set."
+        )
+
+    def scale(self, state: int) -> None:
+        """Along the side that ends at the state's corner. Each tick carries on a line of equal probability."""
+        corner, start, other = _CORNERS[state], _CORNERS[state - 1], _CORNERS[state - 2]
+        outward = (start - other) / self._inches
+        for chance in _SCALE:
+            foot, far = (chance * corner + (1 - chance) * end for end in (start, other))
+            self._axes.plot(*np.transpose([foot, far]), color=GREY, linewidth=0.4, alpha=0.6, zorder=1.5)
+            self._axes.plot(*np.transpose([foot, foot + 0.06 * outward]), color=INK, linewidth=0.8)
+            spot, text = foot + outward * (0.25, 0.16), f"{chance:.0%}"
+            if self._room.around(spot[None], reach_of(text, SMALLEST, self._inches)) > 0:
+                self._axes.text(spot[0], spot[1], text, ha="center", va="center", size=SMALLEST, color=MUTED)
 
     def square(self, reaches: dict[int, fmpq]) -> None:
         self._axes.set(xlim=(0, 1), ylim=(0, 1), aspect=0.8)
-        names = distinct(self._found.states, 40)
+        names = distinct(self._found.states, 28 if is_narrow() else 40)
         for axis, (state, reach) in zip((self._axes.xaxis, self._axes.yaxis), reaches.items()):
             size = float(reach)
             axis.set_ticks([tick / size for tick in round_numbers(0, size)])
             axis.set_major_formatter(Numbers(size.__mul__))
-            axis.set_label_text(f"P({names[state]})\n{self._ranges[state]} in the dark set")
+            axis.set_label_text(f"P({names[state]})\n{self._ranges[state]} in the shaded set")
         (rest,) = {0, 1, 2} - reaches.keys()
         self._sheet.notes.append(
             f"This is a close-up, since a state is rare. Each point is a distribution: {names[rest]} has the "
@@ -133,7 +158,7 @@ class _View:
             )
 
     def contours(self) -> None:
-        """Their labels follow one line, from the dark set to the frame's furthest corner, as far as there is room."""
+        """Their labels follow one line, from the shaded set to the frame's furthest corner, as far as there is room."""
         centre = self._core.mean(axis=0)
         outward = max(self._frame - centre, key=np.linalg.norm)
         for level, polygon in self._found.contours:
@@ -146,35 +171,45 @@ class _View:
             self._sheet.key["the peak, as stated" if is_peak else "the Bayes risk: 1 less the loss"] = line
 
             text = write_decimal(ONE - level, 4)
-            spots, reach = corners if is_flat else along(corners, 24), reach_of(text, 7)
+            spots, reach = corners if is_flat else along(corners, 24), reach_of(text, SMALLEST, self._inches)
             # Where a contour runs along the edge of what is allowed, others do too.
             is_own = is_flat | (depths(spots, self._allowed) > 0.02)
             spots = spots[is_own & (self._room.around(spots, reach) > 0.004) & (depths(spots, self._core) < -0.015)]
             if len(spots):
                 spot = max(spots, key=lambda spot: (spot - centre) @ outward / np.linalg.norm(spot - centre))
                 box = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0, "alpha": 0.75}
-                self._axes.text(spot[0], spot[1], text, ha="center", va="center", size=7, color=MUTED, bbox=box)
+                self._axes.text(spot[0], spot[1], text, ha="center", va="center", size=SMALLEST, color=MUTED, bbox=box)
                 self._room.take(spot, reach)
 
-    def regions(self, remarks: Mapping[str, str]) -> None:
+    def regions(self, result: Result, remarks: Mapping[str, str]) -> None:
         regions = self._found.regions
         if not regions:
-            self._axes.add_patch(patches.Polygon(self._frame, color=tint(BLUE, 0.08), zorder=0))
+            self._axes.add_patch(patches.Polygon(self._frame, color=tint(GREY, 0.15), zorder=0))
         names = [region.names for region in regions]
-        atlas = Atlas(self._sheet, names, [_LONGEST_NAME] * len(names), [remarks[each[0]] for each in names])
+        atlas = Atlas(
+            self._sheet, result, names, [_LETTERS * self._inches] * len(names), [remarks[each[0]] for each in names]
+        )
         shapes = [self._place(region.polygon) for region in regions]
         # The narrowest choose first, since they have the least choice.
         for at in sorted(range(len(shapes)), key=lambda at: depths(inside(shapes[at]), shapes[at]).max()):
-            corners, reach = shapes[at], reach_of(atlas.labels[at], 9)
+            corners, reach = shapes[at], reach_of(atlas.labels[at], 9, self._inches)
             spots = inside(corners)
             if len(corners) > 2:
                 self._axes.add_patch(patches.Polygon(corners, facecolor=atlas.fills[at], edgecolor="white", zorder=1))
             else:
                 # A decision that is best only in a tie has a line or a point, and its label stands to one side.
-                self._axes.plot(*corners.T, "s-", color=PURPLE, linewidth=2, markersize=4, zorder=4.5, clip_on=False)
+                self._axes.plot(
+                    *corners.T,
+                    "s-",
+                    color=colour_of(result, names[at][0]),
+                    linewidth=2,
+                    markersize=4,
+                    zorder=4.5,
+                    clip_on=False,
+                )
                 spots = np.vstack([spots + side * (reach + 0.012) for side in np.vstack([np.eye(2), -np.eye(2)])])
             size, depth = np.linalg.norm(reach), depths(spots, corners)
-            # Most of all clear of other labels; then within the region; then off the dark set, and not ruled out.
+            # Most of all clear of other labels; then within the region; then off the shaded set, and not ruled out.
             merit = 2 * np.minimum(self._room.around(spots, reach), 0.01) + np.minimum(depth, size) + depth / 20
             merit += (
                 np.minimum(-depths(spots, self._core), size) / 4 + np.minimum(depths(spots, self._allowed), size) / 4

@@ -11,20 +11,18 @@ from matplotlib.colors import ListedColormap
 from numpy.typing import NDArray
 
 from cwplang.queries.sweep import Cell, SweepResult
+from cwplang.render.answers.sweep import present
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import distinct, under, wrapped
 from cwplang.render.figures.regions import Atlas
 from cwplang.render.figures.scales import scale, written
-from cwplang.render.figures.sheet import BLUE, COLOURS, GREY, MARKERS, MUTED, Sheet
+from cwplang.render.figures.sheet import GREY, INK, MUTED, Sheet, colour_of, letters, marker_of
 
 _LINES = 2.7
 """The height of the distances' panel, in inches."""
-_MOST_COLOURED = len(COLOURS) - 1
-"""Yellow is too pale for a line."""
+_MOST_COLOURED = 6
 _MOST_MARKS = 15
 _MOST_PATCHES = 6
-_MAP_WIDTH = 76
-"""In characters."""
 
 
 class _Heart(NamedTuple):
@@ -57,22 +55,26 @@ def distances(result: SweepResult) -> Sheet | None:
     axes.grid()
 
     coloured = contenders[:_MOST_COLOURED] if len(winners) <= _MOST_COLOURED else []
-    styles = {each: (COLOURS[at], MARKERS[at]) for at, each in enumerate(coloured)}
     stride = len(xs) // _MOST_MARKS + 1
-    for each, label in zip(coloured, distinct(coloured, 40)):
-        colour, marker = styles[each]
+    for each, label in zip(coloured, distinct(coloured, 60)):
+        colour, marker = colour_of(result, each), marker_of(result, each)
         # Hollow marks, because lines lie on top of each other wherever several decisions are at distance 0.
         (sheet.key[label],) = axes.plot(xs, drawn[each], color=colour, marker=marker, mfc="none", markevery=stride)
     if rest := [list(zip(xs, drawn[each])) for each in contenders[len(coloured) :]]:
-        lines = LineCollection(rest, colors=GREY if coloured else BLUE, linewidths=0.7, zorder=1.8)
+        lines = LineCollection(rest, colors=GREY, linewidths=0.7, zorder=1.8)
         sheet.key["other decisions" if coloured else "a decision"] = axes.add_collection(lines, autolim=False)
 
     rows.label(below, lanes)
     below.set_title("where each is best", pad=3, size=9)
     for row, each in enumerate(lanes):
-        colour, marker = styles.get(each, (BLUE, "o"))
+        colour, marker = colour_of(result, each), marker_of(result, each)
         places = [row if each in cell.best else nan for cell in cells]
         below.plot(xs, places, color=colour, marker=marker, markersize=5 if stride < 4 else 2.5, linewidth=2.5)
+    if xs[0] <= result.now[name] <= xs[-1]:
+        for panel in axes, below:
+            sheet.key[present(result)] = panel.axvline(result.now[name], color=INK, linestyle=":", linewidth=1.2)
+    else:
+        sheet.notes.append(_off_the_chart(result))
     sheet.notes.append("Only the values tried are known; the lines between them are a guide. A gap means never best.")
     sheet.notes += ["A distance that the search left open is a gap too."] if any(cell.ranges for cell in cells) else []
     rows.note_the_rest(sheet, len(winners), "decisions that are best somewhere")
@@ -99,13 +101,14 @@ def best(result: SweepResult) -> Sheet | None:
     )
     hearts = _hearts(grid)
     rooms = [min(heart.room for heart in hearts if heart.kind == kind) for kind in kinds.values()]
-    atlas = Atlas(sheet, list(kinds), rooms)
+    atlas = Atlas(sheet, result, list(kinds), rooms)
     axes = sheet.subplots()
     edges = (np.arange(len(each) + 1) - 0.5 for each in (columns, levels))
     axes.pcolormesh(*edges, grid, cmap=ListedColormap(atlas.fills), vmin=-0.5, vmax=len(kinds) - 0.5)
     _borders(axes, grid)
     for heart in hearts:
         atlas.write(axes, heart.kind, heart.x, heart.y)
+    _mark_present(sheet, axes, result)
     _ticks(axes.xaxis, across, list(columns))
     _ticks(axes.yaxis, up, list(levels))
     axes.spines[:].set_visible(True)
@@ -113,6 +116,25 @@ def best(result: SweepResult) -> Sheet | None:
         "Each cell is a pair of values that was tried. The cells are evenly spaced, whatever their values."
     )
     return sheet
+
+
+def _mark_present(sheet: Sheet, axes: Axes, result: SweepResult) -> None:
+    tried = (sorted(set(values)) for values in result.axes.values())
+    x, y = (np.interp(now, each, range(len(each)), nan, nan) for now, each in zip(result.now.values(), tried))
+    if isnan(x) or isnan(y):
+        sheet.notes.append(_off_the_chart(result))
+    else:
+        axes.axvline(x, color=INK, linestyle=":", linewidth=1.2)
+        sheet.key[present(result)] = axes.axhline(y, color=INK, linestyle=":", linewidth=1.2)
+
+
+def _off_the_chart(result: SweepResult) -> str:
+    return f"Not on the chart: {present(result)}."
+
+
+def _map_width() -> int:
+    """In bold characters."""
+    return letters(11) - 10
 
 
 def _borders(axes: Axes, grid: NDArray[np.int_]) -> None:
@@ -134,13 +156,13 @@ def _hearts(grid: NDArray[np.int_]) -> list[_Heart]:
             off_centre = np.linalg.norm((cells - cells.mean(axis=0)) / grid.shape, axis=1)
             y, x = cells[np.argmax(depth[patches == patch] - off_centre / 10)]
             nearest_other = np.abs(np.flatnonzero(np.pad(patches[y], 1) != patch) - 1 - x).min()
-            hearts.append(_Heart(kind, x, y, (2 * nearest_other - 1) / width * _MAP_WIDTH))
+            hearts.append(_Heart(kind, x, y, (2 * nearest_other - 1) / width * _map_width()))
     return hearts
 
 
 def _ticks(axis: Axis, name: str, values: list[float]) -> None:
     text = dict(zip(values, written(values)))
-    room = 16 if isinstance(axis, YAxis) else _MAP_WIDTH // (max(map(len, text.values())) + 3)
+    room = 16 if isinstance(axis, YAxis) else max(_map_width() // (max(map(len, text.values())) + 3), 1)
     places = range(0, len(values), -(-len(values) // room))
     axis.set_ticks(places, [text[values[at]] for at in places])
     axis.set_label_text(wrapped(name, 44))

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from cwplang.queries.ask import AskResult, Question
 from cwplang.render.answers.ask import thresholds, worth_showing
 from cwplang.render.figures import rows
-from cwplang.render.figures.labels import shortened
+from cwplang.render.figures.labels import distinct
 from cwplang.render.figures.scales import between, straight
-from cwplang.render.figures.sheet import BLUE, COLOURS, FAINT, INK, Sheet
+from cwplang.render.figures.sheet import FAINT, INK, LINE, Sheet, colour_of, is_narrow
 from cwplang.render.numbers import number
 
 _MOST_RULES = 8
@@ -25,13 +25,14 @@ def ask(result: AskResult) -> Sheet | None:
     lanes = [sorted(each.decisions, key=each.decisions.__getitem__)[: rows.MOST_ROWS] for each in questions]
     count = max(sum(height <= _TALLEST for height in accumulate(rows.height(lane) + _PANEL for lane in lanes)), 1)
     shown, lanes = questions[:count], lanes[:count]
-    names = list(dict.fromkeys(name for lane in lanes for name in lane))
-    colours = dict(zip(names, COLOURS)) if len(names) < len(COLOURS) else dict.fromkeys(names, BLUE)
+    terms = distinct((each.term for each in shown), 60)
     heights = list(map(rows.height, lanes))
     title = "Where the best decision changes" + (f", at level {number(result.at)}" if result.at is not None else "")
-    sheet = Sheet(title, sum(heights) + _PANEL * len(shown))
-    for (axes,), question, lane in zip(sheet.subplots(len(shown), squeeze=False, height_ratios=heights), shown, lanes):
-        _panel(sheet, axes, question, {name: colours[name] for name in lane})
+    sheet = Sheet(title, sum(heights) + (_PANEL + is_narrow() * LINE) * len(shown))
+    panels = sheet.subplots(len(shown), squeeze=False, height_ratios=heights)
+    for (axes,), question, term, lane in zip(panels, shown, terms, lanes):
+        axes.set_title(f"{term}: {number(question.left, 3)} left", weight="bold", size=9, pad=3)
+        _panel(sheet, axes, question, {name: colour_of(result, name) for name in lane})
     sheet.notes.append(
         "Each bar is the part of a term's range in which that decision can be best. Left: how many decisions could "
         "still be best, on average, once the term is known."
@@ -45,7 +46,6 @@ def ask(result: AskResult) -> Sheet | None:
 def _panel(sheet: Sheet, axes: Axes, question: Question, colours: dict[str, str]) -> None:
     parts = [question.decisions[name] for name in colours]
     rows.label(axes, list(colours), [between(*part) for part in parts])
-    axes.set_title(f"{shortened(question.term, 44)}: {number(question.left, 3)} left", weight="bold", size=9, pad=3)
     width = max(question.upper - question.lower, 1e-11 * abs(question.upper))
     axes.set_xlim(limits := (question.lower - width / 50, question.upper + width / 50))
     straight(axes.xaxis, *limits)

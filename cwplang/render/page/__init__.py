@@ -16,6 +16,7 @@ from cwplang.diagnostics import Diagnostic, Source
 from cwplang.queries.choose import ChooseResult
 from cwplang.queries.rank import RankResult
 from cwplang.queries.result import Result
+from cwplang.render.page.contents import Contents, anchor
 from cwplang.render.page.listing import Listings
 from cwplang.render.page.section import Section, remark, section
 from cwplang.render.prose import printable
@@ -45,10 +46,10 @@ def report(
     """A whole page: the conclusion, each answer, and then the model."""
     control = control or Control()
     control.begin("writing the report", len(results))
-    listings, sections = Listings(inputs.sources), []
+    listings, contents, sections = Listings(inputs.sources), Contents(results), []
     for number, result in enumerate(results, 1):
         control.checkpoint()
-        sections.append(section(result, f"answer-{number}", listings))
+        sections.append(section(result, anchor(number), listings, contents))
         control.advance()
     return (
         _templates()

@@ -32,8 +32,8 @@ class Line(NamedTuple):
     number: int
     anchor: str
     tokens: Sequence[Token]
-    conflict: str | None
-    """The anchor of an answer that finds this line in a conflict."""
+    conflicts: Sequence[Link]
+    """To the answers that find this line in a conflict."""
     skipped: int
     """How many lines before this one are left out."""
 
@@ -50,7 +50,7 @@ class Listings:
         self._numbers: dict[tuple[str, str], int] = {}
         self._sources: list[Source] = []
         self._cited: set[str] = set()
-        self._conflicts: dict[str, str] = {}
+        self._conflicts: dict[str, dict[Link, None]] = {}
         for source in sources:
             self._number(source)
 
@@ -65,9 +65,9 @@ class Listings:
         is_elsewhere = self._number(span.source) > 1
         return Link(f"{self._title(span.source)}:{span.line}" if is_elsewhere else str(span.line), anchor)
 
-    def mark_conflict(self, span: Span, answer: str) -> None:
+    def mark_conflict(self, span: Span, answer: Link) -> None:
         for line in range(span.line, span.source.position(span.end)[0] + 1):
-            self._conflicts[self._anchor(span.source, line)] = answer
+            self._conflicts.setdefault(self._anchor(span.source, line), {})[answer] = None
 
     def files(self) -> list[File]:
         """For when every link has been made."""
@@ -78,7 +78,7 @@ class Listings:
         for count, line in enumerate(lines, 1):
             anchor = self._anchor(source, number := count + source.first_line - 1)
             if count <= MOST_LINES or count == len(lines) or anchor in self._cited or anchor in self._conflicts:
-                yield Line(number, anchor, line, self._conflicts.get(anchor), count - previous - 1)
+                yield Line(number, anchor, line, list(self._conflicts.get(anchor, ())), count - previous - 1)
                 previous = count
 
     def _title(self, source: Source) -> str:

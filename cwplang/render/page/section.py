@@ -2,25 +2,34 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, assert_never
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from cwplang.diagnostics import Diagnostic, Severity, Source, Span
+from cwplang.model.origin import Origin
 from cwplang.queries.check import CheckResult
 from cwplang.queries.result import Ref, Result
 from cwplang.render import figures, prose
 from cwplang.render.answers import describe, title
 from cwplang.render.answers.caveats import contradiction_notice
+from cwplang.render.figures.labels import shortened
+from cwplang.render.page.contents import Contents
 from cwplang.render.page.listing import Link, Listings, Token, tokens
+from cwplang.render.page.tables import Table, table
 from cwplang.render.prose import Bar, Tone
+from cwplang.vocabulary import QUERIES
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MOST_ROWS = 2000
 
-_NUMBER = re.compile(r"-|(-?[\d,.]+(e-?\d+)?( to |$))+")
 _CITED = r"(?:[^\s,:]+:)?\d+"
 _LINES = re.compile(rf"\blines? {_CITED}(?:(?:, | and ){_CITED}\b(?! more))*")
 _QUOTED = re.compile(r"`([^`]+)`")
+_POINTER = re.compile(r"(?:^|(?<=\.) )`(\w+)` .*?\.(?= |$)|(?:[:;] see|, as in) `(\w+)`")
+"""A sentence that starts with a query's name, or a clause that sends the reader to one."""
 
 
 class Code(NamedTuple):
@@ -35,16 +44,6 @@ class Paragraph(NamedTuple):
     tone: str
 
 
-class Column(NamedTuple):
-    heading: str
-    is_numeric: bool
-
-
-class Table(NamedTuple):
-    columns: Sequence[Column]
-    rows: Sequence[Sequence[str | Link | Bar]]
-
-
 class Listing(NamedTuple):
     lines: Sequence[Sequence[Token]]
 
@@ -53,6 +52,8 @@ class Picture(NamedTuple):
     description: str
     svg: str
     """In base 64. As an image, a figure can neither run anything nor share its ids and styles with the page."""
+    narrow: str | None = None
+    """The same for a phone. Without it, a phone scrolls the figure sideways, so that its text keeps its size."""
 
 
 class Section(NamedTuple):
@@ -67,17 +68,21 @@ class Section(NamedTuple):
     """These are among the blocks too. They go wherever the headline is quoted."""
     blocks: Sequence[Paragraph | Table | Listing]
     pictures: Sequence[Picture]
+    change: Words
+    """Where the model changes between the answer before and this one, if it does."""
 
 
-def section(result: Result, anchor: str = "", listings: Listings | None = None) -> Section:
-    """Without `listings` there is nothing to link to."""
-    answer, layout = describe(result), _Layout(result, listings)
+def section(
+    result: Result, anchor: str = "", listings: Listings | None = None, contents: Contents | None = None
+) -> Section:
+    """With `listings` it links to the model's lines, and with `contents` to other answers. A notebook has neither."""
+    answer, layout = describe(result), _Layout(result, listings, contents)
     blocks = [each for block in answer.blocks for each in layout.block(block)]
     if listings and isinstance(result, CheckResult):
         clashing = [each.bounds for each in result.conflicts if not each.rounding]
         for refs in clashing + [each.bounds for each in result.breaches or ()]:
             for ref in refs:
-                listings.mark_conflict(ref.span, anchor)
+                listings.mark_conflict(ref.span, Link(f"in a conflict: {anchor.replace('-', ' ')}", anchor))
     return Section(
         anchor=anchor,
         title=title(result),
@@ -88,11 +93,24 @@ def section(result: Result, anchor: str = "", listings: Listings | None = None) 
         else [answer.headline],
         cautions=[each for each in blocks if isinstance(each, Paragraph) and each.tone == Tone.CAUTION.value],
         blocks=blocks,
-        pictures=[
-            Picture(str(figure.get_label()), b64encode(figures.encode(figure, "svg")).decode())
-            for figure in figures.figures(result).values()
-        ],
+        pictures=pictures(result, for_phones=listings is not None),
+        change=_change(result.change, listings) if result.change and listings else [],
     )
+
+
+def pictures(result: Result, *, for_phones: bool) -> list[Picture]:
+    drawn = figures.with_narrow(result) if for_phones else ((each, None) for each in figures.figures(result).values())
+    return [Picture(str(wide.get_label()), _encoded(wide), narrow and _encoded(narrow)) for wide, narrow in drawn]
+
+
+def _change(origin: Origin, listings: Listings) -> Words:
+    return [
+        "The model changes here, starting at line ",
+        listings.link(origin.span),
+        f" ({origin.where}): " if origin.where else ": ",
+        Code(shortened(" ".join(origin.span.text.split()), 80)),
+        ". The answers below take that into account, and those above don't.",
+    ]
 
 
 def remark(diagnostic: Diagnostic, listings: Listings) -> Paragraph:
@@ -105,23 +123,22 @@ def remark(diagnostic: Diagnostic, listings: Listings) -> Paragraph:
 
 
 class _Layout:
-    def __init__(self, result: Result, listings: Listings | None) -> None:
-        self._result, self._listings = result, listings
+    def __init__(self, result: Result, listings: Listings | None, contents: Contents | None) -> None:
+        self._result, self._listings, self._contents = result, listings, contents
 
     def block(self, block: prose.Block) -> Iterator[Paragraph | Table | Listing]:
         match block:
             case prose.Paragraph(text, tone):
                 is_notice = block in contradiction_notice(self._result.contradictions)
                 for line in text.split("\n"):
-                    words = self.linked(line) if is_notice else [line]
-                    yield Paragraph(words if tone is Tone.PLAIN else _with_code(words), tone.value)
+                    if tone is Tone.PLAIN:
+                        yield Paragraph([line], tone.value)
+                    elif note := _POINTER.sub(self._unless_missing, line).strip():
+                        yield Paragraph(
+                            _with_code(self.linked(note) if is_notice else [note], self._answer), tone.value
+                        )
             case prose.Table(headings, rows):
-                shown = [list(map(self._cell, row)) for row in rows[:MOST_ROWS]]
-                numeric = (
-                    all(not cell or (isinstance(cell, str) and _NUMBER.fullmatch(cell)) for cell in cells)
-                    for cells in zip(*shown)
-                )
-                yield Table(list(map(Column, headings, numeric)), shown)
+                yield table(headings, [list(map(self._cell, row)) for row in rows[:MOST_ROWS]])
                 if len(rows) > MOST_ROWS:
                     yield from self.block(prose.left_out(len(rows) - MOST_ROWS))
             case prose.Listing(lines):
@@ -150,16 +167,29 @@ class _Layout:
             found.setdefault(prose.line_of(span), {})[span.source] = span
         return found
 
+    def _answer(self, query: str) -> Link | None:
+        anchor = self._contents and self._contents.anchor_of(query, self._result)
+        return Link(query, anchor) if anchor else None
+
+    def _unless_missing(self, pointer: re.Match[str]) -> str:
+        """A report's reader can't run a query, so she is sent only to the answers that it holds."""
+        query = pointer[1] or pointer[2]
+        return "" if self._contents and query in QUERIES and not self._answer(query) else pointer[0]
+
     def _cell(self, cell: prose.Cell) -> str | Link | Bar:
         if not isinstance(cell, Ref):
             return cell
         return self._listings.link(cell.span) if self._listings else prose.line_of(cell.span)
 
 
-def _with_code(words: Words) -> Words:
+def _with_code(words: Words, link: Callable[[str], Link | None] = lambda _: None) -> Words:
     """Notes on how to read an answer and diagnostics quote the language between backticks."""
     return [
-        Code(part) if at % 2 and isinstance(part, str) else part
+        link(part) or Code(part) if at % 2 and isinstance(part, str) else part
         for word in words
         for at, part in enumerate(_QUOTED.split(word) if isinstance(word, str) else [word])
     ]
+
+
+def _encoded(figure: "Figure") -> str:
+    return b64encode(figures.encode(figure, "svg")).decode()

@@ -53,6 +53,7 @@ class Asking:
                 tuple(self._conditions),
                 by,
                 self._compares_decisions,
+                self.context.agenda.unasked,
             )
         )
 

@@ -63,6 +63,7 @@ def sweep(context: Context, node: tree.Sweep) -> None:
             Code.WRONG_ARGUMENTS, node.bindings[2].span, "`sweep` varies one or two numbers", "ask again for this one"
         )
     values: dict[str, tuple[fmpq, ...]] = {}
+    now: dict[str, fmpq] = {}
     for _, label, domain in node.bindings:
         name = asking.reader.name(label)
         if not context.names.knows(name) and not context.names.broken:
@@ -78,11 +79,12 @@ def sweep(context: Context, node: tree.Sweep) -> None:
         for each in operands:
             asking.reader.require(each)
         values[name] = tuple(rational(as_number(each)) for each in operands)
+        now[name] = rational(current.value)
         if not values[name]:
             raise Problem(Code.REVERSED_INTERVAL, domain.span, "this range is empty", "put the lower end first")
     first, *second = map(len, values.values())
     context.budget.spend_rounds(first * sum(second), node.span)
-    asking.add(plan.Sweep(values))
+    asking.add(plan.Sweep(values, now=now))
 
 
 def _rank(asking: Asking) -> plan.Request:
