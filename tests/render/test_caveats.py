@@ -1,5 +1,7 @@
 """A right answer must not mislead: what it rests on is said with it."""
 
+import re
+
 import pytest
 from support import cwp, diagnostics, result
 
@@ -134,7 +136,7 @@ def test_a_sweep_tells_close_distances_apart():
 
 def test_a_sweep_of_an_unordered_list_claims_no_values_between_its_ends():
     said = text("let k = 0; decision far = abs(k - 50); decision near = 10; sweep k in [0, 100, 50]")
-    assert "far at 0, near at 50 and then far at 100" in said
+    assert "far at 0; then near at 50; then far at 100" in said
 
 
 def test_experts_who_clash_under_a_condition_do_not_agree():
@@ -164,3 +166,17 @@ def test_any_other_use_of_a_contradictory_utility_is_warned_of(use):
 def test_a_judged_utility_is_not_replaced_unasked_without_a_word(between, codes):
     model = f"utility on [0, 100] {{ U(50) >= 0.7 }}; {between} utility on [0, 100] {{ U(20) >= 0.3 }}; bounds U(50)"
     assert [each["code"] for each in diagnostics(model)] == codes
+
+
+def test_explain_keeps_what_was_written_apart_from_what_was_learned():
+    model = "variable fails\ndecision run = -100 * fails\ndecision fix = -30\ncarnap lambda = 2 { P(fails) <= 10% }\n"
+    assert "you said would be" in text(model + "explain fix")
+    assert "P(fails) <= 0.1 P(fails) <= 0.02 " in text(model + "observe not fails: 8\nexplain fix")
+    (against,) = result(model + "observe fails: 8\nexplain run")["against"]
+    assert (against["said"], against["text"]) == ("carnap lambda = 2", "P(fails) >= 0.8")
+
+
+def test_a_sweep_keeps_a_tie_apart_from_the_list_of_changes_and_marks_the_present_value():
+    said = text("variable x\nlet k = 2\nfor n in 1..3 { decision d[n] = k }\ndecision e = 2.5\nsweep k in 1..4")
+    assert "the best is e from 1 to 2; then (d[1], d[2] or d[3]) from 3 to 4." in said
+    assert re.findall(r"(\d) \(now\)", said) == ["2"]

@@ -100,7 +100,9 @@ def section(
 
 def pictures(result: Result, *, for_phones: bool) -> list[Picture]:
     drawn = figures.with_narrow(result) if for_phones else ((each, None) for each in figures.figures(result).values())
-    return [Picture(str(wide.get_label()), _encoded(wide), narrow and _encoded(narrow)) for wide, narrow in drawn]
+    return [
+        Picture(str(wide.get_label()), _encoded(wide), _encoded(narrow) if narrow else None) for wide, narrow in drawn
+    ]
 
 
 def _change(origin: Origin, listings: Listings) -> Words:
