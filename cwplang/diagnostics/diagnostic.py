@@ -85,11 +85,17 @@ def closest(word: str, candidates: Iterable[str]) -> str | None:
     return None if best is None else folded[best]
 
 
-def listed(items: Iterable[object], last: str = "and", most: int = 8) -> str:
-    """`a, b and c`, with a count in place of the tail of a long list."""
+def abridged(items: Iterable[object], most: int) -> list[str]:
+    """With a count in place of the tail of a long list."""
     words = [str(item) for item in items]
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return words
+
+
+def listed(items: Iterable[object], last: str = "and", most: int = 8) -> str:
+    """`a, b and c`, with a count in place of the tail of a long list."""
+    words = abridged(items, most)
     comma = "; " if any(", " in word for word in words) else ", "
     return f"{comma.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 

@@ -178,5 +178,5 @@ def test_explain_keeps_what_was_written_apart_from_what_was_learned():
 
 def test_a_sweep_keeps_a_tie_apart_from_the_list_of_changes_and_marks_the_present_value():
     said = text("variable x\nlet k = 2\nfor n in 1..3 { decision d[n] = k }\ndecision e = 2.5\nsweep k in 1..4")
-    assert "the best is e from 1 to 2; then (d[1], d[2] or d[3]) from 3 to 4." in said
+    assert "the best is e from 1 to 2; then d[1] or d[2] or d[3] from 3 to 4." in said
     assert re.findall(r"(\d) \(now\)", said) == ["2"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from cwplang.diagnostics import listed
+from cwplang.diagnostics import abridged, listed
 from cwplang.queries.sweep import Cell, SweepResult
 from cwplang.render.answers.caveats import lookalikes
 from cwplang.render.answers.rank import distance_text
@@ -15,6 +15,8 @@ _MOST_COLUMNS = 5
 _HEADING_ROOM = 40
 
 _MOST_RUNS = 6
+
+_MOST_TIED = 4
 
 
 def describe(result: SweepResult) -> Answer:
@@ -75,19 +77,14 @@ def _over_two(result: SweepResult) -> list[Block]:
 
 
 def _changes(cells: Sequence[Cell], name: str, text: dict[float, str], most: int | None = None) -> str:
-    """The best in each run of values. A tie with separators of its own is bracketed, to keep the two lists apart."""
+    """The best in each run of values."""
     # A run of an unordered list would claim the values between its ends.
     cells = sorted(cells, key=lambda cell: cell.values[name], reverse=cells[0].values[name] == max(text))
     runs = [(best, [text[cell.values[name]] for cell in run]) for best, run in groupby(cells, lambda cell: cell.best)]
-    parts = [
-        (f"({_best(best)})" if len(best) > 2 else _best(best))
-        + (f" at {at[0]}" if len(at) == 1 else f" from {at[0]} to {at[-1]}")
-        for best, at in runs
-    ]
-    if most and len(parts) > most:
-        parts[most - 1 :] = [f"{len(parts) - most + 1:,} more"]
-    return "; then ".join(parts)
+    parts = [f"{_best(best)} {f'at {at[0]}' if len(at) == 1 else f'from {at[0]} to {at[-1]}'}" for best, at in runs]
+    return "; then ".join(abridged(parts, most or len(parts)))
 
 
 def _best(names: tuple[str, ...]) -> str:
-    return listed(names, "or", 4) or "undecided"
+    """It has no commas, since it stands in a list, and a strategy's name has its own."""
+    return " or ".join(abridged(names, _MOST_TIED)) or "undecided"

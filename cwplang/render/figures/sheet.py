@@ -32,8 +32,8 @@ COLOURS = BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW = (
 MARKERS = "os^DvPX"
 INK, MUTED, GREY, FAINT = "#1d232a", "#59636e", "#a3abb3", "#e6e9ec"
 
-_DECISIONS = BLUE, ORANGE, GREEN, PURPLE, RED, SKY
-"""Yellow is too pale for a line."""
+_DECISIONS = BLUE, ORANGE, GREEN, PURPLE, RED, SKY, "#5e3c99", "#999933", "#882255", "#44aa99", "#8c510a", "#ee6677"
+"""Theirs but for yellow, which is too pale for a line, and then six more."""
 _MARGIN = 0.12
 _LETTER = 0.0076
 """The width of an ordinary letter in inches, for each point of its size."""

@@ -93,7 +93,7 @@ class _View:
         overhang = 0.08 if is_narrow() else 0.17
         self._axes.set(xlim=(-overhang, 1 + overhang), ylim=(-0.19, 0.98), aspect="equal")
         self._axes.set_axis_off()
-        names = distinct(self._found.states, 20 if is_narrow() else 26, 2)
+        names = distinct(self._found.states, 20, 3) if is_narrow() else distinct(self._found.states, 26, 2)
         # The lower corners' names stand below the scale, and run inward.
         places = (
             (-overhang, -0.08, "left", "top"),
