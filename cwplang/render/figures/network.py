@@ -7,7 +7,7 @@ from matplotlib.patches import Patch
 
 from cwplang.queries.dependence import Part
 from cwplang.queries.show import ShowResult
-from cwplang.render.figures.labels import wrapped
+from cwplang.render.figures.labels import distinct
 from cwplang.render.figures.sheet import BLUE, GREEN, GREY, MUTED, ORANGE, PURPLE, Sheet, tint
 
 _FOLDED_FROM = 24
@@ -35,11 +35,11 @@ def show(result: ShowResult) -> Sheet | None:
     axes = sheet.subplots()
     axes.set(xlim=(0, 1), ylim=(0.5 - len(rows), 0.5))
     axes.set_axis_off()
-    boxes = {}
+    boxes, labels = {}, dict(zip(places, distinct(places, 14, 2)))
     for name, kind, _ in (each for each in parts if each.name in places):
         meaning, colour, shape = _STYLES[kind]
         style = {"boxstyle": f"{shape},pad=0.35", "facecolor": tint(colour, 0.18), "edgecolor": colour}
-        text = axes.text(*places[name], wrapped(name, 14, 2), ha="center", va="center", bbox=style, zorder=3)
+        text = axes.text(*places[name], labels[name], ha="center", va="center", bbox=style, zorder=3)
         boxes[name], sheet.key[meaning] = text.get_bbox_patch(), Patch(facecolor=tint(colour, 0.18), edgecolor=colour)
     for name, _, parents in (each for each in parts if each.name in places):
         for parent in (each for each in parents if each in places):
