@@ -14,10 +14,10 @@ def describe(result: ExplainResult) -> Answer:
     name = result.decision
     blocks = strategy(name, result.rules)
     rows: Rows = (
-        [each.ref, each.ref.text, each.reconciled or "", _would_be(each), number(each.stake), who(each.ref)]
+        [each.ref, *_said(each), each.reconciled or "", _would_be(each), number(each.stake), who(each.ref)]
         for each in result.against
     )
-    blocks += table(["line", "you said", "reconciled", "would be", "stake", "from"], rows)
+    blocks += table(["line", "you said", "which gives", "reconciled", "would be", "stake", "from"], rows)
     if result.witness:
         blocks.append(
             Paragraph(f"{name} is best under this distribution, which is as close to {basis(result)} as any:")
@@ -67,6 +67,12 @@ def _headline(result: ExplainResult) -> str:
     return f"For {name} to catch up with {listed(result.rivals)}, {must} must give way: its distance is {distance}."
 
 
+def _said(obstacle: Obstacle) -> tuple[str, str]:
+    """Her own words, and the bound that cases or a correction have made of them."""
+    text = obstacle.ref.text
+    return (obstacle.said, text) if obstacle.said and obstacle.said != text else (text, "")
+
+
 def _setting(result: ExplainResult) -> list[Block]:
     """With digits enough to type into a spreadsheet and see the decisions tie."""
     inputs = sorted(result.inputs, key=lambda each: not _has_moved(each))
@@ -80,7 +86,7 @@ def _setting(result: ExplainResult) -> list[Block]:
         for each in inputs
     )
     intro = Paragraph(f"{result.decision} is best under this setting, in which no input moves that need not:")
-    return [intro, *table(["input", "value", "you said", "moves"], rows)]
+    return [intro, *table(["input", "value", "after the cases" if result.learned else "you said", "moves"], rows)]
 
 
 def _has_moved(move: Move) -> bool:
