@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from copy import copy
+from functools import cached_property
 
 from flint import fmpq
 
@@ -16,7 +17,7 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
-from cwplang.model.table import ALWAYS, Event
+from cwplang.model.table import ALWAYS, Event, Scope
 
 _LARGE = 4000
 """In entries."""
@@ -60,6 +61,8 @@ class CredalSet:
         return self._program.minimum(form, exactly=exactly or self.is_thin)
 
     def range(self, term: Term, *, exactly: bool = False) -> tuple[fmpq, fmpq]:
+        if known := self._by_arithmetic(term):
+            return known
         form = self.cone.expect(term.quantity, self.given, plainly=True)
         # The two ends lie as far apart as any two optima, so in a large program each has a warm solver of its own.
         if not self._twin and self._program.constraints.matrix.entries > _LARGE:
@@ -69,6 +72,23 @@ class CredalSet:
         low, high = each(lambda end: end[0].lowest(end[1], exactly=exactly), ends)
         self._is_slow = bool(self._twin) and time.monotonic() - began > _WORTH_A_THREAD
         return min(low.value, -high.value), max(low.value, -high.value)
+
+    def _by_arithmetic(self, term: Term) -> tuple[fmpq, fmpq] | None:
+        """The range of one value's probability, if the set is only intervals on the values of that variable."""
+        tables = term.quantity.tables
+        if self.given is not ALWAYS or len(tables) != 1 or tables[0].cell is None:
+            return None
+        if not (chances := self._chances.get(tables[0].scope)):
+            return None
+        outside, inside = tables[0].values
+        ends = [term.quantity.constant + outside + (inside - outside) * each for each in chances[tables[0].cell]]
+        return min(ends), max(ends)
+
+    @cached_property
+    def _chances(self) -> dict[Scope, list[tuple[fmpq, fmpq]]]:
+        beliefs = self.cone.beliefs
+        intervals = None if beliefs.pools or beliefs.experts or self.least_level else beliefs.intervals
+        return {(intervals.variable.id,): intervals.chances(self.level)} if intervals else {}
 
 
 class CredalSets:

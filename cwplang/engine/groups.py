@@ -50,6 +50,8 @@ class Engine:
             if other == key and cone.layout.covers(terms):
                 return cone
         cone = Cone(beliefs, terms, self.control)
+        settlement = self._settlements.get((key, beliefs.settling))
+        cone.is_coherent = bool(settlement and not settlement.clash)
         self._cones = [(key, cone), *self._cones[: _CONES_KEPT - 1]]
         return cone
 

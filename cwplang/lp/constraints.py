@@ -10,7 +10,7 @@ from flint import fmpq
 
 from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import Matrix
-from cwplang.model.rational import ZERO, approximate
+from cwplang.model.rational import ZERO, Floats, approximate
 from cwplang.model.table import Mask
 
 
@@ -70,6 +70,12 @@ class Constraints:
         wider.is_active[own], wider.is_equality[own] = self.is_active, self.is_equality
         wider.targets[own], wider.float_targets[own] = self.targets, self.float_targets
         return wider
+
+    def scaled(self, row_factors: Floats, column_factors: Floats) -> Self:
+        """A view for a solver, with another matrix of floats. It follows every change to the original."""
+        view = copy(self)
+        view.matrix = self.matrix.scaled(row_factors, column_factors)
+        return view
 
     def copy(self) -> Self:
         twin = copy(self)

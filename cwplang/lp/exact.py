@@ -17,7 +17,7 @@ from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import Product, spelled_out
 from cwplang.lp.refinement import magnified
 from cwplang.lp.relaxation import Basis
-from cwplang.model.rational import ONE, ZERO
+from cwplang.model.rational import ONE, ZERO, Floats
 from cwplang.model.table import Mask
 
 SECONDS = 300
@@ -43,8 +43,11 @@ def finish(
     slacks: Slacks,
     control: Control,
     suggest: Callable[[Product], Basis | None],
+    units: Floats,
 ) -> Vertex | None:
-    """The optimum, or None if it is proved that the problem has no solution. `suggest` solves for another cost, in floats.
+    """The optimum, or None if it is proved that the problem has no solution.
+
+    `suggest` solves for another cost, in floats, with the columns counted in `units`.
 
     Variables are numbered columns first, then each row's slack. While some are out of bounds, the cost is their total
     distance from their bounds; if nothing lowers that, its prices are a Farkas certificate.
@@ -76,7 +79,11 @@ def finish(
         entering = _entering(constraints, nonbasic, prices, reduced, bland=stalled >= _STALL)
         if entering is None:
             return Vertex(point, prices, reduced, factors) if objective is cost else None
-        if objective is cost and refinements and (finer := magnified(constraints, point, prices, reduced, nonbasic)):
+        if (
+            objective is cost
+            and refinements
+            and (finer := magnified(constraints, point, prices, reduced, nonbasic, units))
+        ):
             basis = suggest(finer)
             if basis and (set(basis.columns), set(basis.rows)) != (set(columns), set(rows)):
                 (columns, rows), refinements = _usable(constraints, basis), refinements - 1
@@ -95,6 +102,14 @@ def finish(
         else:
             rows.append(leaving - width)
     raise Unverified(f"exact arithmetic did not finish in {SECONDS} seconds")
+
+
+def feasible_point(constraints: Constraints, basis: Basis, slacks: Slacks) -> Vector | None:
+    """The point of a basis, if it meets every row."""
+    columns, rows = _usable(constraints, basis)
+    factors = factorise(constraints, rows, columns)
+    point = factors.solve({row: constraints.targets[row] for row in factors.rows})
+    return point if all(value > 0 for value in point.values()) and is_feasible(constraints, point, slacks) else None
 
 
 def is_feasible(constraints: Constraints, point: Vector, slacks: Slacks) -> bool:

@@ -73,25 +73,32 @@ class Factors:
                 heapq.heappop(queue)
             return queue[0][1] if queue else None
 
-        while (short_row := shortest(row_queue, rows)) is not None:
-            short_column = shortest(column_queue, columns)
-            assert short_column is not None
+        def cheapest(row: int) -> tuple[int, int, int]:
+            """The better pivot of the shortest row's and the shortest column's, after the number of entries it may fill."""
+            if len(rows[row]) == 1:
+                return 0, row, next(iter(rows[row]))
+            column = shortest(column_queue, columns)
+            assert column is not None
             candidates = [
-                (short_row, min(rows[short_row], key=lambda other: len(columns[other]))),
-                (min(columns[short_column], key=lambda other: len(rows[other])), short_column),
+                (row, min(rows[row], key=lambda other: len(columns[other]))),
+                (min(columns[column], key=lambda other: len(rows[other])), column),
             ]
-            fill, row, column = min(((len(rows[r]) - 1) * (len(columns[c]) - 1), r, c) for r, c in candidates)
+            return min(((len(rows[r]) - 1) * (len(columns[c]) - 1), r, c) for r, c in candidates)
+
+        while (short_row := shortest(row_queue, rows)) is not None:
+            fill, row, column = cheapest(short_row)
             if fill > max(16, len(rows) // 2):
                 return
             entries = rows.pop(row)
             self._pivots.append((row, column, entries))
-            for other in entries:
+            others = [term for term in entries.items() if term[0] != column]
+            for other, _ in others:
                 columns[other].remove(row)
-            for below in list(columns[column]):
+            for below in columns.pop(column) - {row}:
                 changed = rows[below]
-                multiple = changed[column] / entries[column]
+                multiple = changed.pop(column) / entries[column]
                 self._subtractions.append((below, row, multiple))
-                for other, value in entries.items():
+                for other, value in others:
                     if result := changed.get(other, ZERO) - multiple * value:
                         changed[other] = result
                         columns[other].add(below)
@@ -99,7 +106,7 @@ class Factors:
                         del changed[other]
                         columns[other].remove(below)
                 heapq.heappush(row_queue, (len(changed), below))
-            for other in entries:
+            for other, _ in others:
                 heapq.heappush(column_queue, (len(columns[other]), other))
 
     def _prepare_core(self, rows: dict[int, Vector]) -> None:

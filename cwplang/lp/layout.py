@@ -92,6 +92,8 @@ class Layout:
 
     def _weigh(self, clique: Clique, table: Table, given: Event) -> LinearForm:
         values, codes, scope = table.values, table.codes, table.scope
+        if table.cell is not None and not values[0] and given is ALWAYS and scope == clique.scope:
+            return LinearForm({clique.start + table.cell: values[1]} if values[1] else None)
         counts = np.fromiter(map(bool, values), bool, len(values))[codes]
         if given is not ALWAYS:
             scope = join(table, given)
@@ -142,5 +144,6 @@ def _usual_value(table: Table, given: Event) -> fmpq | None:
     if len(table.values) != 2:
         return None
     codes = table.codes[given.mask] if given.scope == table.scope else table.codes
-    rare, usual = table.values if 2 * np.count_nonzero(codes) > codes.size else table.values[::-1]
+    ones = 1 if table.cell is not None and codes is table.codes else np.count_nonzero(codes)
+    rare, usual = table.values if 2 * ones > codes.size else table.values[::-1]
     return usual if abs(usual) <= 100 * abs(rare) else None

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -17,11 +18,17 @@ from cwplang.model.table import Mask, Table
 
 _DENSE = 8
 """A dense product is quicker than a sparse one until there are about so many cells for each entry."""
+_FEW_ROWS = 3
+"""Picking out some rows is quicker than using them all, if they hold so many times fewer entries."""
 
 
 class Product(NamedTuple):
     value: Floats
     size: Floats
+
+    @staticmethod
+    def zeros(length: int) -> "Product":
+        return Product(np.zeros(length), np.zeros(length))
 
 
 Line = tuple[list[int], list[float]]
@@ -31,7 +38,7 @@ Line = tuple[list[int], list[float]]
 class Matrix:
     def __init__(self, forms: Sequence[LinearForm], width: int) -> None:
         self.height, self.width, self._forms = len(forms), width, forms
-        lengths = np.array([len(form.entries) for form in forms], np.int64)
+        self.lengths = lengths = np.array([len(form.entries) for form in forms], np.int64)
         self._starts = np.concatenate([[0], lengths.cumsum()])
         self._filled = lengths.nonzero()[0]
         self._firsts = self._starts[self._filled]
@@ -50,6 +57,7 @@ class Matrix:
             for clique, table in form.pieces:
                 pieces[clique].append((row, table))
         self._wide = [WideBlock(clique, owned) for clique, owned in pieces.items()]
+        self.has_wide_part = bool(self._wide)
         self.entries = len(self._rows) + sum(block.clique.cells for block in self._wide)
 
     @cached_property
@@ -79,6 +87,12 @@ class Matrix:
                 )
         return ill_conditioned
 
+    def scaled(self, row_factors: Floats, column_factors: Floats) -> "Matrix":
+        """With each float multiplied by its row's factor and its column's. There must be no wide part."""
+        twin = copy(self)
+        twin._values, twin._dense = self._values * row_factors[self._rows] * column_factors[self._columns], None
+        return twin
+
     def times(self, x: Floats) -> Product:
         if self._dense:
             value, size = self._dense.value @ x, self._dense.size @ np.abs(x)
@@ -98,24 +112,30 @@ class Matrix:
         if self._dense:
             value, size = y @ self._dense.value, np.abs(y) @ self._dense.size
         else:
-            terms = self._values * y[self._rows]
-            value, size = (
-                np.asarray(np.bincount(self._columns, each, self.width), float) for each in (terms, np.abs(terms))
-            )
+            if _FEW_ROWS * self.lengths[used := y.nonzero()[0]].sum() < len(self._rows):
+                down, columns, values = self.entries_in(used)
+                terms = values * y[used][down]
+            else:
+                columns, terms = self._columns, self._values * y[self._rows]
+            value, size = (np.asarray(np.bincount(columns, each, self.width), float) for each in (terms, np.abs(terms)))
         for block in self._wide:
             own = slice(block.clique.start, block.clique.stop)
             block.add_weighted(y[block.rows], value[own], size[own])
         return Product(value, size)
 
+    def entries_in(self, rows: Indices) -> tuple[Indices, Indices, Floats]:
+        """For each entry that is written out in these rows: its row's position among them, its column and its value."""
+        lengths = self.lengths[rows]
+        entries = np.arange(lengths.sum()) + (self._starts[rows] - lengths.cumsum() + lengths).repeat(lengths)
+        return np.arange(len(rows)).repeat(lengths), self._columns[entries], self._values[entries]
+
     def block(self, rows: Indices, columns: Indices, *, by_column: bool = False) -> list[Line]:
         """Part of the matrix for the solver, with 0 for a number that no float holds."""
-        lengths = self._starts[rows + 1] - self._starts[rows]
-        entries = np.arange(lengths.sum()) + (self._starts[rows] - lengths.cumsum() + lengths).repeat(lengths)
         position = np.full(self.width, -1)
         position[columns] = np.arange(len(columns))
-        down, across = np.arange(len(rows)).repeat(lengths), position[self._columns[entries]]
-        kept = across >= 0
-        down, across, values = down[kept], across[kept], self._values[entries[kept]]
+        down, across, values = self.entries_in(rows)
+        kept = position[across] >= 0
+        down, across, values = down[kept], position[across[kept]], values[kept]
         if self._wide:
             dense = np.zeros((self.height, len(columns)))
             for block in self._wide:
@@ -129,9 +149,13 @@ class Matrix:
             order = across.argsort(kind="stable")
             down, across, values = across[order], down[order], values[order]
         values[np.isnan(values)] = 0
-        cuts = down.searchsorted(np.arange(len(columns if by_column else rows) + 1)).tolist()
-        positions, numbers = across.tolist(), values.tolist()
-        return [(positions[start:stop], numbers[start:stop]) for start, stop in zip(cuts, cuts[1:])]
+        return lines_of(down, across, values, len(columns if by_column else rows))
+
+
+def lines_of(lines: Indices, positions: Indices, values: Floats, count: int) -> list[Line]:
+    """So many lines, from entries that are sorted by their line."""
+    cuts, places, numbers = lines.searchsorted(np.arange(count + 1)).tolist(), positions.tolist(), values.tolist()
+    return [(places[start:stop], numbers[start:stop]) for start, stop in zip(cuts, cuts[1:])]
 
 
 def spelled_out(form: LinearForm, width: int) -> Product:

@@ -7,6 +7,7 @@ from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.lp import exact, tolerances, verify
+from cwplang.lp.bundles import BundledRelaxation, relaxation_of
 from cwplang.lp.constraints import Constraints, Unverified
 from cwplang.lp.estimate import Slacks, in_floats
 from cwplang.lp.factors import Vector
@@ -14,10 +15,14 @@ from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import Guess
 from cwplang.lp.matrix import Product, spelled_out
 from cwplang.lp.relaxation import Basis, Relaxation
+from cwplang.lp.units import ScaledRelaxation, better_units
 from cwplang.model.rational import ZERO, Floats, from_float
 
 ALWAYS_EXACT = 400
 """A program of so few entries is finished exactly every time, which takes about as long as checking it in floats."""
+COSTLY_EXACT = 2000
+"""With more, it pays to try harder in floats first."""
+_MOST_RESCALINGS = 3
 
 
 class Optimum:
@@ -72,7 +77,12 @@ class Program:
         self._last_exact: Optimum | None = None
         self._allowance: Floats | None = None
         """Once the set has been so thin that rounding emptied it: by how much GLOP may then miss each row."""
-        self._relaxation: Relaxation = Relaxation(constraints, self._control, start._relaxation if start else None)
+        before = start._relaxation if start else None
+        self._relaxation: Relaxation = (
+            ScaledRelaxation(constraints, self._control, before, before.units)
+            if before and before.is_scaled and len(before.units) == constraints.matrix.width
+            else relaxation_of(constraints, self._control, before)
+        )
 
     def fork(self) -> "Program":
         """A copy that can be changed and solved apart from this one, in another thread too."""
@@ -86,9 +96,7 @@ class Program:
 
     def warm_up(self, cost: LinearForm) -> None:
         """Takes the solver to this optimum, if there is one, as a start for the next solves. Nothing is proved."""
-        self._relaxation.solve(
-            spelled_out(cost, self.constraints.matrix.width), self.constraints.float_targets, attempts=1
-        )
+        self._relaxation.warm_up(spelled_out(cost, self.constraints.matrix.width))
 
     def minimum(self, cost: LinearForm, *, exactly: bool = False) -> Optimum:
         """The optimum of a program that is known to have one."""
@@ -113,32 +121,103 @@ class Program:
     def attempt(self, cost: LinearForm, *, exactly: bool = False) -> Optimum | None:
         """The optimum, or None if GLOP finds none, which proves nothing. For callers with a quicker proof of their own."""
         floats = spelled_out(cost, self.constraints.matrix.width)
-        if exactly or self.constraints.matrix.entries <= ALWAYS_EXACT:
-            found: Optimum | Guess | None = self._relaxation.solve(
-                floats, self.constraints.float_targets, self._allowance
-            )
-        else:
-            found = self._floats_first(floats)
+        is_exact = exactly or self.constraints.matrix.entries <= ALWAYS_EXACT
+        found = self._in_suitable_units(floats, exactly=True) if is_exact else self._floats_first(floats)
         return self._finish(cost, self._relaxation.basis()) if isinstance(found, Guess) else found
 
+    @property
+    def _is_large(self) -> bool:
+        return self.constraints.matrix.entries > COSTLY_EXACT
+
+    def _in_suitable_units(self, cost: Product, *, exactly: bool) -> Optimum | Guess | None:
+        """GLOP's guess, or the optimum if that proves it. A guess that is out of scale is made again in other units."""
+        constraints, allowance = self.constraints, self._allowance if exactly else None
+        for rescalings in reversed(range(_MOST_RESCALINGS + 1)):
+            solver = self._relaxation
+            guess = solver.solve(cost, constraints.float_targets, allowance)
+            if guess and not exactly and (optimum := self._in_floats(cost, guess)):
+                return optimum
+            if not guess and solver.is_scaled:
+                self._relaxation = relaxation_of(constraints, self._control, solver)
+                return self._relaxation.solve(cost, constraints.float_targets, allowance)
+            if not (guess and rescalings and self._may_be_out_of_scale(cost, guess)):
+                break
+            if (units := better_units(constraints, guess.point, solver.units)) is None:
+                break
+            self._relaxation = ScaledRelaxation(constraints, self._control, solver, units)
+        return guess
+
+    def _may_be_out_of_scale(self, cost: Product, guess: Guess) -> bool:
+        """No units would prove an optimum of 0, so for that it is enough that the point is sound."""
+        if not self._is_large or isinstance(self._relaxation, BundledRelaxation):
+            return False
+        point = self._without_noise(guess).point
+        return not (verify.cancels(cost, point) and verify.seems_feasible(self.constraints, point))
+
     def _floats_first(self, cost: Product) -> Optimum | Guess | None:
-        """The optimum if floats prove it. Otherwise GLOP's guess, at whose basis it is left."""
+        """The optimum if it can be proved without exact prices. Otherwise GLOP's guess, at whose basis it is left."""
         constraints, targets = self.constraints, self.constraints.float_targets
         # After a run of zeros, going straight for the proof of another saves a solve.
         expects_zero = self._zeros > 1 and (cost.value == cost.size).all()
         if expects_zero and (inside := self._well_inside(cost, self._margins)):
             return inside
-        if guess := self._relaxation.solve(cost, targets):
-            if optimum := self._in_floats(cost, guess):
+        guess = self._in_suitable_units(cost, exactly=False)
+        if isinstance(guess, Optimum):
+            return guess
+        if guess and verify.costs_nothing(cost, point := self._without_noise(guess).point):
+            if inside := self._well_inside(cost, tolerances.MARGIN * verify.row_sizes(constraints, point)):
+                return inside
+            guess = self._relaxation.solve(cost, targets)
+            if guess and self._is_large and (optimum := self._at_exact_point(cost, guess)):
                 return optimum
-            if verify.costs_nothing(cost, point := verify.tidied(constraints, guess, tolerances.NOISE).point):
-                if inside := self._well_inside(cost, tolerances.MARGIN * verify.row_sizes(constraints, point)):
-                    return inside
-                guess = self._relaxation.solve(cost, targets)
+        elif guess and self._is_large and not verify.cancels(cost, guess.point):
+            return self._enclosed(cost, guess)
         if guess or self._allowance is None:
             return guess
         loose = self._relaxation.solve(cost, targets, self._allowance)
         return (self._in_floats(cost, loose, is_loose=True) or loose) if loose else None
+
+    def _without_noise(self, guess: Guess) -> Guess:
+        return verify.tidied(self.constraints, guess, 0.0 if self._relaxation.is_scaled else tolerances.NOISE)
+
+    def _enclosed(self, cost: Product, guess: Guess) -> Optimum | Guess | None:
+        """Catches the optimum between a point and prices that are both feasible, without looking for its own basis.
+
+        That basis can turn on gains far too small to matter, and its prices can run to thousands of digits.
+        """
+        constraints, relaxation = self.constraints, self._relaxation
+        shaved = verify.shaved(constraints, cost, guess, relaxation.units)
+        if not (closer := relaxation.solve(shaved, constraints.float_targets, attempts=1)):
+            return relaxation.solve(cost, constraints.float_targets)
+        if optimum := self._in_floats(cost, closer):
+            return optimum
+        margins = 2 * tolerances.ROOM * verify.row_sizes(constraints, closer.point)
+        if inner := relaxation.solve(shaved, self._targets_with(margins), attempts=1):
+            inner = verify.tidied(constraints, inner)
+            if verify.is_well_inside(constraints, inner.point, tolerances.ROOM) and (
+                optimum := self._near_feasible(cost, inner)
+            ):
+                return optimum
+        closer = relaxation.solve(shaved, constraints.float_targets)
+        return closer and (self._at_exact_point(cost, closer) or closer)
+
+    def _targets_with(self, margins: Floats) -> Floats:
+        return self.constraints.float_targets + np.where(self.constraints.is_equality, 0.0, margins)
+
+    def _near_feasible(self, cost: Product, guess: Guess) -> Optimum | None:
+        """The optimum, if a guess proves it whose point is known to be within rounding of a feasible one."""
+        is_optimal = verify.is_optimal(self.constraints, cost, guess, is_rounded=True)
+        return Optimum(from_float(cost.value @ guess.point), guess, len(guess.point)) if is_optimal else None
+
+    def _at_exact_point(self, cost: Product, guess: Guess) -> Optimum | None:
+        """Proves the point of GLOP's basis feasible in rationals, and the rest in floats."""
+        constraints = self.constraints
+        if not (point := exact.feasible_point(constraints, self._relaxation.basis(), self._slacks)):
+            return None
+        rounded = in_floats(point, constraints.matrix.width)
+        if verify.costs_nothing(cost, rounded):
+            return Optimum(ZERO, Guess(rounded, np.zeros_like(guess.prices)), len(rounded))
+        return self._near_feasible(cost, Guess(rounded, verify.tidied(constraints, guess).prices))
 
     def _in_floats(self, cost: Product, guess: Guess, *, is_loose: bool = False) -> Optimum | None:
         """A loose guess was given leeway, so only its prices are of use."""
@@ -163,8 +242,7 @@ class Program:
         """Proves an optimum of 0 with a point that costs nothing and meets the inequalities with room to spare."""
         constraints = self.constraints
         for _ in range(3):
-            targets = constraints.float_targets + np.where(constraints.is_equality, 0.0, margins)
-            guess = self._relaxation.solve(cost, targets, attempts=1)
+            guess = self._relaxation.solve(cost, self._targets_with(margins), attempts=1)
             if not guess or not verify.costs_nothing(cost, point := verify.tidied(constraints, guess).point):
                 break
             if verify.is_well_inside(constraints, point):
@@ -183,6 +261,7 @@ class Program:
             return self._relaxation.basis() if found else None
 
         self._zeros = 0
-        vertex = exact.finish(self.constraints, cost, start, self._slacks, self._control, suggest)
+        units = self._relaxation.units
+        vertex = exact.finish(self.constraints, cost, start, self._slacks, self._control, suggest, units)
         self._last_exact = Optimum(cost.dot(vertex.point), vertex, self.constraints.matrix.width) if vertex else None
         return self._last_exact

@@ -10,7 +10,7 @@ from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
 from cwplang.lp.constraints import Constraints
 from cwplang.lp.glop import ATTEMPTS, Failure, Glop, Guess, settings
-from cwplang.lp.matrix import Product
+from cwplang.lp.matrix import Line, Product
 from cwplang.lp.verify import costs_nothing
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
@@ -31,12 +31,29 @@ class Basis(NamedTuple):
     """The rows held tight."""
 
 
-class _Aim(NamedTuple):
+class Aim(NamedTuple):
+    """Each row's target, and by how much a solution may miss it."""
+
     targets: Floats
     allowance: Floats
 
+    @staticmethod
+    def of(targets: Floats, allowance: Floats | None = None) -> "Aim":
+        return Aim(targets, np.zeros(len(targets)) if allowance is None else allowance)
+
+    def bounds(self, constraints: Constraints, rows: Indices, columns: Indices) -> tuple[Floats, Floats, Floats]:
+        """For GLOP: the least and the greatest value of these rows, and the greatest of these columns."""
+        targets, allowance = tame(self.targets[rows]), self.allowance[rows]
+        return (
+            np.where(constraints.is_active[rows], targets - allowance, -np.inf),
+            np.where(constraints.is_equality[rows], targets + allowance, np.inf),
+            np.where(constraints.allowed[columns], np.inf, 0.0),
+        )
+
 
 class Relaxation:
+    is_scaled = False
+
     def __init__(self, constraints: Constraints, control: Control, start: "Relaxation | None" = None) -> None:
         """Begins with the rows and columns that `start`, a program that begins with the same ones, found useful."""
         self._constraints, self._control = constraints, control
@@ -50,12 +67,14 @@ class Relaxation:
         self._last_used = np.zeros(len(columns), np.int32)
         self._clock = self._round = self._first_round = 0
         self._glop: Glop | None = None
+        self.units: Floats = np.broadcast_to(1.0, len(columns))
+        """What GLOP counts each column in."""
 
     def solve(
         self, cost: Product, targets: Floats, allowance: Floats | None = None, *, attempts: int = ATTEMPTS
     ) -> Guess | None:
         """An optimum of the whole program in floats, which may miss each row by `allowance`. None if GLOP finds none."""
-        aim = _Aim(targets, np.zeros(len(targets)) if allowance is None else allowance)
+        aim = Aim.of(targets, allowance)
         self._clock += 1
         self._first_round = self._round
         if self._clock % _TIDY_EVERY == 0:
@@ -72,6 +91,10 @@ class Relaxation:
             if outcome is Failure.INFEASIBLE:
                 break
         return None
+
+    def warm_up(self, cost: Product) -> None:
+        """Leaves GLOP at this optimum, if there is one."""
+        self.solve(cost, self._constraints.float_targets, attempts=1)
 
     def load(self, rows: list[int]) -> None:
         wanted = np.zeros(self._constraints.matrix.height, bool)
@@ -90,34 +113,29 @@ class Relaxation:
 
     def least_infeasible(self, targets: Floats) -> tuple[Floats, Basis]:
         """The point that misses the rows least. Its basis is where to start proving that there is no solution."""
-        found = self._solve_elastic(_Aim(targets, np.zeros(len(targets))))
+        found = self._solve_elastic(Aim.of(targets))
         basis = self.basis() if found else Basis([], [])
         self._glop = None
         return found.point if found else np.zeros(self._constraints.matrix.width), basis
 
     def _load(self, attempt: int) -> None:
+        lines = self._constraints.matrix.block(self.rows, self.columns)
+        self._glop = Glop(lines, len(self.columns), self._settings(attempt), self._control)
+
+    def _settings(self, attempt: int) -> str:
         matrix = self._constraints.matrix
-        parameters = settings(
-            attempt, is_tall=matrix.height > 2.5 * matrix.width, is_uneven=bool(matrix.is_uneven.any())
-        )
-        self._glop = Glop(matrix.block(self.rows, self.columns), len(self.columns), parameters, self._control)
+        return settings(attempt, is_tall=matrix.height > 2.5 * matrix.width, is_uneven=bool(matrix.is_uneven.any()))
 
-    def _bounds(self, aim: _Aim) -> tuple[Floats, Floats, Floats]:
-        targets, allowance = _tame(aim.targets[self.rows]), aim.allowance[self.rows]
-        return (
-            np.where(self._constraints.is_active[self.rows], targets - allowance, -np.inf),
-            np.where(self._constraints.is_equality[self.rows], targets + allowance, np.inf),
-            np.where(self._constraints.allowed[self.columns], np.inf, 0.0),
-        )
-
-    def _extend_until_optimal(self, cost: Product, aim: _Aim) -> Guess | Failure:
+    def _extend_until_optimal(self, cost: Product, aim: Aim) -> Guess | Failure:
         assert self._glop
         constraints = self._constraints
         self._add_rows(self._outside(constraints.is_equality.copy()))
         rounds = 0
         while True:
             rounds += 1
-            outcome = self._glop.solve(*self._bounds(aim), _tame(cost.value[self.columns]))
+            outcome = self._glop.solve(
+                *aim.bounds(constraints, self.rows, self.columns), tame(cost.value[self.columns])
+            )
             if isinstance(outcome, Failure):
                 return outcome
             guess = self._widened(outcome)
@@ -141,7 +159,7 @@ class Relaxation:
         rows[self.rows] = False
         return rows.nonzero()[0]
 
-    def _broken_rows(self, point: Floats, aim: _Aim, rounds: int) -> Indices:
+    def _broken_rows(self, point: Floats, aim: Aim, rounds: int) -> Indices:
         targets, allowance = aim
         if len(self.rows) == len(targets):
             return self.rows[:0]
@@ -214,30 +232,37 @@ class Relaxation:
         for slot, line, before in zip_longest(slots, lines[: len(columns)], lines[len(columns) :]):
             self._glop.set_column(slot, line, before)
 
-    def _bring_in_feasible_columns(self, aim: _Aim) -> bool:
+    def _bring_in_feasible_columns(self, aim: Aim) -> bool:
         """The loaded columns can't meet the rows. Whether there were others that help."""
         before = len(self.columns)
         if before < self._constraints.matrix.width:
-            free = Product(*np.zeros((2, self._constraints.matrix.width)))
+            free = Product.zeros(self._constraints.matrix.width)
             while (guess := self._solve_elastic(aim)) and len(cheap := self._cheap_columns(guess.prices, free)):
                 self.columns = np.concatenate([self.columns, cheap])
             self._glop = None
         return len(self.columns) > before
 
-    def _solve_elastic(self, aim: _Aim) -> Guess | None:
-        """Minimises the sum of the amounts by which the loaded rows are missed."""
+    def _solve_elastic(self, aim: Aim) -> Guess | None:
         lines = self._constraints.matrix.block(self.rows, self.columns)
-        width, extra = len(self.columns), 2 * len(lines)
-        for slot, (positions, values) in enumerate(lines):
-            positions += [width + 2 * slot, width + 2 * slot + 1]
-            values += [1.0, -1.0]
-        self._glop = Glop(lines, width + extra, settings(0), self._control)
-        lower, upper, ceilings = self._bounds(aim)
-        cost = np.concatenate([np.zeros(width), np.ones(extra)])
-        outcome = self._glop.solve(lower, upper, np.concatenate([ceilings, np.full(extra, np.inf)]), cost)
-        return self._widened(outcome) if isinstance(outcome, Guess) else None
+        self._glop, guess = solve_elastic(lines, *aim.bounds(self._constraints, self.rows, self.columns), self._control)
+        return guess and self._widened(guess)
 
 
-def _tame(values: Floats) -> Floats:
+def solve_elastic(
+    lines: list[Line], lower: Floats, upper: Floats, ceilings: Floats, control: Control
+) -> tuple[Glop, Guess | None]:
+    """Minimises the sum of the amounts by which some rows are missed. Those amounts are further columns."""
+    width, extra = len(ceilings), 2 * len(lines)
+    stretched = [
+        ([*positions, width + 2 * slot, width + 2 * slot + 1], [*values, 1.0, -1.0])
+        for slot, (positions, values) in enumerate(lines)
+    ]
+    glop = Glop(stretched, width + extra, settings(0), control)
+    cost = np.concatenate([np.zeros(width), np.ones(extra)])
+    outcome = glop.solve(lower, upper, np.concatenate([ceilings, np.full(extra, np.inf)]), cost)
+    return glop, outcome if isinstance(outcome, Guess) else None
+
+
+def tame(values: Floats) -> Floats:
     """Numbers that GLOP accepts. Where this changes one, the float check fails and the exact finish takes over."""
     return np.where(np.abs(values) < 1e29, values, 0.0)

@@ -13,6 +13,9 @@ ACCURACY = 1e-9
 MARGIN = 1e-7
 """Floats that differ by more than this, a hundred times their accuracy, differ for certain."""
 
+ROOM = 5e-12
+"""A point that meets every inequality by so much is feasible beyond doubt, yet may still be optimal to ACCURACY."""
+
 NOISE = 1e-14
 """Entries this far below the largest may be rounding noise. They are zeroed only to try the check again."""
 

@@ -20,11 +20,11 @@ def tidied(constraints: Constraints, guess: Guess, noise: float = 0.0) -> Guess:
 def is_optimal(constraints: Constraints, cost: Product, guess: Guess, *, is_rounded: bool = False) -> bool:
     """Whether the point and prices are feasible, and pin the optimum down to ACCURACY of itself.
 
-    `is_rounded` promises that the point is the rounding of one that is exactly feasible.
+    `is_rounded` promises that the point is within rounding of one that is exactly feasible.
     """
     point, prices = guess
     slack, row_size = _slack(constraints, point)
-    if not _is_feasible(constraints, slack, row_size, -tolerances.RESIDUAL):
+    if not _is_feasible(constraints, slack, row_size, -tolerances.RESIDUAL, tolerances.RESIDUAL):
         return False
     priced = constraints.matrix.transposed_times(prices)
     reduced, column_size = cost.value - priced.value, cost.size + priced.size
@@ -47,9 +47,19 @@ def is_optimal(constraints: Constraints, cost: Product, guess: Guess, *, is_roun
     # The duality gap, term by term so that nothing cancels, and what the other columns could still gain.
     error = np.abs(prices) @ (np.abs(slack) + tolerances.ROUNDING * row_size)
     error += point @ (np.abs(reduced) + tolerances.ROUNDING * column_size)
-    doubt = (tolerances.ROUNDING * column_size - reduced)[constraints.allowed].max(initial=0)
-    error += point.max() * (shortfall.sum() + doubt)
+    doubt = (tolerances.ROUNDING * column_size - reduced)[constraints.allowed]
+    ceilings = np.full(len(point), point.max())
+    ceilings[: free.start] = point[0]
+    ceilings = ceilings[constraints.allowed]
+    error += ceilings @ shortfall + (ceilings * doubt).max(initial=0)
     return bool(error < tolerances.ACCURACY * abs(cost.value @ point))
+
+
+def shaved(constraints: Constraints, cost: Product, guess: Guess, units: Floats) -> Product:
+    """A cost so little lower that the optimum stays within ACCURACY, but whose prices leave no column gaining by rounding."""
+    sizes = cost.size + constraints.matrix.transposed_times(guess.prices).size
+    share = tolerances.ACCURACY / 4 * abs(cost.value @ guess.point) / len(units)
+    return Product(cost.value - share / np.maximum(units, guess.point) - 8 * tolerances.ROUNDING * sizes, cost.size)
 
 
 def costs_nothing(cost: Product, point: Floats) -> bool:
@@ -57,9 +67,20 @@ def costs_nothing(cost: Product, point: Floats) -> bool:
     return bool((cost.value == cost.size).all() and cost.size @ point == 0)
 
 
-def is_well_inside(constraints: Constraints, point: Floats) -> bool:
-    """Whether every inequality holds by a margin that rounding can't explain, or has no terms at all."""
-    return _is_feasible(constraints, *_slack(constraints, point), tolerances.ACCURACY)
+def cancels(cost: Product, point: Floats) -> bool:
+    """Whether a point's cost is so small a difference that floats could never pin it down."""
+    return not tolerances.ACCURACY * abs(cost.value @ point) > tolerances.NOISE * (cost.size @ np.abs(point))
+
+
+def seems_feasible(constraints: Constraints, point: Floats) -> bool:
+    """Whether no row is missed by more than rounding."""
+    return _is_feasible(constraints, *_slack(constraints, point), -tolerances.RESIDUAL, tolerances.RESIDUAL)
+
+
+def is_well_inside(constraints: Constraints, point: Floats, margin: float = tolerances.ACCURACY) -> bool:
+    """Whether every inequality holds by a margin that the errors in the equations can't explain, or has no terms at all."""
+    residual = margin * tolerances.RESIDUAL / tolerances.ACCURACY
+    return _is_feasible(constraints, *_slack(constraints, point), margin, residual)
 
 
 def row_sizes(constraints: Constraints, point: Floats) -> Floats:
@@ -72,8 +93,8 @@ def _slack(constraints: Constraints, point: Floats) -> Product:
     return Product(value - constraints.float_targets, size + np.abs(constraints.float_targets))
 
 
-def _is_feasible(constraints: Constraints, slack: Floats, size: Floats, margin: float) -> bool:
-    met = np.where(constraints.is_equality, np.abs(slack) <= tolerances.RESIDUAL * size, slack >= margin * size)
+def _is_feasible(constraints: Constraints, slack: Floats, size: Floats, margin: float, residual: float) -> bool:
+    met = np.where(constraints.is_equality, np.abs(slack) <= residual * size, slack >= margin * size)
     # A mass of 1 must not be a small difference of large terms.
     is_norm = constraints.is_equality & (constraints.float_targets != 0)
     met[is_norm] &= tolerances.RESIDUAL * size[is_norm] <= tolerances.MARGIN * np.abs(

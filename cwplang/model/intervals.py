@@ -74,8 +74,7 @@ class Intervals:
 
     def ranges(self, quantities: Iterable[Sequence[fmpq]], level: fmpq) -> list[tuple[fmpq, fmpq]]:
         """The least and greatest expectation of each quantity, given value by value. The bounds must be coherent."""
-        lowers = [max([limit.number + limit.slope * level for limit in limits]) for limits in self.lowers]
-        uppers = [min([limit.number + limit.slope * level for limit in limits]) for limits in self.uppers]
+        lowers, uppers = self._at(level)
         unplaced = ONE - sum(lowers, ZERO)
 
         def filling(order: Iterable[int], values: Sequence[fmpq]) -> fmpq:
@@ -93,6 +92,19 @@ class Intervals:
             placed = sum([lower * value for lower, value in zip(lowers, values) if value], ZERO)
             ranges.append((placed + filling(order, values), placed + filling(reversed(order), values)))
         return ranges
+
+    def chances(self, level: fmpq) -> list[tuple[fmpq, fmpq]]:
+        """The least and greatest probability of each value. The bounds must be coherent."""
+        lowers, uppers = self._at(level)
+        unplaced, spare = ONE - sum(lowers, ZERO), sum(uppers, -ONE)
+        return [(max(lower, upper - spare), min(upper, lower + unplaced)) for lower, upper in zip(lowers, uppers)]
+
+    def _at(self, level: fmpq) -> tuple[list[fmpq], list[fmpq]]:
+        """Each value's tightest lower limit, and its tightest upper one."""
+        return (
+            [max([limit.number + limit.slope * level for limit in limits]) for limits in self.lowers],
+            [min([limit.number + limit.slope * level for limit in limits]) for limits in self.uppers],
+        )
 
 
 def _number(limit: Limit) -> fmpq:

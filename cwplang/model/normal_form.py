@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.model.bound import Bound, Side
-from cwplang.model.table import Codes, Event, Hidden, Scope, Table, join, spread
+from cwplang.model.table import ALWAYS, Codes, Event, Hidden, Scope, Table, join, spread
 
 _OUTSIDE, _IMPOSSIBLE = -1, -2
 """The codes of a cell outside the condition, and of one that the assumptions rule out."""
@@ -35,6 +35,9 @@ class NormalForm(NamedTuple):
 
 def of_table(table: Table, given: Event, possible: Event) -> NormalForm | None:
     """The normal form of `E(table | given)`. None if it can have only one value."""
+    if table.cell is not None and table.codes.size > 2 and len(table.scope) == 1 and given is possible is ALWAYS:
+        zero, one = table.values
+        return _of_value(table.scope[0], table.cell, zero, one - zero) if one != zero else None
     scope = join(table, given, possible)
     codes, inside, allowed = np.broadcast_arrays(
         spread(table.codes, table.scope, scope),
@@ -58,9 +61,15 @@ def of_table(table: Table, given: Event, possible: Event) -> NormalForm | None:
     if (len(lowest), lowest[0]) < (len(highest), highest[0]):
         values, codes, highest = values[::-1], np.where(codes < 0, codes, top - codes), lowest
     zero, unit = values[0], values[-1] - values[0]
+    if len(scope) == top == len(highest) == 1 and _OUTSIDE not in codes:
+        return _of_value(scope[0], int(highest[0]), zero, unit)
     key = scope, blake2b(codes.astype(np.int32).tobytes()).digest(), *(str((v - zero) / unit) for v in values[1:-1])
-    is_cell = len(scope) == top == len(highest) == 1 and _OUTSIDE not in codes and not isinstance(scope[0], Hidden)
-    return NormalForm(key, zero, unit, (scope[0], int(highest[0])) if is_cell else None)
+    return NormalForm(key, zero, unit)
+
+
+def _of_value(variable: int, position: int, zero: fmpq, unit: fmpq) -> NormalForm:
+    cell = variable, position
+    return NormalForm(cell, zero, unit, None if isinstance(variable, Hidden) else cell)
 
 
 def of_sum(tables: Sequence[Table], given: Event, least: fmpq, greatest: fmpq) -> NormalForm | None:

@@ -74,8 +74,10 @@ def spread(array: NDArray[Any], scope: Scope, onto: Scope) -> NDArray[Any]:
 class Event:
     """A set of states."""
 
-    def __init__(self, scope: Scope, mask: Mask) -> None:
+    def __init__(self, scope: Scope, mask: Mask, cell: int | None = None) -> None:
         self.scope = scope
+        self.cell = cell
+        """If it is known to be one cell out of several, that cell's position. Then nothing need read the whole mask."""
         self.mask: Mask = np.asarray(mask)
         self.shape = self.mask.shape
 
@@ -105,13 +107,13 @@ class Event:
 
     @cached_property
     def table(self) -> "Table":
-        return Table(self.scope, self.mask.view(np.uint8), (ZERO, ONE))
+        return Table(self.scope, self.mask.view(np.uint8), (ZERO, ONE), self.cell)
 
     @cached_property
     def essence(self) -> "Event":
         """The same event without the variables that make no difference to it."""
         scope, mask = self.scope, self.mask
-        if 1 not in self.shape and np.count_nonzero(mask) == 1:
+        if 1 not in self.shape and self.only_cell is not None:
             return self
         for axis in reversed(range(len(scope))):
             first = mask.take([0], axis)
@@ -120,9 +122,28 @@ class Event:
         return self if scope == self.scope else Event(scope, mask)
 
     @cached_property
-    def key(self) -> tuple[Scope, bytes]:
+    def only_cell(self) -> int | None:
+        """The position of its cell, if it has just one."""
+        return int(self.mask.argmax()) if self.cell is None and np.count_nonzero(self.mask) == 1 else self.cell
+
+    @cached_property
+    def key(self) -> tuple[Scope, int | bytes]:
         """Equal for equal events, however they were written."""
-        return self.essence.scope, np.packbits(self.essence.mask, axis=None).tobytes()
+        essence, cell = self.essence, self.essence.only_cell
+        return essence.scope, np.packbits(essence.mask, axis=None).tobytes() if cell is None else cell
+
+
+class Cells:
+    """The events of one cell each. Their masks are windows on one array, so that n cells take memory for 2n and not n²."""
+
+    def __init__(self, scope: Scope, shape: Sequence[int]) -> None:
+        self._scope, self._shape, self._count = scope, shape, prod(shape)
+        self._one_hot = np.arange(1 - self._count, self._count) == 0
+
+    def __getitem__(self, position: int) -> Event:
+        start = self._count - 1 - position
+        mask = self._one_hot[start : start + self._count].reshape(self._shape)
+        return Event(self._scope, mask, position if self._count > 1 else None)
 
 
 ALWAYS = Event((), np.array(True))
@@ -171,8 +192,10 @@ class Table:
     NumPy does the rest. A value that no cell uses may linger, and the same value may stand twice.
     """
 
-    def __init__(self, scope: Scope, codes: Codes, values: Sequence[Any]) -> None:
+    def __init__(self, scope: Scope, codes: Codes, values: Sequence[Any], cell: int | None = None) -> None:
         self.scope = scope
+        self.cell = cell
+        """If it is known that one cell has code 1 and all the others code 0, that cell's position."""
         self.codes: Codes = np.asarray(codes)
         self.values = values
         self.shape = self.codes.shape
@@ -182,7 +205,7 @@ class Table:
         return Table((), np.array(0, np.uint8), (value,))
 
     def map(self, function: Callable[[Any], Any]) -> "Table":
-        return Table(self.scope, self.codes, _listed(map(function, self.values)))
+        return Table(self.scope, self.codes, _listed(map(function, self.values)), self.cell)
 
     def where(self, test: Callable[[Any], bool]) -> Event:
         return Event(self.scope, np.array([test(value) for value in self.values], bool)[self.codes])
@@ -211,6 +234,8 @@ class Table:
     def values_in(self, event: Event = ALWAYS) -> list[Any]:
         """The values taken in an event."""
         codes = self.codes
+        if self.cell is not None and set(self.scope).isdisjoint(event.scope):
+            return list(self.values) if event is ALWAYS or event.cell is not None or event.mask.any() else []
         if event is not ALWAYS:
             scope = join(self, event)
             codes, mask = spread(codes, self.scope, scope), spread(event.mask, event.scope, scope)

@@ -8,7 +8,7 @@ import numpy as np
 from cwplang.model.bound import Term
 from cwplang.model.names import spelled
 from cwplang.model.real import Real
-from cwplang.model.table import Codes, Event, Mask, Table
+from cwplang.model.table import Cells, Codes, Event, Table
 
 TRUTH_VALUES = ("false", "true")
 
@@ -27,14 +27,12 @@ class Variable:
         return {value: index for index, value in enumerate(self.values)}
 
     @cached_property
-    def _one_hot(self) -> Mask:
-        """Every value's mask is a window on this array, so that n values take memory for 2n cells and not n²."""
-        return np.asarray(np.arange(1 - len(self.values), len(self.values)) == 0)
+    def _cells(self) -> Cells:
+        return Cells((self.id,), (len(self.values),))
 
     def equals(self, index: int) -> Event:
         if index not in self._events:
-            start = len(self.values) - 1 - index
-            self._events[index] = Event((self.id,), self._one_hot[start : start + len(self.values)])
+            self._events[index] = self._cells[index]
         return self._events[index]
 
     @property

@@ -17,7 +17,8 @@ _CURRENCY = re.compile(rf"(?:US|AU|CA|NZ|HK|[ACRS])\$|[{_SYMBOLS}]|{_CODES}|kr\.
 _PARTS = re.compile(r"([^0-9.,]*(?:(?<=r)\.[^0-9.,]*)?)([.,]?[0-9](?:[0-9.,' _]*[0-9])?)([eE][-+]?[0-9]+)?([^0-9]*)")
 _SIGNS = {"#": "", "+#": "", "-#": "-", "#-": "-", "(#)": "-"}
 _TYPOGRAPHY = str.maketrans("−–‐‒’", "----'")
-_PLAIN = re.compile(r"-?[0-9]+(\.(?![0-9]{3}$)[0-9]+)?")
+_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_MAY_BE_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _FRACTION = re.compile(r"([0-9]{1,15})/([0-9]{1,15})")
 
 
@@ -82,6 +83,8 @@ def is_numeral(cell: Cell) -> bool:
 def _read(text: str) -> Numeral | None:
     if plain := _PLAIN.fullmatch(text):
         value = read_decimal(text)
+        if _MAY_BE_GROUPED.fullmatch(text):
+            return Numeral(value, value * 1000)
         return Numeral(value, None if plain[1] else value)
     text = narrowed(text).translate(_TYPOGRAPHY)
     if fraction := _FRACTION.fullmatch(text):

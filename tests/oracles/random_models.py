@@ -352,6 +352,28 @@ class Spread(Generator):
         return judgment(term := self.term(), *self.interval(term, True), confidence, expert)
 
 
+class Sample(Generator):
+    """Many states that are judged alike, as simulated rows are, and a few judgments about them all."""
+
+    judgment_count = 0, 2
+
+    def __init__(self, seed):
+        super().__init__(seed, shape="states", coherent=True)
+        model, states = self.model, self.model.variables["state"]
+        spreads = [(Fraction(self.random.choice([0, 2, 10]), 10), self.confidence()) for _ in range(1 + seed % 2)]
+        for spread, confidence in spreads:
+            for state in states:
+                event, ends = model.event("state", state), ((1 + sign * spread) / len(states) for sign in (-1, 1))
+                term = Term(f"P({state})", event.x, event.given, event.variables)
+                model.judgments.append(judgment(term, *ends, confidence))
+
+    def declare(self):
+        return {"state": tuple(f"s{index}" for index in range(40))}
+
+    def weight(self):
+        return Fraction(1)
+
+
 class Large(Generator):
     """Enough decisions, bounds and states that the engine shows its solver only some of them at a time."""
 

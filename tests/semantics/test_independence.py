@@ -120,6 +120,14 @@ def test_mistakes(statement, code):
     assert [each["code"] for each in diagnostics("variable a, b\n" + statement)] == [code]
 
 
+def test_what_would_take_many_minutes_is_refused_at_once():
+    names = ", ".join(f"f[{i}]" for i in range(13))
+    (error,) = diagnostics(f"for i in 0..12 {{ variable f[i]; P(f[i]) in [1%, 2%] }}\nindependent {names}\ncheck")
+    assert (error["code"], error["line"]) == ("limit", 2)
+    assert "106,496 bounds over 8,192 states" in error["message"]
+    assert "regardless of" in error["help"]
+
+
 def test_a_variable_whose_judgments_it_cannot_copy_is_pointed_out():
     model = "variable s, a, d, e; P(s) = 0.5; P(d) = 0.5; P(a | s) = 0.2; independent a, d, e; bounds P(a)"
     (warning,) = diagnostics(model)

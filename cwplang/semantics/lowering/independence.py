@@ -7,8 +7,10 @@ from math import prod
 
 import numpy as np
 
+from cwplang import limits
+from cwplang.diagnostics import Code, Problem
 from cwplang.model.bound import Bound, Condition
-from cwplang.model.table import Event
+from cwplang.model.table import Cells
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context, Pending
 from cwplang.semantics.draft import Independence
@@ -31,16 +33,36 @@ def regardless(context: Context, bounds: Sequence[Bound], others: Sequence[Varia
 def consequences(context: Context, bounds: Sequence[Bound]) -> Iterator[Bound]:
     """What the `independent` statements add to these bounds."""
     for statement in context.draft.independence:
-        for _, run in groupby(covered(statement, bounds), lambda bound: bound.term):
-            sides = tuple(run)
+        runs = [tuple(run) for _, run in groupby(covered(statement, bounds), lambda bound: bound.term)]
+        _require_solvable(statement, runs)
+        for sides in runs:
             if (statement, sides) not in context.lowered.derived:
-                others = [variable for variable in statement.variables if variable.id not in sides[0].variables]
-                cells = prod(len(variable.values) for variable in others)
-                context.budget.spend_bounds(len(sides) * cells, statement.origin.span)
+                others = _others(statement, sides[0])
+                context.budget.spend_bounds(len(sides) * _combinations(others), statement.origin.span)
                 copies = [replace(copy, via=statement.origin) for copy in regardless(context, sides, others)]
                 context.lowered.pending += [Pending(copy, needs_condition=False) for copy in copies]
                 context.lowered.derived[statement, sides] = tuple(copies)
             yield from context.lowered.derived[statement, sides]
+
+
+def _others(statement: Independence, bound: Bound) -> list[Variable]:
+    return [variable for variable in statement.variables if variable.id not in bound.variables]
+
+
+def _combinations(variables: Sequence[Variable]) -> int:
+    return prod(len(variable.values) for variable in variables)
+
+
+def _require_solvable(statement: Independence, runs: Sequence[Sequence[Bound]]) -> None:
+    """The simplex method takes a few steps for each state, and each step looks at every bound."""
+    added = sum(len(sides) * _combinations(_others(statement, sides[0])) for sides in runs)
+    if added * (states := _combinations(statement.variables)) > limits.INDEPENDENT_SIZE:
+        message = (
+            f"this adds {added:,} bounds over {states:,} states, "
+            f"whose product is past the limit of {limits.INDEPENDENT_SIZE:,}"
+        )
+        advice = "name fewer variables, or add `regardless of` to each judgment with only those that matter to it"
+        raise Problem(Code.LIMIT, statement.origin.span, message, advice)
 
 
 def covered(statement: Independence, bounds: Sequence[Bound]) -> Iterator[Bound]:
@@ -51,19 +73,17 @@ def covered(statement: Independence, bounds: Sequence[Bound]) -> Iterator[Bound]
         about = bound.term.quantity.variables
         if len(about) == 1 and about <= own and statement.origin.expert in (None, bound.expert):
             condition = bound.given.essence
-            if condition.scope == given and np.count_nonzero(condition.mask) == 1:
+            if condition.scope == given and condition.only_cell is not None:
                 yield bound
 
 
 def _conditions(context: Context, variables: Sequence[Variable]) -> Iterator[Condition]:
-    """One for each possible cell. Their masks are windows on one array, so that n cells take memory for 2n and not n²."""
+    """One for each possible cell."""
     cells = context.possible_cells(variables)
     axes = sorted(range(len(variables)), key=lambda axis: variables[axis].id)
     scope, shape = tuple(variables[axis].id for axis in axes), [len(variables[axis].values) for axis in axes]
-    size = prod(shape)
-    one_hot = np.arange(1 - size, size) == 0
+    events = Cells(scope, shape)
     for cell in cells:
         context.inputs.checkpoint()
-        start = size - 1 - int(np.ravel_multi_index([cell[axis] for axis in axes], shape))
         text = ", ".join(variable.describe(at) for variable, at in zip(variables, cell))
-        yield Condition(text, Event(scope, one_hot[start : start + size].reshape(shape)))
+        yield Condition(text, events[int(np.ravel_multi_index([cell[axis] for axis in axes], shape))])

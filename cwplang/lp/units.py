@@ -1,0 +1,95 @@
+"""Counting each column in a unit of about its own size, so that GLOP's absolute tolerances become relative ones.
+
+Ten independent events of 1% leave a state with a probability of 1e-20, which GLOP would otherwise take for 0.
+"""
+
+import numpy as np
+
+from cwplang.control import Control
+from cwplang.lp.constraints import Constraints
+from cwplang.lp.glop import ATTEMPTS, SCALED, Guess, settings
+from cwplang.lp.matrix import Product
+from cwplang.lp.relaxation import Basis, Relaxation
+from cwplang.model.rational import Floats
+
+_VISIBLE = 1e-11
+"""A column so many times its unit is clear of GLOP's noise."""
+_SMALLEST = 1e-100
+_MOST_SWEEPS = 100
+_LEAST_CHANGE, _MOST_CHANGE = 2.0**-14, 2.0**7
+"""Units still serve if the sizes are within these multiples of them."""
+
+
+def better_units(constraints: Constraints, point: Floats, before: Floats) -> Floats | None:
+    """Powers of two that suit a solution which was found in the units `before`. None if those suit it too."""
+    matrix = constraints.matrix
+    if matrix.has_wide_part or not np.isfinite(point).all() or not point.max() > 0:
+        return None
+    is_seen = constraints.allowed & (point > _VISIBLE * before)
+    sizes = _ceilings(constraints, np.where(is_seen, point, np.nan), point.max())
+    # What must be 0 is counted so that it weighs no more than the rest in any of its rows.
+    down, columns, values = matrix.entries_in(np.arange(matrix.height))
+    with np.errstate(all="ignore"):
+        shares = matrix.times(sizes).size[down] / np.abs(values)
+    fitting = np.full(len(point), point.max())
+    np.fmin.at(fitting, columns, np.where(shares > 0, shares, np.nan))
+    after = _power_of_two(np.maximum(np.where(sizes > 0, sizes, fitting), _SMALLEST))
+    change = (after / before)[sizes > 0]
+    is_served = change.min(initial=1) >= _LEAST_CHANGE and change.max(initial=1) <= _MOST_CHANGE
+    return None if is_served else after
+
+
+def _ceilings(constraints: Constraints, known: Floats, largest: float) -> Floats:
+    """The known sizes, and for each NaN roughly the most that the rows then allow a mass to be."""
+    matrix, is_open = constraints.matrix, np.isnan(known) & constraints.allowed
+    is_open[constraints.masses :] = False
+    sizes = np.where(is_open, largest, np.nan_to_num(known))
+    # An equation is two inequalities.
+    inequalities, equations = constraints.is_active.nonzero()[0], constraints.is_equality.nonzero()[0]
+    rows = np.concatenate([inequalities, equations])
+    signs = np.where(np.arange(len(rows)) < len(inequalities), 1.0, -1.0)
+    down, columns, values = matrix.entries_in(rows)
+    values = np.nan_to_num(values) * signs[down]
+    gives, takes = values > 0, (values < 0) & is_open[columns]
+    for _ in range(_MOST_SWEEPS):
+        room = np.maximum(np.nan_to_num(-signs * constraints.float_targets[rows]), 0)
+        np.maximum.at(room, down[gives], values[gives] * sizes[columns[gives]])
+        before = sizes.copy()
+        np.minimum.at(sizes, columns[takes], room[down[takes]] / -values[takes])
+        if (2 * sizes >= before).all():
+            break
+    return sizes
+
+
+def _power_of_two(sizes: Floats) -> Floats:
+    """Multiplying by one rounds nothing."""
+    return np.ldexp(1.0, np.frexp(np.where(sizes > 0, sizes, 1.0))[1])
+
+
+class ScaledRelaxation(Relaxation):
+    """Takes and gives numbers as the program has them. GLOP sees each column in its unit, and each row's terms near 1."""
+
+    is_scaled = True
+
+    def __init__(self, constraints: Constraints, control: Control, start: Relaxation, units: Floats) -> None:
+        self._row_units = _power_of_two(constraints.matrix.times(units).size)
+        super().__init__(constraints.scaled(1 / self._row_units, units), control, start)
+        self.units = units
+
+    def solve(
+        self, cost: Product, targets: Floats, allowance: Floats | None = None, *, attempts: int = ATTEMPTS
+    ) -> Guess | None:
+        rows, columns = self._row_units, self.units
+        unit = _power_of_two(np.nan_to_num(cost.size * columns).max(keepdims=True))
+        scaled = Product(cost.value * columns / unit, cost.size * columns / unit)
+        guess = super().solve(
+            scaled, targets / rows, None if allowance is None else allowance / rows, attempts=attempts
+        )
+        return guess and Guess(guess.point * columns, guess.prices * unit / rows)
+
+    def least_infeasible(self, targets: Floats) -> tuple[Floats, Basis]:
+        point, basis = super().least_infeasible(targets / self._row_units)
+        return point * self.units, basis
+
+    def _settings(self, attempt: int) -> str:
+        return settings(attempt) if attempt else SCALED
