@@ -37,15 +37,20 @@ class CredalSet:
         self.least_level = self._program.minimum(cone.loss, exactly=True).value if self.is_thin else least
         self.level = self.least_level if level is None else level
         self.is_empty = self.level < self.least_level
-        cone.cap(self._program, self.level)
+        self._cap(self._program)
         self._twin: CredalSet | None = None
         self._is_slow = False
 
     def program(self, rows: Sequence[Row] = (), columns: int = 0) -> Program:
         """A program over the set. The caller's own rows start at `first_row`."""
         program = self.cone.program([self.cone.given(self.given), *rows], columns)
-        self.cone.cap(program, self.level)
+        self._cap(program)
         return program
+
+    def _cap(self, program: Program) -> None:
+        self.cone.cap(program, self.level)
+        if not self.level:
+            self.cone.join_sharp_bounds(program)
 
     def fork(self) -> "CredalSet":
         """The same set, with a program of its own for another thread."""

@@ -11,6 +11,8 @@ A pool adds a variable for whose view it is, on which that view's bets are condi
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +26,7 @@ from cwplang.lp.form import LinearForm
 from cwplang.lp.layout import Layout
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.beliefs import Beliefs
-from cwplang.model.bound import Bound, Condition, Term
+from cwplang.model.bound import Bound, Condition, Side, Term
 from cwplang.model.pool import Pool
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, Event
@@ -134,6 +136,26 @@ class Cone:
         """Keeps only the distributions whose loss is at most `level`."""
         program.allow(self.loss_columns.values(), bool(level))
         program.require(self._level_row, Sense.AT_LEAST if level else Sense.OFF, -level)
+
+    def join_sharp_bounds(self, program: Program) -> None:
+        """For a program capped at level 0, makes one equation of the two rows of each sharp judgment.
+
+        As two, they leave the solver to find out which one is to bear the price, with a pivot for each that it gets wrong.
+        """
+        lowers, uppers = self._sharp_rows
+        program.require(lowers, Sense.EQUAL)
+        program.require(uppers, Sense.OFF)
+
+    @cached_property
+    def _sharp_rows(self) -> tuple[list[int], list[int]]:
+        pairs = [
+            (one.row, other.row)
+            for one, other in pairwise(self.bets)
+            if one.bound.term is other.bound.term
+            and (one.bound.side, other.bound.side) == (Side.LOWER, Side.UPPER)
+            and one.bound.number == other.bound.number
+        ]
+        return [lower for lower, _ in pairs], [upper for _, upper in pairs]
 
     def _shares(self, pool: Pool, whose: Variable) -> Iterator[Row]:
         """Each view has its share of the whole mass, and of each tied condition's. The last view has what is left."""

@@ -186,9 +186,15 @@ class Program:
         That basis can turn on gains far too small to matter, and its prices can run to thousands of digits.
         """
         constraints, relaxation = self.constraints, self._relaxation
-        shaved = verify.shaved(constraints, cost, guess, relaxation.units)
-        if not (closer := relaxation.solve(shaved, constraints.float_targets, attempts=1)):
-            return relaxation.solve(cost, constraints.float_targets)
+        closer, sizes = guess, np.maximum(relaxation.units, guess.point)
+        # The shaved cost favours small columns. If they grow, it has been shaved too much.
+        for _ in range(_MOST_RESCALINGS):
+            shaved = verify.shaved(constraints, cost, closer, sizes)
+            if not (found := relaxation.solve(shaved, constraints.float_targets)):
+                return relaxation.solve(cost, constraints.float_targets)
+            closer, growth, sizes = found, np.mean(found.point / sizes), np.maximum(sizes, found.point)
+            if growth < 2:
+                break
         if optimum := self._in_floats(cost, closer):
             return optimum
         margins = 2 * tolerances.ROOM * verify.row_sizes(constraints, closer.point)

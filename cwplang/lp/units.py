@@ -3,19 +3,23 @@
 Ten independent events of 1% leave a state with a probability of 1e-20, which GLOP would otherwise take for 0.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from cwplang.control import Control
+from cwplang.lp import tolerances
 from cwplang.lp.constraints import Constraints
 from cwplang.lp.glop import ATTEMPTS, SCALED, Guess, settings
 from cwplang.lp.matrix import Product
-from cwplang.lp.relaxation import Basis, Relaxation
+from cwplang.lp.relaxation import Aim, Basis, Relaxation
 from cwplang.model.rational import Floats
 
 _VISIBLE = 1e-11
 """A column so many times its unit is clear of GLOP's noise."""
 _SMALLEST = 1e-100
 _MOST_SWEEPS = 100
+_JITTER = 1e-9
 _LEAST_CHANGE, _MOST_CHANGE = 2.0**-14, 2.0**7
 """Units still serve if the sizes are within these multiples of them."""
 
@@ -75,6 +79,7 @@ class ScaledRelaxation(Relaxation):
         self._row_units = _power_of_two(constraints.matrix.times(units).size)
         super().__init__(constraints.scaled(1 / self._row_units, units), control, start)
         self.units = units
+        self._is_degenerate: bool = isinstance(start, ScaledRelaxation) and start._is_degenerate
 
     def solve(
         self, cost: Product, targets: Floats, allowance: Floats | None = None, *, attempts: int = ATTEMPTS
@@ -82,10 +87,24 @@ class ScaledRelaxation(Relaxation):
         rows, columns = self._row_units, self.units
         unit = _power_of_two(np.nan_to_num(cost.size * columns).max(keepdims=True))
         scaled = Product(cost.value * columns / unit, cost.size * columns / unit)
-        guess = super().solve(
-            scaled, targets / rows, None if allowance is None else allowance / rows, attempts=attempts
-        )
-        return guess and Guess(guess.point * columns, guess.prices * unit / rows)
+        aim = Aim.of(targets / rows, None if allowance is None else allowance / rows)
+        if self._is_degenerate:
+            super().solve(scaled, aim.targets, aim.allowance + self._jitter, attempts=1)
+        if not (guess := super().solve(scaled, *aim, attempts=attempts)):
+            return None
+        self._is_degenerate |= self._has_rows_to_spare(guess.point, aim.targets)
+        return Guess(guess.point * columns, guess.prices * unit / rows)
+
+    @cached_property
+    def _jitter(self) -> Floats:
+        """Allowances that part the rows which meet at one point. The basis found with them is then a start that won't cycle."""
+        return _JITTER * np.random.default_rng(0).uniform(1, 2, len(self._row_units)) * ~self._constraints.is_equality
+
+    def _has_rows_to_spare(self, point: Floats, targets: Floats) -> bool:
+        """Whether far more rows are tight than it takes to fix the point, as with sharp judgments."""
+        value, size = self._constraints.matrix.times(point)
+        is_tight = self._constraints.is_active & (np.abs(value - targets) < tolerances.RESIDUAL * size)
+        return bool(np.count_nonzero(is_tight) > 2 * np.count_nonzero(point))
 
     def least_infeasible(self, targets: Floats) -> tuple[Floats, Basis]:
         point, basis = super().least_infeasible(targets / self._row_units)

@@ -55,11 +55,14 @@ def is_optimal(constraints: Constraints, cost: Product, guess: Guess, *, is_roun
     return bool(error < tolerances.ACCURACY * abs(cost.value @ point))
 
 
-def shaved(constraints: Constraints, cost: Product, guess: Guess, units: Floats) -> Product:
-    """A cost so little lower that the optimum stays within ACCURACY, but whose prices leave no column gaining by rounding."""
-    sizes = cost.size + constraints.matrix.transposed_times(guess.prices).size
-    share = tolerances.ACCURACY / 4 * abs(cost.value @ guess.point) / len(units)
-    return Product(cost.value - share / np.maximum(units, guess.point) - 8 * tolerances.ROUNDING * sizes, cost.size)
+def shaved(constraints: Constraints, cost: Product, guess: Guess, sizes: Floats) -> Product:
+    """A cost so little lower that the optimum stays within ACCURACY, but whose prices leave no column gaining by rounding.
+
+    `sizes` are about as large as the columns get.
+    """
+    terms = cost.size + constraints.matrix.transposed_times(guess.prices).size
+    share = tolerances.ACCURACY / 4 * abs(cost.value @ guess.point) / len(sizes)
+    return Product(cost.value - share / sizes - 8 * tolerances.ROUNDING * terms, cost.size)
 
 
 def costs_nothing(cost: Product, point: Floats) -> bool:
