@@ -1,6 +1,7 @@
 """`choose`, `ask`, `explain`, `value` and `sweep` against brute force, on the exact path and in floats."""
 
 import math
+import random
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -10,8 +11,10 @@ import numpy as np
 import pytest
 from exact_oracle import Exact
 from oracle import Highs, Oracle
-from random_models import Degenerate, Generator, Term, judgment, seeds
+from random_models import Degenerate, Generator, Term, empty_model, judgment, seeds
 from support import diagnostics, result, results
+
+from cwplang.engine.screening import Screen
 
 LEVELS = [None, None, None, Fraction(0), Fraction(1, 20), Fraction(3, 10)]
 
@@ -209,6 +212,37 @@ def test_value(seed):
     expected = [None, None] if level.is_empty else near(brute.gains(level, payoffs, sights))
     for found in on_both_paths(case.model.text(query)):
         assert [found["lower"], found["upper"]] == expected
+
+
+@pytest.mark.parametrize("seed", seeds(8))
+def test_value_of_a_test_with_many_strategies(seed, monkeypatch):
+    """Intervals on the states and on the results given each state let most strategies go without a program."""
+    rng, outcomes = random.Random(seed), ("low", "mid", "high")[: 3 - seed % 4 // 3]
+    model = empty_model({"state": tuple(f"s{index}" for index in range(5)), "test": outcomes})
+
+    def judge(event, given, centre):
+        text = f"P({event.text} | {given.text})" if given else f"P({event.text})"
+        ends = (centre * Fraction(10 + sign * rng.randint(0, 3), 10) for sign in (-1, 1))
+        term = Term(text, event.x, given.x if given else event.given, frozenset(model.variables))
+        model.judgments.append(judgment(term, *ends, Fraction(1)))
+
+    for state in (model.event("state", value) for value in model.variables["state"]):
+        judge(state, None, Fraction(1, 5))
+        for shown, centre in list(zip(rng.sample(outcomes, 2), (Fraction(3, 5), Fraction(2, 5))))[: 1 + seed % 2]:
+            judge(model.event("test", shown), state, centre)
+    for index in range(4):
+        pays = {state: rng.randint(-9, 9) for state in model.variables["state"]}
+        text = "[" + ", ".join(f"{state}: {pay}" for state, pay in pays.items()) + "]"
+        model.decisions[f"d{index}"] = model.term(text, lambda each, pays=pays: pays[each["state"]], "state")
+
+    monkeypatch.setattr("cwplang.engine.screening._FEWEST_STRATEGIES", 2)
+    verdicts, rules_out = [], Screen.rules_out
+    monkeypatch.setattr(Screen, "rules_out", lambda *given: verdicts.append(rules_out(*given)) or verdicts[-1])
+    level = brute.Level(Oracle(model), set(model.variables), model.always, None)
+    sights = [model.event("test", value).x for value in outcomes]
+    found = result(model.text("value of test"))
+    assert [found["lower"], found["upper"]] == near(brute.gains(level, [d.x for d in model.decisions.values()], sights))
+    assert any(verdicts)
 
 
 @pytest.mark.parametrize("seed", seeds(12))

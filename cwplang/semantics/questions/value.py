@@ -38,7 +38,7 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
     ceiling = Quantity.of(reduce(lambda a, b: a.combine(b, max), tables)) if tables else None
 
     signals = [plan.Signal(given.event, (ceiling,))] if ceiling and sees_all else []
-    ranks, count = _ranks(tables), 1
+    ranks, count = [] if signals else _ranks(tables), 1
     for cell in () if signals else context.possible_cells(seen):
         context.inputs.checkpoint()
         event = reduce(Event.__and__, (variable.equals(at) for variable, at in zip(seen, cell)), given.event)

@@ -6,6 +6,7 @@ the distribution with the most extreme gain at the present price, then the price
 """
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from flint import fmpq
 
@@ -14,6 +15,7 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.engine.contest import terms_of
 from cwplang.engine.credal import CredalSet
 from cwplang.engine.groups import Engine
+from cwplang.engine.screening import Screen
 from cwplang.lp.constraints import Row, Unverified
 from cwplang.lp.form import LinearForm
 from cwplang.lp.program import Optimum
@@ -60,7 +62,8 @@ class _Market:
         self._lowest, self._spread = min(paid), max(paid) - min(paid)
         # Measuring every utility from the best one's drops any large common part, and leaves no expectation above 0.
         self._top = max(end for each in model.decisions for end in possibility.extremes(each.utility) or ())
-        self._uninformed = [self._form(each.utility, request.given.event) for each in uninformed]
+        self._fallbacks = [each.utility.shifted(-self._top) for each in uninformed]
+        self._uninformed = [self._form(utility, request.given.event) for utility in self._fallbacks]
 
     def prices(self) -> Ends:
         ends = self._settle(self.least_gain), self._settle(self.greatest_gain)
@@ -85,33 +88,49 @@ class _Market:
 
     def greatest_gain(self, price: fmpq) -> Optimum:
         """Branch and bound over strategies. A signal not yet decided counts as if the whole state were seen there."""
-        credal, menu, ceiling = self._credal, self._menu(price), self._request.ceiling
-        shortfall = LinearForm.column(credal.cone.width)
+        credal, signals, ceiling = self._credal, self._request.signals, self._request.ceiling
+        utilities = self._utilities(price)
+        menu, shortfall = self._forms(utilities), LinearForm.column(credal.cone.width)
         program = credal.program([Row(-form - shortfall) for form in self._uninformed], columns=1)
-        hopes = [self._paid(ceiling, price, signal.event) if ceiling else None for signal in self._request.signals]
-        open_signals = [at for at, options in enumerate(menu) if len(options) > 1]
+        results = [signal.event for signal in signals]
+        screen = None if credal.level else Screen.of(credal.cone, results, utilities, self._fallbacks)
+        # Without a ceiling, 0 bounds what a signal can bring.
+        hopes = [
+            options[0]
+            if len(options) == 1
+            else self._form((ceiling and self._paid(ceiling, price, event)) or Quantity(), event)
+            for options, event in zip(menu, results)
+        ]
         best: list[Optimum] = []
 
-        def solve(chosen: Sequence[LinearForm]) -> Optimum:
-            return program.minimum(-LinearForm.total([shortfall, *chosen]), exactly=credal.is_thin)
+        def extended(picks: Sequence[int]) -> list[int]:
+            """With the options that follow where there is no choice."""
+            return [*picks, *(0 for _ in takewhile(lambda options: len(options) == 1, menu[len(picks) :]))]
 
-        def consider(optimum: Optimum) -> None:
-            best[:] = [min([*best, optimum], key=lambda each: each.value)]
+        def solve(picks: Sequence[int]) -> Optimum:
+            parts = [shortfall, *(options[pick] for options, pick in zip(menu, picks)), *hopes[len(picks) :]]
+            optimum = program.minimum(-LinearForm.total(parts), exactly=credal.is_thin)
+            if len(picks) == len(menu):
+                best[:] = [min([*best, optimum], key=lambda each: each.value)]
+                if screen:
+                    rows = range(credal.first_row, credal.first_row + len(self._uninformed))
+                    screen.tighten([optimum.prices.get(row, ZERO) for row in rows], -best[0].value)
+            return optimum
 
-        def search(chosen: list[LinearForm], depth: int) -> None:
-            optimum = solve(chosen)
-            if depth == len(open_signals):
-                consider(optimum)
+        def search(picks: list[int]) -> None:
+            """Among the strategies that begin with these options."""
+            optimum = solve(picks)
+            if len(picks) == len(menu):
                 return
             if not best:
-                consider(solve([max(options, key=optimum.of) for options in menu]))
-            at = open_signals[depth]
-            for option in sorted(menu[at], key=optimum.of, reverse=True):
-                if optimum.value < best[0].value:
-                    search([*chosen[:at], option, *chosen[at + 1 :]], depth + 1)
+                solve([options.index(max(options, key=optimum.of)) for options in menu])
+            options = menu[len(picks)]
+            promise = [screen.ceiling([*picks, at]) if screen else optimum.of(each) for at, each in enumerate(options)]
+            for pick in sorted(range(len(options)), key=promise.__getitem__, reverse=True):
+                if optimum.value < best[0].value and not (screen and screen.rules_out([*picks, pick], -best[0].value)):
+                    search(extended([*picks, pick]))
 
-        # Without a ceiling, 0 bounds what a signal can bring.
-        search([options[0] if len(options) == 1 else hope or LinearForm() for options, hope in zip(menu, hopes)], 0)
+        search(extended([]))
         return best[0]
 
     def _price_at(self, optimum: Optimum) -> fmpq:
@@ -138,20 +157,27 @@ class _Market:
         return max(price, ZERO)
 
     def _menu(self, price: fmpq) -> Menu:
-        """An option that the price would take outside the utility can't be afforded."""
+        return self._forms(self._utilities(price))
+
+    def _forms(self, utilities: Sequence[Sequence[Quantity]]) -> Menu:
+        pairs = zip(utilities, self._request.signals)
+        return [[self._form(option, signal.event) for option in options] for options, signal in pairs]
+
+    def _utilities(self, price: fmpq) -> list[list[Quantity]]:
+        """For each signal, that of each option. One that the price would take outside the utility can't be afforded."""
         self._control.checkpoint()
         signals = self._request.signals
-        return [[form for option in s.options if (form := self._paid(option, price, s.event))] for s in signals]
+        return [[paid for option in s.options if (paid := self._paid(option, price, s.event))] for s in signals]
 
-    def _paid(self, payoff: Quantity, price: fmpq, event: Event) -> LinearForm | None:
+    def _paid(self, payoff: Quantity, price: fmpq, event: Event) -> Quantity | None:
         if not self._curve:
-            return self._form(payoff.shifted(-price), event)
+            return payoff.shifted(-price - self._top)
         table = payoff.shifted(-price).joined().map(self._utility)
         if any(each is None for each in table.values) and self._possibility.meets(
             event, table.where(lambda u: u is None)
         ):
             return None
-        return self._form(Quantity.of(table.map(lambda utility: self._top if utility is None else utility)), event)
+        return Quantity.of(table.map(lambda utility: ZERO if utility is None else utility - self._top))
 
     def _utility(self, amount: fmpq) -> fmpq | None:
         """Below the payoffs, a formula holds only while it falls: `-1 / x` means nothing past its pole."""
@@ -164,4 +190,4 @@ class _Market:
         return utility if all(each is not None and utility <= each for each in above) else None
 
     def _form(self, utility: Quantity, event: Event) -> LinearForm:
-        return self._credal.cone.expect(utility.shifted(-self._top), event, plainly=True)
+        return self._credal.cone.expect(utility, event, plainly=True)
