@@ -163,7 +163,8 @@ class _Bundled:
                 return self._spread(glop, outcome, cost, is_feasible=True)
             if outcome is Failure.INFEASIBLE:
                 glop, nearest = solve_elastic(lines, *bounds, control)
-                return nearest and self._spread(glop, nearest, Product.zeros(len(cost.value)), is_feasible=False)
+                if nearest and nearest.point[len(ceilings) :].sum() > tolerances.RESIDUAL * nearest.point.sum():
+                    return self._spread(glop, nearest, Product.zeros(len(cost.value)), is_feasible=False)
         return None
 
     def _lines(self) -> list[Line]:
@@ -184,7 +185,7 @@ class _Bundled:
         is_basic, is_slack = glop.basis()
         is_basic, count, at_zero = is_basic[: len(leaders)], len(self._shared), twins.rows.shape[1]
         prices, is_tight = np.zeros(constraints.matrix.height), np.zeros(constraints.matrix.height, bool)
-        prices[self._shared], is_tight[self._rows] = small.prices[:count], ~is_slack
+        prices[self._shared] = small.prices[:count]
         paid, size = constraints.matrix.transposed_times(prices)
         reduced, noise = cost.value - paid, tolerances.NOISE * (10 * (cost.size + size) + np.abs(small.prices).max())
         prices[self._rows] = small.prices * self._weights
@@ -193,7 +194,10 @@ class _Bundled:
         pulls[self._own] = prices[self._rows[count:]] * twins.coefficients[leaders][self._own]
         holds[self._own], holds[:, at_zero] = ~is_slack[count:], ~is_basic
         pulls[:, at_zero] = ~is_basic * (np.bincount(bundles, reduced) - pulls.sum(axis=1))
-        hardest = np.where(holds.any(axis=1), np.where(holds, np.abs(pulls), -1).argmax(axis=1), -1)
+        # An equation can bear any price, even if it follows from the other rows and so is not in the basis.
+        strengths, is_equation = np.where(holds, np.abs(pulls), -1), constraints.is_equality[self._rows[count:]]
+        strengths[self._own] = np.where(is_equation, np.inf, strengths[self._own])
+        hardest = np.where(strengths.max(axis=1) >= 0, strengths.argmax(axis=1), -1)
         limits, unmet = hardest[bundles], reduced.copy()
         unmet[leaders] -= np.where(np.arange(at_zero + 1) == hardest[:, None], 0, pulls).sum(axis=1)
 
@@ -203,7 +207,7 @@ class _Bundled:
         prices[rows], is_tight[rows] = unmet[held] / coefficients, True
         gains[held] = -unmet[held] * np.sign(coefficients) * ~constraints.is_equality[rows]
         is_restless, is_free = (gains > noise) & twins.is_limited, limits != at_zero
-        is_free[leaders] = is_basic
+        is_free[leaders], is_tight[self._rows] = is_basic, ~is_slack
         is_loose = (hardest < 0) | ((holds.sum(axis=1) > 1) & is_restless[leaders])
         point = (small.point[: len(leaders)] / self._sizes)[bundles]
         if is_feasible and not is_restless.any():

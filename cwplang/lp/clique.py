@@ -48,6 +48,12 @@ class Clique:
         others = tuple(variable for variable in self.scope if variable not in scope)
         return (self._offsets_of(scope)[cells] + self.start)[:, None] + self._offsets_of(others)
 
+    def along(self, variable: int, cell: int) -> range:
+        """The column for each value of one variable, in a cell of a table over all the others."""
+        size, stride = self._sizes[variable], self._strides[variable]
+        first = self.start + cell // stride * stride * size + cell % stride
+        return range(first, first + size * stride, stride)
+
     def _offsets_of(self, scope: Scope) -> Indices:
         if scope not in self._offsets:
             offsets = np.zeros(1, np.int64)

@@ -98,7 +98,7 @@ class Cone:
         self.bets = []
         for bound, factor in live:
             control.checkpoint()
-            form = layout.expect(bound.x(factor), bound.given)
+            form = layout.bet(bound, factor)
             self.bets.append(Bet(bound, form, factor, len(self.rows)))
             if bound.confidence is not None:
                 form = LinearForm(form.entries | {self.loss_columns.get(bound.expert, common): ONE}, form.pieces)

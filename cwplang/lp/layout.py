@@ -13,7 +13,7 @@ from cwplang.lp.clique import Clique
 from cwplang.lp.constraints import Row, Sense
 from cwplang.lp.form import LinearForm
 from cwplang.model.beliefs import Beliefs
-from cwplang.model.bound import Term
+from cwplang.model.bound import Bound, Term
 from cwplang.model.junction import WIDE_CELLS, JunctionTree, free_cells
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
@@ -87,6 +87,31 @@ class Layout:
             form = form.add(part) if len(tables) > 1 else part
         return form.add(self.mass(given), constant) if constant else form
 
+    def bet(self, bound: Bound, factor: fmpq) -> LinearForm:
+        """The expectation of a multiple of a bound's X, under its condition."""
+        quantity, given = bound.term.quantity, bound.given
+        # Most bounds are on one cell, and so need no arithmetic on tables.
+        if len(quantity.tables) == 1 and (cells := self._cells_of(table := quantity.tables[0], given)):
+            scale, shift = factor * bound.side.sign, quantity.constant - bound.number
+            usual, rare = (table.values[0] + shift) * scale, (table.values[1] + shift) * scale
+            if usual and rare and usual != rare:
+                inside, others = cells
+                if (mass := self._masses.get(given.key)) is None:
+                    return LinearForm(dict.fromkeys(others, usual) | {inside: rare})
+                if table.codes.size > 2 and _is_worth_moving(usual, rare):
+                    return LinearForm({inside: rare - usual, mass: usual})
+        return self.expect(bound.x(factor), given)
+
+    def _cells_of(self, table: Table, given: Event) -> tuple[int, range] | None:
+        """If a table on one variable singles out one column within a condition: that column, and all of the condition's."""
+        if table.cell is None or len(table.scope) != 1 or not (given is ALWAYS or given.cell is not None):
+            return None
+        clique = self._home(table.scope + given.scope)
+        if len(clique.scope) != 1 + len(given.scope) or table.scope[0] in given.scope:
+            return None
+        columns = clique.along(table.scope[0], given.cell or 0)
+        return columns[table.cell], columns
+
     def _home(self, scope: Scope) -> Clique:
         return self.cliques[self.tree.home(scope)]
 
@@ -137,13 +162,15 @@ class Layout:
 
 
 def _usual_value(table: Table, given: Event) -> fmpq | None:
-    """The value that most cells of an event's bet have, if it is worth moving onto the condition's mass.
-
-    It is not if it dwarfs the other value, which would then be a small difference of large floats.
-    """
+    """The value that most cells of an event's bet have, if it is worth moving onto the condition's mass."""
     if len(table.values) != 2:
         return None
     codes = table.codes[given.mask] if given.scope == table.scope else table.codes
     ones = 1 if table.cell is not None and codes is table.codes else np.count_nonzero(codes)
     rare, usual = table.values if 2 * ones > codes.size else table.values[::-1]
-    return usual if abs(usual) <= 100 * abs(rare) else None
+    return usual if _is_worth_moving(usual, rare) else None
+
+
+def _is_worth_moving(usual: fmpq, rare: fmpq) -> bool:
+    """It is not if it dwarfs the other value, which would then be a small difference of large floats."""
+    return abs(usual) <= 100 * abs(rare)

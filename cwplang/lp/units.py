@@ -18,6 +18,8 @@ from cwplang.model.rational import Floats
 _VISIBLE = 1e-11
 """A column so many times its unit is clear of GLOP's noise."""
 _SMALLEST = 1e-100
+_FEW_COLUMNS = 300
+"""With no more, and none of them rare, the exact finish is quicker than a fresh start in other units."""
 _MOST_SWEEPS = 100
 _JITTER = 1e-9
 _LEAST_CHANGE, _MOST_CHANGE = 2.0**-14, 2.0**7
@@ -40,7 +42,9 @@ def better_units(constraints: Constraints, point: Floats, before: Floats) -> Flo
     after = _power_of_two(np.maximum(np.where(sizes > 0, sizes, fitting), _SMALLEST))
     change = (after / before)[sizes > 0]
     is_served = change.min(initial=1) >= _LEAST_CHANGE and change.max(initial=1) <= _MOST_CHANGE
-    return None if is_served else after
+    is_even = sizes.max() <= tolerances.EVEN_SPREAD * sizes[sizes > 0].min(initial=np.inf)
+    is_easy = is_even and len(point) <= _FEW_COLUMNS and (before == 1).all()
+    return None if is_served or is_easy else after
 
 
 def _ceilings(constraints: Constraints, known: Floats, largest: float) -> Floats:

@@ -40,9 +40,10 @@ class Intervals:
         bounds: Iterable[Bound], variables: Sequence[Variable], possibility: Possibility, stakes: Stakes
     ) -> "Intervals | None":
         """The bounds as intervals, or None if there are none or any is of another kind."""
-        intervals = None
+        intervals = term = form = None
         for bound in bounds:
-            form = possibility.normal_form(bound.term)
+            if bound.term is not term:
+                form = possibility.normal_form(term := bound.term)
             if not form or not form.cell or bound.comparison:
                 return None
             variable, position = form.cell

@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 Rounding = Literal["nearest", "down", "up"]
 
 MOST_BITS = math.ceil(limits.DIGITS * math.log2(10))
+_PLAIN = re.compile(r"(-?[0-9]{1,20})\.?([0-9]{0,20})")
 _SAFE = 1e140
 """Two floats within this factor of 1 multiply without overflow or underflow."""
 
@@ -25,6 +26,8 @@ _SAFE = 1e140
 @lru_cache(maxsize=2**14)
 def read_decimal(spelling: str) -> fmpq:
     """The value of `-1_000.5e-3` or `30%`. Raises OverflowError, without working it out, if it is too long."""
+    if plain := _PLAIN.fullmatch(spelling):
+        return fmpq(int(plain[1] + plain[2]), 10 ** len(plain[2]))
     mantissa, _, exponent = spelling.replace("_", "").removesuffix("%").lower().partition("e")
     whole, _, fraction = mantissa.removeprefix("+").partition(".")
     if len(exponent.lstrip("+-0")) > 5 or len(whole.lstrip("-") + fraction) > limits.DIGITS:

@@ -205,7 +205,8 @@ class Table:
         return Table((), np.array(0, np.uint8), (value,))
 
     def map(self, function: Callable[[Any], Any]) -> "Table":
-        return Table(self.scope, self.codes, _listed(map(function, self.values)), self.cell)
+        values = map(function, self.values)
+        return Table(self.scope, self.codes, list(values) if len(self.values) < _BATCH else _listed(values), self.cell)
 
     def where(self, test: Callable[[Any], bool]) -> Event:
         return Event(self.scope, np.array([test(value) for value in self.values], bool)[self.codes])
