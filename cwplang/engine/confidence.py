@@ -45,6 +45,7 @@ def _confidences(cone: Cone, bets: Sequence[LinearForm]) -> Iterator[fmpq]:
     """The least `L(y)` with `-g·y = 1`. A spare column that costs 1 caps it at 1, and keeps the program feasible."""
     spare = LinearForm.column(cone.width)
     program = cone.program([Row(spare - bet, Sense.OFF, ONE, is_lazy=True) for bet in bets], columns=1)
+    program.needs_prices = False
     for row in range(cone.height, cone.height + len(bets)):
         program.require(row, Sense.EQUAL)
         yield program.minimum(cone.loss + spare).value

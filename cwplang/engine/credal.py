@@ -37,18 +37,19 @@ class CredalSet:
         self.least_level = self._program.minimum(cone.loss, exactly=True).value if self.is_thin else least
         self.level = self.least_level if level is None else level
         self.is_empty = self.level < self.least_level
-        self._cap(self._program)
+        self._confine(self._program)
         self._twin: CredalSet | None = None
         self._is_slow = False
 
     def program(self, rows: Sequence[Row] = (), columns: int = 0) -> Program:
         """A program over the set. The caller's own rows start at `first_row`."""
         program = self.cone.program([self.cone.given(self.given), *rows], columns)
-        self._cap(program)
+        self._confine(program)
         return program
 
-    def _cap(self, program: Program) -> None:
+    def _confine(self, program: Program) -> None:
         self.cone.cap(program, self.level)
+        program.needs_prices = False
         if not self.level:
             self.cone.join_sharp_bounds(program)
 

@@ -98,6 +98,7 @@ class Distances:
 
         def run(batch: Sequence[int]) -> dict[int, Distance]:
             program, unjudged, found = self.program.fork(), cache(self._unjudged), {}
+            program.needs_prices = False
             if not exactly and 1 < len(batch) <= self.cone.width // _COLUMNS_PER_TIE:
                 # Where they all tie, each is a few pivots from being best.
                 with self.with_best(program, *batch):

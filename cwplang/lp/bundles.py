@@ -74,6 +74,8 @@ class _Task(NamedTuple):
 class BundledRelaxation(Relaxation):
     """Where bundles fail, it solves the program as any other relaxation does."""
 
+    can_be_scaled = False
+
     def __init__(self, constraints: Constraints, control: Control, start: Relaxation | None, own: OwnRows) -> None:
         super().__init__(constraints, control, start)
         self._own = own

@@ -63,6 +63,10 @@ class Constraints:
     def allow(self, columns: Iterable[int], allowed: bool) -> None:
         self.allowed[list(columns)] = allowed
 
+    def targets_with(self, margins: Floats) -> Floats:
+        """In floats, with each inequality to be met by a margin."""
+        return self.float_targets + np.where(self.is_equality, 0.0, margins)
+
     def extended(self, rows: Sequence[Row]) -> "Constraints":
         """The problem as it now stands, with more rows."""
         wider = Constraints([*self.rows, *rows], self.allowed, self.lazy_columns, self.masses)

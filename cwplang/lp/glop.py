@@ -23,7 +23,7 @@ _FINE = _ROUGH + (
     "minimum_acceptable_pivot:1e-12 ratio_test_zero_threshold:1e-16 allow_simplex_algorithm_change:true "
 )
 SCALED = _ROUGH + (
-    "primal_feasibility_tolerance:1e-13 dual_feasibility_tolerance:1e-14 drop_magnitude:1e-40 "
+    "primal_feasibility_tolerance:1e-13 dual_feasibility_tolerance:1e-14 drop_magnitude:1e-17 "
     "allow_simplex_algorithm_change:true use_scaling:false"
 )
 """For a program whose terms are already near 1. There a tiny pivot is rounding, and the dual simplex stalls on tiny costs."""

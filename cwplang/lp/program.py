@@ -1,13 +1,13 @@
 """A linear program whose every answer is proved: in floats where they suffice, and otherwise in rationals."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from flint import fmpq
 
 from cwplang.control import Control
-from cwplang.lp import exact, tolerances, verify
-from cwplang.lp.bundles import BundledRelaxation, relaxation_of
+from cwplang.lp import enclosure, exact, tolerances, verify
+from cwplang.lp.bundles import relaxation_of
 from cwplang.lp.constraints import Constraints, Unverified
 from cwplang.lp.estimate import Slacks, in_floats
 from cwplang.lp.factors import Vector
@@ -15,7 +15,7 @@ from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import Guess
 from cwplang.lp.matrix import Product, spelled_out
 from cwplang.lp.relaxation import Basis, Relaxation
-from cwplang.lp.units import ScaledRelaxation, better_units
+from cwplang.lp.units import ScaledRelaxation, rescaled
 from cwplang.model.rational import ZERO, Floats, from_float
 
 ALWAYS_EXACT = 400
@@ -68,6 +68,8 @@ class Program:
     def __init__(self, constraints: Constraints, control: Control, start: "Program | None" = None) -> None:
         """`start` is a program that begins with the same rows and columns, and has found which of them matter."""
         self._control = control
+        self.needs_prices = True
+        """Whether its optima's prices may be cited. If not, a large program's need only prove the value."""
         self._take(constraints, start)
 
     def _take(self, constraints: Constraints, start: "Program | None") -> None:
@@ -87,7 +89,7 @@ class Program:
     def fork(self) -> "Program":
         """A copy that can be changed and solved apart from this one, in another thread too."""
         twin = Program(self.constraints.copy(), self._control, self)
-        twin._allowance = self._allowance
+        twin._allowance, twin.needs_prices = self._allowance, self.needs_prices
         return twin
 
     def load(self, rows: list[int]) -> None:
@@ -132,7 +134,7 @@ class Program:
     def _in_suitable_units(self, cost: Product, *, exactly: bool) -> Optimum | Guess | None:
         """GLOP's guess, or the optimum if that proves it. A guess that is out of scale is made again in other units."""
         constraints, allowance = self.constraints, self._allowance if exactly else None
-        for rescalings in reversed(range(_MOST_RESCALINGS + 1)):
+        for rescalings_left in reversed(range(_MOST_RESCALINGS + 1)):
             solver = self._relaxation
             guess = solver.solve(cost, constraints.float_targets, allowance)
             if guess and not exactly and (optimum := self._in_floats(cost, guess)):
@@ -140,101 +142,69 @@ class Program:
             if not guess and solver.is_scaled:
                 self._relaxation = relaxation_of(constraints, self._control, solver)
                 return self._relaxation.solve(cost, constraints.float_targets, allowance)
-            if not (guess and rescalings and self._may_be_out_of_scale(cost, guess)):
+            if not (guess and rescalings_left and self._rescale(cost, guess, at_any_rate=solver.is_scaled)):
                 break
-            if (units := better_units(constraints, guess.point, solver.units)) is None:
-                break
-            self._relaxation = ScaledRelaxation(constraints, self._control, solver, units)
         return guess
 
-    def _may_be_out_of_scale(self, cost: Product, guess: Guess) -> bool:
-        """No units would prove an optimum of 0, so for that it is enough that the point is sound."""
-        if not self._is_large or isinstance(self._relaxation, BundledRelaxation):
-            return False
-        point = self._without_noise(guess).point
-        return not (verify.cancels(cost, point) and verify.seems_feasible(self.constraints, point))
+    def _rescale(self, cost: Product, guess: Guess, *, at_any_rate: bool) -> bool:
+        """Starts the solver again in units that suit a guess, if that may help, and says whether it did."""
+        before = self._relaxation
+        if self._is_large:
+            after = rescaled(self.constraints, before, cost, guess, self._control, at_any_rate=at_any_rate)
+            self._relaxation = after or before
+        return self._relaxation is not before
 
     def _floats_first(self, cost: Product) -> Optimum | Guess | None:
         """The optimum if it can be proved without exact prices. Otherwise GLOP's guess, at whose basis it is left."""
-        constraints, targets = self.constraints, self.constraints.float_targets
         # After a run of zeros, going straight for the proof of another saves a solve.
         expects_zero = self._zeros > 1 and (cost.value == cost.size).all()
         if expects_zero and (inside := self._well_inside(cost, self._margins)):
             return inside
-        guess = self._in_suitable_units(cost, exactly=False)
-        if isinstance(guess, Optimum):
-            return guess
-        if guess and verify.costs_nothing(cost, point := self._without_noise(guess).point):
-            if inside := self._well_inside(cost, tolerances.MARGIN * verify.row_sizes(constraints, point)):
-                return inside
-            guess = self._relaxation.solve(cost, targets)
-            if guess and self._is_large and (optimum := self._at_exact_point(cost, guess)):
-                return optimum
-        elif guess and self._is_large and not verify.cancels(cost, guess.point):
-            return self._enclosed(cost, guess)
-        if guess or self._allowance is None:
-            return guess
-        loose = self._relaxation.solve(cost, targets, self._allowance)
+        found = self._in_suitable_units(cost, exactly=False)
+        if isinstance(found, Guess):
+            if verify.costs_nothing(cost, point := self._relaxation.without_noise(found).point):
+                found = self._zero(cost, point)
+            elif self._is_large and not self.needs_prices and not verify.cancels(cost, point):
+                found = self._enclosed(cost, found)
+        if found or self._allowance is None:
+            return found
+        loose = self._relaxation.solve(cost, self.constraints.float_targets, self._allowance)
         return (self._in_floats(cost, loose, is_loose=True) or loose) if loose else None
 
-    def _without_noise(self, guess: Guess) -> Guess:
-        return verify.tidied(self.constraints, guess, 0.0 if self._relaxation.is_scaled else tolerances.NOISE)
+    def _zero(self, cost: Product, near: Floats) -> Optimum | Guess | None:
+        """Looks near a point that costs nothing for one that is beyond doubt feasible."""
+        constraints, solver = self.constraints, self._relaxation
+        if inside := self._well_inside(cost, tolerances.MARGIN * verify.row_sizes(constraints, near)):
+            return inside
+        if (guess := solver.solve(cost, constraints.float_targets)) and self._is_large:
+            point = enclosure.feasible_point(constraints, solver, self._slacks)
+            if point is not None and verify.costs_nothing(cost, point):
+                return Optimum(ZERO, Guess(point, np.zeros_like(guess.prices)), len(point))
+        return guess
 
     def _enclosed(self, cost: Product, guess: Guess) -> Optimum | Guess | None:
-        """Catches the optimum between a point and prices that are both feasible, without looking for its own basis.
-
-        That basis can turn on gains far too small to matter, and its prices can run to thousands of digits.
-        """
-        constraints, relaxation = self.constraints, self._relaxation
-        closer, sizes = guess, np.maximum(relaxation.units, guess.point)
-        # The shaved cost favours small columns. If they grow, it has been shaved too much.
-        for _ in range(_MOST_RESCALINGS):
-            shaved = verify.shaved(constraints, cost, closer, sizes)
-            if not (found := relaxation.solve(shaved, constraints.float_targets)):
-                return relaxation.solve(cost, constraints.float_targets)
-            closer, growth, sizes = found, np.mean(found.point / sizes), np.maximum(sizes, found.point)
-            if growth < 2:
-                break
-        if optimum := self._in_floats(cost, closer):
-            return optimum
-        margins = 2 * tolerances.ROOM * verify.row_sizes(constraints, closer.point)
-        if inner := relaxation.solve(shaved, self._targets_with(margins), attempts=1):
-            inner = verify.tidied(constraints, inner)
-            if verify.is_well_inside(constraints, inner.point, tolerances.ROOM) and (
-                optimum := self._near_feasible(cost, inner)
-            ):
-                return optimum
-        closer = relaxation.solve(shaved, constraints.float_targets)
-        return closer and (self._at_exact_point(cost, closer) or closer)
-
-    def _targets_with(self, margins: Floats) -> Floats:
-        return self.constraints.float_targets + np.where(self.constraints.is_equality, 0.0, margins)
-
-    def _near_feasible(self, cost: Product, guess: Guess) -> Optimum | None:
-        """The optimum, if a guess proves it whose point is known to be within rounding of a feasible one."""
-        is_optimal = verify.is_optimal(self.constraints, cost, guess, is_rounded=True)
-        return Optimum(from_float(cost.value @ guess.point), guess, len(guess.point)) if is_optimal else None
-
-    def _at_exact_point(self, cost: Product, guess: Guess) -> Optimum | None:
-        """Proves the point of GLOP's basis feasible in rationals, and the rest in floats."""
-        constraints = self.constraints
-        if not (point := exact.feasible_point(constraints, self._relaxation.basis(), self._slacks)):
-            return None
-        rounded = in_floats(point, constraints.matrix.width)
-        if verify.costs_nothing(cost, rounded):
-            return Optimum(ZERO, Guess(rounded, np.zeros_like(guess.prices)), len(rounded))
-        return self._near_feasible(cost, Guess(rounded, verify.tidied(constraints, guess).prices))
+        """Tries for an enclosure in the present units, and then in better ones if it has had none."""
+        proof = enclosure.enclosed(self.constraints, self._relaxation, self._slacks, cost, guess)
+        if not proof and not self._relaxation.is_scaled and self._rescale(cost, guess, at_any_rate=True):
+            found = self._in_suitable_units(cost, exactly=False)
+            if not isinstance(found, Guess):
+                return found
+            proof = enclosure.enclosed(self.constraints, self._relaxation, self._slacks, cost, found)
+        return self._proved_by(cost, proof) if proof else self._relaxation.solve(cost, self.constraints.float_targets)
 
     def _in_floats(self, cost: Product, guess: Guess, *, is_loose: bool = False) -> Optimum | None:
         """A loose guess was given leeway, so only its prices are of use."""
         # Without the noise first: a price of 1e-16 would be cited as evidence.
-        for noise in (tolerances.NOISE, 0.0):
-            tidy = verify.tidied(self.constraints, guess, noise)
+        for tidied in self._relaxation.without_noise, partial(verify.tidied, self.constraints):
+            tidy = tidied(guess)
             is_proved = not is_loose and verify.is_optimal(self.constraints, cost, tidy)
             if proof := tidy if is_proved else self._at_last_vertex(cost, tidy.prices):
-                self._zeros = 0
-                return Optimum(from_float(cost.value @ proof.point), proof, len(proof.point))
+                return self._proved_by(cost, proof)
         return None
+
+    def _proved_by(self, cost: Product, proof: Guess) -> Optimum:
+        self._zeros = 0
+        return Optimum(from_float(cost.value @ proof.point), proof, len(proof.point))
 
     def _at_last_vertex(self, cost: Product, prices: Floats) -> Guess | None:
         """In a thin set one vertex is the optimum of many costs. Floats can't show it feasible, but can show the rest."""
@@ -248,7 +218,7 @@ class Program:
         """Proves an optimum of 0 with a point that costs nothing and meets the inequalities with room to spare."""
         constraints = self.constraints
         for _ in range(3):
-            guess = self._relaxation.solve(cost, self._targets_with(margins), attempts=1)
+            guess = self._relaxation.solve(cost, constraints.targets_with(margins), attempts=1)
             if not guess or not verify.costs_nothing(cost, point := verify.tidied(constraints, guess).point):
                 break
             if verify.is_well_inside(constraints, point):

@@ -11,7 +11,7 @@ from cwplang.lp.clique import Indices
 from cwplang.lp.constraints import Constraints
 from cwplang.lp.glop import ATTEMPTS, Failure, Glop, Guess, settings
 from cwplang.lp.matrix import Line, Product
-from cwplang.lp.verify import costs_nothing
+from cwplang.lp.verify import costs_nothing, tidied
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
 
@@ -53,6 +53,9 @@ class Aim(NamedTuple):
 
 class Relaxation:
     is_scaled = False
+    can_be_scaled = True
+    _ceiling = np.inf
+    """The most that GLOP may make any column."""
 
     def __init__(self, constraints: Constraints, control: Control, start: "Relaxation | None" = None) -> None:
         """Begins with the rows and columns that `start`, a program that begins with the same ones, found useful."""
@@ -91,6 +94,10 @@ class Relaxation:
             if outcome is Failure.INFEASIBLE:
                 break
         return None
+
+    def without_noise(self, guess: Guess) -> Guess:
+        """One of its guesses, less the entries that may be only GLOP's rounding."""
+        return tidied(self._constraints, guess, tolerances.NOISE)
 
     def warm_up(self, cost: Product) -> None:
         """Leaves GLOP at this optimum, if there is one."""
@@ -133,9 +140,8 @@ class Relaxation:
         rounds = 0
         while True:
             rounds += 1
-            outcome = self._glop.solve(
-                *aim.bounds(constraints, self.rows, self.columns), tame(cost.value[self.columns])
-            )
+            lower, upper, ceilings = aim.bounds(constraints, self.rows, self.columns)
+            outcome = self._glop.solve(lower, upper, ceilings.clip(max=self._ceiling), tame(cost.value[self.columns]))
             if isinstance(outcome, Failure):
                 return outcome
             guess = self._widened(outcome)

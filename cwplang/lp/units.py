@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from cwplang.control import Control
-from cwplang.lp import tolerances
+from cwplang.lp import tolerances, verify
 from cwplang.lp.constraints import Constraints
 from cwplang.lp.glop import ATTEMPTS, SCALED, Guess, settings
 from cwplang.lp.matrix import Product
@@ -18,19 +18,33 @@ from cwplang.model.rational import Floats
 _VISIBLE = 1e-11
 """A column so many times its unit is clear of GLOP's noise."""
 _SMALLEST = 1e-100
-_FEW_COLUMNS = 300
-"""With no more, and none of them rare, the exact finish is quicker than a fresh start in other units."""
 _MOST_SWEEPS = 100
 _JITTER = 1e-9
 _LEAST_CHANGE, _MOST_CHANGE = 2.0**-14, 2.0**7
 """Units still serve if the sizes are within these multiples of them."""
 
 
-def better_units(constraints: Constraints, point: Floats, before: Floats) -> Floats | None:
+def rescaled(
+    constraints: Constraints, solver: Relaxation, cost: Product, guess: Guess, control: Control, *, at_any_rate: bool
+) -> "ScaledRelaxation | None":
+    """A solver whose units suit a guess that proved nothing, or None if the present ones are not to blame.
+
+    A fresh start is costly. So unless it is wanted `at_any_rate`, it takes a guess that breaks a row or has rare columns.
+    """
+    if not solver.can_be_scaled or constraints.matrix.has_wide_part or not 0 < guess.point.max() < np.inf:
+        return None
+    point = solver.without_noise(guess).point
+    is_sound = verify.seems_feasible(constraints, point)
+    if is_sound and verify.cancels(cost, point):
+        return None
+    is_even = is_sound and point.max() <= tolerances.EVEN_SPREAD * point[point > 0].min()
+    units = _better_units(constraints, guess.point, solver.units) if at_any_rate or not is_even else None
+    return None if units is None else ScaledRelaxation(constraints, control, solver, units)
+
+
+def _better_units(constraints: Constraints, point: Floats, before: Floats) -> Floats | None:
     """Powers of two that suit a solution which was found in the units `before`. None if those suit it too."""
     matrix = constraints.matrix
-    if matrix.has_wide_part or not np.isfinite(point).all() or not point.max() > 0:
-        return None
     is_seen = constraints.allowed & (point > _VISIBLE * before)
     sizes = _ceilings(constraints, np.where(is_seen, point, np.nan), point.max())
     # What must be 0 is counted so that it weighs no more than the rest in any of its rows.
@@ -42,9 +56,7 @@ def better_units(constraints: Constraints, point: Floats, before: Floats) -> Flo
     after = _power_of_two(np.maximum(np.where(sizes > 0, sizes, fitting), _SMALLEST))
     change = (after / before)[sizes > 0]
     is_served = change.min(initial=1) >= _LEAST_CHANGE and change.max(initial=1) <= _MOST_CHANGE
-    is_even = sizes.max() <= tolerances.EVEN_SPREAD * sizes[sizes > 0].min(initial=np.inf)
-    is_easy = is_even and len(point) <= _FEW_COLUMNS and (before == 1).all()
-    return None if is_served or is_easy else after
+    return None if is_served else after
 
 
 def _ceilings(constraints: Constraints, known: Floats, largest: float) -> Floats:
@@ -71,13 +83,15 @@ def _ceilings(constraints: Constraints, known: Floats, largest: float) -> Floats
 
 def _power_of_two(sizes: Floats) -> Floats:
     """Multiplying by one rounds nothing."""
-    return np.ldexp(1.0, np.frexp(np.where(sizes > 0, sizes, 1.0))[1])
+    return np.asarray(np.ldexp(1.0, np.frexp(np.where(sizes > 0, sizes, 1.0))[1]))
 
 
 class ScaledRelaxation(Relaxation):
     """Takes and gives numbers as the program has them. GLOP sees each column in its unit, and each row's terms near 1."""
 
     is_scaled = True
+    # A tiny column is lost in the total mass, so until its lazy rows are loaded nothing else would stop it.
+    _ceiling = 2.0**16
 
     def __init__(self, constraints: Constraints, control: Control, start: Relaxation, units: Floats) -> None:
         self._row_units = _power_of_two(constraints.matrix.times(units).size)
@@ -102,13 +116,19 @@ class ScaledRelaxation(Relaxation):
     @cached_property
     def _jitter(self) -> Floats:
         """Allowances that part the rows which meet at one point. The basis found with them is then a start that won't cycle."""
-        return _JITTER * np.random.default_rng(0).uniform(1, 2, len(self._row_units)) * ~self._constraints.is_equality
+        amounts = np.random.default_rng(0).uniform(_JITTER, 2 * _JITTER, len(self._row_units))
+        return np.where(self._constraints.is_equality, 0.0, amounts)
 
     def _has_rows_to_spare(self, point: Floats, targets: Floats) -> bool:
         """Whether far more rows are tight than it takes to fix the point, as with sharp judgments."""
         value, size = self._constraints.matrix.times(point)
         is_tight = self._constraints.is_active & (np.abs(value - targets) < tolerances.RESIDUAL * size)
         return bool(np.count_nonzero(is_tight) > 2 * np.count_nonzero(point))
+
+    def without_noise(self, guess: Guess) -> Guess:
+        rows, columns = self._row_units, self.units
+        point, prices = super().without_noise(Guess(guess.point / columns, guess.prices * rows))
+        return Guess(point * columns, prices / rows)
 
     def least_infeasible(self, targets: Floats) -> tuple[Floats, Basis]:
         point, basis = super().least_infeasible(targets / self._row_units)

@@ -55,16 +55,6 @@ def is_optimal(constraints: Constraints, cost: Product, guess: Guess, *, is_roun
     return bool(error < tolerances.ACCURACY * abs(cost.value @ point))
 
 
-def shaved(constraints: Constraints, cost: Product, guess: Guess, sizes: Floats) -> Product:
-    """A cost so little lower that the optimum stays within ACCURACY, but whose prices leave no column gaining by rounding.
-
-    `sizes` are about as large as the columns get.
-    """
-    terms = cost.size + constraints.matrix.transposed_times(guess.prices).size
-    share = tolerances.ACCURACY / 4 * abs(cost.value @ guess.point) / len(sizes)
-    return Product(cost.value - share / sizes - 8 * tolerances.ROUNDING * terms, cost.size)
-
-
 def costs_nothing(cost: Product, point: Floats) -> bool:
     """Whether no cost is negative and the point has none. If it is feasible too, the optimum is exactly 0."""
     return bool((cost.value == cost.size).all() and cost.size @ point == 0)

@@ -109,6 +109,7 @@ def test_gains_below_rounding_are_taken_together(monkeypatch):
     P(x[0]) = 1e-9
     for i in 1..150 { P(x[i] | x[i - 1]) in [0.4, 0.5]; P(x[i] | not x[i - 1]) in [1e-9, 2e-9] }
     bounds P(x[150])"""
+    monkeypatch.setattr("cwplang.lp.program.COSTLY_EXACT", 10**9)
     bases, factorise = [], exact.factorise
     monkeypatch.setattr(exact, "factorise", lambda *basis: bases.append(basis) or factorise(*basis))
     (found,) = result(text)["bounds"]
