@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 Rounding = Literal["nearest", "down", "up"]
 
 MOST_BITS = math.ceil(limits.DIGITS * math.log2(10))
-_PLAIN = re.compile(r"(-?[0-9]{1,20})\.?([0-9]{0,20})")
+_PLAIN = re.compile(r"(-?[0-9]{1,20})\.([0-9]{1,20})")
 _SAFE = 1e140
 """Two floats within this factor of 1 multiply without overflow or underflow."""
 
