@@ -10,7 +10,7 @@ from flint import fmpq
 
 from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import Matrix
-from cwplang.model.rational import ZERO, approximate
+from cwplang.model.rational import ZERO, Floats, approximate
 from cwplang.model.table import Mask
 
 
@@ -63,6 +63,10 @@ class Constraints:
     def allow(self, columns: Iterable[int], allowed: bool) -> None:
         self.allowed[list(columns)] = allowed
 
+    def targets_with(self, margins: Floats) -> Floats:
+        """In floats, with each inequality to be met by a margin."""
+        return self.float_targets + np.where(self.is_equality, 0.0, margins)
+
     def extended(self, rows: Sequence[Row]) -> "Constraints":
         """The problem as it now stands, with more rows."""
         wider = Constraints([*self.rows, *rows], self.allowed, self.lazy_columns, self.masses)
@@ -70,6 +74,12 @@ class Constraints:
         wider.is_active[own], wider.is_equality[own] = self.is_active, self.is_equality
         wider.targets[own], wider.float_targets[own] = self.targets, self.float_targets
         return wider
+
+    def scaled(self, row_factors: Floats, column_factors: Floats) -> Self:
+        """A view for a solver, with another matrix of floats. It follows every change to the original."""
+        view = copy(self)
+        view.matrix = self.matrix.scaled(row_factors, column_factors)
+        return view
 
     def copy(self) -> Self:
         twin = copy(self)
