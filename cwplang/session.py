@@ -18,7 +18,7 @@ from cwplang.files import FileLoader
 from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
-from cwplang.model.plan import Check, Rank, Step, Sweep, editions
+from cwplang.model.plan import Check, Rank, Show, Step, Sweep, editions
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.queries.answer import answer
@@ -72,7 +72,8 @@ class Session:
     def run(self, source: Source, queries: Sequence[Source] = (), *, with_checks: bool = False) -> Run:
         """Answers a whole file. `queries`, if there are any, replace its own.
 
-        `with_checks` is for a reader who can't ask for more: each contradiction that an answer rests on gets a `check`.
+        `with_checks` is for a reader who can't ask for more: each contradiction that an answer rests on gets a `check`,
+        and a network gets a `show`, which draws it.
         """
         plan = self.compile(source, queries)
         if has_errors(plan.diagnostics):
@@ -80,6 +81,8 @@ class Session:
         results, failures = self.answer(plan.steps)
         if with_checks and not failures:
             results = tuple(self._with_checks(plan.steps, results))
+            if plan.model and plan.model.has_recipe and not any(isinstance(step.request, Show) for step in plan.steps):
+                results += self.answer([Step(Show(), plan.model, None)]).results
         return Run(results, plan.diagnostics + failures)
 
     def compile(self, source: Source, queries: Sequence[Source] = ()) -> Plan:

@@ -69,7 +69,7 @@ FOLLOWERS = {"value": "of", "regardless": "of", "check": "utility", "reconcile":
 KEYWORDS = RESERVED | STATEMENTS | CLAUSES
 
 TERMS = _words("P E U W")
-FUNCTIONS = _words("min max abs exp log sqrt sum any all pick missing index")
+FUNCTIONS = _words("min max abs exp log sqrt sum any all pick bands missing index")
 
 OPTIONS = {
     "stakes": ("loss", "range"),
@@ -207,8 +207,11 @@ TOPICS: dict[str, dict[str, Entry]] = {
             "Where the best decision flips as a term varies, and which judgment is best sharpened next.",
             "ask\nask P(wet), P(closed)"),
         "value": Entry(
-            "The least and most that it is worth paying to see some variables, or the whole state, before deciding.",
+            "The least and most that it is worth paying to see variables, events, quantities or the state before deciding.",
             "value of seismic"),
+        "bands": Entry(
+            "After `value of`: a quantity's values, sorted, cut into so many runs of about equally many states.",
+            "value of bands(demand, 2)"),
         "sweep": Entry(
             "Ranks the decisions again for each value of one or two `let` numbers, and says where the best one changes.",
             "sweep cost in 50..100 step 10"),

@@ -104,8 +104,10 @@ class Signal(NamedTuple):
 
 
 class Value(NamedTuple):
-    seen: tuple[Variable, ...]
-    """None: the whole state."""
+    seen: tuple[str, ...]
+    """The name or the text of each thing seen. None: the whole state."""
+    variables: frozenset[int]
+    """Those of them that are whole variables."""
     signals: tuple[Signal, ...]
     ceiling: Quantity | None
     """The best payoff in each state, if that fits in one table."""

@@ -68,7 +68,10 @@ class Arithmetic:
         parts = list(zip(map(as_float, node.coefficients), operands))
         for at, (factor, operand) in enumerate(zip(node.coefficients, node.operands)):
             left = node.constant + factor
-            if 2 * abs(as_float(left)) < abs(as_float(node.constant)) and (exponent := self._exponent(operand)) is not None:
+            if (
+                2 * abs(as_float(left)) < abs(as_float(node.constant))
+                and (exponent := self._exponent(operand)) is not None
+            ):
                 parts[at] = as_float(factor), self._builder.step(Kind.EXPM1, (exponent,))
                 return self._builder.sum([*parts, (as_float(left), circuit.ONE)])
         return self._builder.sum([*parts, (as_float(node.constant), circuit.ONE)])

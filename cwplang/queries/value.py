@@ -29,7 +29,7 @@ def answer(engine: Engine, model: Model, request: Value) -> ValueResult:
     found = solver_for(engine, model).prices(request)
     lower, upper = interval(*found.net) if found.net else (None, None)
     return ValueResult(
-        of=tuple(variable.name for variable in request.seen),
+        of=request.seen,
         given=request.given.text or None,
         at=None if request.level is None else real(request.level),
         level=real(found.level),

@@ -38,7 +38,7 @@
     (,(cwp--clause "carnap" "lambda") 1 font-lock-keyword-face)
     (,(cwp--clause "expert" "weight") 1 font-lock-keyword-face)
     (,(cwp--clause "weighting" "fit") 1 font-lock-keyword-face)
-    (,(concat (cwp--words "E P U W abs all any exp index log max min missing pick sqrt sum") "[ \t]*(")
+    (,(concat (cwp--words "E P U W abs all any bands exp index log max min missing pick sqrt sum") "[ \t]*(")
      1 font-lock-builtin-face)))
 
 (defvar cwp-mode-syntax-table

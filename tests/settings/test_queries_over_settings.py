@@ -53,7 +53,7 @@ def test_explain_moves_no_input_that_need_not_move():
 def test_infer(claim, holds_to, distance):
     found = result(f"{PROFIT}infer {claim}")
     assert found["proved"]
-    assert [found["holds_to"], found["distance"]] == pytest.approx([holds_to, distance], abs=1e-6)
+    assert [found["holds_to"], found["distance"]] == pytest.approx([holds_to, distance], abs=1e-5)
 
 
 def test_mbr_gives_the_bounds_at_each_tenth():

@@ -63,6 +63,9 @@ def call(reader: Reader, node: tree.Call) -> Operand[Value]:
             return _term(reader, node)
         case "U", _:
             return utility_of(reader, node.arguments[0], node.span)
+        case "bands", _:
+            advice = "write it as in value of bands(effect, 20)"
+            raise Problem(Code.MISPLACED, node.span, "bands(...) stands only after `value of`", advice)
         case "pick", _:
             return _pick(reader, node)
         case "any" | "all", _:

@@ -1,32 +1,41 @@
 """`value`: what could be seen, and which decisions are worth considering after each signal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 from math import prod
 
 import numpy as np
 
-from cwplang.graph import build
+from cwplang.graph import build, lower
 from cwplang.model import plan
+from cwplang.model.nodes import CHANCES, EventNode
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import Codes, Event, Table, TooManyCells, join, spread
 from cwplang.model.utility import Judged
-from cwplang.model.variable import Role
+from cwplang.model.variable import Role, Variable
 from cwplang.semantics import utilities
+from cwplang.semantics.context import Context
 from cwplang.semantics.questions.asking import Asking
+from cwplang.semantics.questions.seeing import seen_in
 from cwplang.semantics.refusals import require_few_decisions
 from cwplang.syntax import tree
 
 
 def request(asking: Asking, node: tree.Query) -> plan.Request:
     context, given, judged = asking.context, asking.given, asking.model.utility
-    seen = list(dict.fromkeys(map(asking.reader.variable, node.arguments)))
-    asking.compare_decisions(over_settings=any(each.role is Role.CHANCE for each in seen))
+    things = [seen_in(asking.reader, each) for each in node.arguments]
+    seen = list(dict.fromkeys(variable for each in things for variable in each.variables))
+    others = [each.results for each in things if each.results]
+    is_of_chances = any(each.role is Role.CHANCE for each in seen) or any(each[0].holds & CHANCES for each in others)
+    asking.compare_decisions(over_settings=is_of_chances)
+    names, ids = tuple(dict.fromkeys(each.text for each in things)), frozenset(each.id for each in seen)
+    asked = plan.Value(names, ids, (), None, given, asking.clauses.level())
     if asking.model.searched:
-        require_few_decisions(prod(len(each.values) for each in seen) * len(asking.model.decisions), asking.span)
-        cases = [build.all_of(map(build.is_value, seen, cell)) for cell in context.possible_cells(seen) if seen]
-        return plan.Value(tuple(seen), (), None, given, asking.clauses.level(), tuple(cases))
+        count = prod(len(each.values) for each in seen) * prod(map(len, others))
+        require_few_decisions(count * len(asking.model.decisions), asking.span)
+        return asked._replace(cases=tuple(_cases(context, seen, others)) if things else ())
     payoffs = [decision.payoff for decision in asking.model.decisions]
     if isinstance(judged, Judged):
         # A price can move a payoff anywhere below itself.
@@ -34,10 +43,12 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
         needed = [*(outcome for outcome in judged.outcomes if outcome < highest), highest]
         asking.model = replace(asking.model, utility=utilities.pinned(context, judged, needed, asking.span))
 
-    sees_all = not seen or asking.model.decision_variables <= {variable.id for variable in seen}
+    sees_all = not things or asking.model.decision_variables <= ids
     try:
         tables = [payoff.joined() for payoff in payoffs]
-        join(*tables, given.event, *(variable.anything for variable in seen))
+        join(
+            *tables, given.event, *(variable.anything for variable in seen), *(lower.event(each[0]) for each in others)
+        )
     except TooManyCells:
         if sees_all:
             raise
@@ -46,14 +57,23 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
 
     signals = [plan.Signal(given.event, (ceiling,))] if ceiling and sees_all else []
     ranks, count = [] if signals else _ranks(tables), 1
-    for cell in () if signals else context.possible_cells(seen):
+    for number, case in enumerate(() if signals else _cases(context, seen, others), 1):
         context.inputs.checkpoint()
-        event = reduce(Event.__and__, (variable.equals(at) for variable, at in zip(seen, cell)), given.event)
-        if context.possibility.meets(event):
+        if context.possibility.meets(event := given.event & lower.event(case)):
             useful = _undominated(asking, tables, ranks, event) if tables else range(len(payoffs))
             signals.append(plan.Signal(event, tuple(payoffs[index] for index in useful)))
-            require_few_decisions(count := count * len(useful), asking.span)
-    return plan.Value(tuple(seen), tuple(signals), ceiling, given, asking.clauses.level())
+            # In most bands of a quantity one decision is plainly best, so their strategies are seldom all tried.
+            count *= len(useful)
+            require_few_decisions(number if others else count, asking.span)
+    return asked._replace(signals=tuple(signals), ceiling=ceiling)
+
+
+def _cases(
+    context: Context, variables: Sequence[Variable], others: Sequence[Sequence[EventNode]]
+) -> Iterator[EventNode]:
+    """Each combination of the variables' values and of the other things' results."""
+    for cell in context.possible_cells(variables):
+        yield from (build.all_of((*map(build.is_value, variables, cell), *results)) for results in product(*others))
 
 
 def _ranks(tables: Sequence[Table]) -> list[Codes]:

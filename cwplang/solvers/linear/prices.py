@@ -6,7 +6,7 @@ the distribution with the most extreme gain at the present price, then the price
 """
 
 from collections.abc import Callable, Sequence
-from itertools import takewhile
+from itertools import count, takewhile
 
 from flint import fmpq
 
@@ -28,6 +28,7 @@ from cwplang.model.utility import Curve, Points, last_nonnegative
 from cwplang.solvers.interface import Ends, Prices
 
 _MOST_TURNS = 60
+_MOST_TRIED = 200_000
 _SETTLED = fmpq(1, 10**11)
 
 Menu = list[list[LinearForm]]
@@ -45,7 +46,7 @@ def prices(engine: Engine, model: Model, request: Value) -> Prices:
     if credal.is_empty:
         return result
     net = _Market(credal, model, model.decisions, request, engine.control).prices()
-    blind = [each for each in model.decisions if each.seen.isdisjoint(variable.id for variable in request.seen)]
+    blind = [each for each in model.decisions if each.seen.isdisjoint(request.variables)]
     is_on_offer = 0 < len(blind) < len(model.decisions)
     gross = _Market(credal, model, blind, request, engine.control).prices() if is_on_offer else None
     return result._replace(net=net, gross=gross)
@@ -102,12 +103,16 @@ class _Market:
             for options, event in zip(menu, results)
         ]
         best: list[Optimum] = []
+        tried = count(1)
 
         def extended(picks: Sequence[int]) -> list[int]:
             """With the options that follow where there is no choice."""
             return [*picks, *(0 for _ in takewhile(lambda options: len(options) == 1, menu[len(picks) :]))]
 
         def solve(picks: Sequence[int]) -> Optimum:
+            if next(tried) > _MOST_TRIED:
+                message = f"the highest price would take more than the limit of {_MOST_TRIED:,} programs to find"
+                raise Problem(Code.LIMIT, None, message, "see fewer things, or fewer bands")
             parts = [shortfall, *(options[pick] for options, pick in zip(menu, picks)), *hopes[len(picks) :]]
             optimum = program.minimum(-LinearForm.total(parts), exactly=credal.is_thin)
             if len(picks) == len(menu):

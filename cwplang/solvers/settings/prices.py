@@ -42,7 +42,7 @@ def prices(engine: Engine, model: Model, request: Value, budget: Budget) -> Pric
     if contest.typical(float(result.level), budget).max() == -inf:
         raise impossible_condition()
     market = _Market(model, contest, request, float(result.level))
-    blind = [at for at in contest.distinct if model.decisions[at].seen.isdisjoint(each.id for each in request.seen)]
+    blind = [at for at in contest.distinct if model.decisions[at].seen.isdisjoint(request.variables)]
     is_on_offer = 0 < len(blind) < len(contest.distinct)
     net, reached = market.prices(contest.distinct, budget.part(0.6 if is_on_offer else 1))
     return result._replace(net=net, reached=reached, gross=market.prices(blind, budget)[0] if is_on_offer else None)

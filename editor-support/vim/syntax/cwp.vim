@@ -34,7 +34,7 @@ call s:Word('cwpOption', s:After('settle\s+'), 'evenly|least_loss', '')
 call s:Word('cwpOption', s:After('weighting\s+'), 'goldstein_einhorn|prelec|tversky_kahneman', '')
 call s:Word('cwpOption', s:After('choose>[^;]*'), 'admissible|hurwicz|interval|maximal|maximax|maximin|regret', '')
 call s:Word('cwpTerm', '', 'P|E|U|W', '\ze\s*\(')
-call s:Word('cwpFunction', '', 'abs|all|any|exp|index|log|max|min|missing|pick|sqrt|sum', '\ze\s*\(')
+call s:Word('cwpFunction', '', 'abs|all|any|bands|exp|index|log|max|min|missing|pick|sqrt|sum', '\ze\s*\(')
 
 syntax keyword cwpBoolean true false
 syntax keyword cwpLogic and or xor not implies in
