@@ -120,3 +120,25 @@ class Control:
         """Waits for cancelled work to end. A second Ctrl-C cuts the wait short, and leaves it to the next `run`."""
         while not all(finished.wait(_TICK) for finished in self._stopping):
             self.cancel()  # A solver clears its own flag as it starts, so one request may be lost.
+
+
+class Spent(Cancelled):
+    """An allowance has run out."""
+
+
+class Allowance(Control):
+    """For work that a query can do without. It stops with the whole, and also after so many checkpoints.
+
+    It keeps to one thread, so that it stops at the same place on every machine.
+    """
+
+    def __init__(self, whole: Control, checkpoints: float, share_of_effort: float) -> None:
+        super().__init__(jobs=1, effort=whole.effort * share_of_effort)
+        self._whole, self._interrupts = whole, whole._interrupts
+        self.left = checkpoints * whole.effort
+
+    def checkpoint(self) -> None:
+        self._whole.checkpoint()
+        self.left -= 1
+        if self.left < 0:
+            raise Spent

@@ -45,13 +45,13 @@ CONSTANTS = _words("true false")
 OPERATORS = _words("and or xor not implies in")
 
 DECLARATIONS = _words(
-    "states variable chance unknown unknowns let decision decisions stakes settle include utility weighting"
+    "states variable chance unknown unknowns let decision decisions stakes settle include utility weighting title unit"
 )
 CLAIMS = _words("prefer uniform bet tradeoff")
 """They open a judgment, which may follow `assume` or `infer`."""
 QUERY_CLAUSES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("check", "reconcile", "posterior", "show", "panel", "audit"), ()),
-    **dict.fromkeys(("rank", "mbr", "explain", "sweep", "infer"), ("given",)),
+    **dict.fromkeys(("rank", "mbr", "explain", "sweep", "infer", "recommend", "tornado"), ("given",)),
     **dict.fromkeys(("choose", "value"), ("given", "at")),
     "bounds": ("given", "at", "@"),
     "ask": ("at",),
@@ -115,6 +115,10 @@ TOPICS: dict[str, dict[str, Entry]] = {
         "assume": Entry(
             "States a fact, which never gives: either an event, to rule out the states that break it, or a probability.",
             "assume not (dry and closed)\nassume P(red) = 1/3"),
+        "title": Entry(
+            "The question that the model is to answer. It heads the report and the recommendation.",
+            'title "Raise the barrier?"'),
+        "unit": Entry("What payoffs are counted in, for text, figures and the report.", 'unit "k€"'),
         "stakes": Entry(
             "Sets what each bet is scaled by: its worst `loss` (the default), or its whole `range`.",
             "stakes range"),
@@ -212,6 +216,12 @@ TOPICS: dict[str, dict[str, Entry]] = {
         "sweep": Entry(
             "Ranks the decisions again for each value of one or two `let` numbers, and says where the best one changes.",
             "sweep cost in 50..100 step 10"),
+        "recommend": Entry(
+            "What to do, what that could cost if it is wrong, and where along each input the choice would change.",
+            "recommend\nrecommend given closed"),
+        "tornado": Entry(
+            "Ranks the inputs by how far each moves a term, when it is set to one end of its range and then the other.",
+            "tornado P(wet or soaking)"),
         "at": Entry(
             "Asks a query at a level: over all the distributions whose loss is at most that.",
             "bounds P(wet) at 0.1"),

@@ -13,9 +13,11 @@ from cwplang.api.answers import (
     Panel,
     Posterior,
     Rank,
+    Recommend,
     Reconcile,
     Show,
     Sweep,
+    Tornado,
     Value,
 )
 from cwplang.api.errors import ModelError, ModelWarning
@@ -26,6 +28,6 @@ from cwplang.diagnostics import Diagnostic
 
 __all__ = [
     "Answer", "Ask", "Audit", "Bounds", "Check", "Choose", "Diagnostic", "Explain", "Infer", "Mbr", "ModelError",
-    "ModelWarning", "Panel", "Posterior", "Rank", "Reconcile", "Results", "Session", "Show", "Sweep", "Value", "load",
-    "load_ipython_extension", "run",
+    "ModelWarning", "Panel", "Posterior", "Rank", "Recommend", "Reconcile", "Results", "Session", "Show", "Sweep",
+    "Tornado", "Value", "load", "load_ipython_extension", "run",
 ]  # fmt: skip

@@ -17,10 +17,12 @@ from cwplang.queries.mbr import MbrResult
 from cwplang.queries.panel import PanelResult
 from cwplang.queries.posterior import PosteriorResult
 from cwplang.queries.rank import RankResult
+from cwplang.queries.recommend import RecommendResult
 from cwplang.queries.reconcile import ReconcileResult
 from cwplang.queries.result import Result
 from cwplang.queries.show import ShowResult
 from cwplang.queries.sweep import SweepResult
+from cwplang.queries.tornado import TornadoResult
 from cwplang.queries.value import ValueResult
 from cwplang.render.answers import describe
 from cwplang.render.document import result_data
@@ -127,6 +129,14 @@ class Value(Answer, ValueResult):
 
 class Sweep(Answer, SweepResult):
     """The best decisions as one or two numbers vary."""
+
+
+class Recommend(Answer, RecommendResult):
+    """What to do, how sure that is, and what would change it."""
+
+
+class Tornado(Answer, TornadoResult):
+    """How far each input moves a term."""
 
 
 class Panel(Answer, PanelResult):

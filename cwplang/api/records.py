@@ -84,6 +84,11 @@ def _sweep(result: Data) -> Records:
     return [*result["axes"], "decision", "distance", "best"], rows
 
 
+def _recommend(result: Data) -> Records:
+    rows = (each | part for each in result["what_if"] for part in each["parts"])
+    return _flat(rows, "input", "from", "to", "choice", ranges=("stated",))
+
+
 _TABLES: dict[str, Callable[[Data], Records]] = {
     "check": lambda result: _flat(result["dutch_book"], *_REF, "stake"),
     "reconcile": _reconcile,
@@ -98,6 +103,8 @@ _TABLES: dict[str, Callable[[Data], Records]] = {
     "ask": _ask,
     "value": lambda result: _flat([result], "of", "lower", "upper"),
     "sweep": _sweep,
+    "recommend": _recommend,
+    "tornado": lambda result: _flat(result["bars"], "input", "gap", ranges=("ends", "low", "high")),
     "panel": lambda result: _flat(result["experts"], "name", "weight", "incoherence", "without", "best_without"),
     "audit": lambda result: _flat(result["violations"], "kind", "lines"),
 }

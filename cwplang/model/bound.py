@@ -120,6 +120,10 @@ class Bound:
     """If Carnap's rule made it: the bound before the cases, and the weight that its number still has."""
     revised_from: "Bound | None" = None
     """The bound as stated, if a contradiction has made it give."""
+    is_uniform: bool = False
+    """Whether `uniform` made it."""
+    copy_of: Term | None = None
+    """If `regardless of` or `independent` made it: the term that was judged."""
 
     @property
     def given(self) -> Event:

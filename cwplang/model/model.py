@@ -50,6 +50,13 @@ class Update(NamedTuple):
     expert: str | None
 
 
+class Captions(NamedTuple):
+    title: str | None = None
+    """The question that the model is to answer."""
+    unit: str | None = None
+    """What payoffs are counted in."""
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     beliefs: Beliefs
@@ -61,6 +68,7 @@ class Model:
     """By their variables' ids."""
     requirements: tuple[Requirement, ...] = ()
     searched: Searched | None = None
+    captions: Captions = field(default_factory=Captions)
 
     @cached_property
     def has_parametric_decisions(self) -> bool:

@@ -120,6 +120,17 @@ class Sweep(NamedTuple):
     """The `rank` that this query stands for when the numbers have other values. It raises Problem."""
 
 
+class Recommend(NamedTuple):
+    given: Condition
+    origin: Origin
+    """The query's, which stands as that of what it supposes."""
+
+
+class Tornado(NamedTuple):
+    asked: Asked
+    origin: Origin
+
+
 class Panel(NamedTuple):
     pass
 

@@ -21,6 +21,8 @@ def answer(engine: Engine, step: plan.Step) -> Result:
         result,
         span=step.span,
         where=step.where or None,
+        title=model.captions.title,
+        unit=model.captions.unit,
         by=step.by or None,
         contradictions=contradictions,
         impossible=result.impossible or impossible_conditions(engine, step),

@@ -51,6 +51,8 @@ class Result:
     query: ClassVar[str]
     span: Span | None = field(default=None, repr=False)
     where: str | None = None
+    title: str | None = None
+    unit: str | None = None
     by: tuple[str, ...] | None = None
     contradictions: tuple[Contradiction, ...] = ()
     impossible: tuple[Impossible, ...] = ()

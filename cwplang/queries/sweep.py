@@ -14,6 +14,7 @@ from cwplang.model.rational import write_decimal
 from cwplang.queries import rank
 from cwplang.queries.conditions import impossible_conditions
 from cwplang.queries.result import Impossible, Interval, Result, real
+from cwplang.queries.sweep_changes import Change, changes_along, trial_of
 
 
 class Cell(NamedTuple):
@@ -33,11 +34,13 @@ class SweepResult(Result):
     given: str | None
     axes: dict[str, tuple[float, ...]]
     cells: tuple[Cell, ...]
+    changes: tuple[Change, ...] | None = None
+    """For one name, from its least value to its greatest."""
 
 
 def answer(engine: Engine, _: Model, request: Sweep) -> SweepResult:
     assert request.again
-    cells, given = [], ""
+    cells, trials, given = [], [], ""
     contradictions: dict[Contradiction, None] = {}
     impossible: tuple[Impossible, ...] = ()
     for combination in product(*request.values.values()):
@@ -58,11 +61,13 @@ def answer(engine: Engine, _: Model, request: Sweep) -> SweepResult:
         reconciled = {name: d for name in distances if (d := by_name[name].reconciled) is not None}
         values = {name: real(number) for name, number in numbers.items()}
         cells.append(Cell(values, tuple(ranking.best), distances, ranking.incoherence, ranges, reconciled or None))
+        trials.append(trial_of(combination[0], ranking))
         contradictions.update(dict.fromkeys(ranking.contradictions))
     return SweepResult(
         given=given or None,
         axes={name: tuple(map(real, values)) for name, values in request.values.items()},
         cells=tuple(cells),
+        changes=changes_along(engine, request, trials) if len(request.values) == 1 else None,
         contradictions=tuple(contradictions),
         impossible=impossible,
     )

@@ -8,6 +8,7 @@ from flint import fmpq
 from cwplang.diagnostics import Span
 from cwplang.model.beliefs import Settling
 from cwplang.model.bound import Bound, Condition, Side, Stakes
+from cwplang.model.model import Captions
 from cwplang.model.network import Chance, Requirement
 from cwplang.model.nodes import Numeric
 from cwplang.model.origin import Origin
@@ -34,6 +35,8 @@ class Claim(NamedTuple):
     """The number in the source."""
     before: str = ""
     """What was said, if a correction has changed it."""
+    is_uniform: bool = False
+    """Whether `uniform` made it."""
 
 
 class Judgment(NamedTuple):
@@ -96,6 +99,7 @@ class Draft:
     blocks: list[CarnapBlock] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
     independence: list[Independence] = field(default_factory=list)
+    captions: Captions = field(default_factory=Captions)
     stakes: Stakes = Stakes.LOSS
     settling: Settling = Settling.EVENLY
     weighting: Weighting | None = None

@@ -8,7 +8,7 @@ from typing import Any
 from cwplang.diagnostics import Code, Problem
 from cwplang.semantics import blocks, tables
 from cwplang.semantics.context import Context, Place
-from cwplang.semantics.declarations import chances, definitions, unknowns, utility, weighting
+from cwplang.semantics.declarations import captions, chances, definitions, unknowns, utility, weighting
 from cwplang.semantics.judgments import independence, judging, learning
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.questions import audit, requests
@@ -51,7 +51,7 @@ def _broken(_: Context, __: tree.Broken) -> None:
     raise Silenced
 
 
-_IDLE = (tree.Let, tree.Variables, tree.Chance, tree.Unknown, tree.Loop, tree.Include, tree.Expert)
+_IDLE = (tree.Let, tree.Variables, tree.Chance, tree.Unknown, tree.Loop, tree.Include, tree.Expert, tree.Caption)
 """By themselves, these say nothing that an answer would depend on."""
 
 _ANYWHERE = tuple(Place)
@@ -66,6 +66,7 @@ _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]
     tree.Let: (definitions.let, _ANYWHERE),
     tree.Decision: (definitions.decision, _TOP),
     tree.Setting: (definitions.setting, _TOP),
+    tree.Caption: (captions.declare, _TOP),
     tree.FromTable: (tables.from_table, _TOP),
     tree.Judgment: (_judgment, _ANYWHERE),
     tree.Assume: (judging.assume, (Place.TOP, Place.CARNAP, Place.UTILITY)),

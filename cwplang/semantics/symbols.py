@@ -116,7 +116,7 @@ class SymbolTable:
                 self._read([*parameters, points], scope)
             case tree.Broken():
                 self._broken(statement, scope)
-            case tree.Setting() | tree.FromTable():
+            case tree.Setting() | tree.Caption() | tree.FromTable():
                 pass
             case _:
                 self._read([statement], scope)

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 from flint import fmpq
 
 from cwplang.engine.verdict import Contradiction
+from cwplang.lp.constraints import Unverified as Unverified
 from cwplang.model import plan
 from cwplang.model.bound import Bound, Condition
 from cwplang.solvers.polygons import Simplex

@@ -192,6 +192,8 @@ BUILDERS: dict[str, Builder] = {
     "decision": _plain(tree.Decision),
     "assume": _plain(tree.Assume),
     "setting": lambda span, parts: tree.Setting(span, *parts),
+    "caption": lambda span, parts: tree.Caption(span, *parts),
+    "text": lambda span, _: span.text[1:-1],
     "judgment": lambda span, parts: tree.Judgment(span, parts[0], tuple(parts[1:])),
     "carnap": _carnap,
     "observe": _listing(tree.Observe),

@@ -259,6 +259,13 @@ class Setting(NamedTuple):
     option: Name
 
 
+class Caption(NamedTuple):
+    span: Span
+    keyword: str
+    """`title` or `unit`"""
+    text: str
+
+
 class Carnap(NamedTuple):
     span: Span
     variable: Name | None
@@ -373,7 +380,7 @@ class Broken(NamedTuple):
 Question = Query | Infer | Sweep | Audit
 Statement = (
     Variables | Chance | Unknown | Let | Decision | Judgment | Assume | Setting | Carnap | Observe | FromTable | After
-    | UtilityFormula | UtilityPoints | UtilityJudged | Weighting | Expert | Loop | Include | Independent
+    | UtilityFormula | UtilityPoints | UtilityJudged | Weighting | Expert | Loop | Include | Independent | Caption
     | Question | Broken
 )  # fmt: skip
 

@@ -73,7 +73,7 @@ def _parts_in_words(question: Question, verb: str = "") -> str:
         if text[low] == text[high]:
             return f"at {text[low]}"
         if low == question.lower:
-            return "at any value" if high == question.upper else f"below {text[high]}"
+            return f"anywhere from {text[low]} to {text[high]}" if high == question.upper else f"below {text[high]}"
         return f"above {text[low]}" if high == question.upper else f"from {text[low]} to {text[high]}"
 
     said = [f"{name} {'' if at else verb}{where(*part)}" for at, (part, name) in enumerate(parts[:_MOST_PARTS])]

@@ -8,6 +8,7 @@ from cwplang.render.answers.caveats import compromise, level_notice, too_low
 from cwplang.render.answers.rank import MOST_SPELT_OUT, spelt_out, strategy
 from cwplang.render.numbers import apart, between, number
 from cwplang.render.prose import Answer, Block, Paragraph, sentence, table
+from cwplang.render.units import counted_in
 
 
 def describe(result: ChooseResult) -> Answer:
@@ -84,5 +85,5 @@ def _expectations(result: ChooseResult, folded: Collection[str]) -> list[Block]:
         ]
         for each in shown
     )
-    what = "utility" if result.has_utility else "payoff"
-    return table(["decision", f"lowest expected {what}", "highest", "worth, in money"], rows)
+    lowest = "lowest expected utility" if result.has_utility else counted_in(result.unit, "lowest expected payoff")
+    return table(["decision", lowest, "highest", f"worth, in {result.unit or 'money'}"], rows)

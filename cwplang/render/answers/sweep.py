@@ -7,6 +7,7 @@ from cwplang.diagnostics import listed
 from cwplang.queries.sweep import Cell, SweepResult
 from cwplang.render.answers.caveats import lookalikes
 from cwplang.render.answers.rank import distance_text
+from cwplang.render.answers.sweep_changes import where_it_changes
 from cwplang.render.numbers import apart, loss
 from cwplang.render.prose import Answer, Block, aside, sentence, table
 
@@ -27,7 +28,7 @@ def describe(result: SweepResult) -> Answer:
     else:
         headline = f"The best changes with {listed(names)}: it is {listed(ever_best, 'or')}."
     blocks = _along_one(result, ever_best) if len(names) == 1 else _over_two(result)
-    return Answer(sentence(result.given, headline), blocks)
+    return Answer(sentence(result.given, headline), [*where_it_changes(result), *blocks])
 
 
 def _along_one(result: SweepResult, ever_best: list[str]) -> list[Block]:

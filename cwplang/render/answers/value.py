@@ -5,6 +5,7 @@ from cwplang.queries.value import ValueResult
 from cwplang.render.answers.caveats import compromise, level_notice, too_low
 from cwplang.render.numbers import between, ends
 from cwplang.render.prose import Answer, Block, Paragraph, sentence
+from cwplang.render.units import amount
 
 
 def describe(result: ValueResult) -> Answer:
@@ -15,7 +16,7 @@ def describe(result: ValueResult) -> Answer:
         if result.gross and result.gross.upper
         else "it would never change the decision"
     )
-    worth = between(result.lower, result.upper) if result.upper else f"nothing: {why}"
+    worth = amount(result.unit, between(result.lower, result.upper)) if result.upper else f"nothing: {why}"
     headline = f"Seeing {listed(result.of) or 'the state'} before deciding is worth {worth}.{compromise(result)}"
     blocks: list[Block] = level_notice(result.level, result.at)
     if result.upper:

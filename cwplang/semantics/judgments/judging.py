@@ -140,4 +140,4 @@ def _uniform(reader: Reader, node: tree.Uniform, given: Given) -> list[Claim]:
         Linear.probability(names.describe(variable, at), build.is_value(variable, at), given) for at in range(count)
     )
     lowered = (rows.on_inputs(reader.context, form, Given(), node.span) for form in forms)
-    return [Claim(form, side, end) for form in lowered for side, end in ends.items()]
+    return [Claim(form, side, end, is_uniform=True) for form in lowered for side, end in ends.items()]

@@ -52,6 +52,7 @@ def bounds_of(claims: Sequence[Claim], confidence: fmpq | None, origin: Origin) 
                 comparison=_comparison(claim),
                 is_strict=claim.is_strict,
                 written=claim.written,
+                is_uniform=claim.is_uniform,
             )
 
 

@@ -24,7 +24,7 @@ def regardless(context: Context, bounds: Sequence[Bound], others: Sequence[Varia
             context.inputs.checkpoint()
             narrower = term.under(condition)
             if context.possibility.meets(narrower.given):
-                copies += [replace(bound, term=narrower) for bound in sides]
+                copies += [replace(bound, term=narrower, copy_of=bound.copy_of or term) for bound in sides]
     return copies
 
 

@@ -25,7 +25,7 @@ def snapshot(context: Context, *, for_query: bool = True) -> Model:
     check_pending(context)
     held.sort(key=lambda bound: bound.origin.order)
     recipe = dict(draft.chances), tuple(draft.requirements)
-    model = Model(beliefs.holding(held), _decisions(context), updates, draft.utility, *recipe)
+    model = Model(beliefs.holding(held), _decisions(context), updates, draft.utility, *recipe, captions=draft.captions)
     return model if len(weights) == len(draft.experts) else model.pooling(weights)
 
 

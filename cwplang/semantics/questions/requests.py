@@ -21,7 +21,7 @@ from cwplang.semantics.judgments import judging
 from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.semantics.lowering.bounds import bounds_of
 from cwplang.semantics.names import Silenced, unknown_name
-from cwplang.semantics.questions import formulas, value
+from cwplang.semantics.questions import formulas, recommendation, value
 from cwplang.semantics.questions.asking import Asking, shown_values
 from cwplang.semantics.values import About, Given, Operand, Payoff
 from cwplang.syntax import tree
@@ -211,5 +211,7 @@ _REQUESTS: dict[str, Callable[[Asking, tree.Query], plan.Request]] = {
     "choose": _choose,
     "ask": _ask,
     "value": value.request,
+    "recommend": recommendation.recommend,
+    "tornado": recommendation.tornado,
     "panel": _panel,
 }

@@ -1,0 +1,89 @@
+"""The inputs of some beliefs, and the beliefs that are left when one input is set to a number."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from flint import fmpq
+
+from cwplang.engine.credal import exact_ratios
+from cwplang.engine.groups import Engine
+from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Bound, Side, Term
+from cwplang.model.origin import Origin
+from cwplang.model.quantity import Quantity
+from cwplang.model.variable import Limits
+
+
+class Input(NamedTuple):
+    """An unknown, or a term that is judged against numbers."""
+
+    term: Term
+    beliefs: Beliefs
+    judgments: list[Bound]
+    """Everyone's bounds on it, however they spell it."""
+    copies: list[Bound]
+    """Those that `regardless of` and `independent` have made from them."""
+
+
+def inputs_about(beliefs: Beliefs, variables: Iterable[int]) -> list[Input]:
+    """The inputs in the groups of some variables: the unknowns as declared, then the terms as first judged."""
+    groups = {beliefs.group_of[each] for each in variables}
+    bounds = [b for b in beliefs.bounds if b.confidence is not None and _group_of(beliefs, b.term) in groups]
+    keys: dict[str, Hashable] = {}
+
+    def key_of(term: Term) -> Hashable:
+        # Rounding outward gives the two sides of an irrational term different tables, but the same text.
+        form = beliefs.possibility.normal_form(term)
+        return form and keys.setdefault(term.text, form.key)
+
+    terms = [
+        each.term for each in beliefs.variables if isinstance(each, Limits) and beliefs.group_of[each.id] in groups
+    ]
+    terms += [b.term for b in bounds if b.is_plain and not (b.comparison or b.is_uniform or b.copy_of)]
+    found: dict[Hashable, Input] = {}
+    for term in terms:
+        if key := key_of(term):
+            found.setdefault(key, Input(term, beliefs, [], []))
+    for bound in bounds:
+        if own := found.get(key_of(bound.term)):
+            own.judgments.append(bound)
+        if bound.copy_of and (original := found.get(key_of(bound.copy_of))) and original is not own:
+            original.copies.append(bound)
+    return list(found.values())
+
+
+def limits_of(engine: Engine, input: Input) -> tuple[fmpq, fmpq] | None:
+    """The least and the greatest value that the facts allow an input. None if they leave it no room."""
+    term, beliefs, *_ = input
+    if facts := [fact for group in beliefs.groups_about(term.variables) for fact in group.facts.bounds]:
+        part, whole = term.quantity.only_in(term.given), Quantity.of(term.given)
+        (ends,) = exact_ratios(engine, beliefs.facts.holding(facts), [part], whole)
+    else:
+        ends = beliefs.possibility.extremes(term.quantity, term.given)
+    return ends if ends and ends[0] < ends[1] else None
+
+
+def with_input_set(engine: Engine, input: Input, value: fmpq, origin: Origin) -> Beliefs:
+    """The beliefs with the input assumed to be a value, and the other judgments of its group revised by the least repair."""
+    term, beliefs, judgments, copies = input
+    dropped = {*judgments, *copies}
+    bounds = [bound for bound in beliefs.bounds if bound not in dropped]
+    bounds += [Bound(term, side, value, None, origin) for side in Side]
+    bounds += _copies_at(input, value)
+    changed, revised = beliefs.holding(bounds), {}
+    for group in changed.groups_about({each for bound in dropped for each in bound.variables} | term.variables):
+        revised |= engine.settled(group).to_paste
+    return changed.holding(revised.get(bound, bound) for bound in bounds) if revised else changed
+
+
+def _copies_at(input: Input, value: fmpq) -> Iterator[Bound]:
+    """The copies move with the input, so that what was independent of it stays so. Each is held as firmly as before."""
+    firmest = sorted(input.copies, key=lambda bound: bound.confidence or 0)
+    for copy in {(bound.given.key, bound.expert): bound for bound in firmest}.values():
+        term = input.term._replace(condition=copy.term.condition)
+        if input.beliefs.possibility.normal_form(term):
+            yield from (Bound(term, side, value, copy.confidence, copy.origin, copy.expert) for side in Side)
+
+
+def _group_of(beliefs: Beliefs, term: Term) -> int | None:
+    return next((beliefs.group_of[each] for each in term.variables), None)

@@ -1,0 +1,102 @@
+"""`recommend`: what to do, how sure that is, and what would change it."""
+
+from dataclasses import dataclass, replace
+
+from cwplang.engine.groups import Engine
+from cwplang.graph.formula import has_unknowns
+from cwplang.model.model import Model
+from cwplang.model.plan import Recommend
+from cwplang.model.rational import from_float
+from cwplang.model.utility import Curve
+from cwplang.queries import choose
+from cwplang.queries.choose import ChooseResult, Expectation
+from cwplang.queries.payoffs import payoff_limits
+from cwplang.queries.result import Interval, Result, real
+from cwplang.queries.what_if import Findings, WhatIf, least_regret, what_if
+
+_STEPS = 8
+"""Into which the choice's range of utility is cut, to find where a regret costs the most money."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecommendResult(Result):
+    query = "recommend"
+    given: str | None
+    level: float
+    choice: tuple[str, ...]
+    """The decisions of least worst regret."""
+    regret: float
+    """In utility."""
+    regret_in_money: float | None
+    """Under a utility, the most by which that can lower a certainty equivalent. None if the utility is vague."""
+    contenders: tuple[str, ...]
+    """The decisions that can be best."""
+    expectations: tuple[Expectation, ...]
+    payoffs: dict[str, Interval] | None
+    """Under a utility, each decision's expectation in money."""
+    what_if: tuple[WhatIf, ...]
+    left_out: tuple[str, ...]
+    """The inputs past the twelve whose ends move the choice's lead most."""
+    untried: tuple[str, ...]
+    """The inputs that the work allowed did not reach."""
+    plans: dict[str, tuple[str, ...]]
+    """What each strategy does that is the choice, now or in `what_if`."""
+    proved: bool
+    """If not, a search ran out of effort: `choice` and `contenders` hold all that it could not rule out."""
+
+
+def answer(engine: Engine, model: Model, request: Recommend) -> RecommendResult:
+    now = choose.answer(engine, model, least_regret(request, "admissible"))
+    choice, contenders = now.chosen["regret"], now.chosen["admissible"]
+    regret = max(now.worst_regret or 0.0, 0.0) if len(contenders) > 1 else 0.0
+    found = what_if(engine, model, request, choice[0])
+    return RecommendResult(
+        given=now.given,
+        level=now.level,
+        choice=choice,
+        regret=regret,
+        regret_in_money=_in_money(model, now, regret),
+        contenders=contenders,
+        expectations=now.expectations,
+        payoffs=_payoffs(engine, model, request) if model.utility else None,
+        what_if=tuple(found.what_if),
+        left_out=tuple(found.left_out),
+        untried=tuple(found.untried),
+        plans=_plans(now, found),
+        proved=now.proved,
+        contradictions=now.contradictions,
+    )
+
+
+def _plans(now: ChooseResult, found: Findings) -> dict[str, tuple[str, ...]]:
+    named = {*now.chosen["regret"], *(name for each in found.what_if for part in each.parts for name in part.choice)}
+    rules = {each.name: each.rules for each in now.expectations if each.rules} | found.rules
+    return {name: each for name, each in rules.items() if name in named}
+
+
+def _payoffs(engine: Engine, model: Model, request: Recommend) -> dict[str, Interval]:
+    searched = None
+    if model.searched and (model.has_parametric_decisions or model.chances):
+        searched = model.searched._replace(utilities=tuple(each.formula for each in model.decisions), rises=None)
+    decisions = tuple(each._replace(utility=each.payoff) for each in model.decisions)
+    neutral = replace(model, decisions=decisions, utility=None, searched=searched)
+    found = choose.answer(engine, neutral, least_regret(request)._replace(criteria=()))
+    return {each.name: each.certain for each in found.expectations if each.certain}
+
+
+def _in_money(model: Model, now: ChooseResult, regret: float) -> float | None:
+    """The widest gap between the certainty equivalents of a utility that the choice can have and that plus the regret."""
+    if not (curve := model.utility) or not regret:
+        return regret
+    if not isinstance(curve, Curve) or has_unknowns(curve):
+        return None
+    paid = [end for each in model.decisions for end in payoff_limits(model, each) or ()]
+    own = next(each for each in now.expectations if each.name in now.chosen["regret"])
+    low, high = own.lower or 0, min(own.upper or 0, max(each.upper or 0 for each in now.expectations) - regret)
+    gaps = []
+    for utility in (low + (high - low) * step / _STEPS for step in range(_STEPS + 1)):
+        worse, better = (curve.money(from_float(each), min(paid), max(paid)) for each in (utility, utility + regret))
+        if worse is None or better is None:
+            return None
+        gaps.append(better - worse)
+    return real(max(gaps))

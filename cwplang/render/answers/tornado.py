@@ -1,0 +1,48 @@
+"""`tornado`, in words."""
+
+from cwplang.queries.result import Interval
+from cwplang.queries.tornado import TornadoResult
+from cwplang.render.answers.caveats import unproved
+from cwplang.render.numbers import between, ends, number
+from cwplang.render.prose import Answer, Bar, Cell, Paragraph, aside, table
+
+
+def describe(result: TornadoResult) -> Answer:
+    if not result.bars:
+        return Answer(f"No input bears on {result.term}: nothing that it depends on is judged against numbers.")
+    first, widest = result.bars[0], result.bars[0].gap
+    if widest:
+        low, high = ends(*first.ends)
+        headline = (
+            f"{first.input} moves {result.term} most: that is {_range(first.low)} with it at {low}, "
+            f"and {_range(first.high)} with it at {high}."
+        )
+    else:
+        headline = f"No input moves {result.term} between its ends."
+    rows: list[list[Cell]] = [
+        [
+            each.input,
+            between(*each.ends),
+            _range(each.low),
+            _range(each.high),
+            "-" if each.gap is None else number(each.gap),
+            Bar(each.gap / widest) if each.gap and widest else "",
+        ]
+        for each in result.bars
+    ]
+    blocks = table(["input", "ends", "at the lower", "at the upper", "gap", ""], rows)
+    if result.now:
+        blocks.append(Paragraph(f"With no input set, {result.term} is {_range(result.now)}."))
+    if not result.proved:
+        blocks.append(unproved("Some ranges may be too wide, and their gaps and order may be off."))
+    return Answer(headline, [*blocks, aside(f"{how_set(result)} The gap is between the middles of the two answers.")])
+
+
+def how_set(result: TornadoResult) -> str:
+    if result.to_limits:
+        return "Every input is one number, so each is set in turn to the least and the most that it could be."
+    return "Each input is set in turn to the two ends of its range."
+
+
+def _range(found: Interval | None) -> str:
+    return between(*found) if found else "undefined"
