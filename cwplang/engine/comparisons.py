@@ -112,6 +112,11 @@ class Comparisons:
         least = min(regrets[entrant] for entrant in finalists)
         return [entrant for entrant in finalists if regrets[entrant] == least], least / self._contest.scale
 
+    @property
+    def regrets_seen(self) -> Floats:
+        """Each entrant's greatest shortfall at the points so far, times the contest's scale."""
+        return self._regret_floor
+
     def _fork(self) -> "Comparisons":
         """A copy that learns apart from this one, in another thread."""
         twin = copy(self)

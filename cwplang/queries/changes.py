@@ -14,7 +14,7 @@ from flint import fmpq
 
 from cwplang.model.rational import ZERO, from_float, magnitude
 
-_PRECISION = fmpq(1, 20_000)
+_PRECISION = fmpq(1, 50_000)
 """Of a change's distance from the nearest landmark."""
 _FINEST = fmpq(1, 10**15)
 """Of the whole span. A change that is closer to a landmark is at it."""

@@ -1,6 +1,6 @@
 """`choose`: the standard criteria for deciding with a set of distributions, side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from cwplang.engine.groups import Engine
 from cwplang.graph.formula import has_unknowns
 from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Choose
-from cwplang.model.utility import Curve
+from cwplang.model.utility import Curve, Judged
 from cwplang.queries.payoffs import payoff_limits
 from cwplang.queries.result import Interval, Result, interval, real
 from cwplang.solvers import solver_for
@@ -40,6 +40,12 @@ class ChooseResult(Result):
     """That of the decisions chosen by `regret`."""
     proved: bool = True
     """If not, a search ran out of effort: ranges may be too wide, and criteria keep what could not be ruled out."""
+    _regrets_seen: tuple[float, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Rough numbers that are highest for the decisions of least regret."""
+        return {each.name: -regret for each, regret in zip(self.expectations, self._regrets_seen)}
 
 
 def answer(engine: Engine, model: Model, request: Choose) -> ChooseResult:
@@ -56,6 +62,7 @@ def answer(engine: Engine, model: Model, request: Choose) -> ChooseResult:
         chosen={name: tuple(decisions[at].name for at in sorted(picked)) for name, picked in chosen.items()},
         worst_regret=None if found.worst_regret is None else real(found.worst_regret),
         proved=found.is_proved,
+        _regrets_seen=tuple(found.regrets_seen),
         contradictions=found.contradictions,
     )
 
@@ -66,7 +73,7 @@ def _expectation(model: Model, decision: Decision, ends: tuple[fmpq, fmpq] | Non
     lower, upper = ends
     low: fmpq | None = lower
     high: fmpq | None = upper
-    if has_unknowns(model.utility):
+    if has_unknowns(model.utility) or isinstance(model.utility, Judged):
         low = high = None
     elif isinstance(model.utility, Curve) and (paid := payoff_limits(model, decision)):
         low, high = model.utility.money(lower, *paid), model.utility.money(upper, *paid)

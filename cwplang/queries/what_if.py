@@ -19,13 +19,13 @@ from cwplang.queries.result import Interval, interval, real
 
 MOST_INPUTS = 12
 
-_CHECKPOINTS = 150_000
+_CHECKPOINTS = 70_000
 """The work allowed on a small model."""
 _SMALL = 150
 """A model with so many bounds and decisions takes about twice as long from one checkpoint to the next."""
 _SHARE_OF_SEARCH = 1 / 20
 """Of a query's budget for a search over settings: what one trial has."""
-_FIRST_TRIALS = 6
+_FIRST_TRIALS = 5
 """The first trials of an input are no farther apart than its limits over this."""
 _WIDEST_RATIO = 30
 
@@ -93,7 +93,7 @@ class _Explorer:
             for dial, (low, high) in zip(dials, ends_of(dials)):
                 ends = ((low, high), (high, low)) if low < high else ()
                 answers = [self._supposer.at_end(dial, *each, self._choose)[1] for each in ends]
-                leads = [_lead(_middles(each), choice) for each in answers if each]
+                leads = [_lead(each, choice) for each in answers if each]
                 moves.append(max(leads, default=0) - min(leads, default=0))
         return [dial for _, dial in sorted(zip(moves, dials), key=lambda each: -each[0])]
 
@@ -109,7 +109,7 @@ class _Explorer:
             self.rules |= {each.name: each.rules for each in found.expectations if each.rules and each.name in best}
             if dial.stated[0] <= at <= dial.stated[1]:
                 regrets.append(found.worst_regret or 0)
-            return Trial(at, best, _middles(found))
+            return Trial(at, best, found.scores)
 
         def attempt(at: fmpq) -> Trial | None:
             with suppress(Spent):
@@ -149,10 +149,7 @@ def _to_limits(stretches: list[Stretch], dial: Dial, line: Line) -> tuple[Part, 
     return tuple(Part(real(start), real(end), each.best) for (start, end), each in zip(pairwise(cuts), wide))
 
 
-def _middles(found: choose.ChooseResult) -> dict[str, float]:
-    return {each.name: ((each.lower or 0) + (each.upper or 0)) / 2 for each in found.expectations}
-
-
-def _lead(middles: dict[str, float], choice: str) -> float:
+def _lead(found: choose.ChooseResult, choice: str) -> float:
     """How far the middle of one decision's expectation is above that of every other."""
-    return middles.get(choice, 0) - max((each for name, each in middles.items() if name != choice), default=0)
+    middles = {each.name: ((each.lower or 0) + (each.upper or 0)) / 2 for each in found.expectations}
+    return middles.pop(choice, 0) - max(middles.values(), default=0)

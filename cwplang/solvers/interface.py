@@ -105,6 +105,8 @@ class Choices(NamedTuple):
     worst_regret: fmpq | None = None
     is_proved: bool = True
     """If not, the ranges may be too wide, and the criteria keep each decision that could not be ruled out."""
+    regrets_seen: Sequence[float] = ()
+    """A rough floor under each decision's worst regret, for a search to steer by."""
 
 
 class Parts(NamedTuple):

@@ -9,7 +9,7 @@ from cwplang.engine.groups import Engine
 from cwplang.engine.ranges import Ranges
 from cwplang.model.model import Model
 from cwplang.model.plan import Choose
-from cwplang.model.rational import ONE, ZERO
+from cwplang.model.rational import ONE, ZERO, clamped
 from cwplang.solvers.interface import Choices
 
 
@@ -40,4 +40,5 @@ def choices(engine: Engine, model: Model, request: Choose) -> Choices:
             name: {at for at, each in enumerate(contest.entrant) if each in picked} for name, picked in chosen.items()
         },
         worst_regret=comparisons.least_regret[1] if "regret" in chosen else None,
+        regrets_seen=(comparisons.regrets_seen[contest.entrant] / clamped(contest.scale)).tolist(),
     )

@@ -48,6 +48,7 @@ def choices(engine: Engine, model: Model, request: Choose, budget: Budget) -> Ch
         },
         worst_regret=from_float(field.least_regret[1]) if "regret" in chosen else None,
         is_proved=field.is_proved,
+        regrets_seen=list(map(field.regret_seen, contest.twin)),
     )
 
 
@@ -113,8 +114,8 @@ class Comparisons:
     def least_regret(self) -> tuple[list[int], float]:
         """Those whose worst regret may be the least, and that regret."""
         ranges, bar, floors = self.ranges, np.inf, {}
-        for decision, part in self._budget.part(0.7).shared(sorted(ranges, key=self._regret_seen)):
-            floor, ceiling = self._regret_seen(decision), 0.0
+        for decision, part in self._budget.part(0.7).shared(sorted(ranges, key=self.regret_seen)):
+            floor, ceiling = self.regret_seen(decision), 0.0
             for rival in sorted(ranges, key=lambda each: -ranges[each].proved[1]):
                 if floor > bar:
                     break
@@ -133,7 +134,7 @@ class Comparisons:
             floors[decision] = floor
         return [decision for decision, floor in floors.items() if floor <= bar], bar
 
-    def _regret_seen(self, decision: int) -> float:
+    def regret_seen(self, decision: int) -> float:
         seen = np.array([each for each in self._seen if np.isfinite(each).all()])
         return float(np.max(seen.max(axis=1) - seen[:, decision] - _CLEAR * np.abs(seen).max(axis=1), initial=0.0))
 
