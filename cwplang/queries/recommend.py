@@ -49,7 +49,7 @@ def answer(engine: Engine, model: Model, request: Recommend) -> RecommendResult:
     now = choose.answer(engine, model, least_regret(request, "admissible"))
     choice, contenders = now.chosen["regret"], now.chosen["admissible"]
     regret = max(now.worst_regret or 0.0, 0.0) if len(contenders) > 1 else 0.0
-    found = what_if(engine, model, request, choice[0])
+    found = what_if(engine, model, request, choice[0]) if len(now.expectations) > 1 else Findings([], [], [], {})
     return RecommendResult(
         given=now.given,
         level=now.level,

@@ -38,7 +38,7 @@ class SweepResult(Result):
     """For one name, from its least value to its greatest."""
 
 
-def answer(engine: Engine, _: Model, request: Sweep) -> SweepResult:
+def answer(engine: Engine, model: Model, request: Sweep) -> SweepResult:
     assert request.again
     cells, trials, given = [], [], ""
     contradictions: dict[Contradiction, None] = {}
@@ -67,7 +67,7 @@ def answer(engine: Engine, _: Model, request: Sweep) -> SweepResult:
         given=given or None,
         axes={name: tuple(map(real, values)) for name, values in request.values.items()},
         cells=tuple(cells),
-        changes=changes_along(engine, request, trials) if len(request.values) == 1 else None,
+        changes=changes_along(engine, model, request, trials) if len(request.values) == 1 else None,
         contradictions=tuple(contradictions),
         impossible=impossible,
     )

@@ -10,6 +10,7 @@ from flint import fmpq
 from cwplang.control import Allowance
 from cwplang.diagnostics import Problem
 from cwplang.engine.groups import Engine
+from cwplang.model.model import Model
 from cwplang.model.plan import Rank, Sweep
 from cwplang.queries import rank
 from cwplang.queries.changes import Line, Trial
@@ -38,9 +39,9 @@ def trial_of(value: fmpq, ranking: rank.RankResult) -> Trial:
     return Trial(value, tuple(ranking.best) if is_proved else (), scores)
 
 
-def changes_along(engine: Engine, request: Sweep, cells: Sequence[Trial]) -> tuple[Change, ...]:
+def changes_along(engine: Engine, model: Model, request: Sweep, cells: Sequence[Trial]) -> tuple[Change, ...]:
     """Only neighbouring cells that differ are looked between."""
-    (name,), known = request.values, {decision for cell in cells for decision in cell.scores}
+    (name,), declared = request.values, {each.name for each in model.decisions}
     left = (_TRIALS + _TRIALS_PER_CELL * len(cells)) * engine.control.effort
 
     def attempt(value: fmpq) -> Trial | None:
@@ -51,12 +52,12 @@ def changes_along(engine: Engine, request: Sweep, cells: Sequence[Trial]) -> tup
             step = request.again({name: value})
             assert isinstance(step.request, Rank)
             own = Engine(Allowance(engine.control, inf, _SHARE_OF_SEARCH))
-            found = trial_of(value, rank.answer(own, step.model, step.request, with_confidence=False))
+            # A decision that is named after the number would be another at every value.
+            if len(step.model.decisions) == len(declared) and {each.name for each in step.model.decisions} != declared:
+                return Trial(value, ())
+            return trial_of(value, rank.answer(own, step.model, step.request, with_confidence=False))
         except (Problem, Unverified):
             return Trial(value, ())
-        # A decision that is named after the number is another at every value.
-        declared = {each.name for each in step.model.decisions}
-        return Trial(value, ()) if len(declared) == len(cells[0].scores) and not declared <= known else found
 
     values = [cell.at for cell in cells]
     if min(values) == max(values):

@@ -8,6 +8,7 @@ from cwplang.control import Allowance
 from cwplang.engine.groups import Engine
 from cwplang.model.model import Model
 from cwplang.model.plan import Tornado
+from cwplang.model.rational import ZERO
 from cwplang.queries.inputs import Supposer, are_all_points, dials_about, ends_of
 from cwplang.queries.result import Interval, Result, interval
 from cwplang.solvers import solver_for
@@ -76,6 +77,9 @@ def _swing(name: str, ends: Interval, *ranges: Range | None) -> Swing:
 
 
 def _shown(found: Range | None) -> Interval | None:
-    """What a search reached has none of its proof's slack, which could hide a small gap."""
-    ends = found and ((found.is_settled and found.reached) or found.ends)
-    return interval(*ends) if ends else None
+    """What a search reached has none of its proof's slack, which could hide a small gap. An end that may be 0 is 0."""
+    if not found or not found.ends:
+        return None
+    if not (found.is_settled and found.reached):
+        return interval(*found.ends)
+    return interval(*(end if end * proved > 0 else ZERO for end, proved in zip(found.reached, found.ends)))

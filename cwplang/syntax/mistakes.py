@@ -16,6 +16,7 @@ HABITS = {
     "&": "and", "!": "not", "–": "-", "—": "-", "÷": "/", "·": "*", "∈": "in", "∩": "and", "∪": "or", "∣": "|",
 }  # fmt: skip
 QUOTES = "'`“”‘’„«»"
+CAPTIONS = "title", "unit"
 
 FORMS = {
     "states": "states dry, wet, soaking",
@@ -104,7 +105,7 @@ def unexpected(tokens: Tokens, at: int, accepted: set[str]) -> Problem:
     if token.text in (")", "]") and not _inside_brackets(tokens.texts[:at]):
         return unopened(token)
 
-    wanted = _describe(accepted)
+    wanted = "words in double quotes" if at == 1 and tokens.texts[0] in CAPTIONS else _describe(accepted)
     if token.type == "$END":
         message = f"the statement stops short after `{tokens[at - 1].text[:40]}`"
         message += f": expected {wanted}" if wanted else ""

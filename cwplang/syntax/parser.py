@@ -17,9 +17,8 @@ CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OPERAND_STARTS = {"NAME", "STRING", "NUMBER", "NUMBERS", "LPAR", "LSQB", "MINUS"}
 _GAPS = {"COMMENT", "NEWLINE", "SEMICOLON"}
 _STRUCTURE = {*_GAPS, "LPAR", "RPAR", "LSQB", "RSQB", "LBRACE", "RBRACE"}
-_COMMON_NAMES = ("title", "unit")
 _AFTER_A_NAME = tuple("=+-−×^[≤≥")
-"""Before one of these signs, those keywords open a judgment on an unknown: `unit = 3`."""
+"""Before one of these signs, `title` or `unit` opens a judgment on an unknown: `unit = 3`."""
 _STRETCH = 2**14
 """Characters of a long statement between two checkpoints."""
 
@@ -204,7 +203,7 @@ def _is_keyword(parser: Automaton, tokens: Tokens, at: int) -> bool:
     if at == 0:
         # An unknown may be called `value`, and judged: `value in [3, 5]`.
         after = tokens.texts[1:3]
-        if text in _COMMON_NAMES and after[0].startswith(_AFTER_A_NAME):
+        if text in mistakes.CAPTIONS and after[0].startswith(_AFTER_A_NAME):
             return False
         is_judged = after[0] == "in" and after[1].startswith("[")
         return not is_judged and after[0] not in ("*", "/", "<", "<=", ">", ">=")

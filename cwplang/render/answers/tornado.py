@@ -41,7 +41,9 @@ def describe(result: TornadoResult) -> Answer:
 def how_set(result: TornadoResult) -> str:
     if result.to_limits:
         return "Every input is one number, so each is set in turn to the least and the most that it could be."
-    return "Each input is set in turn to the two ends of its range."
+    has_points = any(each.ends.lower == each.ends.upper for each in result.bars)
+    points = " One that is a single number has no gap, however much it matters." if has_points else ""
+    return f"Each input is set in turn to the two ends of its range.{points}"
 
 
 def _range(found: Interval | None) -> str:

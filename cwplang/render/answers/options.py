@@ -1,0 +1,58 @@
+"""The options of a recommendation: which to show, and what to call them."""
+
+from collections import Counter
+from itertools import chain
+
+from cwplang.diagnostics import listed
+from cwplang.queries.choose import Expectation
+from cwplang.queries.recommend import RecommendResult
+
+_MOST_SHOWN = 8
+
+
+class Options:
+    """A strategy's own name lists its picks, which tells a client nothing. So it goes by its decision, and a number."""
+
+    def __init__(self, result: RecommendResult) -> None:
+        self.shown = _worth_showing(result)
+        turned_to = (name for each in result.what_if for part in each.parts for name in part.choice)
+        rules = {each.name: each.rules for each in self.shown} | result.plans
+        named = chain((each.name for each in self.shown), turned_to)
+        self.plans = {name: rules[name] for name in named if rules.get(name)}
+        """What each strategy that is named does."""
+        totals, counts = Counter(map(decision_of, self.plans)), Counter[str]()
+        self._labels = {}
+        for name in self.plans:
+            counts[decision := decision_of(name)] += 1
+            self._labels[name] = f"{decision} #{counts[decision]}" if totals[decision] > 1 else decision
+
+    def label(self, name: str) -> str:
+        return self._labels.get(name, name)
+
+    def either(self, names: tuple[str, ...], most: int = 3) -> str:
+        return listed(map(self.label, names), "or", most) or "not worked out"
+
+
+def decision_of(strategy: str) -> str:
+    """A strategy's name without its picks, which stand in its last pair of brackets."""
+    depth = 0
+    for at in reversed(range(len(strategy) if strategy.endswith("]") else 0)):
+        depth += {"]": 1, "[": -1}.get(strategy[at], 0)
+        if not depth:
+            return strategy[:at] or strategy
+    return strategy
+
+
+def _worth_showing(result: RecommendResult) -> list[Expectation]:
+    """The choice, then what could be best, then the rest; of those, only the best strategy of a decision not yet shown."""
+    choice, contenders = set(result.choice), set(result.contenders)
+    ordered = sorted(
+        result.expectations,
+        key=lambda each: (each.name not in choice, each.name not in contenders, -(each.lower or 0) - (each.upper or 0)),
+    )
+    shown, decisions = [], set()
+    for each in ordered:
+        if not each.rules or each.name in choice or each.name in contenders or decision_of(each.name) not in decisions:
+            shown.append(each)
+            decisions.add(decision_of(each.name))
+    return shown[:_MOST_SHOWN]

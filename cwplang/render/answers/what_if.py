@@ -1,0 +1,97 @@
+"""What would change a recommendation, and which question would settle it, in words."""
+
+from collections.abc import Iterator, Sequence
+from math import floor
+
+from cwplang.diagnostics import listed
+from cwplang.queries.recommend import RecommendResult
+from cwplang.queries.what_if import Part, WhatIf
+from cwplang.render.answers.options import Options
+from cwplang.render.numbers import apart, between
+from cwplang.render.prose import Block, Paragraph, aside, caution, table
+
+HEADINGS = ["input", "now", "the choice, if it were known"]
+
+_MOST_PARTS = 6
+_NEGLIGIBLE = 1e-6
+"""A share of the regret that is only the room left by a repair."""
+_WORTH_SAYING = 0.1
+"""A share of the regret."""
+
+
+def what_would_change_it(result: RecommendResult, options: Options) -> Iterator[Block]:
+    if inputs := by_urgency(result):
+        yield Paragraph(_question(result, options) if result.regret else _margin(result))
+        yield from table(HEADINGS, ([e.input, between(*e.stated), _in_words(e.parts, options)] for e in inputs))
+    elif result.regret and not result.untried:
+        yield Paragraph("To settle it, judge a probability that the payoffs depend on against numbers.")
+    if result.left_out:
+        yield aside(f"Left out, since they move the choice's lead less: {listed(result.left_out, most=4)}.")
+    if result.untried:
+        untried = listed(result.untried, most=4)
+        yield caution(f"The work allowed ran out before trying {untried}. To go on, raise the effort: `--effort 10`.")
+    if any(not part.choice for each in inputs for part in each.parts):
+        yield caution("Where the choice is not worked out, there is no answer or no proof. `--effort 10` may find one.")
+
+
+def by_urgency(result: RecommendResult) -> list[WhatIf]:
+    """The inputs: first those along which the choice changes within the present range, and last those where it never does."""
+    return sorted(result.what_if, key=lambda each: (not _turns(_within(each)), not _turns(each.parts)))
+
+
+def _margin(result: RecommendResult) -> str:
+    if any(_turns(each.parts) for each in result.what_if):
+        return "What would change it? An input would have to pass one of these points."
+    return f"What would change it? No one {_input(result)} did, at any of the values tried."
+
+
+def _question(result: RecommendResult, options: Options) -> str:
+    """It names the input that, once known, would leave the least regret."""
+
+    def share_left(input: WhatIf) -> float:
+        is_known = input.regret_left is not None and all(part.choice for part in _within(input))
+        return min((input.regret_left or 0) / result.regret, 1) if is_known and not is_contradictory else 1
+
+    # Setting any input also repairs a contradiction beside it, and would get the credit for the regret that this ends.
+    is_contradictory = any(not each.averaged and not each.rounding for each in result.contradictions)
+    best = min(result.what_if, key=lambda each: (round(share_left(each), 6), not _turns(_within(each))))
+    parts, left = _within(best), share_left(best)
+    answers = f" Choose {_in_words(parts, options)}." if _turns(parts) else ""
+    if left < _NEGLIGIBLE:
+        return f"What would settle it? Find out {best.input}.{answers}"
+    if is_contradictory:
+        then = f" After that, find out {best.input}.{answers}" if answers else ""
+        return f"What would settle it? Start with the judgments that contradict each other.{then}"
+    opening = f"What would settle it? No one {_input(result)} would"
+    if left < 1 - _WORTH_SAYING:
+        cut = floor(100 * (1 - left) + 1e-3)
+        return f"{opening}, but finding out {best.input} would cut that risk by about {min(cut, 99)}%.{answers}"
+    if answers:
+        return f"{opening}, but the choice turns on {best.input}.{answers}"
+    return f"{opening}, and none changes the choice within its present range: several would have to be narrowed."
+
+
+def _input(result: RecommendResult) -> str:
+    return "input tried" if result.untried or result.left_out else "input"
+
+
+def _turns(parts: Sequence[Part]) -> bool:
+    return len({part.choice for part in parts} - {()}) > 1
+
+
+def _within(input: WhatIf) -> list[Part]:
+    """The parts that its present range reaches into."""
+    low, high = input.stated
+    inside = [part for part in input.parts if part.from_ < high and low < part.to]
+    return inside or [part for part in input.parts if part.from_ <= low <= part.to]
+
+
+def _in_words(parts: Sequence[Part], options: Options) -> str:
+    text = apart(end for part in parts for end in (part.from_, part.to))
+    places = [f"from {text[part.from_]} to {text[part.to]}" for part in parts]
+    if len(parts) > 1:
+        places[0], places[-1] = f"below {text[parts[0].to]}", f"above {text[parts[-1].from_]}"
+    said = [f"{options.either(part.choice)} {place}" for part, place in zip(parts, places)]
+    if len(said) > _MOST_PARTS:
+        said[_MOST_PARTS - 2 : -1] = [f"{len(said) - _MOST_PARTS + 1:,} more"]
+    return "; ".join(said)
