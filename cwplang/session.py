@@ -69,26 +69,25 @@ class Session:
         self.empty = Elaboration.start(inputs)
         """A model with no statements, to extend."""
 
-    def run(self, source: Source, queries: Sequence[Source] = (), *, with_checks: bool = False) -> Run:
-        """Answers a whole file. `queries`, if there are any, replace its own.
-
-        `with_checks` is for a reader who can't ask for more: each contradiction that an answer rests on gets a `check`.
-        """
+    def run(self, source: Source, queries: Sequence[Source] = ()) -> Run:
+        """Answers a whole file. `queries`, if there are any, replace its own."""
         plan = self.compile(source, queries)
         if has_errors(plan.diagnostics):
             return Run((), plan.diagnostics)
         results, failures = self.answer(plan.steps)
-        if with_checks and not failures:
-            results = tuple(self._with_checks(plan.steps, results))
         return Run(results, plan.diagnostics + failures)
 
     def compile(self, source: Source, queries: Sequence[Source] = ()) -> Plan:
         """Checks a whole file, and answers nothing."""
+        return self.elaborate(source, queries)[1]
+
+    def elaborate(self, source: Source, queries: Sequence[Source] = ()) -> tuple[Elaboration, Plan]:
+        """The same, with the statements as they stand at its end, for asking more."""
         self.control.begin("reading the model")
         statements, diagnostics = parse(source, self.control.checkpoint)
         if not statements and not diagnostics:
             problem = Problem(Code.EMPTY_MODEL, None, f"{source.name} has no statements", "start with: states a, b, c")
-            return Plan((), (problem.diagnostic,), None)
+            return self.empty, Plan((), (problem.diagnostic,), None)
         elaboration, plan = self.extend(self.empty, statements, diagnostics, skip_queries=bool(queries))
         plans = [plan]
         for query in queries:
@@ -99,7 +98,7 @@ class Session:
             plans.append(elaboration.conclude(is_whole=not queries and not self._is_interactive))
         steps = tuple(step for each in plans for step in each.steps)
         asked = [found for each in plans[:-1] for found in each.diagnostics]
-        return Plan(steps, _interleaved(plans[-1].diagnostics, asked), plan.model)
+        return elaboration, Plan(steps, _interleaved(plans[-1].diagnostics, asked), plan.model)
 
     def extend(
         self,
@@ -174,7 +173,7 @@ class Session:
         found = problem.diagnostic
         into.append(replace(found, span=found.span or span, where=found.where or where))
 
-    def _with_checks(self, steps: Sequence[Step], results: Sequence[Result]) -> Iterator[Result]:
+    def with_checks(self, steps: Sequence[Step], results: Sequence[Result]) -> Iterator[Result]:
         """The results, with a `check` after the first to rest on each contradictory model that has none."""
         models = list(zip(editions(step.change for step in steps), (step.by for step in steps)))
         checked = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PAGE",
         help="the page to write; - is standard output (default: the model's name, ending in .html)",
     )
-    parser.add_argument("--title", metavar="TEXT", help="the page's heading (default: the model's name)")
+    parser.add_argument("--title", metavar="TEXT", help="the page's heading (default: the model's title, or its name)")
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -57,13 +57,14 @@ def execute(options: argparse.Namespace) -> int:
 
 def _page(
     options: argparse.Namespace, session: Session, source: Source, loader: files.FileLoader
-) -> tuple[str | None, tuple[Diagnostic, ...]]:
+) -> tuple[str | None, Sequence[Diagnostic]]:
     """No page unless every query was answered: a reader could not tell that one was missing."""
+    from cwplang.briefing import brief
     from cwplang.model.rational import write_exactly
     from cwplang.render import page
 
     queries = shared.queries_of(options)
-    results, diagnostics = session.run(source, queries, with_checks=True)
+    results, diagnostics, recommendation, question = brief(session, source, queries)
     if status_of(diagnostics):
         return None, diagnostics
     inputs = page.Inputs(
@@ -71,8 +72,8 @@ def _page(
         tables=[str(path) for key, path in loader.named.items() if key not in loader.models],
         settings={name: write_exactly(value) for name, value in options.set},
     )
-    title = options.title or ("Report" if options.file == _STREAM else Path(options.file).stem)
-    return page.report(title, results, inputs, diagnostics, session.control), diagnostics
+    title = options.title or question or ("Report" if options.file == _STREAM else Path(options.file).stem)
+    return page.report(title, results, inputs, diagnostics, session.control, recommendation), diagnostics
 
 
 def _require_harmless(output: str, inputs: Iterable[Path]) -> None:

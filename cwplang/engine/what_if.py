@@ -70,7 +70,7 @@ def with_input_set(engine: Engine, input: Input, value: fmpq, origin: Origin) ->
     bounds = [bound for bound in beliefs.bounds if bound not in dropped]
     bounds += [Bound(term, side, value, None, origin) for side in Side]
     bounds += _copies_at(input, value)
-    changed, revised = beliefs.holding(bounds), {}
+    changed, revised = beliefs.holding(bounds), dict[Bound, Bound]()
     for group in changed.groups_about({each for bound in dropped for each in bound.variables} | term.variables):
         revised |= engine.settled(group).to_paste
     return changed.holding(revised.get(bound, bound) for bound in bounds) if revised else changed

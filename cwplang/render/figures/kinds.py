@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from cwplang.render.figures import experts, intervals, ranking, risk, simplex, sweeps, thresholds
+from cwplang.render.figures import experts, intervals, ranking, risk, simplex, strips, sweeps, thresholds, tornado
 from cwplang.render.figures.sheet import Sheet
 
 KINDS: dict[str, dict[str, Callable[[Any], Sheet | None]]] = {
@@ -16,5 +16,7 @@ KINDS: dict[str, dict[str, Callable[[Any], Sheet | None]]] = {
     "choose": {"intervals": ranking.choose},
     "ask": {"thresholds": thresholds.ask},
     "sweep": {"distances": sweeps.distances, "map": sweeps.best},
+    "recommend": {"strips": strips.recommend},
+    "tornado": {"bars": tornado.tornado},
     "panel": {"disagreement": experts.panel},
 }

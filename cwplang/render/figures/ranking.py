@@ -14,6 +14,7 @@ from cwplang.render.figures.labels import under
 from cwplang.render.figures.scales import between, scale
 from cwplang.render.figures.sheet import FAINT, INK, MUTED, Sheet, colour_of, is_narrow
 from cwplang.render.numbers import apart, loss, number
+from cwplang.render.units import counted_in
 
 
 def rank(result: RankResult) -> Sheet:
@@ -80,7 +81,7 @@ def choose(result: ChooseResult) -> Sheet | None:
     sheet = Sheet(under(result.given, title), rows.height(names) + rows.AXIS + 0.6)
     axes, grid = sheet.subplots(1, 2, width_ratios=[11 if is_narrow() else 18, len(chosen)])
     rows.label(axes, names, [] if is_narrow() else [between(*ranges[name]) for name in names])
-    scale(axes, "x", what, (ranges[name] for name in names))
+    scale(axes, "x", counted_in(None if result.has_utility else result.unit, what), (ranges[name] for name in names))
     for row, name in enumerate(names):
         rows.interval(axes, row, *ranges[name], colour_of(result, name), 6 if votes[name] else 2)
     sheet.key["the best of the lowest expectations"] = axes.axvline(

@@ -13,12 +13,11 @@ from markupsafe import Markup
 from cwplang import __version__
 from cwplang.control import Control
 from cwplang.diagnostics import Diagnostic, Source
-from cwplang.queries.choose import ChooseResult
-from cwplang.queries.rank import RankResult
 from cwplang.queries.result import Result
 from cwplang.render.page.contents import Contents, anchor
 from cwplang.render.page.listing import Listings
-from cwplang.render.page.section import Section, remark, section
+from cwplang.render.page.opening import is_overtaken, opening
+from cwplang.render.page.section import remark, section
 from cwplang.render.prose import printable
 
 
@@ -42,11 +41,13 @@ def report(
     inputs: Inputs,
     diagnostics: Sequence[Diagnostic] = (),
     control: Control | None = None,
+    recommendation: Result | Diagnostic | None = None,
 ) -> str:
-    """A whole page: the conclusion, each answer, and then the model."""
+    """A whole page: the recommendation or the error that prevented it, each answer, and then the model."""
     control = control or Control()
     control.begin("writing the report", len(results))
-    listings, contents, sections = Listings(inputs.sources), Contents(results), []
+    advice = recommendation if isinstance(recommendation, Result) else None
+    listings, contents, sections = Listings(inputs.sources), Contents([*results, advice] if advice else results), []
     for number, result in enumerate(results, 1):
         control.checkpoint()
         sections.append(section(result, anchor(number), listings, contents))
@@ -57,28 +58,15 @@ def report(
         .render(
             title=title,
             version=__version__,
-            conclusion=_conclusion(results, sections),
-            panels=[section for result, section in zip(results, sections) if result.query == "panel"][-1:],
+            opening=advice and opening(advice, listings, contents),
+            refusal=recommendation.full_message if isinstance(recommendation, Diagnostic) else None,
             answers=sections,
-            remarks=[remark(each, listings) for each in diagnostics],
+            remarks=[remark(each, listings) for each in diagnostics if not is_overtaken(each, advice)],
             tables=[listings.name(path) for path in inputs.tables],
             settings=inputs.settings,
             files=listings.files(),
         )
     )
-
-
-def _conclusion(results: Sequence[Result], sections: Sequence[Section]) -> Section | None:
-    """The last plain word on the decision, since a later query sees more of the model. Failing that, the last answer."""
-
-    def weight(at: int) -> tuple[int, ...]:
-        result = results[at]
-        if not isinstance(result, RankResult | ChooseResult):
-            return (0, at)
-        is_at_level = isinstance(result, ChooseResult) and result.at is not None
-        return (1, not result.given, not result.by, len(result.by or ()), not is_at_level, at)
-
-    return sections[max(range(len(results)), key=weight)] if results else None
 
 
 @cache

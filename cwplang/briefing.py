@@ -1,0 +1,77 @@
+"""All that a report says: a file's answers, and the recommendation of its final, whole model, whatever it asks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from cwplang.diagnostics import Diagnostic, Source
+from cwplang.model.plan import Recommend, Step
+from cwplang.queries.result import Result
+from cwplang.semantics.elaborate import Elaboration
+from cwplang.session import Session, has_errors
+from cwplang.syntax.parser import parse
+
+
+class Briefing(NamedTuple):
+    results: Sequence[Result]
+    """With a `check` for each contradiction that an answer rests on, since a reader can't ask for one."""
+    diagnostics: Sequence[Diagnostic]
+    recommendation: Result | Diagnostic | None = None
+    """An error here does not spoil the other answers. It is None if the model has no decisions."""
+    title: str | None = None
+
+
+def brief(session: Session, source: Source, queries: Sequence[Source] = ()) -> Briefing:
+    """`queries`, if there are any, replace the file's own."""
+    elaboration, (steps, diagnostics, model) = session.elaborate(source, queries)
+    if not model or has_errors(diagnostics):
+        return Briefing((), diagnostics)
+    results, failures = session.answer(steps)
+    if failures:
+        return Briefing(results, diagnostics + failures)
+
+    closing = _closing(session, elaboration) if model.decisions else None
+    recommendation: Result | Diagnostic | None = closing if isinstance(closing, Diagnostic) else None
+    if isinstance(closing, Step):
+        if (at := _already_asked(steps, closing)) is not None:
+            recommendation = results[at]
+        elif isinstance(recommendation := _answer(session, closing), Result):
+            steps, results = (*steps, closing), (*results, recommendation)
+    shown = list(session.with_checks(steps, results))
+    if isinstance(recommendation, Result):
+        recommendation = _taken_from(shown, recommendation)
+    return Briefing(shown, diagnostics, recommendation, model.captions.title)
+
+
+def _closing(session: Session, elaboration: Elaboration) -> Step | Diagnostic:
+    """A `recommend` below the last line, or the error that it would be."""
+    steps, diagnostics, _ = session.extend(elaboration, *parse(Source("report", "recommend")))[1]
+    return next((each for each in diagnostics if each.is_error), None) or steps[0]._replace(span=None)
+
+
+def _answer(session: Session, step: Step) -> Result | Diagnostic:
+    results, failures = session.answer([step])
+    return results[0] if results else failures[0]
+
+
+def _already_asked(steps: Sequence[Step], closing: Step) -> int | None:
+    """The position of a `recommend` of the file's own that sees the same model and has no clauses."""
+    if closing.change:
+        return None
+    for at, step in reversed(list(enumerate(steps))):
+        is_plain = isinstance(step.request, Recommend) and not step.request.given.text and not step.by
+        if is_plain and step.model.beliefs.experts == closing.model.beliefs.experts:
+            return at if step.model.captions == closing.model.captions else None
+        if step.change:
+            return None
+    return None
+
+
+def _taken_from(results: list[Result], recommendation: Result) -> Result:
+    """Removes it from the results. If the model changed just before it, the next answer becomes the first to see that."""
+    at = next(at for at, each in enumerate(results) if each is recommendation)
+    del results[at]
+    if at == len(results) or not recommendation.change:
+        return recommendation
+    results[at] = replace(results[at], _change=recommendation.change)
+    return replace(recommendation, _change=None)
