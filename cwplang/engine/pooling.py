@@ -80,6 +80,10 @@ class Panel:
     def to_paste(self) -> dict[Bound, Bound]:
         return _loosest(own.to_paste for own in self.own.values())
 
+    @property
+    def eased(self) -> dict[Bound, Bound]:
+        return _loosest(own.eased for own in self.own.values())
+
     @cached_property
     def pool(self) -> Pool:
         answered = {expert: silence.answers(self._stated[expert], self._group.possibility) for expert in self.shares}

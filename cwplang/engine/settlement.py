@@ -42,6 +42,11 @@ class Settlement:
         """The same, with last digits that are sure to be coherent."""
         return self.repair.coherent
 
+    @property
+    def eased(self) -> dict[Bound, Bound]:
+        """Each bound that gives, and what the reconciled model makes of it."""
+        return self.repair.reconciled
+
     @cached_property
     def reconciled(self) -> tuple[Bound, ...]:
         """All the group's bounds, in the reconciled model."""

@@ -1,12 +1,14 @@
 """The inputs of some beliefs, and the beliefs that are left when one input is set to a number."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from flint import fmpq
 
 from cwplang.engine.credal import exact_ratios
 from cwplang.engine.groups import Engine
+from cwplang.engine.pooling import Panel
+from cwplang.engine.settlement import Settlement
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Side, Term
 from cwplang.model.origin import Origin
@@ -64,16 +66,23 @@ def limits_of(engine: Engine, input: Input) -> tuple[fmpq, fmpq] | None:
 
 
 def with_input_set(engine: Engine, input: Input, value: fmpq, origin: Origin) -> Beliefs:
-    """The beliefs with the input assumed to be a value, and the other judgments of its group revised by the least repair."""
+    """The beliefs with the input assumed to be a value, and the other judgments of its group revised by the least repair.
+
+    Where those contradict one another they are reconciled first, as for any answer. The least repair would shrink that
+    range to a point, and an input that has nothing to do with it would seem to change the choice.
+    """
     term, beliefs, judgments, copies = input
     dropped = {*judgments, *copies}
-    bounds = [bound for bound in beliefs.bounds if bound not in dropped]
-    bounds += [Bound(term, side, value, None, origin) for side in Side]
-    bounds += _copies_at(input, value)
-    changed, revised = beliefs.holding(bounds), dict[Bound, Bound]()
-    for group in changed.groups_about({each for bound in dropped for each in bound.variables} | term.variables):
-        revised |= engine.settled(group).to_paste
-    return changed.holding(revised.get(bound, bound) for bound in bounds) if revised else changed
+    variables = term.variables.union(*(bound.variables for bound in dropped))
+
+    def mended(bounds: list[Bound], repair: Callable[[Settlement | Panel], dict[Bound, Bound]]) -> list[Bound]:
+        groups = beliefs.holding(bounds).groups_about(variables)
+        revised = {old: new for group in groups for old, new in repair(engine.settled(group)).items()}
+        return [revised.get(bound, bound) for bound in bounds]
+
+    rest = mended([bound for bound in beliefs.bounds if bound not in dropped], lambda settled: settled.eased)
+    assumed = [*(Bound(term, side, value, None, origin) for side in Side), *_copies_at(input, value)]
+    return beliefs.holding(mended(rest + assumed, lambda settled: settled.to_paste))
 
 
 def _copies_at(input: Input, value: fmpq) -> Iterator[Bound]:

@@ -7,7 +7,7 @@ from cwplang.diagnostics import listed
 from cwplang.queries.choose import Expectation
 from cwplang.queries.recommend import RecommendResult
 
-_MOST_SHOWN = 8
+_MOST_SHOWN, _MOST_LISTED = 8, 4
 
 
 class Options:
@@ -29,8 +29,12 @@ class Options:
     def label(self, name: str) -> str:
         return self._labels.get(name, name)
 
-    def either(self, names: tuple[str, ...], most: int = 3) -> str:
-        return listed(map(self.label, names), "or", most) or "not worked out"
+    def either(self, names: tuple[str, ...]) -> str:
+        return listed(map(self.label, names), "or", _MOST_LISTED) or "not worked out"
+
+    def quoted(self, names: tuple[str, ...]) -> str:
+        """For a sentence, in which a name such as `nothing` would read as a word."""
+        return listed((f'"{self.label(name)}"' for name in names), "or", _MOST_LISTED) or "what is not worked out"
 
 
 def decision_of(strategy: str) -> str:
@@ -55,4 +59,4 @@ def _worth_showing(result: RecommendResult) -> list[Expectation]:
         if not each.rules or each.name in choice or each.name in contenders or decision_of(each.name) not in decisions:
             shown.append(each)
             decisions.add(decision_of(each.name))
-    return shown[:_MOST_SHOWN]
+    return shown[:_MOST_SHOWN] if len(shown) > 1 else ordered[:2]

@@ -36,23 +36,26 @@ def _asked(title: str) -> str:
 
 def _action(result: RecommendResult, options: Options) -> str:
     if len(result.expectations) == 1:
-        return f"{result.choice[0]} is the only option."
+        return f"{options.quoted(result.choice)} is the only option."
     if len(result.choice) > 1:
         why = "they tie" if result.proved else "the search could not tell them apart"
-        return f"Choose {options.either(result.choice, 4)}: {why}."
+        return f"Choose {options.quoted(result.choice)}: {why}."
     (name,) = result.choice
     if not (plan := "; ".join(result.plans.get(name, ()))):
-        return f"Choose {name}."
+        return f"Choose {options.quoted(result.choice)}."
     if len(plan) > _LONGEST_PLAN:
-        return f"Choose {options.label(name)}, with the later choices that are listed for it."
-    return f"Choose {decision_of(name)}. Then, {plan}."
+        return f"Choose {options.quoted(result.choice)}, with the later choices that are listed for it."
+    return f'Choose "{decision_of(name)}". Then, {plan}.'
 
 
 def _how_sure(result: RecommendResult, options: Options) -> str:
     grounds, choice = _GROUNDS.get(basis(result), "your judgments"), result.choice[0]
     if not result.regret:
         return f"It is settled, if {grounds} are right: nothing that they allow makes another option better."
-    name, rivals = options.label(choice), options.either(tuple(each for each in result.contenders if each != choice), 4)
+    name, rivals = (
+        options.quoted((choice,)),
+        options.quoted(tuple(each for each in result.contenders if each != choice)),
+    )
     if choice not in result.contenders:
         opening = f"It is a hedge: whatever is true within {grounds}, {rivals} does better, but which is not known."
     elif result.proved:
@@ -110,5 +113,5 @@ def _legend(result: RecommendResult) -> str:
     if any(name.startswith("U(") for name in names):
         notes.append("U(x) is the utility of x, from 0 for the worst outcome to 1 for the best.")
     if len(names) > 1:
-        notes.append("Each input is varied alone, and the other judgments give way only if they must.")
+        notes.append("Each number is varied alone, and the other judgments give way only if they must.")
     return " ".join(notes)

@@ -1,6 +1,6 @@
 """What would change a recommendation, and which question would settle it, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import floor
 
 from cwplang.diagnostics import listed
@@ -22,9 +22,9 @@ _WORTH_SAYING = 0.1
 def what_would_change_it(result: RecommendResult, options: Options) -> Iterator[Block]:
     if inputs := by_urgency(result):
         yield Paragraph(_question(result, options) if result.regret else _margin(result))
-        yield from table(HEADINGS, ([e.input, between(*e.stated), _in_words(e.parts, options)] for e in inputs))
+        yield from table(HEADINGS, ([e.input, between(*e.stated), _in_words(e.parts, options.either)] for e in inputs))
     elif result.regret and not result.untried:
-        yield Paragraph("To settle it, judge a probability that the payoffs depend on against numbers.")
+        yield Paragraph("What would settle it? Judge a probability that the payoffs depend on against numbers.")
     if result.left_out:
         yield aside(f"Left out, since they move the choice's lead less: {listed(result.left_out, most=4)}.")
     if result.untried:
@@ -41,8 +41,8 @@ def by_urgency(result: RecommendResult) -> list[WhatIf]:
 
 def _margin(result: RecommendResult) -> str:
     if any(_turns(each.parts) for each in result.what_if):
-        return "What would change it? An input would have to pass one of these points."
-    return f"What would change it? No one {_input(result)} did, at any of the values tried."
+        return "What would change it? One of these numbers would have to pass a point shown here."
+    return f"What would change it? No single {_input(result)} did, at any of the values tried."
 
 
 def _question(result: RecommendResult, options: Options) -> str:
@@ -50,19 +50,17 @@ def _question(result: RecommendResult, options: Options) -> str:
 
     def share_left(input: WhatIf) -> float:
         is_known = input.regret_left is not None and all(part.choice for part in _within(input))
-        return min((input.regret_left or 0) / result.regret, 1) if is_known and not is_contradictory else 1
+        return min((input.regret_left or 0) / result.regret, 1) if is_known else 1
 
-    # Setting any input also repairs a contradiction beside it, and would get the credit for the regret that this ends.
-    is_contradictory = any(not each.averaged and not each.rounding for each in result.contradictions)
     best = min(result.what_if, key=lambda each: (round(share_left(each), 6), not _turns(_within(each))))
     parts, left = _within(best), share_left(best)
-    answers = f" Choose {_in_words(parts, options)}." if _turns(parts) else ""
+    answers = f" Choose {_in_words(parts, options.quoted, ' if it is')}." if _turns(parts) else ""
     if left < _NEGLIGIBLE:
         return f"What would settle it? Find out {best.input}.{answers}"
-    if is_contradictory:
+    if any(not each.averaged and not each.rounding for each in result.contradictions):
         then = f" After that, find out {best.input}.{answers}" if answers else ""
         return f"What would settle it? Start with the judgments that contradict each other.{then}"
-    opening = f"What would settle it? No one {_input(result)} would"
+    opening = f"What would settle it? No single {_input(result)} would"
     if left < 1 - _WORTH_SAYING:
         cut = floor(100 * (1 - left) + 1e-3)
         return f"{opening}, but finding out {best.input} would cut that risk by about {min(cut, 99)}%.{answers}"
@@ -72,7 +70,7 @@ def _question(result: RecommendResult, options: Options) -> str:
 
 
 def _input(result: RecommendResult) -> str:
-    return "input tried" if result.untried or result.left_out else "input"
+    return "number tried" if result.untried or result.left_out else "number"
 
 
 def _turns(parts: Sequence[Part]) -> bool:
@@ -86,12 +84,12 @@ def _within(input: WhatIf) -> list[Part]:
     return inside or [part for part in input.parts if part.from_ <= low <= part.to]
 
 
-def _in_words(parts: Sequence[Part], options: Options) -> str:
+def _in_words(parts: Sequence[Part], name: Callable[[tuple[str, ...]], str], link: str = "") -> str:
     text = apart(end for part in parts for end in (part.from_, part.to))
     places = [f"from {text[part.from_]} to {text[part.to]}" for part in parts]
     if len(parts) > 1:
         places[0], places[-1] = f"below {text[parts[0].to]}", f"above {text[parts[-1].from_]}"
-    said = [f"{options.either(part.choice)} {place}" for part, place in zip(parts, places)]
+    said = [f"{name(part.choice)}{link} {place}" for part, place in zip(parts, places)]
     if len(said) > _MOST_PARTS:
         said[_MOST_PARTS - 2 : -1] = [f"{len(said) - _MOST_PARTS + 1:,} more"]
     return "; ".join(said)

@@ -39,6 +39,7 @@ def recommend(result: RecommendResult) -> Sheet | None:
     axes = sheet.subplots()
     axes.set(xlim=(0, 1), ylim=(pitch * len(inputs) - 0.1, 0))
     axes.set_axis_off()
+    boxes: dict[Choice, Rectangle] = {}
     for row, (input, name) in enumerate(zip(inputs, names)):
         top, (place, scale) = row * pitch, _scale(input)
         _write(axes, 0, top, name, weight="bold", size=9)
@@ -50,29 +51,29 @@ def recommend(result: RecommendResult) -> Sheet | None:
             colour, hatching = paints[part.choice]
             box = Rectangle((left, top), right - left, _STRIP, fc=colour, ec="white", hatch=hatching, lw=0)
             axes.add_patch(box)
-            label = options.either(part.choice)
-            if len(sheet.key) < _MOST_IN_KEY:
-                sheet.key.setdefault(f"choose {label}" if part.choice else label, box)
-            if _width(label) < right - left:
+            boxes.setdefault(part.choice, box)
+            if _width(label := options.either(part.choice)) < right - left:
                 _write(axes, (left + right) / 2, top + _STRIP / 2, label, ha="center", va="center")
         _numbers(axes, input, place, top)
         (mark,) = axes.plot(
             list(map(place, input.stated)), [top - _MARK / 2] * 2, color=INK, lw=2.5, marker="v", ms=5, clip_on=False
         )
+    for choice in [each for each in paints if each in boxes][:_MOST_IN_KEY]:
+        sheet.key[f"choose {options.either(choice)}" if choice else options.either(choice)] = boxes[choice]
     sheet.key["where it stands now"] = mark
     sheet.notes.append(
-        "Each strip covers every value that its input could have, and shows the choice if that were known."
+        "Each strip covers every value that a number could have, and shows the choice if that were known."
     )
     return sheet
 
 
 def _paints(result: RecommendResult, inputs: list[WhatIf]) -> dict[Choice, Paint]:
     """Each decision has its own colour, paled to be written on. Those that share one are hatched differently."""
-    paints: dict[Choice, Paint] = {(): (FAINT, "")}
+    paints: dict[Choice, Paint] = {}
     uses = Counter[str]()
     for choice in result.choice, *(part.choice for each in inputs for part in each.parts):
         if choice not in paints:
-            colour = colour_of(result, choice[0]) if len(choice) == 1 else GREY
+            colour = colour_of(result, choice[0]) if len(choice) == 1 else GREY if choice else FAINT
             paints[choice] = tint(colour, 0.45), _HATCHINGS[uses[colour] % len(_HATCHINGS)]
             uses[colour] += 1
     return paints
