@@ -3,7 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from cwplang.render.figures import experts, intervals, ranking, risk, simplex, strips, sweeps, thresholds, tornado
+from cwplang.render.figures import (
+    experts,
+    intervals,
+    network,
+    ranking,
+    risk,
+    simplex,
+    strips,
+    sweeps,
+    thresholds,
+    tornado,
+)
 from cwplang.render.figures.sheet import Sheet
 
 KINDS: dict[str, dict[str, Callable[[Any], Sheet | None]]] = {
@@ -18,5 +29,6 @@ KINDS: dict[str, dict[str, Callable[[Any], Sheet | None]]] = {
     "sweep": {"distances": sweeps.distances, "map": sweeps.best},
     "recommend": {"strips": strips.recommend},
     "tornado": {"bars": tornado.tornado},
+    "show": {"network": network.show},
     "panel": {"disagreement": experts.panel},
 }
