@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from cwplang.control import Control
 from cwplang.engine.clash import Clash, find_clash
@@ -43,6 +43,10 @@ class Engine:
         self._losing_layers: dict[Hashable, Layer | None] = {}
         self._settlements: dict[Hashable, Settlement] = {}
         self._panels: dict[Hashable, Panel] = {}
+
+    def independent_of_bounds(self, work_out: Callable[[], Kept]) -> Kept:
+        """Work on a model that its bounds play no part in. See `EngineForVariants`."""
+        return work_out()
 
     def cone(self, beliefs: Beliefs, terms: Sequence[Term] = ()) -> Cone:
         key = _key(beliefs)
@@ -131,6 +135,19 @@ class Engine:
         used = replace(beliefs, bounds=tuple(bounds), pools=tuple(pools))
         used = used.as_one_person if beliefs.settling is Settling.EVENLY else used
         return Grounds(used, tuple(contradictions), has_sure_loss)
+
+
+class EngineForVariants(Engine):
+    """For asking one question of many models that differ only in their bounds, so that a recipe is compiled once."""
+
+    def __init__(self, control: Control) -> None:
+        super().__init__(control)
+        self._shared: dict[Hashable, Any] = {}
+
+    def independent_of_bounds(self, work_out: Callable[[], Kept]) -> Kept:
+        """It is done once for each place in the code that asks."""
+        found: Kept = _kept(self._shared, work_out.__code__, work_out)
+        return found
 
 
 def _key(beliefs: Beliefs) -> Hashable:

@@ -1,7 +1,8 @@
 """What `recommend` and `tornado` share: a model's inputs, where each stands now, and the model with one of them set."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from flint import fmpq
@@ -27,18 +28,19 @@ _STEPS_INWARD = fmpq(0), fmpq(1, 10**9), fmpq(1, 10**3)
 """As shares of the way to the other end."""
 
 
-class Dial(NamedTuple):
-    """An input that can be set."""
+class Dial:
+    """An input that can be set. A model may have thousands, so its range is worked out only when it is needed."""
 
-    input: Input
-    limits: Ends
-    """All that it could be set to."""
-    stated: Ends
-    """Its range in the reconciled model or pool."""
+    def __init__(self, engine: Engine, model: Model, input: Input, limits: Ends) -> None:
+        self._engine, self._model, self.input, self.name = engine, model, input, input.term.text
+        self.limits = limits
+        """All that it could be set to."""
 
-    @property
-    def name(self) -> str:
-        return self.input.term.text
+    @cached_property
+    def stated(self) -> Ends:
+        """Its range in the reconciled model or pool."""
+        (now,) = solver_for(self._engine, self._model).ranges([Asked(self.input.term, self.input.beliefs)], None, None)
+        return _tidied(now.ends or self.limits, self.limits)
 
 
 def dials_about(engine: Engine, model: Model, variables: Iterable[int], *, with_utility: bool = False) -> list[Dial]:
@@ -46,18 +48,17 @@ def dials_about(engine: Engine, model: Model, variables: Iterable[int], *, with_
     inputs = inputs_about(model.beliefs, variables)
     if with_utility and isinstance(model.utility, Judged):
         inputs += inputs_about(model.utility.beliefs, [0])
-    free = [(each, limits) for each in inputs if (limits := limits_of(engine, each))]
-    ranges = solver_for(engine, model).ranges([Asked(each.term, each.beliefs) for each, _ in free], None, None)
-    return [Dial(each, limits, _tidied(now.ends or limits, limits)) for (each, limits), now in zip(free, ranges)]
+    return [Dial(engine, model, each, limits) for each in inputs if (limits := limits_of(engine, each))]
 
 
 def are_all_points(dials: Sequence[Dial]) -> bool:
-    return all(low == high for _, _, (low, high) in dials)
+    return all(dial.stated[0] == dial.stated[1] for dial in dials)
 
 
-def ends_of(dials: Sequence[Dial]) -> list[Ends]:
+def ends_of(dials: Sequence[Dial]) -> Iterator[Ends]:
     """Those of each input's range or, when every input is a point, its limits."""
-    return [dial.limits for dial in dials] if are_all_points(dials) else [dial.stated for dial in dials]
+    to_limits = are_all_points(dials)
+    return (dial.limits if to_limits else dial.stated for dial in dials)
 
 
 class Supposer(NamedTuple):

@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from cwplang.control import Allowance
-from cwplang.engine.groups import Engine
+from cwplang.engine.groups import Engine, EngineForVariants
 from cwplang.model.model import Model
 from cwplang.model.plan import Tornado
 from cwplang.model.rational import ZERO
@@ -47,7 +47,7 @@ def answer(engine: Engine, model: Model, request: Tornado) -> TornadoResult:
     variables = term.variables if asked.formula is None else [each.id for each in model.inputs_of([asked.formula])]
     (now,) = solver_for(engine, model).ranges([asked], None, None)
     dials = dials_about(engine, model, variables)
-    own = Engine(Allowance(engine.control, inf, min(_SEARCHES / (2 * len(dials) or 1), 1)))
+    own = EngineForVariants(Allowance(engine.control, inf, min(_SEARCHES / (2 * len(dials) or 1), 1)))
     supposer = Supposer(own, model, term.condition, request.origin)
 
     def range_in(changed: Model) -> Range:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Allowance, Spent
-from cwplang.engine.groups import Engine
+from cwplang.engine.groups import Engine, EngineForVariants
 from cwplang.model.model import Model
 from cwplang.model.plan import Choose, Recommend
 from cwplang.model.rational import ZERO
@@ -21,9 +21,9 @@ MOST_INPUTS = 12
 
 _CHECKPOINTS = 70_000
 """The work allowed on a small model."""
-_SMALL = 150
-"""A model with so many bounds and decisions takes about twice as long from one checkpoint to the next."""
-_SHARE_OF_SEARCH = 1 / 20
+_SMALL = 400
+"""A model with so many bounds takes about twice as long from one checkpoint to the next."""
+_SHARE_OF_SEARCH = 1 / 30
 """Of a query's budget for a search over settings: what one trial has."""
 _FIRST_TRIALS = 5
 """The first trials of an input are no farther apart than its limits over this."""
@@ -62,15 +62,14 @@ def least_regret(request: Recommend, *others: str) -> Choose:
 def what_if(engine: Engine, model: Model, request: Recommend, choice: str) -> Findings:
     variables = model.compared(request.given)
     dials = dials_about(engine, model, variables, with_utility=True)
-    size = len(model.decisions) + sum(len(group.bounds) for group in model.beliefs.groups_about(variables))
+    size = sum(len(group.bounds) for group in model.beliefs.groups_about(variables))
     allowance = Allowance(engine.control, _CHECKPOINTS / (1 + size / _SMALL), _SHARE_OF_SEARCH)
-    explorer = _Explorer(Supposer(Engine(allowance), model, request.given, request.origin), request)
     ranked = dials
     if len(dials) > MOST_INPUTS:
         kept = allowance.left = allowance.left / 2
-        ranked = explorer.by_influence(dials, choice)
+        ranked = _Explorer(allowance, model, request).by_influence(dials, choice)
         allowance.left += kept
-    found = []
+    explorer, found = _Explorer(allowance, model, request), []
     engine.control.expect(len(ranked[:MOST_INPUTS]))
     with suppress(Spent):
         for dial in ranked[:MOST_INPUTS]:
@@ -82,8 +81,11 @@ def what_if(engine: Engine, model: Model, request: Recommend, choice: str) -> Fi
 
 
 class _Explorer:
-    def __init__(self, supposer: Supposer, request: Recommend) -> None:
-        self._supposer, self._request = supposer, least_regret(request)
+    """Once its allowance has stopped it, perhaps halfway through compiling a recipe, it must not be used again."""
+
+    def __init__(self, allowance: Allowance, model: Model, request: Recommend) -> None:
+        self._supposer = Supposer(EngineForVariants(allowance), model, request.given, request.origin)
+        self._request = least_regret(request)
         self.rules: dict[str, tuple[str, ...]] = {}
 
     def by_influence(self, dials: Sequence[Dial], choice: str) -> list[Dial]:

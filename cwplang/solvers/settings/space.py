@@ -30,9 +30,10 @@ from cwplang.search.region import Region
 class Space:
     def __init__(self, engine: Engine, model: Model, grounding: Grounding) -> None:
         self._engine, self._model, self._grounding = engine, model, grounding
-        self.compiler = Compiler(model, engine.control.checkpoint)
+        self.compiler, self._goals = engine.independent_of_bounds(
+            lambda: (Compiler(model, engine.control.checkpoint), dict[object, Goal]())
+        )
         self._settings: Settings | None = None
-        self._goals: dict[object, Goal] = {}
 
     @staticmethod
     def for_level(engine: Engine, model: Model, level: fmpq | None) -> "Space":
