@@ -25,6 +25,6 @@ else:
 
 __all__ = [  # noqa: F405
     "Answer", "Ask", "Audit", "Bounds", "Check", "Choose", "Diagnostic", "Explain", "Infer", "Mbr", "ModelError",
-    "ModelWarning", "Panel", "Posterior", "Rank", "Reconcile", "Results", "Session", "Show", "Sweep", "Value", "load",
-    "load_ipython_extension", "run",
+    "ModelWarning", "Panel", "Posterior", "Rank", "Recommend", "Reconcile", "Results", "Session", "Show", "Sweep",
+    "Tornado", "Value", "load", "load_ipython_extension", "run",
 ]  # fmt: skip

@@ -21,7 +21,7 @@ _FINEST = fmpq(1, 10**15)
 _MOST_GUESSES = 7
 """For one change. After them its bracket is halved."""
 _MOST_BLANKS = 4
-"""How often to halve the way to a trial that had no answer."""
+"""A bracket is left as it is after so many trials without an answer."""
 _NEIGHBOURS = 4
 
 
@@ -70,7 +70,10 @@ class Line:
         return self._joined(found)
 
     def between(self, low: fmpq, high: fmpq) -> fmpq:
-        """A round number about halfway: by ratio, where one end is many times nearer to a landmark than the other."""
+        """A round number about halfway: by ratio, where one end is many times nearer to a landmark than the other.
+
+        It is whole if there is room, since the number may be a count or an index.
+        """
         if low < 0 < high:
             return ZERO
         landmark = self._landmark(low, high)
@@ -80,6 +83,8 @@ class Line:
         else:
             distance = near * from_float(min(float(far / near), 1e30) ** 0.5) if far > 4 * near else (near + far) / 2
         middle = landmark + distance if landmark <= low else landmark - distance
+        if low < (whole := fmpq(round(middle))) < high and high - low > 1:
+            return whole
         slack = min(middle - low, high - middle) / 5
         return roundest(middle - slack, middle + slack)
 
@@ -106,7 +111,7 @@ class Line:
                 break
             trials.append(trial)
             guesses = guesses + (guess is not None) if trial.best in (left.best, right.best) else 0
-            blanks += not (left.best and right.best)
+            blanks += not trial.best
             waiting += (left, trial, guesses, blanks), (trial, right, guesses, blanks)
         return sorted(trials, key=lambda trial: trial.at)
 

@@ -22,9 +22,9 @@
   (concat "\\_<" statement "\\_>[^;{\n]*?" (cwp--words words)))
 
 (defconst cwp-font-lock-keywords
-  `((,(cwp--opening "chance decision decisions include let settle stakes states unknown unknowns utility variable weighting") 1 font-lock-type-face)
+  `((,(cwp--opening "chance decision decisions include let settle stakes states title unit unknown unknowns utility variable weighting") 1 font-lock-type-face)
     (,(cwp--opening "after assume bet carnap expert independent observe prefer tradeoff uniform") 1 font-lock-keyword-face)
-    (,(cwp--opening "ask audit bounds check choose explain infer mbr panel posterior rank reconcile show sweep value")
+    (,(cwp--opening "ask audit bounds check choose explain infer mbr panel posterior rank recommend reconcile show sweep tornado value")
      1 font-lock-preprocessor-face)
     (,(cwp--words "and or xor not implies if then else in for given at by from to on step regardless") 1 font-lock-keyword-face)
     (,(cwp--words "true false") 1 font-lock-constant-face)

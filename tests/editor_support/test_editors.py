@@ -36,6 +36,7 @@ for i in b { let x = if not a and a or a implies a then ‹value else ‹within 
 check utility; reconcile; rank by e; bounds at 0; mbr P(‹E); posterior; show; explain d
 chance ‹near given b; unknown u in [0, 1] near 0; unknowns from "a.csv"
 choose; ask; value of b; sweep ‹weight in b; panel
+title "a"; unit "b"; recommend; tornado P(‹unit)
 """
 
 

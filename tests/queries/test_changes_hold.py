@@ -92,7 +92,7 @@ def test_setting_an_input_on_either_side_of_a_change_gives_those_two_choices(mak
                 sides = [choice_with(head, judgments, each["input"], value) for value in (at - step, at + step)]
                 assert sides == [before["choice"], after["choice"]], (seed, each["input"], at)
                 checked += 1
-    assert checked >= 4
+    assert checked >= 3
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -91,7 +91,7 @@ def test_an_input_does_not_change_the_choice_by_way_of_a_contradiction_beside_it
     model = "variable a, b\nP(a) >= 0.6\nP(a) <= 0.1\nP(b | a) = 0.5\ndecision x = a\ndecision y = 0.32\nrecommend"
     found = result(model)
     assert (found["choice"], cuts(found)["P(b | a)"]) == (["x"], ["x"])
-    assert "Start with the judgments that contradict each other" in said(model)
+    assert "rests on judgments that contradict each other" in said(model)
 
 
 def test_what_is_not_an_input():

@@ -86,23 +86,10 @@ def test_a_fragments_styles_apply_only_inside_it():
 def test_names_stay_text(folder):
     name = "<script>x</script>&amp; $x$ [red] `a` {{ 1 }} 売却"
     found = report(folder, f'{COIN}decision "{name}\x1b\u202e" = 9 # </code><b>\nrank', "--title", "<i>\udcff")
-    assert found.text["conclusion"].count(name + r"\x1b\u202e") == found.text["model"].count(name) == 1
+    assert f'Choose "{name}\\x1b\\u202e".' in found.text["conclusion"]
+    assert found.text["model"].count(name) == 1
     assert r"<i>\udcff" in found.text[""]
     assert {tag for tag, _ in found.tags} & {"script", "b", "i"} == set()
-
-
-@pytest.mark.parametrize(
-    ("queries", "line"),
-    [
-        ("rank\nchoose\nbounds", 7),
-        ("rank\nrank given heads\nchoose at 0.1", 6),
-        ("expert ann { P(heads) >= 0.1 }; expert bob { P(heads) <= 0.9 }\nrank\nrank by ann", 7),
-        ("check\nvalue", 7),
-    ],
-)
-def test_the_conclusion_is_the_last_plain_word_on_the_decision(folder, queries, line, monkeypatch):
-    monkeypatch.setattr("cwplang.render.figures.figures", lambda *_: {})
-    assert f"(line {line})" in report(folder, COIN + queries).text["conclusion"]
 
 
 def test_the_page_says_all_that_its_answers_rest_on(folder):

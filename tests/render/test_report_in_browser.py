@@ -128,7 +128,7 @@ def seen(chromium, site):
 
 def test_the_conclusion_is_on_the_first_screen_with_its_name_as_text(seen):
     assert seen["order"] == ["conclusion", "answer-1", "answer-2", "answer-3", "answer-4", "model"]
-    assert seen["verdict"].startswith(f"{NAME} is best")
+    assert seen["verdict"].startswith(f'Choose "{NAME}"')
     assert seen["verdictBottom"] < 400
 
 
@@ -140,7 +140,7 @@ def test_it_asks_for_nothing(seen, site):
 
 
 def test_the_figures_load_and_the_source_is_highlighted(seen):
-    assert seen["widths"] == [720] * 3
+    assert seen["widths"] == [720] * 4
     assert len(set(seen["colours"])) == 3
 
 

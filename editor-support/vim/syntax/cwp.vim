@@ -17,10 +17,10 @@ function! s:After(words) abort
   return '%(<' . a:words . ')@200<='
 endfunction
 
-call s:Word('cwpDeclaration', s:start, 'chance|decision|decisions|include|let|settle|stakes|states|unknown|unknowns|utility|variable|weighting', '')
+call s:Word('cwpDeclaration', s:start, 'chance|decision|decisions|include|let|settle|stakes|states|title|unit|unknown|unknowns|utility|variable|weighting', '')
 call s:Word('cwpStatement', s:start, 'after|assume|carnap|expert|independent|observe', '')
 call s:Word('cwpStatement', s:claim, 'bet|prefer|tradeoff|uniform', '')
-call s:Word('cwpQuery', s:start, 'ask|audit|bounds|check|choose|explain|infer|mbr|panel|posterior|rank|reconcile|show|sweep|value', '')
+call s:Word('cwpQuery', s:start, 'ask|audit|bounds|check|choose|explain|infer|mbr|panel|posterior|rank|recommend|reconcile|show|sweep|tornado|value', '')
 call s:Word('cwpClause', s:After('uniform\s+' . s:name), 'within', '')
 call s:Word('cwpClause', s:After('expert\s+' . s:name), 'weight', '')
 call s:Word('cwpClause', s:After('weighting\s+' . s:name), 'fit', '')

@@ -1,0 +1,73 @@
+"""A report opens with the recommendation of the final, whole model, whatever the file asks."""
+
+import html
+import re
+
+import pytest
+
+from cwplang.cli.main import execute
+
+SUPPLIER = """\
+title "Inspect <the> batches?"
+unit "<€>"
+variable bad
+decision accept = -100 * bad
+decision inspect = -30
+carnap lambda = 2 { P(bad) = 0.1 }
+"""
+
+
+@pytest.fixture
+def report(tmp_path, monkeypatch):
+    """Gives the text of each section of a model's page, by its id, and that of the heading."""
+    monkeypatch.setattr("cwplang.render.figures.figures", lambda *_: {})
+
+    def sections(model, *options):
+        (tmp_path / "model.cwp").write_text(model, encoding="utf-8")
+        assert execute(["report", str(tmp_path / "model.cwp"), *options]) == 0
+        page = (tmp_path / "model.html").read_text(encoding="utf-8")
+        found = re.findall(r'<section id="([-\w]+)".*?>(.*?)</section>', page, re.DOTALL)
+        found += re.findall(r"<(h1)>(.*?)</h1>", page)
+        return {name: " ".join(html.unescape(re.sub(r"<.*?>", "", body)).split()) for name, body in found}
+
+    return sections
+
+
+def test_data_below_the_last_query_count(report):
+    found = report(SUPPLIER + "rank\nobserve bad: 9")
+    assert found["h1"] == "Inspect <the> batches?"
+    assert 'Recommendation Choose "inspect".' in found["conclusion"]
+    assert "expected payoff (<€>)" in found["conclusion"]
+    assert "leave out line 8" in found["conclusion"]
+    assert "changes no answer" not in found["conclusion"]
+    assert "accept is best" in found["answer-1"]
+
+
+@pytest.mark.parametrize("queries", ["rank given bad", "recommend given bad", "recommend by ann", "bounds", ""])
+def test_no_branch_and_no_one_expert_becomes_the_conclusion(report, queries):
+    model = "variable bad\ndecision accept = -100 * bad\ndecision inspect = -30\n"
+    model += "expert ann { P(bad) = 0.4 }\nexpert bob weight 3 { P(bad) = 0.1 }\n"
+    assert 'Choose "accept".' in report(model + queries)["conclusion"]
+
+
+def test_the_files_own_recommendation_is_shown_once_unless_it_is_overtaken(report):
+    assert list(report(SUPPLIER + "recommend\nbounds")) == ["conclusion", "answer-1", "model", "h1"]
+    found = report(SUPPLIER + "recommend\nobserve bad: 9\nbounds", "--title", "Other")
+    assert ('"inspect"' in found["conclusion"], '"accept"' in found["answer-1"], found["h1"]) == (True, True, "Other")
+
+
+def test_a_contradiction_that_only_the_recommendation_rests_on_gets_its_check(report):
+    found = report(SUPPLIER + "rank\nP(bad) >= 0.5")
+    assert "contradict each other" in found["conclusion"]
+    assert "check" in found["answer-2"]
+
+
+def test_without_decisions_it_opens_with_the_last_answer(report):
+    assert "P(a) is 0.25" in report("variable a\nP(a) = 0.25\ncheck\nbounds P(a)")["conclusion"]
+
+
+def test_a_recommendation_that_cannot_be_made_is_explained_and_the_answers_stand(report):
+    found = report("variable a\nP(a) = 0.25\nutility [0: 0, 1: 1]\ndecision x = 5 * a\nbounds P(a)")
+    assert "No recommendation" in found["conclusion"]
+    assert "5 lies outside the utility" in found["conclusion"]
+    assert "0.25" in found["answer-1"]
