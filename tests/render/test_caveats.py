@@ -117,7 +117,7 @@ def test_a_reports_conclusion_carries_the_sampling_error():
 
 def test_a_term_is_worth_asking_about_if_a_decision_is_best_only_at_its_end():
     model = "variable a; P(a) in [0.2, 0.4]; decision x = a; decision y = 0.2; ask"
-    assert "Ask about P(a): y can be best at 0.2; x anywhere from 0.2 to" in text(model)
+    assert "Ask about P(a): y can be best at 0.2; x anywhere from 0.2 to 0.4." in text(model)
 
 
 CLOSE = "states a, b, c; decision x = [1, 0, 0]; decision y = [0, 1, 0]; let k = 1; P(a) <= 0.2; P(b) <= 0.2 - {}; {}"

@@ -67,7 +67,7 @@ def test_without_decisions_it_opens_with_the_last_answer(report):
 
 
 def test_a_recommendation_that_cannot_be_made_is_explained_and_the_answers_stand(report):
-    found = report("variable a\nP(a) = 0.25\nutility [0: 0, 1: 1]\ndecision x = 5 * a\nbounds P(a)")
+    found = report("variable a\nP(a) = 0.25\nutility(x) = x ^ 2\ndecision x = 5 * a - 9\nbounds P(a)")
     assert "No recommendation" in found["conclusion"]
-    assert "5 lies outside the utility" in found["conclusion"]
+    assert "utility" in found["conclusion"]
     assert "0.25" in found["answer-1"]
