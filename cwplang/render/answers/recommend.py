@@ -50,6 +50,8 @@ def _action(result: RecommendResult, options: Options) -> str:
 
 def _how_sure(result: RecommendResult, options: Options) -> str:
     grounds, choice = _GROUNDS.get(basis(result), "your judgments"), result.choice[0]
+    if not result.regret and result.what_if and all(each.stated.lower == each.stated.upper for each in result.what_if):
+        return "It is best if your numbers are exactly right. Each is a single estimate, with no room for error."
     if not result.regret:
         return f"It is settled, if {grounds} are right: nothing that they allow makes another option better."
     name, rivals = (

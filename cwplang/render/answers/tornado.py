@@ -3,7 +3,7 @@
 from cwplang.queries.result import Interval
 from cwplang.queries.tornado import TornadoResult
 from cwplang.render.answers.caveats import unproved
-from cwplang.render.numbers import between, ends, number
+from cwplang.render.numbers import between, number
 from cwplang.render.prose import Answer, Bar, Cell, Paragraph, aside, table
 
 
@@ -12,13 +12,11 @@ def describe(result: TornadoResult) -> Answer:
         return Answer(f"No input bears on {result.term}: nothing that it depends on is judged against numbers.")
     first, widest = result.bars[0], result.bars[0].gap
     if widest:
-        low, high = ends(*first.ends)
-        headline = (
-            f"{first.input} moves {result.term} most: that is {_range(first.low)} with it at {low}, "
-            f"and {_range(first.high)} with it at {high}."
-        )
+        runner_up = "".join(f", and next {each.input}" for each in result.bars[1:2] if each.gap)
+        headline = f"What moves {result.term} most is {first.input}{runner_up}."
     else:
         headline = f"No input moves {result.term} between its ends."
+    has_room = all(found.lower == found.upper for each in result.bars for found in (each.low, each.high) if found)
     rows: list[list[Cell]] = [
         [
             each.input,
@@ -26,7 +24,7 @@ def describe(result: TornadoResult) -> Answer:
             _range(each.low),
             _range(each.high),
             "-" if each.gap is None else number(each.gap),
-            Bar(each.gap / widest) if each.gap and widest else "",
+            Bar(each.gap / widest) if each.gap and widest and has_room else "",
         ]
         for each in result.bars
     ]

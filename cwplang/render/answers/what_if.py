@@ -41,8 +41,8 @@ def by_urgency(result: RecommendResult) -> list[WhatIf]:
 
 def _margin(result: RecommendResult) -> str:
     if any(_turns(each.parts) for each in result.what_if):
-        return "What would change it? One of these numbers would have to pass a point shown here."
-    return f"What would change it? No single {_input(result)} did, at any of the values tried."
+        return "What would change it? One number passing a point shown here would. So might several, moving together."
+    return f"What would change it? No single {_input(result)} did, at any value tried. Several together might."
 
 
 def _question(result: RecommendResult, options: Options) -> str:

@@ -22,9 +22,9 @@ def tornado(result: TornadoResult) -> Sheet | None:
     rows.label(axes, names, [f"set to {between(*each.ends).replace(' to ', ', then ')}" for each, *_ in bars])
     for row, (_, low, high) in enumerate(bars):
         start, end = sorted((sum(low) / 2, sum(high) / 2))
-        sheet.key["the gap"] = axes.barh(row, end - start, 0.5, start, color=tint(GREY, 0.6))[0]
-        sheet.key["input at its lower end"] = rows.interval(axes, row - _OFFSET, *low, BLUE, 2.5)
-        sheet.key["at its upper end"] = upper = rows.interval(axes, row + _OFFSET, *high, ORANGE, 2.5)
+        sheet.key["the gap between their middles"] = axes.barh(row, end - start, 0.5, start, color=tint(GREY, 0.8))[0]
+        sheet.key["input at its lower end"] = rows.interval(axes, row - _OFFSET, *low, BLUE, 1.6)
+        sheet.key["at its upper end"] = upper = rows.interval(axes, row + _OFFSET, *high, ORANGE, 1.6)
         upper.set(marker="D", markersize=4)
     if now := result.now:
         sheet.key["now" if now.lower == now.upper else "the middle of its range now"] = axes.axvline(
