@@ -20,12 +20,13 @@ def run(context: Context, statements: Iterable[tree.Statement]) -> None:
     for statement in statements:
         agenda.order += 1
         context.inputs.checkpoint()
+        is_idle = isinstance(statement, _IDLE) or context.frame.place is Place.AUDIT
         if is_question := isinstance(statement, tree.Question):
             context.draft.is_utility_asked = True
             if agenda.skips_queries and agenda.resweeping != (statement.span, context.frame.where):
                 continue
             agenda.has_query = True
-        elif agenda.has_query and not agenda.unasked and not isinstance(statement, _IDLE):
+        elif agenda.has_query and not agenda.unasked and not is_idle:
             agenda.unasked = context.origin(statement.span)
         if not context.attempt(partial(_run_one, context, statement), statement.span):
             context.names.broken.update(tree.declared_names(statement))
