@@ -125,6 +125,17 @@ class Sweep(NamedTuple):
     """The values that the numbers have in the model."""
 
 
+class Recommend(NamedTuple):
+    given: Condition
+    origin: Origin
+    """The query's, which stands as that of what it supposes."""
+
+
+class Tornado(NamedTuple):
+    asked: Asked
+    origin: Origin
+
+
 class Panel(NamedTuple):
     pass
 

@@ -16,6 +16,7 @@ HABITS = {
     "&": "and", "!": "not", "–": "-", "—": "-", "÷": "/", "·": "*", "∈": "in", "∩": "and", "∪": "or", "∣": "|",
 }  # fmt: skip
 QUOTES = "'`“”‘’„«»"
+CAPTIONS = "title", "unit"
 
 FORMS = {
     "states": "states dry, wet, soaking",
@@ -26,6 +27,8 @@ FORMS = {
     "assume": "assume not (dry and closed)",
     "stakes": "stakes range",
     "settle": "settle least_loss",
+    "title": 'title "Raise the barrier?"',
+    "unit": 'unit "k€"',
     "prefer": "prefer drill to sell @ 0.4",
     "uniform": "uniform oil within 20% @ 0.5",
     "carnap": "carnap oil lambda = 4 { P(dry) = 0.5 }",
@@ -43,6 +46,8 @@ FORMS = {
     "rank": "rank   or   rank given positive",
     "bounds": "bounds P(wet), E(drill) at 0.05",
     "mbr": "mbr P(wet)",
+    "recommend": "recommend   or   recommend given positive",
+    "tornado": "tornado P(wet)",
     "infer": "infer P(wet) >= 0.2",
     "explain": "explain drill",
     "value": "value of seismic",
@@ -100,7 +105,7 @@ def unexpected(tokens: Tokens, at: int, accepted: set[str]) -> Problem:
     if token.text in (")", "]") and not _inside_brackets(tokens.texts[:at]):
         return unopened(token)
 
-    wanted = _describe(accepted)
+    wanted = "words in double quotes" if at == 1 and tokens.texts[0] in CAPTIONS else _describe(accepted)
     if token.type == "$END":
         message = f"the statement stops short after `{tokens[at - 1].text[:40]}`"
         message += f": expected {wanted}" if wanted else ""
