@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cwplang.diagnostics import Diagnostic, Source
-from cwplang.model.plan import Recommend, Step
+from cwplang.model.plan import Recommend, Show, Step
 from cwplang.queries.result import Result
 from cwplang.semantics.elaborate import Elaboration
 from cwplang.session import Session, has_errors
@@ -38,6 +38,8 @@ def brief(session: Session, source: Source, queries: Sequence[Source] = ()) -> B
         elif isinstance(recommendation := _answer(session, closing), Result):
             steps, results = (*steps, closing), (*results, recommendation)
     shown = list(session.with_checks(steps, results))
+    if model.has_recipe and not any(isinstance(step.request, Show) for step in steps):
+        shown += session.answer([Step(Show(), model, None)]).results
     if isinstance(recommendation, Result):
         recommendation = _taken_from(shown, recommendation)
     return Briefing(shown, diagnostics, recommendation, model.captions.title)

@@ -10,7 +10,7 @@ from flint import fmpq
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Stakes
 from cwplang.model.network import Chance, Requirement, Searched
-from cwplang.model.nodes import PARAMETRIC, EventNode, Node, Numeric, Unknown, bottom_up, held_by
+from cwplang.model.nodes import PARAMETRIC, PICKS, EventNode, Node, Numeric, Unknown, bottom_up, held_by
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
 from cwplang.model.utility import Curve, Judged
@@ -20,7 +20,7 @@ from cwplang.model.variable import Role, Variable
 class Decision(NamedTuple):
     name: str
     payoff: Quantity
-    """In money. With chances or unknowns it has no tables: only `formula` is used."""
+    """In money. With chances, unknowns or picks it has no tables: only `formula` is used."""
     utility: Quantity
     """What queries compare. It is the payoff until a query that compares decisions applies a curve."""
     formula: Numeric
@@ -30,6 +30,8 @@ class Decision(NamedTuple):
     """For a strategy made by `pick`, what it does in each case."""
     seen: frozenset[int] = frozenset()
     """The variables that its later choices see."""
+    tree: str | None = None
+    """If it has later choices: the name of the decision, of which it is one strategy or else the whole."""
 
 
 class Update(NamedTuple):
@@ -74,8 +76,8 @@ class Model:
 
     @cached_property
     def has_parametric_decisions(self) -> bool:
-        """Whether the payoffs hold chances or unknowns."""
-        return any(held_by(decision.formula) & PARAMETRIC for decision in self.decisions)
+        """Whether the payoffs hold chances, unknowns or picks, and so must be searched."""
+        return any(held_by(decision.formula) & (PARAMETRIC | PICKS) for decision in self.decisions)
 
     @property
     def has_recipe(self) -> bool:

@@ -42,8 +42,25 @@ class Reconcile(NamedTuple):
     utility: Judged | None = None
 
 
+class LaterChoice(NamedTuple):
+    """One occasion of a pick, as a model whose decisions are its options: each is their `tree`, or else their name."""
+
+    pick: str
+    seen: dict[str, str]
+    text: str
+    """What the pick itself sees."""
+    options: tuple[str, ...]
+    model: Model
+    given: Condition
+    after: tuple[tuple[int | None, str], ...]
+    """Each way to reach it: the position of an earlier choice and the option taken there, or None and a decision."""
+
+
 class Rank(NamedTuple):
     given: Condition = Condition()
+    lists_all: bool = False
+    later: Callable[[], list[LaterChoice]] | None = None
+    """If there are picks. It raises Problem."""
 
 
 class Bounds(NamedTuple):

@@ -43,7 +43,7 @@ def answer(engine: Engine, model: Model, request: Ask) -> AskResult:
             lower, upper = whole.ends
             left = sum((high - low for low, high in best_in.values()), ZERO) / (upper - lower)
             decisions = {model.decisions[at].name: interval(*part) for at, part in best_in.items()}
-            questions.append(Question(term.text, real(lower), real(upper), real(left), decisions, is_proved))
+            questions.append(Question(term.text, real(lower), real(upper), round(real(left), 12), decisions, is_proved))
         elif whole.is_compromise:
             pinned.append(term.text)
     return AskResult(

@@ -48,7 +48,8 @@ class BoundsResult(Result):
 
 
 def answer(engine: Engine, model: Model, request: Bounds) -> BoundsResult:
-    ranges, judges = solver_for(engine, model).ranges(*request), cache(_judges)
+    searches = any(each.formula is not None for each in request.terms)
+    ranges, judges = solver_for(engine, model, searches=searches).ranges(*request), cache(_judges)
     return BoundsResult(
         bounds=tuple(_bounds(asked, found, _silent(asked, judges)) for asked, found in zip(request.terms, ranges)),
         at=None if request.level is None else real(request.level),

@@ -1,19 +1,27 @@
 """`rank`: how close each decision is to being the best."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
 from cwplang.engine.groups import Engine
 from cwplang.model.model import Model
-from cwplang.model.plan import Rank
+from cwplang.model.network import Searched
+from cwplang.model.nodes import PARAMETRIC, PICKS, held_by
+from cwplang.model.plan import Choose, Rank
+from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
+from cwplang.queries.choices import Choice, choices
 from cwplang.queries.drawable import Drawable, simplex_of
-from cwplang.queries.result import Interval, bracketed, real
+from cwplang.queries.result import Interval, bracketed, interval, real
 from cwplang.solvers import solver_for
-from cwplang.solvers.interface import Order, Standing
+from cwplang.solvers.interface import Order, Standing, Unverified
+
+MOST_STRATEGIES = 200
+"""With more in all, a decision has one row."""
+_MOST_PRICED = 12
 
 
 class Status(StrEnum):
@@ -37,6 +45,10 @@ class Ranked(NamedTuple):
     """For an undecided one, what is proved about its distance. It has no upper end if it was never seen to be best."""
     reconciled: float | None = None
     """Under sure loss, its distance in the reconciled model."""
+    decision: str = ""
+    """Its name or, for a strategy, that of its decision."""
+    expected: Interval | None = None
+    """The range of its expected payoff, in money. Only the first few rows have it."""
 
     @property
     def standing(self) -> float | None:
@@ -50,6 +62,8 @@ class RankResult(Drawable):
     given: str | None
     incoherence: float
     decisions: tuple[Ranked, ...]
+    lists_all: bool = False
+    choices: tuple[Choice, ...] = ()
     is_joint: bool = False
     """Whether a judged utility was stretched along with the probabilities."""
     in_shares: bool = False
@@ -60,20 +74,64 @@ class RankResult(Drawable):
         return [each.name for each in self.decisions if each.rank == 1]
 
 
-def answer(engine: Engine, model: Model, request: Rank, *, with_confidence: bool = True) -> RankResult:
-    found = solver_for(engine, model).standings(request.given, with_confidence=with_confidence)
-    placed = places([each.order for each in found.decisions])
+def answer(engine: Engine, model: Model, request: Rank, *, in_full: bool = True) -> RankResult:
+    """Unless `in_full`, it has no confidences, expected payoffs or later choices."""
+    found = solver_for(engine, model).standings(request.given, with_confidence=in_full)
+    rows = list(range(len(model.decisions)))
+    if not request.lists_all and in_full and len(rows) > MOST_STRATEGIES:
+        rows = _closest_of_each(model, found.decisions)
+    placed = {rows[at]: place for at, place in places([found.decisions[each].order for each in rows]).items()}
+    payoffs = _expected_payoffs(engine, model, request, _worth_pricing(model, placed, request)) if in_full else {}
     is_joint = isinstance(model.utility, Judged)
     return RankResult(
         given=request.given.text or None,
         incoherence=real(found.incoherence),
-        decisions=tuple(_ranked(model, index, found.decisions[index], place) for index, place in placed.items()),
+        decisions=tuple(
+            _ranked(
+                model, at, found.decisions[at] if in_full else found.decisions[at]._replace(strategy=None), place
+            )._replace(expected=payoffs.get(at))
+            for at, place in placed.items()
+        ),
+        lists_all=request.lists_all,
+        choices=choices(engine, request.later()) if request.later and in_full else (),
         is_joint=is_joint,
         in_shares=model.levels_are_shares,
         contradictions=found.contradictions,
         # With a judged utility, where a decision is best depends on more than the probabilities.
         _simplex=None if is_joint else simplex_of(model, request.given),
     )
+
+
+def _closest_of_each(model: Model, standings: Sequence[Standing]) -> list[int]:
+    """Each decision, or a closest of its strategies."""
+    closest: dict[str, int] = {}
+    for at in sorted(
+        range(len(standings)), key=lambda at: (not standings[at].order, standings[at].order, not standings[at].bracket)
+    ):
+        closest.setdefault(model.decisions[at].tree or model.decisions[at].name, at)
+    return sorted(closest.values())
+
+
+def _worth_pricing(model: Model, order: Iterable[int], request: Rank) -> list[int]:
+    """The first few rows that the text shows, but for whole trees."""
+    first: dict[str, int] = {}
+    for at in order:
+        decision = model.decisions[at]
+        first.setdefault((not request.lists_all and decision.tree) or decision.name, at)
+    return [at for at in list(first.values())[:_MOST_PRICED] if not held_by(model.decisions[at].formula) & PICKS]
+
+
+def _expected_payoffs(engine: Engine, model: Model, request: Rank, rows: Sequence[int]) -> dict[int, Interval]:
+    """In money, at the least level. They are left out if they can't be had quickly."""
+    decisions = tuple(model.decisions[at]._replace(utility=model.decisions[at].payoff) for at in rows)
+    searched = Searched(tuple(each.formula for each in decisions), model.searched.given) if model.searched else None
+    is_linear = not searched or not any(held_by(each) & PARAMETRIC for each in (*searched.utilities, searched.given))
+    in_money = replace(model, decisions=decisions, utility=None, searched=None if is_linear else searched)
+    try:
+        found = solver_for(engine, in_money, share=0.2).choices(Choose((), ZERO, request.given, None)) if rows else None
+    except Unverified:
+        return {}
+    return {at: interval(*ends) for at, ends in zip(rows, found.expectations)} if found and found.is_proved else {}
 
 
 def places(orders: Sequence[Order | None]) -> dict[int, int | None]:
@@ -86,19 +144,27 @@ def places(orders: Sequence[Order | None]) -> dict[int, int | None]:
 
 
 def _ranked(model: Model, index: int, standing: Standing, place: int | None) -> Ranked:
-    order, distance, reconciled, confidence, mixture, bracket, is_alone = standing
+    order, distance, reconciled, confidence, mixture, bracket, is_alone, strategy = standing
+    decision = model.decisions[index]
     if order:
-        status = Status.QUALIFIED if order[0] else Status.PREFERRED if confidence or is_alone else Status.PREFERABLE
+        status = (
+            Status.QUALIFIED
+            if order[0]
+            else Status.PREFERRED
+            if confidence or (is_alone and not strategy)
+            else Status.PREFERABLE
+        )
     else:
         status = Status.UNDECIDED if bracket else Status.DOMINATED
     return Ranked(
-        name=model.decisions[index].name,
+        name=f"{decision.name}[{', '.join(strategy.picks)}]" if strategy else decision.name,
+        decision=decision.tree or decision.name,
         distance=None if distance is None else real(distance),
         rank=place,
         status=status,
         confidence=real(confidence) if confidence else None,
         mixture=None if mixture is None else {model.decisions[k].name: real(each) for k, each in mixture.items()},
-        rules=model.decisions[index].rules,
+        rules=strategy.rules if strategy else decision.rules,
         range=bracket and bracketed(*bracket),
         reconciled=None if reconciled is None else real(reconciled),
     )

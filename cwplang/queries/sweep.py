@@ -55,7 +55,7 @@ def answer(engine: Engine, model: Model, request: Sweep) -> SweepResult:
         assert isinstance(step.request, Rank)
         with engine.control.one_of(prod(map(len, request.values.values()))):
             own = Engine(engine.control)
-            ranking = rank.answer(own, step.model, step.request, with_confidence=False)
+            ranking = rank.answer(own, step.model, step.request, in_full=False)
             impossible = impossible or impossible_conditions(own, step)
         by_name, given = {each.name: each for each in ranking.decisions}, step.request.given.text
         distances = {decision.name: by_name[decision.name].distance for decision in step.model.decisions}

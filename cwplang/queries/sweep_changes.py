@@ -55,7 +55,7 @@ def changes_along(engine: Engine, model: Model, request: Sweep, cells: Sequence[
             # A decision that is named after the number would be another at every value.
             if len(step.model.decisions) == len(declared) and {each.name for each in step.model.decisions} != declared:
                 return Trial(value, ())
-            return trial_of(value, rank.answer(own, step.model, step.request, with_confidence=False))
+            return trial_of(value, rank.answer(own, step.model, step.request, in_full=False))
         except (Problem, Unverified):
             return Trial(value, ())
 

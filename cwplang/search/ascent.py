@@ -12,6 +12,7 @@ from cwplang.search.relaxation import Relaxation, tightened
 _MOST_STEPS = 100
 _STEPS_WHEN_SPENT = 12
 _REACHES = 0.02, 0.15, 1.0
+_MOST_AMPLIFIED = 100
 _GAIN = 1e-10
 """A step that promises less than this share of the value is not taken."""
 _NOISE = 1e-11
@@ -22,6 +23,8 @@ class Ascent:
     def __init__(self, goal: Goal, region: Region, budget: Budget) -> None:
         self._goal, self._region, self._budget = goal, region, budget
         self._width = region.high - region.low
+        self._largest = 0.0
+        """Of the numbers in the last evaluation."""
         needs_program = bool(region.links) or goal.formula_count > 1
         self._relaxation = (
             Relaxation(region, goal.formula_count, budget) if needs_program and self._width.any() else None
@@ -78,6 +81,7 @@ class Ascent:
     def _tangents(self, point: Floats) -> tuple[Floats, Floats]:
         goal = self._goal
         values, slots = goal.evaluate(point[:, None], self._budget)
+        self._largest = float(np.abs(slots[np.isfinite(slots)]).max())
         by_slot = goal.sensitivities(slots, np.eye(goal.formula_count), self._budget)
         return values[:, 0], points.gradient(goal.circuit, by_slot, len(point)).T
 
@@ -92,4 +96,5 @@ class Ascent:
         return self._region.best_corner(slopes[0], low, high)[0], np.eye(len(values))[0]
 
     def _noise(self, slopes: Floats, point: Floats) -> float:
-        return _NOISE * float(np.minimum(np.abs(slopes), 1e30) @ np.abs(point))
+        """At the foot of a root the slopes are no guide, but the size of the numbers still is."""
+        return _NOISE * min(float(np.abs(slopes) @ np.abs(point)), _MOST_AMPLIFIED * self._largest)

@@ -17,6 +17,7 @@ _MOST_NUMBERS = 8_000_000
 """In the affine forms of one box."""
 _BATCH_NUMBERS = 6_000_000
 _LARGEST_BATCH = 256
+_VANISHING = 1e-60
 
 
 class Bounds(NamedTuple):
@@ -79,7 +80,8 @@ class Bounder:
             )
         if not goal.has_divisor:
             return found._replace(excess=excess, ceiling=target + excess)
-        # Where the divisor is 0 throughout, the goal has no value.
+        # Where the divisor is 0 throughout, the goal has no value. No box that reaches such a place has a bound of its own.
+        divisor = divisor[0], np.where((divisor[0] <= 0) & (divisor[1] < _VANISHING), 0.0, divisor[1])
         above = np.where(divisor[1] > 0, excess / np.where(excess > 0, divisor[0], divisor[1]), -np.inf)
         return found._replace(excess=np.where(divisor[1] > 0, excess, -np.inf), ceiling=target + above)
 
@@ -123,6 +125,10 @@ class Bounder:
         for box, point in solved.items():
             corners[:, box] = np.nan if point is None else point
         excess = np.minimum(value + gain, alone.min(axis=0))
+        # A pole that the links keep clear of may still lie in a box, which then has no bound.
+        for box in boxes[is_open & (excess == np.inf)] if region.links and self._relaxation else ():
+            assert self._relaxation
+            excess[box] = -np.inf if self._relaxation.is_empty(low[:, box], high[:, box]) else np.inf
         return Bounds(excess, excess, corners, net, value + gain, weights)
 
     def _gain(self, slopes: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:

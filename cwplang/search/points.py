@@ -72,4 +72,4 @@ def _slopes(layer: Layer, slots: Floats) -> Floats:
         return np.heaviside(operands - operands[:, ::-1], 0.5).astype(float)
     curve = CURVES[layer.kind]
     slope = curve.slope(np.maximum(operands[:, 0], curve.least_operand), *layer.numbers.swapaxes(0, 1))
-    return np.clip(slope, -_STEEPEST, _STEEPEST)[:, None]
+    return np.where(operands < curve.least_operand, 0.0, np.clip(slope, -_STEEPEST, _STEEPEST)[:, None])

@@ -18,7 +18,8 @@ from cwplang.search.region import Links, Region
 _PENALTY = 1e6
 """For breaking a link. A box that holds no setting then gets a very low bound, where it would have had none."""
 _BROKEN = 1e-10
-"""A point that misses a link by this share of its range is not in the region."""
+"""A point that misses a link by this share of its terms is not in the region."""
+_DUST = 1e-14
 _MOST_TIGHTENED = 200
 
 _NO_LINKS = Links(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0), np.empty(0, bool))
@@ -101,6 +102,12 @@ class Relaxation:
         blended = weights @ slopes + np.bincount(links.columns, pull, len(low))
         return Blend(value, blended, weights, self._point(guess[0], low, high))
 
+    def is_empty(self, low: Floats, high: Floats) -> bool:
+        """Whether it is proved that no point of a box meets the links."""
+        blend = self.solve(np.ones(self._count), np.zeros((self._count, len(low))), (low + high) / 2, low, high)
+        net = self._region.best_corner(blend.slopes, low, high)[1]
+        return bool(blend.value + self._region.greatest_gain(blend.slopes, net, low, high) < 0)
+
     def _guess(self, lower: Floats, upper: Floats, ceilings: Floats) -> tuple[Floats, Floats] | None:
         for slot in range(self._count):
             self._glop.set_row(slot, self._lines[slot])
@@ -113,10 +120,12 @@ class Relaxation:
 
     def _point(self, solution: Floats, low: Floats, high: Floats) -> Floats | None:
         point, links = low.copy(), self._links
-        point[self._free] += solution[: self._least] * self._units[self._free]
+        steps = solution[: self._least]
+        point[self._free] += np.where(steps > _DUST * steps.max(initial=0), steps, 0) * self._units[self._free]
         point = np.clip(point, low, high)
-        excess = (links.times(point) - links.least) / self._link_scales
-        is_inside = (excess > -_BROKEN).all() and (excess[self._equalities] < _BROKEN).all()
+        sizes = np.bincount(links.rows, np.abs(links.entries * point[links.columns]), len(links.least))
+        excess, allowed = links.times(point) - links.least, _BROKEN * (sizes + np.abs(links.least))
+        is_inside = (excess >= -allowed).all() and (excess <= allowed)[self._equalities].all()
         sums = all((np.abs(point[table].sum(axis=1) - 1) < _BROKEN).all() for table in self._tables)
         return point if is_inside and sums else None
 

@@ -16,6 +16,7 @@ from cwplang.semantics.context import Context
 from cwplang.semantics.lowering import carnap, independence
 from cwplang.semantics.lowering.snapshot import snapshot
 from cwplang.semantics.questions import asking
+from cwplang.semantics.questions.later import later_choices
 
 
 def conclude(context: Context, *, is_whole: bool) -> None:
@@ -38,7 +39,9 @@ def _ask_by_default(context: Context) -> None:
     if model.decisions:
         asking.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
         model = asking.comparing(context, model, TRUE, model.decisions[0].origin.span, may_stay_judged=True)
-        context.agenda.steps.append(plan.Step(plan.Rank(), model, None, compares_decisions=True))
+        context.agenda.steps.append(
+            plan.Step(plan.Rank(later=later_choices(context, model, TRUE)), model, None, compares_decisions=True)
+        )
 
 
 def _check_overrides(context: Context) -> None:

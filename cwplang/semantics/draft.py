@@ -10,7 +10,7 @@ from cwplang.model.beliefs import Settling
 from cwplang.model.bound import Bound, Condition, Side, Stakes
 from cwplang.model.model import Captions
 from cwplang.model.network import Chance, Requirement
-from cwplang.model.nodes import Numeric
+from cwplang.model.nodes import Numeric, Pick
 from cwplang.model.origin import Origin
 from cwplang.model.possibility import Assumption
 from cwplang.model.real import Real
@@ -48,13 +48,15 @@ class Judgment(NamedTuple):
 
 
 class Alternative(NamedTuple):
-    """A decision, or one strategy of a decision that has later choices."""
+    """A decision, or one strategy of a decision that has later choices, or such a decision whole."""
 
     name: str
     payoff: Numeric
     origin: Origin
     rules: tuple[str, ...] = ()
     seen: frozenset[int] = frozenset()
+    tree: str | None = None
+    """The name of that decision."""
 
 
 class Case(NamedTuple):
@@ -92,6 +94,10 @@ class Draft:
     assumptions: list[Assumption] = field(default_factory=list)
     judgments: list[Judgment] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
+    trees: list[Alternative] = field(default_factory=list)
+    """The decisions that have later choices, whole."""
+    holders: dict[Pick, str] = field(default_factory=dict)
+    """The `let` or decision in which each pick was written."""
     chances: dict[int, Chance] = field(default_factory=dict)
     requirements: list[Requirement] = field(default_factory=list)
     experts: dict[str, fmpq | None] = field(default_factory=dict)

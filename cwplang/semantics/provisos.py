@@ -1,11 +1,13 @@
 """Makes sure that a value is defined where it is used. `1 / n` is an error only if n can be 0 where its value matters."""
 
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from cwplang.diagnostics import Code, Diagnostic, Note, Problem
-from cwplang.graph import lower
+from cwplang.graph import build, lower
+from cwplang.graph.stages import tree_of
 from cwplang.model.network import Requirement
-from cwplang.model.nodes import FALSE, PARAMETRIC
+from cwplang.model.nodes import FALSE, PARAMETRIC, EventNode, Node, Numeric
 from cwplang.model.table import Event
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Context
@@ -38,12 +40,24 @@ def _possible_parts(context: Context, gap: Gap) -> Iterator[Event | Requirement]
     """Under each strategy, the gap if a possible state falls in it, or what the settings must meet for none to."""
     if gap.event is FALSE:
         return
-    for event in dict.fromkeys(each.value for each in strategies(gap.event, gap.span, context.inputs.checkpoint)):
+    for event in dict.fromkeys(_under_each_strategy(context, gap)):
         for part in avoiding(event, _failure(context, gap)) if event.holds & PARAMETRIC else [event]:
             if isinstance(part, Requirement):
                 yield part
             elif context.possibility.meets(lowered := lower.event(part)):
                 yield lowered
+
+
+def _under_each_strategy(context: Context, gap: Gap) -> Iterator[EventNode]:
+    """With one pick after another, the ends of the tree will do."""
+    if gap.event.has_picks and (tree := tree_of(build.indicator(gap.event))):
+        ends = (option for fork in tree.every_fork() for option in fork.options if not option.forks)
+        return (build.all_of((end.within, _as_event(end.fixed))) for end in ends)
+    return (each.value for each in strategies(gap.event, gap.span, context.inputs.checkpoint))
+
+
+def _as_event(indicator: Numeric) -> EventNode:
+    return cast(EventNode, indicator.operands[0]) if isinstance(indicator, Node) else build.truth(bool(indicator))
 
 
 def _problem(context: Context, gap: Gap, event: Event) -> Problem:

@@ -25,7 +25,7 @@ _AVOIDED_BY = {
 def avoiding(gap: EventNode, failure: Diagnostic, within: EventNode = TRUE) -> Iterator[Requirement | EventNode]:
     """What keeps every state and setting out of an event: requirements, and events without unknowns that can't be possible.
 
-    What the unknowns' limits plainly ensure is left out. Of two comparisons that must both hold, the first is ruled out.
+    What the unknowns' limits plainly ensure is left out. Of two comparisons that might both hold, the first is ruled out.
     """
     is_negated = isinstance(gap, nodes.Not)
     inner = gap.operands[0] if is_negated else gap
@@ -40,8 +40,9 @@ def avoiding(gap: EventNode, failure: Diagnostic, within: EventNode = TRUE) -> I
         for each in operands:
             yield from avoiding(each, failure, within)
     elif isinstance(gap, nodes.And) and gap.holds & UNKNOWNS:
-        first = next(each for each in operands if each.holds & UNKNOWNS)
-        yield from avoiding(first, failure, build.all_of([within, *(e for e in operands if not e.holds & UNKNOWNS)]))
+        within = build.all_of([within, *(each for each in operands if not each.holds & UNKNOWNS)])
+        ways = [list(avoiding(each, failure, within)) for each in operands if each.holds & UNKNOWNS]
+        yield from ways[0] if all(ways) else ()
     else:
         yield build.all_of((within, gap))
 

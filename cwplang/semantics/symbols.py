@@ -110,7 +110,7 @@ class SymbolTable:
                 # The compiler reports a file that can't be read.
                 with suppress(Problem):
                     self._include(self._loader.model(file.path, file.span), file.span, scope)
-            case tree.Query(_, "choose", criteria, clauses):
+            case tree.Query(_, "choose" | "rank", criteria, clauses):
                 self._read([*(each for each in criteria if not isinstance(each, tree.Name)), *clauses], scope)
             case tree.Weighting(_, _, parameters, points):
                 self._read([*parameters, points], scope)

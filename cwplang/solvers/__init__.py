@@ -6,11 +6,11 @@ from cwplang.solvers.interface import Solver
 from cwplang.solvers.linear.solver import LinearSolver
 
 
-def solver_for(engine: Engine, model: Model) -> Solver:
-    """The solver that can answer about a model."""
+def solver_for(engine: Engine, model: Model, *, searches: bool = False, share: float = 1.0) -> Solver:
+    """The solver that can answer about a model, or one that `searches` in any case. It has a share of a query's budget."""
     linear = LinearSolver(engine, model)
-    if not model.searched and not model.has_recipe:
+    if not (searches or model.searched or model.has_recipe):
         return linear
     from cwplang.solvers.settings.solver import SettingsSolver
 
-    return SettingsSolver(engine, model, linear)
+    return SettingsSolver(engine, model, linear, share)

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 from flint import fmpq
 
 from cwplang.engine.verdict import Contradiction
+from cwplang.graph.stages import Strategy
 from cwplang.lp.constraints import Unverified as Unverified
 from cwplang.model import plan
 from cwplang.model.bound import Bound, Condition
@@ -54,6 +55,8 @@ class Standing(NamedTuple):
     """If a search did not settle its distance: the least that was proved, and the least that was reached."""
     is_alone: bool = False
     """Over settings: whether it alone is proved to be at distance 0."""
+    strategy: Strategy | None = None
+    """For a tree whose strategies are not listed: a closest one."""
 
 
 class Standings(NamedTuple):

@@ -19,7 +19,7 @@ def describe(result: InferResult) -> Answer:
 def _over_settings(result: InferResult) -> Answer:
     claim = result.judgment
     blocks: list[Block] = [aside(LEVEL)] if result.holds_to != 1 else []
-    if result.holds_to == 1:
+    if result.holds_to == 1 and result.broken_at is None:
         headline = f"{claim} holds at every setting within the limits, whatever your judgments."
     elif result.holds_to:
         headline = f"{claim} holds at every setting that you allow, and up to level {loss(result.holds_to)}."

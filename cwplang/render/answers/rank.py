@@ -1,6 +1,7 @@
 """`rank`, in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from math import inf
 
@@ -8,8 +9,10 @@ from cwplang.diagnostics import listed, plural
 from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.queries.result import Interval
 from cwplang.render.answers.caveats import CONFIDENCE, basis, each_case, lookalikes, share_of_the_way, unproved
-from cwplang.render.numbers import apart, loss, number
-from cwplang.render.prose import Answer, Bar, Block, Cell, Paragraph, aside, sentence, table
+from cwplang.render.answers.plans import plan
+from cwplang.render.numbers import apart, between, loss, number
+from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, sentence, table
+from cwplang.render.units import counted_in
 
 _MEANINGS = {
     Status.PREFERRED: "preferred: best under every {} that you allow.",
@@ -40,41 +43,66 @@ MOST_SPELT_OUT = 5
 
 
 def describe(result: RankResult) -> Answer:
+    whole, result = result, by_decision(result)
     placed = [each for each in result.decisions if each.standing is not None]
     shown = apart((each.standing or 0 for each in placed), loss)
     stated = apart((each.distance for each in placed if each.distance is not None), loss)
-    longest = max((each.standing or 0 for each in placed), default=0)
-    rows: list[list[Cell]] = [
+    undecided = [each for each in result.decisions if each.status is Status.UNDECIDED]
+    dominated = [each for each in result.decisions if each.status is Status.DOMINATED]
+    named = worth_naming(dominated)
+    rows: Rows = (
         [
-            str(each.rank),
+            str(each.rank or ("?" if each.range else "-")),
             each.name,
+            between(*each.expected) if each.expected else "",
             distance_text(None, each.range) if each.distance is None else stated[each.distance],
             "" if each.reconciled is None else shown[each.reconciled],
             each.status,
-            Bar(each.standing / longest) if each.standing else "",
         ]
-        for each in placed
-    ]
-    undecided = [each for each in result.decisions if each.status is Status.UNDECIDED]
-    rows += [["?", each.name, distance_text(None, each.range), "", each.status, ""] for each in undecided]
-    dominated = [each for each in result.decisions if each.status is Status.DOMINATED]
-    named = worth_naming(dominated)
-    rows += [["-", each.name, "-", "", each.status, ""] for each in named]
-    blocks = table(["#", "decision", "distance", "reconciled", "status", ""], rows)
+        for each in (*placed, *undecided, *named)
+    )
+    blocks = table(
+        ["#", "decision", counted_in(result.unit, "expected payoff"), "distance", "reconciled", "status"], rows
+    )
 
-    blocks += [block for each in placed[:MOST_SPELT_OUT] for block in strategy(each.name, each.rules)]
+    plans = [[] if result.lists_all else plan(whole.choices, each.decision) for each in placed[:MOST_SPELT_OUT]]
+    blocks += [block for each, own in zip(placed, plans) for block in own or strategy(each.name, each.rules)]
     blocks += [Paragraph(never_best(each.name, each.mixture, over_settings=result.over_settings)) for each in named]
     if folded := len(dominated) - len(named):
         noun = ("other strategy", "other strategies") if dominated[-1].rules else ("other decision", "")
         blocks.append(Paragraph(f"{plural(folded, *noun)} {'is' if folded == 1 else 'are'} dominated: never best."))
     if undecided:
         blocks.append(unproved("Each undecided distance lies in the range shown, whose upper end was reached."))
-    headline = _headline(result, shown) if placed else "The search ended before it could rank any decision."
+    elif any(each.ranges for each in whole.choices):
+        blocks.append(unproved("A later choice that is marked open may be settled."))
+    headline = _headline(result) if placed else "The search ended before it could rank any decision."
+    if len(result.best) == 1 and len(whole.best) == 1:
+        headline += spelt_out(placed[0].rules)
     runner_up = next((each for each in placed if each.standing), None)
     if result.in_shares and runner_up and not undecided and len(result.best) == 1:
         headline += f" {runner_up.name} wins if every input goes {share_of_the_way(runner_up.standing or 0)}."
-    headline += spelt_out(placed[0].rules) if len(result.best) == 1 else ""
     return Answer(sentence(result.given, headline), blocks + _legend(result, placed, shown))
+
+
+def by_decision(result: RankResult) -> RankResult:
+    """With one row for each decision, that of its closest strategy, unless `rank all` was asked."""
+    closest: dict[str, Ranked] = {}
+    for each in () if result.lists_all else result.decisions:
+        closest.setdefault(each.decision, each)
+    if result.lists_all or all(each.name == name for name, each in closest.items()):
+        return result
+    ranks = [each.rank for each in closest.values()]
+    contenders = [
+        e for e in closest.values() if e.standing == 0 or (e.standing is None and e.range and not e.range.lower)
+    ]
+    rows = []
+    for name, each in closest.items():
+        is_alone = contenders == [each] and each.standing == 0 and not result.is_joint
+        row = each._replace(name=name, rank=each.rank and ranks.index(each.rank) + 1)
+        # What beats one strategy may not beat another.
+        row = row._replace(rules=(), mixture=None) if each.status is Status.DOMINATED and each.name != name else row
+        rows.append(row._replace(status=Status.PREFERRED) if is_alone else row)
+    return replace(result, decisions=tuple(rows))
 
 
 def worth_naming(dominated: Sequence[Ranked]) -> list[Ranked]:
@@ -104,7 +132,7 @@ def never_best(name: str, mixture: dict[str, float] | None, *, over_settings: bo
     if over_settings:
         return f"{name} is never best, at any setting within the limits."
     if not mixture:
-        return f"{name} is never best, whatever the probabilities and the utility."
+        return f"{name} is never best, whatever your judgments."
     parts = [f"{number(weight, 3)} {other}" for other, weight in sorted(mixture.items(), key=lambda item: -item[1])]
     mix = (
         next(iter(mixture))
@@ -114,7 +142,7 @@ def never_best(name: str, mixture: dict[str, float] | None, *, over_settings: bo
     return f"{name} is never best: {mix} does better, whatever the probabilities."
 
 
-def _headline(result: RankResult, shown: dict[float, str]) -> str:
+def _headline(result: RankResult) -> str:
     first, best = result.decisions[0], result.best
     if len(result.decisions) == 1:
         return f"{first.name} is the only decision."
@@ -123,10 +151,9 @@ def _headline(result: RankResult, shown: dict[float, str]) -> str:
     allow = "your judgments allow" if is_own else f"{basis(result)} allows"
     if preferred:
         verb = "is" if len(preferred) == 1 else "tie, and are"
-        names, confidence = listed(each.name for each in preferred), min(each.confidence or 0 for each in preferred)
+        names = listed(each.name for each in preferred)
         allowed = "you allow" if is_own else allow
-        firmly = f", with confidence {number(confidence)}" if confidence else ""
-        return f"{names} {verb} best under every {each_case(result)} that {allowed}{firmly}."
+        return f"{names} {verb} best under every {each_case(result)} that {allowed}."
     if not first.standing:
         able = [each.name for each in result.decisions if each.standing == 0]
         if len(able) == 1:
@@ -137,16 +164,18 @@ def _headline(result: RankResult, shown: dict[float, str]) -> str:
             else ""
         )
         return f"{listed(able, 'or')}: {allow} {'either' if len(able) == 2 else 'any of them'}.{closest}"
-    verb = "comes" if len(best) == 1 else "come"
-    return f"{listed(best)} {verb} closest, at {shown[first.standing]}: no decision is best unless a judgment gives."
+    verb = "needs" if len(best) == 1 else "need"
+    return f"No decision is best unless a judgment gives way, and {listed(best)} {verb} the least of that."
 
 
 def _legend(result: RankResult, placed: list[Ranked], shown: dict[float, str]) -> list[Block]:
     statuses = {each.status for each in placed}
     meanings = _MEANINGS | ({Status.QUALIFIED: _IN_SHARES} if result.in_shares else {})
     notes = [meaning.format(each_case(result)) for status, meaning in meanings.items() if status in statuses]
-    if any(each.confidence for each in placed):
-        notes.insert(1, CONFIDENCE)
+    if confidences := [each.confidence for each in placed if each.confidence]:
+        notes.insert(1, f"That follows with confidence {number(min(confidences))}. {CONFIDENCE}")
+    if sum(each.standing == 0 for each in placed) > 1:
+        notes.insert(1, "`recommend` chooses among them, and `ask` says which number would settle it.")
     if any(each.reconciled is not None for each in placed):
         notes.insert(0, _RECONCILED)
     parted = [(a.standing or 0, b.standing or 0) for a, b in pairwise(placed) if a.rank != b.rank]

@@ -14,13 +14,14 @@ from cwplang.render.figures import (
     sweeps,
     thresholds,
     tornado,
+    tree,
 )
 from cwplang.render.figures.sheet import Sheet
 
 KINDS: dict[str, dict[str, Callable[[Any], Sheet | None]]] = {
     "check": {"utility": experts.utility},
     "reconcile": {"utility": experts.utility, "intervals": intervals.reconcile, "simplex": simplex.reconcile},
-    "rank": {"distances": ranking.rank, "simplex": simplex.rank},
+    "rank": {"distances": ranking.rank, "plan": tree.rank, "simplex": simplex.rank},
     "bounds": {"intervals": intervals.bounds},
     "mbr": {"curve": risk.mbr},
     "posterior": {"intervals": intervals.posterior},

@@ -8,17 +8,18 @@ from flint import fmpq
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Span, closest, listed
-from cwplang.graph import build, lower
+from cwplang.graph import lower
+from cwplang.graph.stages import Shape
 from cwplang.model import real
 from cwplang.model.beliefs import Settling
 from cwplang.model.bound import Stakes
 from cwplang.model.names import spelled
-from cwplang.model.nodes import PARAMETRIC, Numeric, held_by
+from cwplang.model.nodes import PARAMETRIC, PICKS, Node, Numeric, held_by
 from cwplang.model.rational import write_exactly
 from cwplang.model.real import Real
 from cwplang.model.utility import Judged, Points
 from cwplang.model.variable import TRUTH_VALUES, Role, Variable
-from cwplang.semantics import provisos, strategies, utilities
+from cwplang.semantics import provisos, trees, utilities
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative
 from cwplang.semantics.expressions import linear
@@ -80,6 +81,7 @@ def let(context: Context, node: tree.Let) -> None:
     if linear.is_term(operand.value):
         advice = "name what is inside the P(...) or E(...) instead"
         raise wrong_kind(operand, "a number, list, event or quantity", advice)
+    _note_picks(context, name, operand.value)
     still_open = provisos.still_open(context, operand.provisos)
     definition = Definition(operand.value, node.name.span, "", still_open, operand.listing)
     if names.is_in_block:
@@ -115,32 +117,35 @@ def _let_in_block(reader: Reader, node: tree.Let, name: str, definition: Definit
 def decision(context: Context, node: tree.Decision) -> None:
     reader = Checker(context)
     name, payoff = reader.word(node.name), as_payoff(context, reader.operand(node.payoff))
-    root = build.as_node(payoff.value)
-    found = strategies.strategies(root, payoff.span, context.inputs.checkpoint)
+    origin = context.origin(node.name.span)
+    found = trees.alternatives(context, name, payoff.value, origin._replace(span=payoff.span))
     require_few_decisions(len(context.draft.alternatives) + len(found), node.span)
     reader.require(payoff)
-    if not root.has_picks:
-        declare_decision(context, name, payoff.value, node.name.span)
-        return
-    context.names.define(name, Definition(root, node.name.span))
-    seen = strategies.variables_seen(root)
-    for picks, rules, value in found:
-        declare_decision(context, f"{name}[{', '.join(picks)}]", value, node.name.span, rules, seen)
+    if held_by(payoff.value) & PICKS:
+        context.names.define(name, Definition(payoff.value, node.name.span))
+        context.draft.trees.append(Alternative(name, payoff.value, origin))
+        _note_picks(context, name, payoff.value)
+    for each in found:
+        _add(context, each._replace(origin=origin))
 
 
-def declare_decision(
-    context: Context,
-    name: str,
-    payoff: Numeric,
-    span: Span,
-    rules: tuple[str, ...] = (),
-    seen: frozenset[int] = frozenset(),
-) -> None:
+def declare_decision(context: Context, name: str, payoff: Numeric, span: Span) -> None:
+    _add(context, Alternative(name, payoff, context.origin(span)))
+
+
+def _add(context: Context, alternative: Alternative) -> None:
+    name, payoff, span = alternative.name, alternative.payoff, alternative.origin.span
     require_few_decisions(len(context.draft.alternatives) + 1, span)
-    if isinstance(utility := context.draft.utility, Judged | Points) and not held_by(payoff) & PARAMETRIC:
+    if isinstance(utility := context.draft.utility, Judged | Points) and not held_by(payoff) & (PARAMETRIC | PICKS):
         utilities.require_covered(utility, context.possibility.extremes(lower.quantity(payoff)) or (), span)
-    context.names.define(name, Definition(Payoff(name, payoff), span))
-    context.draft.alternatives.append(Alternative(name, payoff, context.origin(span), rules, seen))
+    if not held_by(payoff) & PICKS:
+        context.names.define(name, Definition(Payoff(name, payoff), span))
+    context.draft.alternatives.append(alternative)
+
+
+def _note_picks(context: Context, name: str, value: object) -> None:
+    for pick in Shape(value).picks if isinstance(value, Node) and value.has_picks else ():
+        context.draft.holders.setdefault(pick, name)
 
 
 def setting(context: Context, node: tree.Setting) -> None:

@@ -7,7 +7,7 @@ from flint import fmpq
 from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
 from cwplang.graph import build
 from cwplang.model.names import spelled
-from cwplang.model.nodes import TRUE, EventNode, Numeric, QuantityNode, Truth
+from cwplang.model.nodes import TRUE, UNKNOWNS, EventNode, Numeric, QuantityNode, Truth
 from cwplang.model.real import Inexact, Real
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
@@ -181,5 +181,8 @@ def _per_value(context: Context, items: Items, span: Span) -> QuantityNode:
         if len(items.items) > len(variable.values):
             advice += "; a comma always separates numbers, so write 1_200 and 0.5"
         raise Problem(Code.LIST_LENGTH, span, f"this list has {plural(len(items.items), 'number')}, but {has}", advice)
+    if any(isinstance(item, QuantityNode) and item.holds == UNKNOWNS for item in items.items):
+        *some, last = (as_quantity(context, Operand(item, span)).value for item in items.items)
+        return build.as_node(build.select(((build.is_value(variable, at), each) for at, each in enumerate(some)), last))
     numbers = [item if type(item) is fmpq else as_number(Operand(item, span)) for item in items.items]
     return build.per_value(variable, numbers)

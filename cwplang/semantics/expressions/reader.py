@@ -8,13 +8,14 @@ from flint import fmpq
 from cwplang.diagnostics import Code, Problem, Span
 from cwplang.model import real
 from cwplang.model.names import spelled
-from cwplang.model.nodes import TRUE, EventNode, Unknown
+from cwplang.model.nodes import PICKS, TRUE, EventNode, Unknown, held_by
 from cwplang.model.real import Real
 from cwplang.model.variable import Variable
 from cwplang.semantics import provisos
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions.coercion import as_event, as_interval, as_number, wrong_kind
 from cwplang.semantics.names import indexed
+from cwplang.semantics.trees import list_strategies
 from cwplang.semantics.values import Given, Operand, Outcome, Record, Row, Value, Word, label, only_where
 from cwplang.syntax import tree
 
@@ -121,6 +122,11 @@ class Reader(ABC):
             return self._index(node)
         if not node.indices:
             return node.text
+        if (
+            node.text in self.context.names.definitions
+            and held_by(self.context.names.definitions[node.text].value) & PICKS
+        ):
+            list_strategies(self.context, node.text)
         # In `survey[sell, drill]`, sell is a pick even if it also names a number.
         if (literal := self._literally(node)) in self.context.names.definitions:
             return literal

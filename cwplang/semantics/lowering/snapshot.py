@@ -6,7 +6,7 @@ from cwplang.graph import lower
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.model import Decision, Model
-from cwplang.model.nodes import CHANCES, PARAMETRIC, EventNode, held_by
+from cwplang.model.nodes import CHANCES, PARAMETRIC, PICKS, EventNode, held_by
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE
 from cwplang.semantics.context import Context
@@ -62,7 +62,11 @@ def _decisions(context: Context) -> tuple[Decision, ...]:
 
 
 def _add_decision(context: Context, alternative: Alternative) -> None:
-    name, formula, origin, rules, seen = alternative
+    context.lowered.decisions.append(decision_of(context, alternative))
+
+
+def decision_of(context: Context, alternative: Alternative) -> Decision:
+    name, formula, origin, rules, seen, tree = alternative
     rounding = lower.alike(context.lowered.inexact_payoffs)
-    payoff = Quantity() if held_by(formula) & PARAMETRIC else lower.quantity(formula, rounding)
-    context.lowered.decisions.append(Decision(name, payoff, payoff, formula, origin, rules, seen))
+    payoff = Quantity() if held_by(formula) & (PARAMETRIC | PICKS) else lower.quantity(formula, rounding)
+    return Decision(name, payoff, payoff, formula, origin, rules, seen, tree)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed
@@ -10,7 +12,7 @@ from cwplang.model import plan
 from cwplang.model.bound import Condition, Term
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
-from cwplang.model.nodes import CHANCES, EventNode
+from cwplang.model.nodes import CHANCES, PARAMETRIC, PICKS, EventNode, held_by
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits, Variable
 from cwplang.model.wording import Wording
@@ -25,12 +27,20 @@ from cwplang.semantics.lowering.consistency import assumed_here, places, to_blam
 from cwplang.semantics.lowering.snapshot import snapshot
 from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.questions import formulas
+from cwplang.semantics.trees import list_strategies
 from cwplang.semantics.values import About, Linear, Ratio
 from cwplang.syntax import tree
 
+_NEED_STRATEGIES = "explain", "choose", "ask", "value", "panel", "recommend"
+
 
 class Asking:
-    def __init__(self, context: Context, keyword: str, clauses: tuple[tree.Clause, ...], span: Span) -> None:
+    def __init__(
+        self, context: Context, keyword: str, clauses: tuple[tree.Clause, ...], span: Span, *, lists: bool = False
+    ) -> None:
+        """If it `lists`, or is a query that can't search a tree, every strategy becomes a decision."""
+        if lists or keyword in _NEED_STRATEGIES:
+            list_strategies(context)
         self.context, self.keyword, self.span = context, keyword, span
         self.reader = Checker(context, is_in_query=True)
         self.model = snapshot(context)
@@ -69,6 +79,12 @@ class Asking:
 
     def asked(self, node: tree.Expression, *allowed: About) -> plan.Asked:
         """A term of P and E, or of one of the other kinds allowed. With chances or unknowns, any formula of them."""
+        if (
+            self.keyword == "bounds"
+            and self.context.draft.holders
+            and (best := formulas.with_best_choices(self.context, node, self.clauses.given))
+        ):
+            return formulas.asked(self.model, best, self.with_condition(self.reader.written(node)))
         try:
             return self._linear(node, allowed)
         except Problem:
@@ -104,6 +120,8 @@ class Asking:
             return plan.Asked(term_of(form), self.judged_utility().beliefs)
         term = term_of(rows.conditioned(form, self.clauses.given, node.span))
         self.possible(term.condition, node.span)
+        if any(not part.function for part in form.parts) and tree.mentions_term(node):
+            term = term._replace(wording=Wording.of("", self.reader.written(node)))
         return plan.Asked(
             term, self.model.beliefs, self.context.draft.weighting if form.about is About.WEIGHT else None
         )
@@ -179,10 +197,9 @@ def comparing(
     context: Context, model: Model, given: EventNode, span: Span, may_stay_judged: bool, over_settings: bool = False
 ) -> Model:
     """The model with its decisions' utilities worked out: as tables or, with chances or unknowns, as formulas."""
-    over_settings |= (
-        model.has_parametric_decisions or bool(given.holds & CHANCES) or formula.has_unknowns(model.utility)
-    )
-    if not over_settings and not (may_stay_judged and isinstance(model.utility, Judged)):
+    holds = reduce(or_, (held_by(each.formula) for each in model.decisions), given.holds)
+    over_settings |= bool(holds & PARAMETRIC) or formula.has_unknowns(model.utility)
+    if not over_settings and not holds & PICKS and not (may_stay_judged and isinstance(model.utility, Judged)):
         return utilities.for_comparing(context, model, span)
     model, searched = formulas.for_comparing(context, model, given, span, may_stay_judged=may_stay_judged)
     searched = searched if over_settings else searched._replace(loss_given=lower.event(given))

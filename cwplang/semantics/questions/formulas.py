@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from cwplang.diagnostics import Span
 from cwplang.graph import build, formula
+from cwplang.graph.stages import tree_of
 from cwplang.model import plan
 from cwplang.model.bound import Term
 from cwplang.model.model import Model
 from cwplang.model.network import Searched
-from cwplang.model.nodes import PARAMETRIC, EventNode, Expectation, Numeric, Parameter, bottom_up, held_by
+from cwplang.model.nodes import PARAMETRIC, EventNode, Expectation, Numeric, Parameter, QuantityNode, bottom_up, held_by
 from cwplang.model.quantity import Quantity
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Role, Variable
@@ -19,6 +20,7 @@ from cwplang.semantics.expressions.calls import utility_of
 from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.expressions.coercion import as_quantity, wrong_kind
 from cwplang.semantics.judgments import claims
+from cwplang.semantics.strategies import strategies
 from cwplang.semantics.values import Gap, Given, Operand, Value
 from cwplang.syntax import tree
 
@@ -27,6 +29,24 @@ def read(context: Context, node: tree.Expression, given: Given) -> Numeric:
     """A formula of terms and unknowns, with `given` in the condition of each term."""
     reader = _reader(context, given)
     return _of_terms(reader, reader.operand(node))
+
+
+def with_best_choices(context: Context, node: tree.Expression, given: Given) -> QuantityNode | None:
+    """For `E(plan)`, where the plan has later choices. The solver makes those, under each setting."""
+    call, reader = tree.unbracketed(node), Checker(context, is_in_query=True)
+    if not isinstance(call, tree.Call) or call.function.text != "E" or len(call.arguments) != 1:
+        return None
+    if (
+        not isinstance(payoff := (operand := reader.operand(call.arguments[0])).value, QuantityNode)
+        or not payoff.has_picks
+    ):
+        return None
+    event = (reader.condition(call.conditions) & given).event
+    reader.require(operand, event)
+    if tree_of(payoff):
+        return build.expectation(payoff, event)
+    listed = strategies(payoff, node.span, context.inputs.checkpoint)
+    return build.as_node(build.apply("max", *(build.expectation(each.value, event) for each in listed)))
 
 
 def asked(model: Model, value: Numeric, text: str) -> plan.Asked:

@@ -23,12 +23,13 @@ from cwplang.semantics.lowering.bounds import bounds_of
 from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.questions import formulas, recommendation, value
 from cwplang.semantics.questions.asking import Asking, shown_values
+from cwplang.semantics.questions.later import later_choices
 from cwplang.semantics.values import About, Given, Operand, Payoff
 from cwplang.syntax import tree
 
 
 def query(context: Context, node: tree.Query) -> None:
-    asking = Asking(context, node.keyword, node.clauses, node.span)
+    asking = Asking(context, node.keyword, node.clauses, node.span, lists=node.keyword == "rank" and _says_all(node))
     asking.add(_REQUESTS[node.keyword](asking, node))
 
 
@@ -87,9 +88,17 @@ def sweep(context: Context, node: tree.Sweep) -> None:
     asking.add(plan.Sweep(values, now=now))
 
 
-def _rank(asking: Asking) -> plan.Request:
+def _says_all(node: tree.Query) -> bool:
+    for word in node.arguments:
+        if word.span.text != "all":
+            advice = "write `rank all` to list every strategy, or `rank given ...` for a condition"
+            raise Problem(Code.WRONG_ARGUMENTS, word.span, "`rank` ranks all the decisions, and takes no name", advice)
+    return bool(node.arguments)
+
+
+def _rank(asking: Asking, *, lists_all: bool = False) -> plan.Request:
     asking.compare_decisions(may_stay_judged=True)
-    return plan.Rank(asking.given)
+    return plan.Rank(asking.given, lists_all, later_choices(asking.context, asking.model, asking.clauses.given.event))
 
 
 def _bounds(asking: Asking, node: tree.Query) -> plan.Request:
@@ -205,7 +214,7 @@ _REQUESTS: dict[str, Callable[[Asking, tree.Query], plan.Request]] = {
     "check": lambda asking, node: plan.Check(asking.judged_utility() if node.about_utility else None),
     "reconcile": lambda asking, node: plan.Reconcile(asking.judged_utility() if node.about_utility else None),
     "show": lambda *_: plan.Show(),
-    "rank": lambda asking, _: _rank(asking),
+    "rank": lambda asking, node: _rank(asking, lists_all=_says_all(node)),
     "mbr": lambda asking, node: plan.Mbr(asking.asked(node.arguments[0], About.UTILITY)),
     "bounds": _bounds,
     "posterior": _posterior,

@@ -86,7 +86,7 @@ def observe(context: Context, node: tree.FromTable) -> None:
 
 def _one_each(context: Context, node: tree.FromTable) -> Iterator[_Kind]:
     """Each row is a case. The table is read as a stream."""
-    (file,), variables, ignored = node.files, context.names.variables, named_after("ignore", node.clauses)
+    (file,), variables, ignored = node.files, context.names.declared_variables, named_after("ignore", node.clauses)
     with pointing_at(file.span):
         grid = context.inputs.loader.table(file.path, file.span)
         layout = Layout(grid, [variable.name for variable in variables], [each.text for each in ignored])
@@ -105,7 +105,7 @@ def _one_each(context: Context, node: tree.FromTable) -> Iterator[_Kind]:
 
 def _counted(context: Context, node: tree.FromTable, count: tree.Name) -> Iterator[_Kind]:
     """Each row is as many cases as a column says."""
-    (file,), variables = node.files, context.names.variables
+    (file,), variables = node.files, context.names.declared_variables
     expected = [count.text, *(variable.name for variable in variables)]
     (sheet,) = read_sheets(context, [file], node.clauses, (limits.LOOP_ROUNDS, "rows with counts"), expected)
     with pointing_at(count.span):

@@ -61,12 +61,12 @@ def declare(context: Context, node: tree.FromTable) -> None:
         headings = _Headings(context, sheet)
         named_in = _name_column(sheet, headings)
         columns = _payoff_columns(context, file, sheet, headings, named_in)
-        may_sum_up = [at for at in columns if not (context.names.variables and headings.is_event(at))]
+        may_sum_up = [at for at in columns if not (context.names.declared_variables and headings.is_event(at))]
         margins = Margins(sheet, named_in, columns, may_sum_up, partial(_can_hold, context, file))
         warn(context, file, margins.remarks)
         columns, sheet.rows = margins.columns, margins.rows
         names, payoffs = sheet.names(named_in, "decision"), list(sheet.numbers(columns))
-        if context.names.variables:
+        if context.names.declared_variables:
             events = list(map(headings.event, columns))
             scope, codes = _column_of_each_state(
                 context, sheet, columns, [each and lower.event(each.event) for each in events]
@@ -156,7 +156,7 @@ class _Headings:
         numbers = readings(self._sheet.header.cells[column])
         meant = [
             (variable, position)
-            for variable in self._context.names.variables
+            for variable in self._context.names.declared_variables
             for position, number in enumerate(variable.numbers or () if numbers else ())
             if number in numbers
         ]
@@ -201,9 +201,9 @@ def _payoff_columns(context: Context, file: tree.File, sheet: Sheet, headings: _
         ):
             continue
         is_notes = not any(is_numeral(cell) or is_error(cell) for cell in cells)
-        if is_notes and context.names.variables and not headings.is_event(column):
+        if is_notes and context.names.declared_variables and not headings.is_event(column):
             continue
-        if is_notes and not context.names.variables and any(cell != "" for cell in cells):
+        if is_notes and not context.names.declared_variables and any(cell != "" for cell in cells):
             message = f"{sheet.place(sheet.header.number, column)}: this column holds no numbers, so it is no state"
             advice = f'if it is one, fill in its payoffs; if it holds notes, end the line with ignore "{heading}"'
             warn(context, file, [Remark(message, advice)])

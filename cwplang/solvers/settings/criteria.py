@@ -76,7 +76,7 @@ class Comparisons:
 
     def best(self, optimism: float) -> list[int]:
         def blend(low: float, high: float) -> float:
-            return (1 - optimism) * low + optimism * high
+            return sum(share * end for share, end in ((1 - optimism, low), (optimism, high)) if share)
 
         bar = max(blend(each.proved[0], each.reached[1]) for each in self.ranges.values())
         return [at for at, each in self.ranges.items() if blend(each.reached[0], each.proved[1]) >= bar]

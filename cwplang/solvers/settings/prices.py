@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import product
-from math import inf
+from math import inf, isfinite
+
+from flint import fmpq
 
 from cwplang.engine.groups import Engine
 from cwplang.graph import build
@@ -20,11 +22,13 @@ from cwplang.search.budget import Budget
 from cwplang.search.threshold import threshold
 from cwplang.solvers.interface import Ends, Prices
 from cwplang.solvers.settings.demands import AtLeastZero, Contest
+from cwplang.solvers.settings.rollback import within
 from cwplang.solvers.settings.space import Space, impossible_condition
 
 _MOST_SUBTRACTED = 8
 """Up to so many decisions, each is taken off every other before compiling. That is tighter, and grows as the square."""
 _MOST_STRATEGIES = 100
+_PENALTY = fmpq(10**7)
 _PRECISION = 1e-7
 """With a utility, as a share of the payoffs' range."""
 
@@ -55,8 +59,9 @@ class _Market:
         self._utilities, self._given, *_ = model.searched
         self._curve = model.utility if isinstance(model.utility, Curve) else None
         payoffs = [model.decisions[at].formula for at in contest.distinct]
-        self._paid = [self._after_paying(each) for each in payoffs]
-        self._spread = max(enclosure(each)[1] for each in payoffs) - min(enclosure(each)[0] for each in payoffs)
+        lowest, highest = min(enclosure(each)[0] for each in payoffs), max(enclosure(each)[1] for each in payoffs)
+        self._spread = highest - lowest
+        self._paid = _after_paying(self._curve, payoffs, lowest, highest) if self._curve else payoffs
         self._divisor = ONE if self._given is TRUE else self._within(ONE, TRUE)
 
     def prices(self, uninformed: Sequence[int], budget: Budget) -> tuple[Ends, Ends | None]:
@@ -77,11 +82,8 @@ class _Market:
         is_settled = high[2] and (reached[0] <= 0 or all(each[2] for each in lows))
         return (_as_prices(reached), None) if is_settled else (_as_prices(proved), _as_prices(reached))
 
-    def _after_paying(self, payoff: Numeric) -> Numeric:
-        return written_out(self._curve, build.minus(payoff, AMOUNT))[0] if self._curve else payoff
-
     def _within(self, quantity: Numeric, case: EventNode) -> Numeric:
-        return build.expectation(build.times(quantity, build.indicator(build.all_of((case, self._given)))))
+        return within(quantity, build.all_of((case, self._given)))
 
     def _gain(self, uninformed: Numeric) -> Numeric:
         """How far the informed choice is ahead of a decision, times the condition's probability."""
@@ -142,3 +144,24 @@ class _Market:
 
 def _as_prices(ends: tuple[float, float]) -> Ends:
     return from_float(max(ends[0], 0.0)), from_float(max(ends[1], 0.0))
+
+
+def _after_paying(curve: Curve, payoffs: Sequence[Numeric], lowest: float, highest: float) -> list[Numeric]:
+    """The utility of each payoff less the price. What falls below the utility's lower end costs too much to be chosen."""
+    left = [build.minus(each, AMOUNT) for each in payoffs]
+    if not isfinite(highest - lowest):
+        raise Unverified("the payoffs have no plain limits, within which to look for a price")
+    top, spread = from_float(highest), from_float(highest - lowest)
+    best, edge, beyond = curve.at(top), top, top - 2 * spread
+
+    def holds(amount: fmpq) -> bool:
+        """Past a pole a formula has values again, but no longer falls."""
+        return (utility := curve.extended(amount)) is not None and best is not None and utility <= best
+
+    if holds(beyond):
+        return [written_out(curve, each)[0] for each in left]
+    for _ in range(40):
+        edge, beyond = (middle, beyond) if holds(middle := (edge + beyond) / 2) else (edge, middle)
+    slope = _PENALTY * ((best or ZERO) - (curve.at(edge + spread / 1000) or ZERO)) / spread
+    short = (build.times(slope, build.apply("max", build.minus(edge, each), ZERO)) for each in left)
+    return [build.minus(written_out(curve, build.apply("max", each, edge))[0], cost) for each, cost in zip(left, short)]

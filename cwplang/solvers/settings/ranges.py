@@ -1,22 +1,25 @@
 """The range of a formula over the settings at a level, and at each tenth of a level."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf, isfinite
+from typing import cast
 
 from flint import fmpq
 
 from cwplang.engine.groups import Engine, Grounds
 from cwplang.engine.pooling import alone, shares_in
+from cwplang.graph import build
 from cwplang.graph.enclosure import enclosure
 from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.model import Model
-from cwplang.model.nodes import Numeric
+from cwplang.model.nodes import EventNode, Expectation, Numeric
 from cwplang.model.plan import Asked
 from cwplang.model.rational import ONE, from_float
 from cwplang.search.budget import Budget
 from cwplang.search.extremes import Extremes, extremes
 from cwplang.solvers.interface import Contradictions, Corner, Ends, Range
+from cwplang.solvers.settings.rollback import Rollback, best_expectations
 from cwplang.solvers.settings.space import Space, impossible_condition
 
 _TENTHS = [fmpq(each, 10) for each in range(11)]
@@ -37,14 +40,26 @@ def ranges(engine: Engine, model: Model, terms: Sequence[Asked], level: fmpq | N
 
 
 def range_of(space: Space, formula: Numeric, text: str, level: fmpq | None, budget: Budget) -> Range:
-    goal = space.checked_goal(formula, text, level, budget)
+    search = _search_for(space, formula, text, level, budget)
     least, contradictions = space.settings.least_level, space.settings.contradictions
     found = Range(None, least if level is None else level, least, contradictions=contradictions)
     if space.is_empty(level):
         return found
-    ends = extremes(goal, space.region(level), budget)
+    ends = search()
     proved, reached = as_ends(ends, formula)
     return found._replace(ends=proved, reached=reached, is_settled=ends.is_settled)
+
+
+def _search_for(
+    space: Space, formula: Numeric, text: str, level: fmpq | None, budget: Budget
+) -> Callable[[], Extremes]:
+    """It is compiled at once, which shows the inputs that it ranges over."""
+    if isinstance(formula, Expectation) and formula.has_picks:
+        payoff, given = build.as_numeric(formula.operands[0]), cast(EventNode, formula.operands[1])
+        Rollback(space, payoff, given)
+        return lambda: best_expectations(space, payoff, given, float(level or 0), budget)
+    goal = space.checked_goal(formula, text, level, budget)
+    return lambda: extremes(goal, space.region(level), budget)
 
 
 def as_ends(found: Extremes, formula: Numeric) -> tuple[Ends, Ends]:
@@ -93,8 +108,8 @@ def _own_ends(
             grounds = engine.at(level, beliefs, variables)
             return grounds._replace(beliefs=alone(grounds.beliefs, expert))
 
-        settings, goal = space.under(hers), space.checked_goal(formula, text, level, part)
-        if level is None or level >= settings.least_level:
-            found = extremes(goal, settings.at(float(level or 0)), part)
+        search = _search_for(own := space.on(hers), formula, text, level, part)
+        if not own.is_empty(level):
+            found = search()
             if all(map(isfinite, (*found.proved, *found.reached))):
                 yield as_ends(found, formula)[found.is_settled]

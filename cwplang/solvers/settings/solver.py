@@ -16,9 +16,9 @@ from cwplang.solvers.settings.space import searching
 
 
 class SettingsSolver:
-    def __init__(self, engine: Engine, model: Model, linear: interface.Solver) -> None:
+    def __init__(self, engine: Engine, model: Model, linear: interface.Solver, share: float) -> None:
         self._engine, self._model, self._linear = engine, model, linear
-        self._budget = Budget(engine.control)
+        self._budget = Budget(engine.control).part(share)
 
     def ranges(self, terms: Sequence[plan.Asked], level: fmpq | None, confidence: fmpq | None) -> list[interface.Range]:
         plain = iter(self._linear.ranges([each for each in terms if each.formula is None], level, confidence))

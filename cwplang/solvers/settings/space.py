@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import partial
 
 import numpy as np
@@ -44,11 +45,14 @@ class Space:
     def settings(self) -> Settings:
         """Of the inputs of all the goals so far."""
         if not self._settings or self._settings.known < self.compiler.coordinates.count:
-            self._settings = self.under(self._grounding)
+            self._settings = Settings(self._engine, self._model, self.compiler.coordinates, self._grounding)
         return self._settings
 
-    def under(self, grounding: Grounding) -> Settings:
-        return Settings(self._engine, self._model, self.compiler.coordinates, grounding)
+    def on(self, grounding: Grounding) -> "Space":
+        """The same formulas, compiled once, on other grounds."""
+        twin = copy(self)
+        twin._grounding, twin._settings = grounding, None
+        return twin
 
     def region(self, level: fmpq | float | None) -> Region:
         """At the least level, if none is given."""
@@ -87,7 +91,9 @@ class Space:
         region = self.region(level)
         for sign, side in (1, goal.opposite), *([(-1, goal)] if need == "nonzero" else []):
             start = extremes.local_best(side, region, None, budget)
-            if extremes.reaches_zero(side, region, start, budget.part(0.3), strictly=need == "nonnegative").is_settled:
+            found = extremes.reaches_zero(side, region, start, budget.part(0.3), strictly=need == "nonnegative")
+            # Where 0 is allowed and may be touched, only a setting that is found counts against it.
+            if found.is_settled or (need == "nonnegative" and not extremes.is_met(found.best, strictly=True)):
                 return sign
         return 0
 

@@ -54,7 +54,7 @@ class Distances:
 
 def standings(engine: Engine, model: Model, budget: Budget) -> Standings:
     first = Distances(engine, model, engine.ranked, budget)
-    has_sure_loss = first.space.under(engine.stated).has_sure_loss
+    has_sure_loss = first.space.on(engine.stated).settings.has_sure_loss
     found = first.of_each(range(len(model.decisions)), budget.part(0.6 if has_sure_loss else 1))
     order = {decision: (level, ZERO) for decision, level in _levels(found).items()}
     # Settled evenly, every decision has two distances. Nau's own, as stated, is then the one that breaks ties.
@@ -70,7 +70,8 @@ def standings(engine: Engine, model: Model, budget: Budget) -> Standings:
     is_alone = len(may_be_at_zero) == 1 and bool(model.searched and not model.searched.rises)
     decisions = [
         _standing(order.get(at), each, again.get(at) if is_reconciled else None)._replace(
-            is_alone=is_alone and each.reached == 0
+            is_alone=is_alone and each.reached == 0,
+            strategy=None if each.point is None else first.contest.strategy(at, each.point, budget),
         )
         for at, each in found.items()
     ]

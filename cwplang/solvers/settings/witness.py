@@ -18,7 +18,7 @@ from cwplang.solvers.settings.demands import BeingBest
 from cwplang.solvers.settings.space import Space
 from cwplang.solvers.settings.standings import Distances, bracket
 
-_BINDING = 1e-6
+_BINDING, _SOME = 1e-6, 1e-3
 
 
 def witness(engine: Engine, model: Model, decision: int, budget: Budget) -> Witness:
@@ -35,7 +35,9 @@ def witness(engine: Engine, model: Model, decision: int, budget: Budget) -> Witn
         point = _moved_back(space, demand, point, _nearest(stated, space.settings.units, point, inside), budget)
     leads = demand.demand.goal.evaluate(point[:, None], budget)[0][:, 0]
     slack = _BINDING * np.abs(distances.contest.values(point, budget)).max()
-    binding = [rival for rival, lead in zip(demand.rivals, leads) if lead <= leads.min() + slack and rival != decision]
+    binding = [
+        rival for rival, lead in zip(demand.rivals.values(), leads) if lead <= leads.min() + slack and rival != decision
+    ]
     return result._replace(
         distance=from_float(found.reached) if found.is_settled else None,
         rivals=sorted(binding) if found.reached > distances.least else (),
@@ -53,20 +55,24 @@ def _nearest(stated: Region, units: list[list[int]], point: Floats, inside: Floa
 
 
 def _moved_back(space: Space, demand: BeingBest, point: Floats, home: Floats, budget: Budget) -> Floats:
-    """Each block of inputs in turn goes back to what was stated, if the decision stays best."""
+    """Each block of inputs in turn goes back towards what was stated, as far as the decision stays best."""
     goal = demand.demand.goal
     margin = min(goal.evaluate(point[:, None], budget)[0].min(), 0.0)
     margin -= 1e-13 * np.abs(demand.demand.goal.evaluate(home[:, None], budget)[0]).min()
-    for unit in space.settings.units:
+
+    def back(unit: list[int], share: float) -> Floats | None:
         trial = point.copy()
-        trial[unit] = home[unit]
-        is_different = (trial != point).any()
-        if (
-            is_different
-            and goal.evaluate(trial[:, None], budget)[0].min() >= margin
-            and not demand.spoilers(trial, budget)
-        ):
-            point = trial
+        trial[unit] = home[unit] if share == 1 else point[unit] + share * (home[unit] - point[unit])
+        is_best = goal.evaluate(trial[:, None], budget)[0].min() >= margin and not demand.spoilers(trial, budget)
+        return trial if is_best else None
+
+    for unit in (each for each in space.settings.units if (point[each] != home[each]).any()):
+        if (trial := back(unit, 1)) is None and (trial := back(unit, _SOME)) is not None:
+            low, high = _SOME, 1.0
+            for _ in range(30):
+                further = back(unit, middle := (low + high) / 2)
+                low, high, trial = (low, middle, trial) if further is None else (middle, high, further)
+        point = point if trial is None else trial
     return point
 
 

@@ -1,0 +1,78 @@
+"""The later choices in a ranking: at each, how far each option is from being the best."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cwplang.diagnostics import Code, Problem
+from cwplang.engine.groups import Engine
+from cwplang.model.plan import LaterChoice
+from cwplang.queries.result import Interval, bracketed, real
+from cwplang.solvers import solver_for
+from cwplang.solvers.interface import Standing
+
+
+class After(NamedTuple):
+    """A way to reach a choice: an option of an earlier one or, if there is none, a decision."""
+
+    choice: int | None
+    option: str
+
+
+class Choice(NamedTuple):
+    pick: str
+    seen: dict[str, str]
+    options: dict[str, float | None]
+    """Each one's distance. None if it is never best, or undecided, or if nothing allowed leads here."""
+    ranges: dict[str, Interval]
+    """What is proved about the undecided."""
+    sees: str
+    """What the pick itself sees, in the language."""
+    after: tuple[After, ...]
+
+    @property
+    def open(self) -> list[str]:
+        """The closest options, and those that may be as close."""
+        least = min((each for each in self.options.values() if each is not None), default=0.0)
+        return [
+            name for name, each in self.options.items() if each == least or self.ranges.get(name, (2.0,))[0] <= least
+        ]
+
+
+def choices(engine: Engine, later: Sequence[LaterChoice]) -> tuple[Choice, ...]:
+    engine.control.begin(engine.control.task)
+    found = []
+    for each in later:
+        with engine.control.one_of(len(later)):
+            found.append(_choice(engine, each, min(2 / len(later), 1.0)))
+    return tuple(found)
+
+
+def _choice(engine: Engine, choice: LaterChoice, share: float) -> Choice:
+    try:
+        standings = (
+            solver_for(engine, choice.model, share=share).standings(choice.given, with_confidence=False).decisions
+        )
+    except Problem as problem:
+        if problem.diagnostic.code is not Code.IMPOSSIBLE_CONDITION:
+            raise
+        standings = []
+    by_option: dict[str, list[Standing]] = {name: [] for name in choice.options}
+    for decision, standing in zip(choice.model.decisions, standings):
+        by_option[decision.tree or decision.name].append(standing)
+    distances: dict[str, float | None] = dict.fromkeys(by_option)
+    ranges = {}
+    for name, own in by_option.items():
+        reached = min((each.order[0] for each in own if each.order), default=None)
+        floors = [
+            each.bracket
+            for each in own
+            if each.bracket and not each.order and (reached is None or each.bracket[0] < reached)
+        ]
+        if floors:
+            ends = (end for end in (reached, *(high for _, high in floors)) if end is not None)
+            ranges[name] = bracketed(min(low for low, _ in floors), min(ends, default=None))
+        elif reached is not None:
+            distances[name] = real(reached)
+    return Choice(
+        choice.pick, choice.seen, distances, ranges, choice.text, tuple(After(*each) for each in choice.after)
+    )

@@ -1,0 +1,66 @@
+"""The later choices that `rank` reports: each occasion of a pick, as a ranking of its own."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from cwplang.graph import build
+from cwplang.graph.stages import Fork, Tree, tree_of
+from cwplang.model import plan
+from cwplang.model.bound import Condition
+from cwplang.model.model import Model
+from cwplang.model.nodes import CHANCES, EventNode
+from cwplang.model.origin import Origin
+from cwplang.semantics import trees
+from cwplang.semantics.context import Context
+from cwplang.semantics.lowering.bounds import condition_of
+from cwplang.semantics.lowering.snapshot import decision_of
+from cwplang.semantics.questions.asking import comparing
+from cwplang.semantics.values import Given
+
+_MOST_CHOICES = 500
+
+
+def later_choices(context: Context, model: Model, given: EventNode) -> Callable[[], list[plan.LaterChoice]] | None:
+    """They are worked out only when asked for, since a `sweep` or an editor never needs them."""
+    if not context.draft.trees:
+        return None
+    frozen = context.copy()
+    return lambda: _outermost_first(frozen.copy(), replace(model, utility=frozen.draft.utility, searched=None), given)
+
+
+def _outermost_first(context: Context, model: Model, given: EventNode) -> list[plan.LaterChoice]:
+    found: list[plan.LaterChoice] = []
+    places: dict[object, int] = {}
+    waiting: list[tuple[Tree | None, tuple[int | None, str], Origin]]
+    waiting = [(tree_of(each.payoff), (None, each.name), each.origin) for each in context.draft.trees]
+    for tree, after, origin in waiting:
+        # Under a utility, what two picks pay can't be told apart.
+        for fork in (
+            (each for own in tree.forks for each in own) if tree and not (model.utility and tree.forks[1:]) else ()
+        ):
+            if (at := places.get(key := fork.occasion[:2])) is not None:
+                found[at] = found[at]._replace(after=(*found[at].after, after))
+            elif len(found) < _MOST_CHOICES and (choice := _choice(context, model, given, fork, origin)):
+                places[key] = len(found)
+                waiting += [(each, (len(found), name), origin) for name, each in zip(choice.options, fork.options)]
+                found.append(choice._replace(after=(after,)))
+    return found
+
+
+def _choice(context: Context, model: Model, given: EventNode, fork: Fork, origin: Origin) -> plan.LaterChoice | None:
+    """None if no possible state leads to it."""
+    context.inputs.checkpoint()
+    (pick, seen, _, text), event = fork.occasion, build.all_of((given, fork.within))
+    condition = Condition(text) if event.holds & CHANCES else condition_of(Given(text, event))
+    if not context.possibility.meets(condition.event):
+        return None
+    options = (
+        each
+        for name, payoff in zip(pick.names, fork.payoffs)
+        for each in trees.alternatives(context, name, payoff, origin)
+    )
+    own = replace(model, decisions=tuple(decision_of(context, each) for each in options))
+    variables = context.names.variables
+    values = {variables[each].name: variables[each].values[at] for each, at in sorted(seen)}
+    compared = comparing(context, own, event, origin.span, may_stay_judged=True)
+    return plan.LaterChoice(context.draft.holders.get(pick, ""), values, text, pick.names, compared, condition, ())
