@@ -13,7 +13,7 @@ from cwplang.search.budget import Budget
 _DIGITS = 1e-8
 _MOST_STEPS = 60
 _MOST_ROUNDS = 20
-_RETREATS = 0.0, 0.5, 0.8, 0.95, 0.99
+_RETREATS = 0.001, 0.5, 0.8, 0.95, 0.99
 """If the proof runs out of budget: the shares of the way from the hard end at which easier ones are tried."""
 
 

@@ -1,14 +1,9 @@
 """A decision with later choices stands in the draft as its strategies or, if they are many, as one tree until they are needed."""
 
-from math import prod
-
-from cwplang import limits
-from cwplang.diagnostics import Span
 from cwplang.graph import build
 from cwplang.graph.stages import Shape, tree_of
-from cwplang.model.nodes import PARAMETRIC, PICKS, Numeric, held_by, variables_in
+from cwplang.model.nodes import PARAMETRIC, PICKS, Numeric, held_by
 from cwplang.model.origin import Origin
-from cwplang.model.variable import Role
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative
 from cwplang.semantics.names import Definition
@@ -16,19 +11,21 @@ from cwplang.semantics.refusals import require_few_decisions
 from cwplang.semantics.strategies import least_count, strategies
 from cwplang.semantics.values import Payoff
 
-_MOST_LISTED, _MOST_LISTED_OVER_SETTINGS = 2_000, 200
-"""Up to so many strategies, ranking them all is about as quick as a search, and for ordinary variables it is exact."""
+MOST_LISTED = 2_000
+"""Up to so many strategies, ranking them all takes little longer than a search, and gives confidences and mixtures too."""
+_MOST_LISTED_OVER_SETTINGS = 200
 
 
-def alternatives(
-    context: Context, name: str, payoff: Numeric, origin: Origin, *, must_list: bool = False
-) -> list[Alternative]:
+def alternatives(context: Context, name: str, payoff: Numeric, origin: Origin, most: int | None) -> list[Alternative]:
+    """The tree whole, if it has more than so many strategies and can be searched. With no `most`, they are listed."""
     root = build.as_node(payoff)
     if not root.has_picks:
         return [Alternative(name, payoff, origin)]
     seen = Shape(root).sees
-    if not must_list and _is_better_searched(payoff, origin.span):
-        return [Alternative(name, payoff, origin, (), seen, name)]
+    if most is not None:
+        most = min(most, _MOST_LISTED_OVER_SETTINGS) if root.holds & PARAMETRIC else most
+        if least_count(root, origin.span) > most and tree_of(payoff):
+            return [Alternative(name, payoff, origin, (), seen, name)]
     found = strategies(root, origin.span, context.inputs.checkpoint)
     return [
         Alternative(f"{name}[{', '.join(picks)}]", value, origin, rules, seen, name) for picks, rules, value in found
@@ -41,16 +38,9 @@ def list_strategies(context: Context, only: str | None = None) -> None:
     for at in reversed([at for at, each in enumerate(draft.alternatives) if held_by(each.payoff) & PICKS]):
         name, payoff, origin, *_ = draft.alternatives[at]
         if only in (None, name):
-            found = alternatives(context, name, payoff, origin, must_list=True)
+            found = alternatives(context, name, payoff, origin, None)
             require_few_decisions(len(draft.alternatives) + len(found) - 1, origin.span)
             for each in found:
                 context.names.define(each.name, Definition(Payoff(each.name, each.payoff), origin.span))
             draft.alternatives[at : at + 1] = found
             context.lowered.decisions, context.lowered.alternatives_done = [], 0
-
-
-def _is_better_searched(payoff: Numeric, span: Span) -> bool:
-    root = build.as_node(payoff)
-    most = _MOST_LISTED_OVER_SETTINGS if root.holds & PARAMETRIC else _MOST_LISTED
-    cells = prod(len(each.values) for each in variables_in(root) if each.role is Role.ORDINARY)
-    return least_count(root, span) > most and cells <= limits.JOINT_CELLS and tree_of(payoff) is not None

@@ -56,7 +56,7 @@ def _headline(result: ExplainResult) -> str:
         return f"No decision is closer than {name}: its distance, {distance}, is the least loss of any distribution."
     if result.inputs:
         inputs = [each.input for each in result.inputs if _has_moved(each)]
-        which = f"{inputs[0]} goes" if len(inputs) == 1 else f"each of {listed(inputs, most=4)} goes"
+        which = f"{inputs[0]} goes" if len(inputs) == 1 else f"each of {listed(inputs, most=4)} goes up to"
         which = "every input goes" if len(inputs) == len(result.inputs) > 2 else which
         how = f"if {which} {share_of_the_way(result.distance)}" if result.in_shares else f"at distance {distance}"
         return f"{name} catches up with {listed(result.rivals)} {how}."

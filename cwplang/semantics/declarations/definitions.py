@@ -118,7 +118,7 @@ def decision(context: Context, node: tree.Decision) -> None:
     reader = Checker(context)
     name, payoff = reader.word(node.name), as_payoff(context, reader.operand(node.payoff))
     origin = context.origin(node.name.span)
-    found = trees.alternatives(context, name, payoff.value, origin._replace(span=payoff.span))
+    found = trees.alternatives(context, name, payoff.value, origin._replace(span=payoff.span), trees.MOST_LISTED)
     require_few_decisions(len(context.draft.alternatives) + len(found), node.span)
     reader.require(payoff)
     if held_by(payoff.value) & PICKS:

@@ -18,6 +18,7 @@ from cwplang.semantics.questions.asking import comparing
 from cwplang.semantics.values import Given
 
 _MOST_CHOICES = 500
+_MOST_LISTED = 16
 
 
 def later_choices(context: Context, model: Model, given: EventNode) -> Callable[[], list[plan.LaterChoice]] | None:
@@ -57,7 +58,7 @@ def _choice(context: Context, model: Model, given: EventNode, fork: Fork, origin
     options = (
         each
         for name, payoff in zip(pick.names, fork.payoffs)
-        for each in trees.alternatives(context, name, payoff, origin)
+        for each in trees.alternatives(context, name, payoff, origin, _MOST_LISTED)
     )
     own = replace(model, decisions=tuple(decision_of(context, each) for each in options))
     variables = context.names.variables

@@ -13,12 +13,13 @@ from cwplang.graph.enclosure import enclosure
 from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.model import Model
-from cwplang.model.nodes import EventNode, Expectation, Numeric
+from cwplang.model.nodes import PARAMETRIC, EventNode, Expectation, Numeric
 from cwplang.model.plan import Asked
 from cwplang.model.rational import ONE, from_float
 from cwplang.search.budget import Budget
 from cwplang.search.extremes import Extremes, extremes
 from cwplang.solvers.interface import Contradictions, Corner, Ends, Range
+from cwplang.solvers.linear import trees
 from cwplang.solvers.settings.rollback import Rollback, best_expectations
 from cwplang.solvers.settings.space import Space, impossible_condition
 
@@ -31,9 +32,12 @@ def ranges(engine: Engine, model: Model, terms: Sequence[Asked], level: fmpq | N
     engine.control.expect(len(formulas))
     found = []
     for (formula, text), part in budget.shared(formulas):
-        space = Space.for_level(engine, model, level)
-        whole = range_of(space, formula, text, level, part)
-        owns = list(_own_ends(engine, model, space, formula, text, level, part)) if whole.ends else []
+        space, owns = Space.for_level(engine, model, level), []
+        if isinstance(formula, Expectation) and formula.has_picks and not formula.holds & PARAMETRIC:
+            payoff, given = build.as_numeric(formula.operands[0]), cast(EventNode, formula.operands[1])
+            whole = trees.best_expectations(engine, model.beliefs, payoff, given, level)
+        elif (whole := range_of(space, formula, text, level, part)).ends:
+            owns = list(_own_ends(engine, model, space, formula, text, level, part))
         found.append(whole._replace(envelope=(min(e[0] for e in owns), max(e[1] for e in owns)) if owns else None))
         engine.control.advance()
     return found

@@ -8,8 +8,10 @@ from cwplang.engine.groups import Engine
 from cwplang.model import plan
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
+from cwplang.model.nodes import PARAMETRIC, held_by
 from cwplang.search.budget import Budget
 from cwplang.solvers import interface
+from cwplang.solvers.linear import trees
 from cwplang.solvers.polygons import Simplex
 from cwplang.solvers.settings import criteria, inference, parts, prices, ranges, standings, witness
 from cwplang.solvers.settings.space import searching
@@ -18,7 +20,7 @@ from cwplang.solvers.settings.space import searching
 class SettingsSolver:
     def __init__(self, engine: Engine, model: Model, linear: interface.Solver, share: float) -> None:
         self._engine, self._model, self._linear = engine, model, linear
-        self._budget = Budget(engine.control).part(share)
+        self._share, self._budget = share, Budget(engine.control).part(share)
 
     def ranges(self, terms: Sequence[plan.Asked], level: fmpq | None, confidence: fmpq | None) -> list[interface.Range]:
         plain = iter(self._linear.ranges([each for each in terms if each.formula is None], level, confidence))
@@ -29,6 +31,9 @@ class SettingsSolver:
     def standings(self, given: Condition, *, with_confidence: bool) -> interface.Standings:
         if not self._model.searched:
             return self._linear.standings(given, with_confidence=with_confidence)
+        utilities, event, rises, _ = self._model.searched
+        if not rises and not any(held_by(each) & PARAMETRIC for each in (*utilities, event)):
+            return trees.standings(self._engine, self._model, given, self._share)
         with searching(self._model):
             return standings.standings(self._engine, self._model, self._budget)
 
