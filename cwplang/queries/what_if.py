@@ -25,7 +25,7 @@ _SMALL = 400
 """A model with so many bounds takes about twice as long from one checkpoint to the next."""
 _SHARE_OF_SEARCH = 1 / 30
 """Of a query's budget for a search over settings: what one trial has."""
-_FIRST_TRIALS = 5
+_FIRST_TRIALS = 4
 """The first trials of an input are no farther apart than its limits over this."""
 _WIDEST_RATIO = 30
 

@@ -8,6 +8,7 @@ import cwplang
 from cwplang.control import Control
 from cwplang.diagnostics import Source
 from cwplang.render.document import document
+from cwplang.render.terminal import printed
 from cwplang.session import Session
 
 PLANT = """
@@ -167,6 +168,18 @@ def test_when_the_work_allowed_runs_out_the_choice_stands_and_the_rest_is_named(
     assert found["untried"]
     assert len({*cuts(found), *found["left_out"], *found["untried"]}) == 15
     assert run(2) == found
+
+
+def test_a_search_that_runs_out_of_effort_is_not_passed_off_as_proved():
+    model = (
+        "unknown base in [0.1, 0.3]\nunknown rr in [0.5, 0.8]\nchance ill\nP(ill) in [0.4, 0.8]\n"
+        "chance dies = if ill then rr * base else 0\nchance dies_untreated = if ill then base else 0\n"
+        "decision treat = -300 * dies - 12\ndecision wait = -300 * dies_untreated\nrecommend\ntornado E(treat - wait)"
+    )
+    hurried = Session(control=Control(effort=1e-4)).run(Source("model.cwp", model)).results
+    assert [each.proved for each in hurried] == [False, False]
+    assert hurried[0].regret >= results(model)[0]["regret"] == approx(9.6)
+    assert " ".join(printed(hurried).split()).count("The search ended before its proof did") == 2
 
 
 def test_a_tornado_of_sharp_events_gives_birnbaums_importance():
