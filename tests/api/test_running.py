@@ -23,6 +23,7 @@ OIL = "variable oil: dry, wet\nP(wet) in [0.2, 0.4]\nlet cost = 70\ndecision dri
 EVERY_QUERY = f"""{OIL}carnap lambda = 1 {{}}
 expert ann {{ P(wet) >= 0.3 }}; expert bob {{ P(wet) <= 0.25 }}
 check; reconcile; rank; bounds; mbr P(wet); infer P(wet) >= 0.1; posterior; show; explain drill; choose
+recommend; tornado P(wet)
 ask at 0.2; value; sweep cost in [10, 90]; panel; audit {{ P(wet) = 0.5; after wet: P(wet) = 0.4 }}"""
 EXAMPLES = ["diagnosis_two_tests", "wildcatter_tree", "fault_tree", "mitigation", "panel_from_csv"]
 
