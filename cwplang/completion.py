@@ -23,7 +23,7 @@ _NAMED_BY = {
     "explain": Kind.DECISION,
     "prefer": Kind.DECISION,
     "sweep": Kind.LET,
-    **dict.fromkeys(("uniform", "carnap", "audit", "independent", "of"), Kind.VARIABLE),
+    **dict.fromkeys(("uniform", "quantiles", "even", "carnap", "audit", "independent", "of"), Kind.VARIABLE),
 }
 """Keywords that are followed by one kind of name."""
 _OWN_CLAUSES = {**vocabulary.FOLLOWERS, "uniform": "within", "weighting": "fit", "expert": "weight", "from": "ignore"}

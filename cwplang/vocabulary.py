@@ -45,9 +45,9 @@ CONSTANTS = _words("true false")
 OPERATORS = _words("and or xor not implies in")
 
 DECLARATIONS = _words(
-    "states variable chance unknown unknowns let decision decisions stakes settle include utility weighting"
+    "states variable chance continuous even unknown unknowns let decision decisions stakes settle include utility weighting"
 )
-CLAIMS = _words("prefer uniform bet tradeoff")
+CLAIMS = _words("prefer uniform quantiles bet tradeoff")
 """They open a judgment, which may follow `assume` or `infer`."""
 QUERY_CLAUSES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("check", "reconcile", "posterior", "show", "panel", "audit"), ()),
@@ -69,7 +69,7 @@ FOLLOWERS = {"value": "of", "regardless": "of", "check": "utility", "reconcile":
 KEYWORDS = RESERVED | STATEMENTS | CLAUSES
 
 TERMS = _words("P E U W")
-FUNCTIONS = _words("min max abs exp log sqrt sum any all pick missing index")
+FUNCTIONS = _words("min max abs exp log sqrt sum any all pick missing index median quantile")
 
 OPTIONS = {
     "stakes": ("loss", "range"),
@@ -93,6 +93,14 @@ TOPICS: dict[str, dict[str, Entry]] = {
             "Declares a variable that depends on its parents and on nothing else, so that probabilities multiply. They "
             "are judged for each value of the parents, or given by a formula; in a list, `rest` is 1 minus the others.",
             "chance ill\nchance test given ill\nchance course: mild, severe = if ill then [rest, 0.2] else [1, 0]"),
+        "continuous": Entry(
+            "Declares a variable that can take any value between two certain limits. It has no grid and no fitted curve: "
+            "answers cover every distribution that meets the judgments. `log` is its scale for `even` and for figures.",
+            "continuous reserves in [1, 1000] log"),
+        "even": Entry(
+            "Assumes that a continuous variable's probability is spread evenly, on its scale, between the numbers at which "
+            "each person's judgments cut it. With sharp quantiles this is Cooke's distribution.",
+            "continuous margin in [0, 50]\neven margin"),
         "unknown": Entry(
             "Declares a fixed number that isn't known, and its certain limits. It has one value wherever it stands, and "
             "can be judged as a term is.",
@@ -163,6 +171,16 @@ TOPICS: dict[str, dict[str, Entry]] = {
         "within": Entry(
             "Loosens `uniform`: each probability may differ from an equal share by this part of that share.",
             "uniform oil within 20%"),
+        "quantiles": Entry(
+            "Judges that a variable lies below each number with the probability before it.",
+            "continuous delay in [0, 60]\nquantiles delay [10%: 2, 50%: 9, 90%: 30] @ 0.8"),
+        "median": Entry(
+            "The value that a continuous or numeric variable is as likely to lie below as above. It can be judged against "
+            "numbers, or asked for with `bounds`.",
+            "median(demand) in [20, 40]\nbounds median(demand | rain)"),
+        "quantile": Entry(
+            "The value that a continuous or numeric variable lies below with a given probability.",
+            "quantile(demand, 90%) <= 80\nbounds quantile(demand, 95%)"),
         "regardless": Entry(
             "Makes a judgment hold given each possible value of some other variables, too.",
             "P(t2 | ill) >= 0.9 regardless of t1"),

@@ -69,6 +69,10 @@ def find_clash(beliefs: Beliefs, control: Control) -> Clash | None:
         judgments = [bound for bound in found[1] if bound.confidence is not None]
         forms = [beliefs.possibility.normal_form(bound.term) for bound in judgments]
         return Clash(clamped(found[0]), {b: clamped(1 / abs(form.unit)) for b, form in zip(judgments, forms) if form})
+    if cumulative := beliefs.cumulative:
+        if not (worst := cumulative.excess()):
+            return None
+        return Clash(clamped(worst[0]), {e.bound: clamped(1 / abs(e.unit)) for e in worst[1:] if e.bound.confidence})
     layer = losing_layer(Cone(beliefs, (), control)) if beliefs.bounds else None
     return Clash.at(layer) if layer else None
 

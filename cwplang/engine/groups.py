@@ -104,7 +104,7 @@ class Engine:
 
     def _settlement(self, group: Beliefs) -> Settlement:
         def settle() -> Settlement:
-            if group.settling is Settling.EVENLY and group.intervals:
+            if group.settling is Settling.EVENLY and (group.intervals or group.cumulative):
                 return Settlement(group, find_clash(group, self.control), self.control)
             layer = self.losing_layer(group)
             return Settlement(group, Clash.at(layer) if layer else None, self.control)

@@ -82,7 +82,14 @@ class Panel:
 
     @cached_property
     def pool(self) -> Pool:
-        answered = {expert: silence.answers(self._stated[expert], self._group.possibility) for expert in self.shares}
+        judged = {expert: silence.continuous_in(self._stated[expert], self._group) for expert in self.shares}
+        by_all = set.intersection(*judged.values())
+        answered = {
+            expert: silence.answers(
+                (b for b in self._stated[expert] if not b.variables & by_all), self._group.possibility
+            )
+            for expert in self.shares
+        }
         averages = silence.averages(answered, self.shares)
         if len(averages) * len(self.shares) > limits.BOUNDS:
             message = (
@@ -93,6 +100,7 @@ class Panel:
         views = []
         for expert, share in self.shares.items():
             taken = [bound for question, bound in averages.items() if question not in answered[expert]]
+            taken = [bound for bound in taken if not bound.variables & judged[expert]]
             view = self._filled(self.own[expert].reconciled, taken)
             views.append(View(expert, share, view.bounds, view.intervals, bool(taken)))
         return self._tied(Pool(tuple(views)))

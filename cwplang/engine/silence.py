@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from flint import fmpq
 
+from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Side
+from cwplang.model.continuous import grids_among
 from cwplang.model.normal_form import NormalForm
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ZERO
@@ -28,6 +30,12 @@ def answers(bounds: Iterable[Bound], possibility: Possibility) -> Answers:
             if question not in found or _tightness(bound, form) > _tightness(*found[question]):
                 found[question] = bound, form
     return found
+
+
+def continuous_in(bounds: Iterable[Bound], beliefs: Beliefs) -> set[int]:
+    """The continuous variables that an expert judges. She chose where to cut them, and takes nothing about them."""
+    mentioned = {variable for bound in bounds if bound.confidence for variable in bound.variables}
+    return {grid.id for grid in grids_among(beliefs.variables, mentioned)}
 
 
 def averages(answered: Mapping[str, Answers], shares: Mapping[str, fmpq]) -> dict[Question, Bound]:

@@ -33,6 +33,8 @@ def _enclosed(node: Node, operands: list[Ends]) -> Ends:
     match node:
         case nodes.Unknown():
             return as_float(node.limits.low), as_float(node.limits.high)
+        case nodes.Amount():
+            return as_float(node.variable.low), as_float(node.variable.high)
         case nodes.Indicator():
             return 0.0, 1.0
         case nodes.Tabled():

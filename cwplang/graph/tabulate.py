@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from cwplang.diagnostics import Code, Problem
 from cwplang.graph.functions import SIGNS, on_numbers
 from cwplang.model import nodes, real
+from cwplang.model.names import spelled
 from cwplang.model.nodes import TRUE, Node, bottom_up
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.real import Real
@@ -52,6 +54,12 @@ class Tabulator:
                 return node.variable.equals(node.position)
             case nodes.Indicator():
                 return (operands[0].table,)
+            case nodes.Amount():
+                message = (
+                    f"{spelled(node.variable.name)} is continuous, and this takes only variables with listed values"
+                )
+                advice = "declare a variable for the event, and tie the two with `assume`: assume big = (x > 100)"
+                raise Problem(Code.WRONG_KIND, None, message, advice)
             case nodes.Tabled():
                 return (node.table,)
             case nodes.Sum():

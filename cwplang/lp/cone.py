@@ -21,7 +21,7 @@ from cwplang.lp.averages import AveragedIntervals, averaged_variable
 from cwplang.lp.constraints import Constraints, Row, Sense
 from cwplang.lp.cutting import CuttingProgram
 from cwplang.lp.form import LinearForm
-from cwplang.lp.layout import Layout
+from cwplang.lp.grids import GridLayout, layout_for
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Term
@@ -69,7 +69,7 @@ class Cone:
         terms += [whose.chance(0).under(Condition("", event)) for pool, whose in mixed for event in pool.tied]
         self.variables = beliefs.variables
         """With one more for each pool that has bets here: whose view it is."""
-        self.layout = layout = Layout(beliefs, terms)
+        self.layout = layout = layout_for(beliefs, terms, mixed)
         self.expect, self.mass = layout.expect, layout.mass
         self.is_coherent = False
         """Set once that has been proved."""
@@ -128,6 +128,8 @@ class Cone:
             self._latest = CuttingProgram(constraints, self.control, self._latest, self._broken_by)
         else:
             self._latest = Program(constraints, self.control, self._latest)
+        if isinstance(self.layout, GridLayout):
+            self._latest.inspect = self.layout.inspect
         return self._latest
 
     def cap(self, program: Program, level: fmpq) -> None:

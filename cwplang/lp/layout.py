@@ -41,6 +41,7 @@ class Layout:
         scopes = {scope for term in (*terms, *(bound.term for bound in beliefs.bounds)) for scope in scopes_of(term)}
         assumed = beliefs.possibility.constraints_on({variable for scope in scopes for variable in scope})
         scopes.update(event.scope for event in assumed)
+        scopes = self._enlarged(scopes)
         sizes = {variable: beliefs.size_of(variable) for scope in scopes for variable in scope}
 
         self.tree = JunctionTree(scopes, sizes)
@@ -52,7 +53,7 @@ class Layout:
                 shared = prod(sizes[variable] for variable in self.tree.separator(child, parent))
                 rows[child], rows[parent] = rows[child] + shared, rows[parent] + shared
         for scope, count in zip(self.tree.cliques, rows):
-            is_wide = free_cells(scope, sizes) > max(_WIDE_CELLS, _WIDE_RATIO * count)
+            is_wide = self._may_be_wide(scope) and free_cells(scope, sizes) > max(_WIDE_CELLS, _WIDE_RATIO * count)
             self.cliques.append(Clique(scope, sizes, self.width, is_wide))
             self.width = self.cliques[-1].stop
 
@@ -86,6 +87,13 @@ class Layout:
             part = self._weigh(self._home(table.scope + given.scope), table, given)
             form = form.add(part) if len(tables) > 1 else part
         return form.add(self.mass(given), constant) if constant else form
+
+    def _enlarged(self, scopes: set[Scope]) -> set[Scope]:
+        """The sets of variables that must each share a clique, given those that the terms and assumptions need to."""
+        return scopes
+
+    def _may_be_wide(self, scope: Scope) -> bool:
+        return True
 
     def _home(self, scope: Scope) -> Clique:
         return self.cliques[self.tree.home(scope)]

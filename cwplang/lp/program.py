@@ -1,5 +1,6 @@
 """A linear program whose every answer is proved: in floats where they suffice, and otherwise in rationals."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -63,6 +64,8 @@ class Program:
     def __init__(self, constraints: Constraints, control: Control, start: "Program | None" = None) -> None:
         """`start` is a program that begins with the same rows and columns, and has found which of them matter."""
         self._control = control
+        self.inspect: Callable[[Constraints, LinearForm, Optimum], None] | None = start.inspect if start else None
+        """Is shown each optimum, with its cost."""
         self._take(constraints, start)
 
     def _take(self, constraints: Constraints, start: "Program | None") -> None:
@@ -119,7 +122,11 @@ class Program:
             )
         else:
             found = self._floats_first(floats)
-        return self._finish(cost, self._relaxation.basis()) if isinstance(found, Guess) else found
+        if isinstance(found, Guess):
+            return self._finish(cost, self._relaxation.basis())
+        if found and self.inspect:
+            self.inspect(self.constraints, cost, found)
+        return found
 
     def _floats_first(self, cost: Product) -> Optimum | Guess | None:
         """The optimum if floats prove it. Otherwise GLOP's guess, at whose basis it is left."""
@@ -185,4 +192,6 @@ class Program:
         self._zeros = 0
         vertex = exact.finish(self.constraints, cost, start, self._slacks, self._control, suggest)
         self._last_exact = Optimum(cost.dot(vertex.point), vertex, self.constraints.matrix.width) if vertex else None
+        if self._last_exact and self.inspect:
+            self.inspect(self.constraints, cost, self._last_exact)
         return self._last_exact

@@ -16,6 +16,12 @@ MARGIN = 1e-7
 NOISE = 1e-14
 """Entries this far below the largest may be rounding noise. They are zeroed only to try the check again."""
 
+CURVE_ACCURACY = 1e-8
+"""How much, relative to an optimum, a point between those of a continuous variable's grid may still improve it."""
+
+CURVE_NOISE = 1e-13
+"""A reduced cost must seem to dip this far below zero, between two points of a grid, to be more than rounding."""
+
 SHORT_BITS = 40
 EVEN_SPREAD = 1e7
 """A row is well conditioned if its numbers are this short as fractions, and this close in size. Other rows can be

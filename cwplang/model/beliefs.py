@@ -8,6 +8,7 @@ from functools import cached_property
 from flint import fmpq
 
 from cwplang.model.bound import Bound, Stakes
+from cwplang.model.cumulative import Cumulative
 from cwplang.model.intervals import Intervals
 from cwplang.model.junction import connected
 from cwplang.model.pool import Pool
@@ -90,6 +91,11 @@ class Beliefs:
     def intervals(self) -> Intervals | None:
         """The bounds as probability intervals on one variable, if that is all that they are."""
         return Intervals.of(self.bounds, self.variables, self.possibility, self.stakes)
+
+    @cached_property
+    def cumulative(self) -> Cumulative | None:
+        """The bounds as limits on one continuous variable's distribution function, if that is all that they are."""
+        return Cumulative.of(self.bounds, self.variables, self.possibility, self.stakes)
 
     @property
     def facts(self) -> "Beliefs":

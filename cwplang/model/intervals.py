@@ -10,6 +10,7 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.model.bound import Bound, Side, Stakes
+from cwplang.model.continuous import grids_among
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.variable import Variable
@@ -42,6 +43,8 @@ class Intervals:
         """The bounds as intervals, or None if there are none or any is of another kind."""
         intervals = None
         for bound in bounds:
+            if not intervals and grids_among(variables, bound.variables):
+                return None
             form = possibility.normal_form(bound.term)
             if not form or not form.cell or bound.comparison:
                 return None

@@ -10,12 +10,13 @@ from functools import reduce
 from operator import attrgetter, or_
 from typing import Any, NamedTuple
 
+from cwplang.model.continuous import Continuous
 from cwplang.model.real import Real
 from cwplang.model.table import Table
 from cwplang.model.utility import Curve
 from cwplang.model.variable import Limits, Role, Variable
 
-PICKS, CHANCES, UNKNOWNS, TERMS = 1, 2, 4, 8
+PICKS, CHANCES, UNKNOWNS, TERMS, CONTINUOUS = 1, 2, 4, 8, 16
 """What a node can hold, itself or below it. They are bits of `Node.holds`."""
 PARAMETRIC = CHANCES | UNKNOWNS
 """With either, an expectation is not linear in one distribution, and is searched over settings."""
@@ -30,7 +31,7 @@ class Node:
         self.operands = operands
         self.holds: int = reduce(or_, map(_holds, operands), 0)
         self.tabulated: dict[object, Any] | None = None
-        """What `graph.tabulate` has kept of its work on this node."""
+        """What `graph` has kept of its work on this node."""
 
     @property
     def has_picks(self) -> bool:
@@ -170,6 +171,20 @@ class Unknown(QuantityNode):
     def __init__(self, limits: Limits) -> None:
         super().__init__()
         self.limits, self.holds = limits, UNKNOWNS
+
+
+class Amount(QuantityNode):
+    """A continuous variable's value. `graph.grids` replaces it before any table is made."""
+
+    __slots__ = ("variable",)
+
+    def __init__(self, variable: Continuous) -> None:
+        super().__init__()
+        self.variable, self.holds = variable, CONTINUOUS
+
+    @property
+    def own_variables(self) -> tuple[Variable, ...]:
+        return (self.variable,)
 
 
 class Expectation(QuantityNode):

@@ -1,6 +1,6 @@
 """What a model file asks: each query, checked, with the model that it sees."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -31,6 +31,8 @@ class Asked(NamedTuple):
     """If it is to be searched over settings. The term then has only its text."""
     over: Term | None = None
     """The denominator, if it is a ratio of two terms. The term is the numerator, with the ratio's text."""
+    quantile: fmpq | None = None
+    """The probability, if it is a quantile. The term is then the variable's expectation, with the quantile's text."""
 
 
 class Check(NamedTuple):
@@ -153,6 +155,8 @@ class Step(NamedTuple):
     by: tuple[str, ...] = ()
     """The experts pooled, if the query names them."""
     compares_decisions: bool = False
+    refined: "Callable[[Mapping[int, Collection[fmpq]]], Step] | None" = None
+    """With continuous variables: the same step on grids that also have these points, by variable."""
 
     @property
     def keyword(self) -> str:

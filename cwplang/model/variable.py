@@ -20,6 +20,8 @@ TRUTH_VALUES = ("false", "true")
 class Role(Enum):
     ORDINARY = auto()
     """Declared by `variable`: it may depend on any other, in any way that the judgments allow."""
+    CONTINUOUS = auto()
+    """Declared by `continuous`. A query sees an ordinary variable in its place."""
     CHANCE = auto()
     ROW = auto()
     """A judged chance under one value of each parent. Judgments on the chance are lowered to bounds on its rows."""
@@ -85,6 +87,11 @@ class Variable:
 
     def chance(self, index: int) -> Term:
         return Term.probability(self.describe(index), self.equals(index))
+
+    @property
+    def outcomes(self) -> dict[str, Term]:
+        """The probabilities that make up its distribution, by the names that an answer gives them."""
+        return {value: self.chance(index) for index, value in enumerate(self.values)}
 
 
 class Row(Variable):

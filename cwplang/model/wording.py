@@ -48,5 +48,14 @@ class Wording(NamedTuple):
         return text
 
 
+def percentage(probability: fmpq) -> str:
+    return f"{text}%" if "/" not in (text := _short(100 * probability)) else _short(probability)
+
+
+def point_name(probability: fmpq) -> str:
+    """`median` or `90% point`."""
+    return "median" if 2 * probability == ONE else f"{write_decimal(100 * probability)}% point"
+
+
 def _short(number: fmpq) -> str:
     return write_exactly(number) if number.height_bits() < 70 else write_decimal(number, 15)

@@ -1,6 +1,7 @@
 """From a step of the plan to its result. The module of this package that is named after the query has its `answer`."""
 
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
 from cwplang.engine.groups import Engine
@@ -8,10 +9,15 @@ from cwplang.model import plan
 from cwplang.model.beliefs import Settling
 from cwplang.model.utility import Points
 from cwplang.queries.conditions import impossible_conditions
+from cwplang.queries.refinement import on_fine_enough_grids
 from cwplang.queries.result import Result
 
 
 def answer(engine: Engine, step: plan.Step) -> Result:
+    return on_fine_enough_grids(step, partial(_answer, engine))
+
+
+def _answer(engine: Engine, step: plan.Step) -> Result:
     model = step.model
     result: Result = import_module(f"cwplang.queries.{step.keyword}").answer(engine, model, step.request)
     contradictions = result.contradictions

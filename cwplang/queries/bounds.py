@@ -12,7 +12,7 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
 from cwplang.model.plan import Asked, Bounds
 from cwplang.queries.result import Interval, Result, interval, real
-from cwplang.solvers import solver_for
+from cwplang.solvers import solver_for, spreads
 from cwplang.solvers.interface import Range
 
 
@@ -45,7 +45,7 @@ class BoundsResult(Result):
 
 
 def answer(engine: Engine, model: Model, request: Bounds) -> BoundsResult:
-    ranges, judges = solver_for(engine, model).ranges(*request), cache(_judges)
+    ranges, judges = spreads.ranges(engine, solver_for(engine, model), request), cache(_judges)
     return BoundsResult(
         bounds=tuple(_bounds(asked, found, _silent(asked, judges)) for asked, found in zip(request.terms, ranges)),
         at=None if request.level is None else real(request.level),

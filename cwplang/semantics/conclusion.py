@@ -15,7 +15,7 @@ from cwplang.model.real import Real
 from cwplang.semantics.context import Context
 from cwplang.semantics.lowering import carnap, independence
 from cwplang.semantics.lowering.snapshot import snapshot
-from cwplang.semantics.questions import asking
+from cwplang.semantics.questions import asking, gridded
 
 
 def conclude(context: Context, *, is_whole: bool) -> None:
@@ -31,14 +31,21 @@ def conclude(context: Context, *, is_whole: bool) -> None:
 def _ask_by_default(context: Context) -> None:
     if context.agenda.has_query:
         return
-    model = snapshot(context)
-    context.agenda.steps.append(plan.Step(plan.Check(), model, None))
+    gridded.ask(
+        context, None, lambda within: within.agenda.steps.append(plan.Step(plan.Check(), snapshot(within), None))
+    )
+    model = context.agenda.steps[-1].model
     if model.updates:
         context.agenda.steps.append(plan.Step(plan.Posterior(), model, None))
     if model.decisions:
-        asking.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
-        model = asking.comparing(context, model, TRUE, model.decisions[0].origin.span, may_stay_judged=True)
-        context.agenda.steps.append(plan.Step(plan.Rank(), model, None, compares_decisions=True))
+        gridded.ask(context, None, _rank)
+
+
+def _rank(context: Context) -> None:
+    model = snapshot(context)
+    asking.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
+    model = asking.comparing(context, model, TRUE, model.decisions[0].origin.span, may_stay_judged=True)
+    context.agenda.steps.append(plan.Step(plan.Rank(), model, None, compares_decisions=True))
 
 
 def _check_overrides(context: Context) -> None:

@@ -13,7 +13,10 @@ from typing import NamedTuple, TypeVar
 from flint import fmpq
 
 from cwplang.diagnostics import MOST_ERRORS, Code, Diagnostic, Problem, Span
+from cwplang.graph.grids import Grids
+from cwplang.graph.shapes import Shape
 from cwplang.model.bound import Bound
+from cwplang.model.continuous import Continuous
 from cwplang.model.model import Decision
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Reply, Step
@@ -23,7 +26,7 @@ from cwplang.model.table import TooManyCells, check_size
 from cwplang.model.variable import Row, Variable
 from cwplang.semantics import refusals
 from cwplang.semantics.budget import Budget
-from cwplang.semantics.draft import Draft
+from cwplang.semantics.draft import Draft, Judgment
 from cwplang.semantics.inputs import Inputs
 from cwplang.semantics.names import Names, Silenced
 from cwplang.semantics.reporter import Reporter
@@ -90,6 +93,16 @@ class Agenda:
     """When the statements are run again for a `sweep`: that query, and its loop round."""
 
 
+class Use(NamedTuple):
+    """What one statement needs of a continuous variable's grid."""
+
+    shape: Shape
+    expert: str | None
+    is_judged: bool
+    """Whether its cuts are ends of the stretches of `even`."""
+    points: tuple[fmpq, ...] = ()
+
+
 class Pending(NamedTuple):
     """A bound that must be satisfiable, and perhaps have a possible condition, whatever is assumed later."""
 
@@ -112,6 +125,11 @@ class Lowered:
     checked: tuple[int, int] = (0, 0)
     """How many of the pending have been checked, and against how many assumptions."""
     possibility: Possibility = field(default_factory=Possibility)
+    set_aside: list[tuple[Judgment, tuple[Continuous, ...]]] = field(default_factory=list)
+    """The judgments that mention continuous variables, with those. They are lowered on each query's own grids."""
+    uses: dict[Continuous, tuple[Use, ...]] = field(default_factory=dict)
+    on_grids: dict[object, tuple[object, object]] = field(default_factory=dict)
+    """See `on_grids.kept`."""
 
 
 class Context:
@@ -127,6 +145,8 @@ class Context:
         self.budget = Budget()
         self.reporter = Reporter()
         self.frame = Frame()
+        self.grids = Grids()
+        """Only a twin that `on_grids` makes has any."""
 
     def copy(self) -> Context:
         """One that further statements can change without touching this, with nothing asked or reported yet."""

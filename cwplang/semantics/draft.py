@@ -8,8 +8,9 @@ from flint import fmpq
 from cwplang.diagnostics import Span
 from cwplang.model.beliefs import Settling
 from cwplang.model.bound import Bound, Condition, Side, Stakes
+from cwplang.model.continuous import Continuous
 from cwplang.model.network import Chance, Requirement
-from cwplang.model.nodes import Numeric
+from cwplang.model.nodes import EventNode, Numeric
 from cwplang.model.origin import Origin
 from cwplang.model.possibility import Assumption
 from cwplang.model.real import Real
@@ -87,6 +88,9 @@ class Independence:
 @dataclass(eq=False, repr=False)
 class Draft:
     assumptions: list[Assumption] = field(default_factory=list)
+    continuous_assumptions: dict[Origin, EventNode] = field(default_factory=dict)
+    """Those that mention continuous variables, which have no tables yet."""
+    even: dict[Continuous, Origin] = field(default_factory=dict)
     judgments: list[Judgment] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
     chances: dict[int, Chance] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from cwplang.diagnostics import Code, Note, Problem, Span, closest, listed
+from cwplang.model.continuous import Continuous
 from cwplang.model.names import spelled
 from cwplang.model.variable import Role, Variable
 from cwplang.semantics.scope import Scope
@@ -40,6 +41,7 @@ class Names:
         """By id, with the rows and unknowns that stand in for inputs."""
         self.declared_variables: list[Variable] = []
         """Those that are part of the state."""
+        self.continuous: list[Continuous] = []
         self.has_recipe = False
         """Whether any chance or unknown is declared."""
         self.definitions: dict[str, Definition] = {}
@@ -77,7 +79,7 @@ class Names:
                 self.outcomes[value] = (*self.outcomes.get(value, ()), Outcome(variable, position))
 
     def add_input(self, variable: Variable) -> None:
-        """A row or an unknown's limits, which no name stands for."""
+        """A row, an unknown's limits or a continuous variable, none of which has values to name."""
         self.variables.append(variable)
 
     def knows(self, name: str) -> bool:

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from cwplang.diagnostics import Code, Diagnostic, Note, Problem
 from cwplang.graph import lower
+from cwplang.graph.grids import refuse_with_recipe
 from cwplang.model.network import Requirement
 from cwplang.model.nodes import FALSE, PARAMETRIC
 from cwplang.model.table import Event
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Context
+from cwplang.semantics.on_grids import able_to_tabulate
 from cwplang.semantics.requirements import avoiding
 from cwplang.semantics.strategies import strategies
 from cwplang.semantics.values import Gap, Proviso
@@ -22,8 +24,8 @@ def require(context: Context, provisos: Iterable[Proviso]) -> None:
             utilities.require_suitable(context, each.curve, [(amounts, each.span)], each.span)
             continue
         for part in _possible_parts(context, each):
-            if isinstance(part, Event):
-                raise _problem(context, each, part)
+            if isinstance(part, Problem):
+                raise part
             context.draft.requirements.append(part)
 
 
@@ -34,16 +36,19 @@ def still_open(context: Context, provisos: Iterable[Proviso]) -> tuple[Proviso, 
     return remaining
 
 
-def _possible_parts(context: Context, gap: Gap) -> Iterator[Event | Requirement]:
-    """Under each strategy, the gap if a possible state falls in it, or what the settings must meet for none to."""
+def _possible_parts(context: Context, gap: Gap) -> Iterator[Problem | Requirement]:
+    """Under each strategy, the error if a possible state falls in it, or what the settings must meet for none to."""
     if gap.event is FALSE:
         return
+    refuse_with_recipe(gap.event)
     for event in dict.fromkeys(each.value for each in strategies(gap.event, gap.span, context.inputs.checkpoint)):
         for part in avoiding(event, _failure(context, gap)) if event.holds & PARAMETRIC else [event]:
             if isinstance(part, Requirement):
                 yield part
-            elif context.possibility.meets(lowered := lower.event(part)):
-                yield lowered
+                continue
+            within = able_to_tabulate(context, part)
+            if within.possibility.meets(lowered := lower.event(within.grids.finite(part))):
+                yield _problem(within, gap, lowered)
 
 
 def _problem(context: Context, gap: Gap, event: Event) -> Problem:

@@ -1,6 +1,7 @@
 """The errors for a model that outgrows a limit, wherever more than one place can find that it has."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from cwplang import limits
 from cwplang.diagnostics import Code, Note, Problem, Span, listed
@@ -12,7 +13,7 @@ from cwplang.model.variable import Variable
 def as_problem(error: Exception, variables: Iterable[Variable], span: Span | None) -> Problem:
     """What to tell the analyst of an exception that the work on a statement raised."""
     if isinstance(error, Problem):
-        return error
+        return error if error.diagnostic.span or not span else Problem.about(replace(error.diagnostic, span=span))
     if isinstance(error, TooManyCells):
         return too_many_cells(error, variables, span)
     if isinstance(error, OverflowError):

@@ -8,10 +8,10 @@ from typing import Any
 from cwplang.diagnostics import Code, Problem
 from cwplang.semantics import blocks, tables
 from cwplang.semantics.context import Context, Place
-from cwplang.semantics.declarations import chances, definitions, unknowns, utility, weighting
+from cwplang.semantics.declarations import chances, continuous, definitions, unknowns, utility, weighting
 from cwplang.semantics.judgments import independence, judging, learning
 from cwplang.semantics.names import Silenced
-from cwplang.semantics.questions import audit, requests
+from cwplang.semantics.questions import audit, gridded, requests
 from cwplang.syntax import tree
 
 
@@ -47,11 +47,15 @@ def _judgment(context: Context, node: tree.Judgment) -> None:
     (audit.reply if context.frame.place is Place.AUDIT else judging.judge)(context, node)
 
 
+def _on_grids(handler: Callable[[Context, Any], None]) -> Callable[[Context, Any], None]:
+    return lambda context, node: gridded.ask(context, node, lambda within: handler(within, node))
+
+
 def _broken(_: Context, __: tree.Broken) -> None:
     raise Silenced
 
 
-_IDLE = (tree.Let, tree.Variables, tree.Chance, tree.Unknown, tree.Loop, tree.Include, tree.Expert)
+_IDLE = (tree.Let, tree.Variables, tree.Chance, tree.Continuous, tree.Unknown, tree.Loop, tree.Include, tree.Expert)
 """By themselves, these say nothing that an answer would depend on."""
 
 _ANYWHERE = tuple(Place)
@@ -63,6 +67,8 @@ _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]
     tree.Variables: (definitions.variables, _TOP_OR_EXPERT),
     tree.Chance: (chances.declare, _TOP),
     tree.Unknown: (unknowns.declare, _TOP),
+    tree.Continuous: (continuous.declare, _TOP_OR_EXPERT),
+    tree.Even: (continuous.even, _TOP),
     tree.Let: (definitions.let, _ANYWHERE),
     tree.Decision: (definitions.decision, _TOP),
     tree.Setting: (definitions.setting, _TOP),
@@ -75,9 +81,9 @@ _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]
     tree.Expert: (partial(blocks.expert, run=run), _TOP),
     tree.Loop: (partial(blocks.loop, run=run), _ANYWHERE),
     tree.Include: (partial(blocks.include, run=run), _ANYWHERE),
-    tree.Query: (requests.query, _TOP),
-    tree.Infer: (requests.infer, _TOP),
-    tree.Sweep: (requests.sweep, _TOP),
+    tree.Query: (_on_grids(requests.query), _TOP),
+    tree.Infer: (_on_grids(requests.infer), _TOP),
+    tree.Sweep: (_on_grids(requests.sweep), _TOP),
     tree.Audit: (partial(audit.audit, run=run), _TOP),
     tree.After: (audit.reply, (Place.AUDIT,)),
     tree.UtilityFormula: (utility.formula, _TOP),

@@ -92,6 +92,9 @@ class SymbolTable:
             case tree.Unknown(span, name, ends, base, clauses):
                 self._read([ends, base, *clauses], scope)
                 self._label(name, self._definitions, Kind.UNKNOWN, scope, span)
+            case tree.Continuous(span, label, ends):
+                self._read([ends], scope)
+                self._label(label, self._definitions, Kind.VARIABLE, scope, span)
             case tree.Let():
                 self._let(statement, scope)
             case tree.Decision(span, name, payoff):

@@ -15,6 +15,7 @@ from cwplang.model.rational import ONE, ZERO, from_float, write_decimal
 from cwplang.model.real import Real, midpoint, rational
 from cwplang.model.utility import Curve, Judged, Points
 from cwplang.semantics.context import Context
+from cwplang.semantics.on_grids import able_to_tabulate
 from cwplang.semantics.strategies import strategies
 from cwplang.semantics.values import Gap, Operand
 
@@ -28,8 +29,9 @@ def amounts_of(context: Context, amount: Numeric, span: Span, given: EventNode =
         return [amount]
     found = []
     for strategy in strategies(build.as_node(amount), span, context.inputs.checkpoint):
-        table, event = lower.table(strategy.value), lower.event(given)
-        found += table.values_in(event & context.possibility.within(tuple(sorted({*table.scope, *event.scope}))))
+        within = able_to_tabulate(context, strategy.value, given)
+        table, event = lower.table(within.grids.finite(strategy.value)), lower.event(within.grids.finite(given))
+        found += table.values_in(event & within.possibility.within(tuple(sorted({*table.scope, *event.scope}))))
     return found
 
 
@@ -102,9 +104,10 @@ def for_comparing(context: Context, model: Model, span: Span, *, may_stay_judged
         return model
     curve = curve_for(context, model.utility, (amount for amounts, _ in uses for amount in amounts))
     require_suitable(context, curve, uses, span)
-    rounding = lower.alike({})
+    rounding, stated = lower.alike({}), {each.name: each.payoff for each in context.draft.alternatives}
     decisions = (
-        each._replace(utility=lower.quantity(build.apply(curve, each.formula), rounding)) for each in model.decisions
+        each._replace(utility=lower.quantity(context.grids.finite(build.apply(curve, stated[each.name])), rounding))
+        for each in model.decisions
     )
     return replace(model, decisions=tuple(decisions), utility=curve)
 

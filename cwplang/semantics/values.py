@@ -9,12 +9,13 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Span, excerpt
 from cwplang.graph import build
-from cwplang.model.nodes import TRUE, EventNode, Numeric, QuantityNode, Truth, Unknown
+from cwplang.model.names import spelled
+from cwplang.model.nodes import TRUE, Amount, EventNode, Numeric, QuantityNode, Truth, Unknown
 from cwplang.model.rational import ONE, ZERO, write_exactly
 from cwplang.model.real import Inexact, Real, rational
 from cwplang.model.utility import Curve
 from cwplang.model.variable import Role, Variable
-from cwplang.model.wording import Summand, Wording
+from cwplang.model.wording import Summand, Wording, percentage
 
 
 class Outcome(NamedTuple):
@@ -119,6 +120,23 @@ class Ratio(NamedTuple):
     """The denominator's."""
 
 
+class Quantile(NamedTuple):
+    variable: Variable
+    quantity: QuantityNode
+    """The variable's value."""
+    probability: fmpq
+    given: Given = Given()
+
+    @property
+    def wording(self) -> Wording:
+        name, is_median = spelled(self.variable.name), 2 * self.probability == ONE
+        return (
+            Wording.of("median", name)
+            if is_median
+            else Wording.of("quantile", f"{name}, {percentage(self.probability)}")
+        )
+
+
 class Record(Protocol):
     """A table's row."""
 
@@ -134,7 +152,7 @@ class Row(NamedTuple):
     """From 1, not counting the header or empty rows."""
 
 
-Value = Real | QuantityNode | EventNode | Variable | Outcome | Word | Items | Payoff | Linear | Ratio | Row
+Value = Real | QuantityNode | EventNode | Variable | Outcome | Word | Items | Payoff | Linear | Ratio | Quantile | Row
 
 
 class Gap(NamedTuple):
@@ -211,6 +229,8 @@ def kind(value: Value) -> str:
             return "a number"
         case Unknown():
             return "an unknown"
+        case Amount():
+            return "a continuous variable"
         case QuantityNode():
             return "a choice among strategies" if value.has_picks else "a quantity"
         case EventNode() | Outcome():
@@ -227,6 +247,8 @@ def kind(value: Value) -> str:
             return "a probability" if value.is_probability else "a term"
         case Ratio():
             return "a ratio of terms"
+        case Quantile():
+            return "a quantile"
         case Row():
             return "a table's row"
     assert_never(value)

@@ -121,6 +121,14 @@ def _unknown(span: Span, parts: Parts) -> tree.Unknown:
     return tree.Unknown(span, name, limits, base[0] if base else None, clauses)
 
 
+def _quantiles(span: Span, parts: Parts) -> tree.Quantiles:
+    _, *words, points = parts
+    between = Span(span.source, span.start + len(parts[0]), points.span.start)
+    text = span.source.text[between.start : between.end]
+    place = between._replace(start=between.end - len(text.lstrip()), end=between.start + len(text.rstrip()))
+    return tree.Quantiles(span, (_field if words[1:2] == ["."] else _name)(place, words), points)
+
+
 def _from_table(span: Span, parts: Parts) -> tree.FromTable:
     nodes = _nodes(parts)
     files = tuple(each for each in nodes if isinstance(each, tree.File))
@@ -172,6 +180,7 @@ BUILDERS: dict[str, Builder] = {
     # Parts of statements
     "prefer": _plain(tree.Prefer),
     "uniform": _plain(tree.Uniform),
+    "quantiles": _quantiles,
     "bet": _plain(tree.Bet),
     "tradeoff": _listing(tree.Tradeoff),
     **dict.fromkeys(("clause", "table_clause"), lambda span, parts: tree.Clause(span, parts[0], _nodes(parts))),
@@ -188,6 +197,8 @@ BUILDERS: dict[str, Builder] = {
     **dict.fromkeys(("states_from", "decisions_from", "unknowns_from", "observe_from"), _from_table),
     "chance": _chance,
     "unknown": _unknown,
+    "continuous": _plain(tree.Continuous),
+    "even": _listing(tree.Even),
     "let": _plain(tree.Let),
     "decision": _plain(tree.Decision),
     "assume": _plain(tree.Assume),

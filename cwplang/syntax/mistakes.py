@@ -20,6 +20,9 @@ QUOTES = "'`“”‘’„«»"
 FORMS = {
     "states": "states dry, wet, soaking",
     "variable": "variable oil: dry, wet   or   variable rain, strike",
+    "continuous": "continuous reserves in [1, 1000] log",
+    "quantiles": "quantiles reserves [10%: 8, 50%: 38, 90%: 248]",
+    "even": "even reserves",
     "let": "let cost = 80",
     "decision": "decision drill = [-70, 50, 200]",
     "decisions": 'decisions from "payoffs.csv"',
@@ -129,7 +132,7 @@ def apparent_declarations(tokens: Tokens) -> frozenset[str]:
         return frozenset([ANY_NAME])
     if keyword in ("states", "variable", "chance"):
         return frozenset([ANY_VARIABLE, *words[1:]])
-    if keyword in ("let", "decision", "decisions", "unknown", "unknowns"):
+    if keyword in ("let", "decision", "decisions", "unknown", "unknowns", "continuous"):
         return frozenset(words[1:2])
     return frozenset(words[:1] if tokens.texts[1:2] == ["="] else ())
 

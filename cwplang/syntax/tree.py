@@ -197,7 +197,13 @@ class Tradeoff(NamedTuple):
     outcomes: tuple[Expression, ...]
 
 
-Claim = Expression | Prefer | Uniform | Bet | Tradeoff
+class Quantiles(NamedTuple):
+    span: Span
+    variable: Label
+    points: Cases
+
+
+Claim = Expression | Prefer | Uniform | Bet | Tradeoff | Quantiles
 
 # Statements
 
@@ -227,6 +233,18 @@ class Unknown(NamedTuple):
     base: Expression | None
     """What follows `near`."""
     clauses: tuple[Clause, ...]
+
+
+class Continuous(NamedTuple):
+    span: Span
+    name: Label
+    limits: Expression
+    scale: Name | None = None
+
+
+class Even(NamedTuple):
+    span: Span
+    names: tuple[Label, ...]
 
 
 class Let(NamedTuple):
@@ -374,7 +392,7 @@ Question = Query | Infer | Sweep | Audit
 Statement = (
     Variables | Chance | Unknown | Let | Decision | Judgment | Assume | Setting | Carnap | Observe | FromTable | After
     | UtilityFormula | UtilityPoints | UtilityJudged | Weighting | Expert | Loop | Include | Independent
-    | Question | Broken
+    | Continuous | Even | Question | Broken
 )  # fmt: skip
 
 ANY_NAME = "\n"
@@ -394,6 +412,8 @@ def declared_names(statement: Statement) -> Iterator[str]:
             )
         case Let(_, name) | Decision(_, name) | Unknown(_, name):
             yield name.text
+        case Continuous(_, label):
+            yield label.text if isinstance(label, Name) else ANY_NAME
         case Expert(block=block) | Loop(block=block):
             for inner in block.statements:
                 yield from declared_names(inner)
@@ -419,10 +439,10 @@ def unbracketed(node: Expression) -> Expression:
 
 
 def mentions_term(node: Claim) -> bool:
-    """Whether it holds a P(...), an E(...) or a W(...). A loop, since a run of `else if` is as deep as it is long."""
+    """Whether it holds P, E, W or a quantile. A loop, since a run of `else if` is as deep as it is long."""
     parts: list[object] = [node]
     for part in parts:
-        if isinstance(part, Call) and part.function.text in ("P", "E", "W"):
+        if isinstance(part, Call) and part.function.text in ("P", "E", "W", "median", "quantile"):
             return True
         if isinstance(part, tuple) and type(part) not in (Span, Numbers):
             parts += part

@@ -31,6 +31,12 @@ def declare(context: Context, node: tree.Chance) -> None:
     if node.formula:
         probabilities = _probabilities(context, node.formula, None if values is TRUTH_VALUES else len(values))
         read = variables_in(Node(*map(build.as_node, probabilities)))
+        for name in (spelled(each.name) for each in read if each.role is Role.CONTINUOUS):
+            message = f"{name} is continuous, and can't be a parent of a chance"
+            advice = (
+                f"declare this by `variable` and judge it, as in P(a | {name} > 100) = 0.3; or give {name} a few values"
+            )
+            raise Problem(Code.WRONG_KIND, node.formula.span, message, advice)
         if parents and (strangers := [spelled(each.name) for each in read if each not in parents]):
             message = f"the formula depends on {listed(strangers)}, which `given` leaves out"
             raise Problem(

@@ -28,8 +28,9 @@ from cwplang.semantics.expressions.domains import numbers_in
 from cwplang.semantics.expressions.printing import LONGEST_SPOKEN, spoken
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.names import Definition, declared_twice
+from cwplang.semantics.on_grids import able_to_tabulate
 from cwplang.semantics.refusals import require_few_decisions
-from cwplang.semantics.values import Payoff, kind, label
+from cwplang.semantics.values import Payoff, Quantile, kind, label
 from cwplang.syntax import tree
 
 
@@ -77,7 +78,7 @@ def let(context: Context, node: tree.Let) -> None:
             return
         names.hidden_values.setdefault(name, node.name.span)
     operand = reader.operand(node.value)
-    if linear.is_term(operand.value):
+    if linear.is_term(operand.value) or isinstance(operand.value, Quantile):
         advice = "name what is inside the P(...) or E(...) instead"
         raise wrong_kind(operand, "a number, list, event or quantity", advice)
     still_open = provisos.still_open(context, operand.provisos)
@@ -138,7 +139,9 @@ def declare_decision(
 ) -> None:
     require_few_decisions(len(context.draft.alternatives) + 1, span)
     if isinstance(utility := context.draft.utility, Judged | Points) and not held_by(payoff) & PARAMETRIC:
-        utilities.require_covered(utility, context.possibility.extremes(lower.quantity(payoff)) or (), span)
+        within = able_to_tabulate(context, payoff)
+        extremes = within.possibility.extremes(lower.quantity(within.grids.finite(payoff)))
+        utilities.require_covered(utility, extremes or (), span)
     context.names.define(name, Definition(Payoff(name, payoff), span))
     context.draft.alternatives.append(Alternative(name, payoff, context.origin(span), rules, seen))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cwplang.diagnostics import Code, Span
 from cwplang.graph import build
+from cwplang.graph.shapes import bent_variable, varying_with
 from cwplang.model.nodes import FALSE, EventNode, Numeric
 from cwplang.model.rational import ONE, read_decimal
 from cwplang.semantics.context import Context
@@ -55,7 +56,8 @@ def function(context: Context, name: str, operands: Sequence[Operand[Value]], sp
     undefined, message = _undefined(name, *values)
     if undefined is not FALSE:
         provisos += (Gap(undefined, span, Code.UNDEFINED_VALUE, message, _GUARD),)
-    return Operand(build.apply(name, *values), span, provisos)
+    bent_variable(value := build.apply(name, *values), span)
+    return Operand(value, span, provisos)
 
 
 def _product(context: Context, left: Operand[Value], sign: str, right: Operand[Value]) -> Operand[Value]:
@@ -69,6 +71,9 @@ def _product(context: Context, left: Operand[Value], sign: str, right: Operand[V
 
 def _undefined(name: str, first: Numeric, *others: Numeric) -> tuple[EventNode, str]:
     """Where a function has no value, and why."""
+    if name == "log" and varying_with(first):
+        # For a continuous variable `<=` is `<`, which would let the logarithm come as near to 0 as it likes.
+        return build.any_of((build.compare(first, "<"), build.compare(first, "="))), _DOMAINS[name][1]
     if name in _DOMAINS:
         return build.compare(first, _DOMAINS[name][0]), _DOMAINS[name][1]
     if name != "^":

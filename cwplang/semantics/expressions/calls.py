@@ -10,13 +10,14 @@ from flint import fmpq
 from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
 from cwplang.graph import build, formula
+from cwplang.graph.grids import refuse_with_recipe
 from cwplang.model import real
 from cwplang.model.nodes import PARAMETRIC, TERMS, TRUE, Observation, Pick, held_by
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.utility import Judged
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Place
-from cwplang.semantics.expressions import arithmetic, domains, linear, logic, rows
+from cwplang.semantics.expressions import arithmetic, domains, linear, logic, quantiles, rows
 from cwplang.semantics.expressions.coercion import as_event, as_number, as_payoff, as_quantity, is_event, wrong_kind
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.names import unknown_name
@@ -48,7 +49,7 @@ def call(reader: Reader, node: tree.Call) -> Operand[Value]:
     name = node.function.text
     if name not in FUNCTIONS:
         raise _unknown_function(node.function, FUNCTIONS)
-    if node.conditions and name not in ("P", "E", "W", "pick"):
+    if node.conditions and name not in ("P", "E", "W", "pick", "median", "quantile"):
         message = f"{name}(...) takes no condition"
         raise Problem(Code.WRONG_ARGUMENTS, node.conditions[0].span, message, "for either of two events write `or`")
     if name in (*OF_ONE_NUMBER, "E", "U", "missing", "index") and len(node.arguments) != 1:
@@ -63,6 +64,8 @@ def call(reader: Reader, node: tree.Call) -> Operand[Value]:
             return _term(reader, node)
         case "U", _:
             return utility_of(reader, node.arguments[0], node.span)
+        case "median" | "quantile", _:
+            return quantiles.call(reader, node)
         case "pick", _:
             return _pick(reader, node)
         case "any" | "all", _:
@@ -163,6 +166,7 @@ def _term(reader: Reader, node: tree.Call) -> Operand[Value]:
         text, operand = reader.conjunction(node.arguments)
     quantity = as_quantity(reader.context, operand)
     provisos += only_where(given.event, quantity.provisos)
+    refuse_with_recipe(quantity.value, given.event, reader.given.event)
     if reader.is_over_settings:
         if (held_by(quantity.value) | given.event.holds) & TERMS or name == "W":
             message = "W(...) stands alone" if name == "W" else "a term can't stand inside another"

@@ -12,7 +12,7 @@ from cwplang.model.real import Inexact, Real
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.names import Silenced, unknown_name
-from cwplang.semantics.values import Items, Linear, Operand, Outcome, Payoff, Ratio, Value, Word, kind
+from cwplang.semantics.values import Items, Linear, Operand, Outcome, Payoff, Quantile, Ratio, Value, Word, kind
 from cwplang.syntax.tree import ANY_NAME, ANY_VARIABLE
 
 
@@ -90,6 +90,9 @@ def as_payoff(context: Context, operand: Operand[Value]) -> Operand[Numeric]:
             quantity = _per_value(context, value, operand.span)
         case Word():
             return as_payoff(context, named_by(context, value, operand))
+        case Quantile():
+            advice = "a quantile stands alone: judge it against a number, or ask for it with `bounds`"
+            raise wrong_kind(operand, "a quantity", advice)
         case _:
             advice = "P(...) and E(...) belong in judgments and queries, not inside a payoff"
             raise wrong_kind(operand, "a quantity", advice)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cwplang.diagnostics import Code, Problem, Span
 from cwplang.graph import build
+from cwplang.graph.shapes import bent_variable, varying_with
 from cwplang.model.nodes import TERMS, UNKNOWNS, EventNode, held_by
 from cwplang.semantics.expressions import equality, linear, logic
 from cwplang.semantics.expressions.arithmetic import chain
@@ -60,4 +61,9 @@ def _pair(reader: Reader, left: Operand[Value], sign: str, right: Operand[Value]
     a, b = as_quantity(reader.context, left), as_quantity(reader.context, right)
     if (held_by(a.value) | held_by(b.value)) & (UNKNOWNS | TERMS):
         raise ComparesUnknown(span)
+    if varying_with(a.value) or varying_with(b.value):
+        if sign in ("=", "!="):
+            message = f"no single value of a continuous variable has any probability, so `{sign}` says nothing of it"
+            raise Problem(Code.WRONG_KIND, span, message, "compare with `<` or `>`, or give a range: x in [9.5, 10.5]")
+        bent_variable(build.compare(a.value, ">", b.value), span)
     return Operand(build.compare(a.value, sign, b.value), span, provisos_of((a, b)))

@@ -11,6 +11,7 @@ from cwplang.model.real import Real
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import rows
 from cwplang.semantics.expressions.coercion import number_in
+from cwplang.semantics.on_grids import able_to_tabulate
 from cwplang.semantics.values import About, Linear, Operand, Payoff, Ratio, Value, kind
 
 
@@ -96,7 +97,8 @@ def _require_alike(context: Context, a: Linear, left: Span, b: Linear, right: Sp
         raise Problem(Code.NOT_LINEAR, right, message, "judge U inside the `utility` block, and P outside it")
     if a.given.event is b.given.event:
         return
-    one, other = lower.event(a.given.event), lower.event(b.given.event)
+    context = able_to_tabulate(context, a.given.event, b.given.event)
+    one, other = (lower.event(context.grids.finite(form.given.event)) for form in (a, b))
     if one.key != other.key and (context.possibility.meets(one, ~other) or context.possibility.meets(~one, other)):
         conditions = [f"`{form.given.text}`" if form.given.text else "none" for form in (a, b)]
         message = f"terms with different conditions ({conditions[0]}; {conditions[1]}) are not linear together"

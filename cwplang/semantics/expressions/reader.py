@@ -8,7 +8,7 @@ from flint import fmpq
 from cwplang.diagnostics import Code, Problem, Span
 from cwplang.model import real
 from cwplang.model.names import spelled
-from cwplang.model.nodes import TRUE, EventNode, Unknown
+from cwplang.model.nodes import TRUE, Amount, EventNode, Unknown
 from cwplang.model.real import Real
 from cwplang.model.variable import Variable
 from cwplang.semantics import provisos
@@ -95,13 +95,25 @@ class Reader(ABC):
             pairs.append((self.rational(case.key), self.number(case.value), case.span))
         return pairs
 
-    def variable(self, node: tree.Expression) -> Variable:
+    def _named(self, node: tree.Expression) -> Value | None:
         names, inner = self.context.names, tree.unbracketed(node)
         value = names.declared(self.name(inner), node.span).value if isinstance(inner, tree.Label) else None
-        if isinstance(value, Word):
-            value = names.declared(value.text, node.span).value
-        if isinstance(value, Variable):
+        return names.declared(value.text, node.span).value if isinstance(value, Word) else value
+
+    def continuous(self, node: tree.Expression, advice: str) -> Amount:
+        if isinstance(value := self._named(node), Amount):
             return value
+        raise wrong_kind(self.operand(node), "a continuous variable", advice)
+
+    def variable(self, node: tree.Expression) -> Variable:
+        if isinstance(value := self._named(node), Variable):
+            return value
+        if isinstance(value, Amount):
+            name = spelled(value.variable.name)
+            advice = (
+                f"declare a variable for an event of it, and tie the two: variable big; assume big = ({name} > 100)"
+            )
+            raise wrong_kind(Operand(value, node.span), "one with listed values", advice)
         if isinstance(value, Unknown):
             raise wrong_kind(
                 self.operand(node), "a variable", "it is never seen; `ask` shows where it changes the choice"

@@ -16,8 +16,11 @@ from cwplang.semantics.draft import Claim
 from cwplang.semantics.expressions import comparisons, linear, rows
 from cwplang.semantics.expressions.coercion import number_in
 from cwplang.semantics.expressions.reader import Reader
+from cwplang.semantics.judgments import quantiles
+from cwplang.semantics.lowering import continuous
 from cwplang.semantics.lowering.bounds import term_of
-from cwplang.semantics.values import About, Given, Items, Linear, Operand, Payoff, Ratio, Value, Word, kind
+from cwplang.semantics.on_grids import able_to_tabulate
+from cwplang.semantics.values import About, Given, Items, Linear, Operand, Payoff, Quantile, Ratio, Value, Word, kind
 from cwplang.syntax import tree
 from cwplang.syntax.mistakes import misspelt_keyword
 
@@ -34,6 +37,10 @@ def compared(reader: Reader, node: tree.Expression, given: Given) -> list[Claim]
     members = list(map(linear.as_term, members))
     for each in members:
         reader.require(each, given.event)
+    if any(isinstance(each.value, Quantile) for each in members):
+        _require_in_order(members, signs, node.span)
+        pairs = zip(members, (SIDES.get(sign, []) for sign in signs), members[1:])
+        return [claim for pair in pairs for claim in quantiles.compared(*pair, given)]
     terms = sum(linear.is_term(each.value) for each in members)
     if not terms:
         raise _not_a_judgment(reader, node)
@@ -128,7 +135,8 @@ def _require_in_order(members: _Members, signs: Sequence[str], span: Span) -> No
 
 
 def _require_nonnegative(context: Context, ratio: Ratio, given: Given) -> None:
-    below = term_of(ratio.below.under(given))
+    context = able_to_tabulate(context, *continuous.expressions_in([form := ratio.below.under(given)]))
+    below = term_of(continuous.finite(context, form))
     possibility = Possibility() if ratio.below.about is About.UTILITY else context.possibility
     extremes = possibility.extremes(below.quantity, below.given)
     if extremes and (extremes[0] < 0 or not extremes[1]):
@@ -147,7 +155,7 @@ def _not_a_judgment(reader: Reader, node: tree.Expression) -> Problem:
     ):
         return problem
     value = reader.operand(node).value
-    if linear.is_term(value):
+    if linear.is_term(value) or isinstance(value, Quantile):
         advice = f"compare it with a number, or ask about it: bounds {node.span.text}"
         return Problem(Code.NOT_A_JUDGMENT, node.span, "a term alone says nothing", advice)
     if kind(value) == "an event" or (isinstance(value, Variable) and value.is_flag):

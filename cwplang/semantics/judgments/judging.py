@@ -17,8 +17,9 @@ from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.expressions.coercion import as_quantity
 from cwplang.semantics.expressions.comparisons import ComparesUnknown
 from cwplang.semantics.expressions.reader import Reader
-from cwplang.semantics.judgments import claims, weights
+from cwplang.semantics.judgments import claims, quantiles, weights
 from cwplang.semantics.judgments.clauses import Clauses
+from cwplang.semantics.lowering import continuous
 from cwplang.semantics.values import About, Given, Linear, Operand, Part
 from cwplang.syntax import tree
 
@@ -62,7 +63,11 @@ def assume(context: Context, node: tree.Assume) -> None:
     if event.holds & CHANCES:
         message = "a chance has its own probabilities, so an event that holds one can't be assumed"
         raise Problem(Code.MISPLACED, node.span, message, "put the event after `given` in each query")
-    context.draft.assumptions.append(Assumption(lower.event(event), context.origin(node.span)))
+    origin = context.origin(node.span)
+    if continuous.note(context, [event], origin, is_judged=True):
+        context.draft.continuous_assumptions[origin] = event
+    else:
+        context.draft.assumptions.append(Assumption(lower.event(event), origin))
 
 
 def claims_of(reader: Reader, node: tree.Judgment, given: Given) -> list[Claim]:
@@ -87,6 +92,8 @@ def _for_each_row(reader: Reader, node: tree.Judgment, given: Given, others: Seq
 def _as_stated(reader: Reader, claim: tree.Claim, given: Given) -> list[Claim]:
     if isinstance(claim, tree.Uniform):
         return _uniform(reader, claim, given)
+    if isinstance(claim, tree.Quantiles):
+        return quantiles.listed(reader, claim, given)
     if isinstance(claim, tree.Bet):
         return weights.bet(reader, claim, given)
     if isinstance(claim, tree.Prefer):

@@ -1,21 +1,26 @@
 """The model as it stands, lowered and frozen for a query."""
 
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+
+from flint import fmpq
 
 from cwplang.graph import lower
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.model import Decision, Model
-from cwplang.model.nodes import PARAMETRIC, held_by
+from cwplang.model.nodes import CONTINUOUS, PARAMETRIC, EventNode, Numeric, held_by
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative, Judgment
-from cwplang.semantics.lowering import bounds, carnap, independence
+from cwplang.semantics.lowering import bounds, carnap, continuous, independence
 from cwplang.semantics.lowering.consistency import check_pending
 
 
 def snapshot(context: Context, *, for_query: bool = True) -> Model:
+    if context.names.continuous and not context.grids.by_variable:
+        context = on_grids(context)
     draft, stated = context.draft, stated_bounds(context)
     weights = {name: ONE if weight is None else weight for name, weight in draft.experts.items() if weight != 0}
     beliefs = Beliefs(tuple(context.names.variables), context.possibility, (), weights, draft.stakes, draft.settling)
@@ -27,6 +32,18 @@ def snapshot(context: Context, *, for_query: bool = True) -> Model:
     recipe = dict(draft.chances), tuple(draft.requirements)
     model = Model(beliefs.holding(held), _decisions(context), updates, draft.utility, *recipe)
     return model if len(weights) == len(draft.experts) else model.pooling(weights)
+
+
+def on_grids(
+    context: Context,
+    asked: Sequence[Numeric | EventNode] = (),
+    experts: Collection[str] | None = None,
+    points: Mapping[int, Collection[fmpq]] | None = None,
+) -> Context:
+    """See `continuous.lowered`. What is finite is lowered first, in the context itself, so that it is lowered only once."""
+    stated_bounds(context)
+    _decisions(context)
+    return continuous.lowered(context, asked, experts, points)
 
 
 def stated_bounds(context: Context) -> list[Bound]:
@@ -41,7 +58,8 @@ def stated_bounds(context: Context) -> list[Bound]:
 
 
 def _add_bounds(context: Context, judgment: Judgment) -> None:
-    context.lowered.bounds += bounds.lowered(context, judgment)
+    if not continuous.set_aside(context, judgment):
+        context.lowered.bounds += bounds.lowered(context, judgment)
 
 
 def _decisions(context: Context) -> tuple[Decision, ...]:
@@ -57,5 +75,6 @@ def _decisions(context: Context) -> tuple[Decision, ...]:
 def _add_decision(context: Context, alternative: Alternative) -> None:
     name, formula, origin, rules, seen = alternative
     rounding = lower.alike(context.lowered.inexact_payoffs)
-    payoff = Quantity() if held_by(formula) & PARAMETRIC else lower.quantity(formula, rounding)
+    continuous.note(context, [formula], origin, is_judged=False)
+    payoff = Quantity() if held_by(formula) & (PARAMETRIC | CONTINUOUS) else lower.quantity(formula, rounding)
     context.lowered.decisions.append(Decision(name, payoff, payoff, formula, origin, rules, seen))

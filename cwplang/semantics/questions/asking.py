@@ -3,14 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from flint import fmpq
+
 from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed
 from cwplang.graph import build, formula, lower
+from cwplang.graph.grids import refuse_with_recipe
 from cwplang.model import plan
 from cwplang.model.bound import Condition, Term
+from cwplang.model.continuous import Continuous, Grid
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
-from cwplang.model.nodes import CHANCES, EventNode
+from cwplang.model.nodes import CHANCES, Amount, EventNode, QuantityNode
+from cwplang.model.rational import ONE
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits, Variable
 from cwplang.model.wording import Wording
@@ -20,13 +25,16 @@ from cwplang.semantics.expressions import linear, rows
 from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.expressions.coercion import number_in, wrong_kind
 from cwplang.semantics.judgments.clauses import Clauses
+from cwplang.semantics.lowering import continuous
 from cwplang.semantics.lowering.bounds import condition_of, term_of
 from cwplang.semantics.lowering.consistency import assumed_here, places, to_blame
 from cwplang.semantics.lowering.snapshot import snapshot
 from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.questions import formulas
-from cwplang.semantics.values import About, Linear, Ratio
+from cwplang.semantics.values import About, Given, Linear, Part, Quantile, Ratio
 from cwplang.syntax import tree
+
+_USUAL_QUANTILES = fmpq(1, 20), fmpq(1, 2), fmpq(19, 20)
 
 
 class Asking:
@@ -38,6 +46,7 @@ class Asking:
         self._conditions: list[Condition] = []
         self._compares_decisions = False
         self.reader.given = given = self.clauses.given
+        given = given._replace(event=context.grids.finite(given.event))
         self.given = Condition(given.text) if given.event.holds & CHANCES else self.possible(condition_of(given), span)
         if experts := self.clauses.arguments("by"):
             self.model = self._pooling(experts)
@@ -92,6 +101,8 @@ class Asking:
         if isinstance(node, tree.Call) and node.function.text == "U" and number is not None:
             wording = Wording.of("U", self.reader.written(node.arguments[0]))
             return plan.Asked(Term(lower.quantity(number), wording=wording), self.model.beliefs)
+        if isinstance(form, Quantile):
+            return self._quantile(form, node.span)
         if isinstance(form, Ratio):
             return self._ratio(form, node)
         if not isinstance(form, Linear):
@@ -101,7 +112,7 @@ class Asking:
             raise Problem(Code.WRONG_KIND, node.span, message, "ask for it with `bounds`")
         if form.about is About.UTILITY:
             return plan.Asked(term_of(form), self.judged_utility().beliefs)
-        term = term_of(rows.conditioned(form, self.clauses.given, node.span))
+        term = term_of(continuous.finite(self.context, rows.conditioned(form, self.clauses.given, node.span)))
         self.possible(term.condition, node.span)
         return plan.Asked(
             term, self.model.beliefs, self.context.draft.weighting if form.about is About.WEIGHT else None
@@ -113,10 +124,31 @@ class Asking:
             message = "of a ratio of terms, only the plain `bounds` can be asked"
             raise Problem(Code.NOT_LINEAR, node.span, message, "for P(a and b) / P(b), write P(a | b)")
         beliefs = self.judged_utility().beliefs if ratio.above.about is About.UTILITY else self.model.beliefs
-        above, below = (term_of(each.under(self.clauses.given)) for each in ratio[:2])
+        above, below = (term_of(continuous.finite(self.context, each.under(self.clauses.given))) for each in ratio[:2])
         self.possible(above.condition, node.span)
         text = Wording.of("", self.with_condition(self.reader.written(node)))
         return plan.Asked(above._replace(wording=text), beliefs, over=below)
+
+    def _quantile(self, quantile: Quantile, span: Span) -> plan.Asked:
+        given = quantile.given & self.clauses.given
+        if self.keyword != "bounds" or "@" in self.clauses.nodes or given.event.holds & CHANCES:
+            message = "a quantile can be asked only of `bounds`, with no `@` and no chance in its condition"
+            advice = f"ask about a probability instead, as in P({spelled(quantile.variable.name)} <= 100)"
+            raise Problem(Code.NOT_LINEAR, span, message, advice)
+        return self._about(quantile.quantity, given, quantile.wording)._replace(quantile=quantile.probability)
+
+    def _about(self, quantity: QuantityNode, given: Given, wording: Wording) -> plan.Asked:
+        term = term_of(continuous.finite(self.context, Linear((Part(ONE, "E", "", quantity),), given)))
+        self.possible(term.condition, self.span)
+        return plan.Asked(term._replace(wording=wording), self.model.beliefs)
+
+    def _summary(self, variable: Continuous) -> Iterator[plan.Asked]:
+        """Three quantiles, where they can be asked, and the mean."""
+        amount, given = Amount(variable), self.clauses.given
+        refuse_with_recipe(amount, given.event)
+        if self.keyword == "bounds" and "@" not in self.clauses.nodes:
+            yield from (self._quantile(Quantile(variable, amount, each), self.span) for each in _USUAL_QUANTILES)
+        yield self._about(amount, given, Wording.of("E", spelled(variable.name)))
 
     def judged_utility(self) -> Judged:
         utility = self.model.utility
@@ -133,6 +165,9 @@ class Asking:
         for variable in names.variables:
             if isinstance(variable, Limits):
                 yield plan.Asked(variable.term, self.model.beliefs)
+            if isinstance(variable, Grid):
+                yield from self._summary(variable.of)
+                continue
             for at in shown_values(variable) if variable.is_declared else ():
                 event, text = build.is_value(variable, at), names.describe(variable, at)
                 if formulas.is_parametric(event, given.event):

@@ -20,6 +20,7 @@ from cwplang.semantics.expressions.coercion import as_number, wrong_kind
 from cwplang.semantics.judgments import judging
 from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.semantics.lowering.bounds import bounds_of
+from cwplang.semantics.lowering.continuous import finite_claims
 from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.questions import formulas, value
 from cwplang.semantics.questions.asking import Asking, shown_values
@@ -46,7 +47,7 @@ def infer(context: Context, node: tree.Infer) -> None:
         asking.add(plan.Infer(text, (), asking.model.beliefs, margins))
         return
     beliefs = asking.judged_utility().beliefs if claims[0].form.about is About.UTILITY else asking.model.beliefs
-    bounds = tuple(bounds_of(claims, ONE, context.origin(node.span)))
+    bounds = tuple(bounds_of(finite_claims(context, claims), ONE, context.origin(node.span)))
     for bound in bounds:
         asking.possible(bound.term.condition, node.judgment.span)
     asking.add(plan.Infer(text, bounds, beliefs))

@@ -1,0 +1,202 @@
+"""Turns expressions in continuous variables into expressions in finite ones.
+
+A variable is cut wherever an event of it changes or a quantity has a corner. Where all is straight between two cuts, a
+point just inside each is exact, since any distribution between them can be swapped for one on the two with the same
+expectations. A curve needs points inside: under `even` those of a quadrature, and otherwise those that `lp.grids` asks for.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from flint import fmpq
+
+from cwplang import limits
+from cwplang.diagnostics import Code, Problem
+from cwplang.graph import build, curves, lower, shapes
+from cwplang.graph.curves import Root, Smooth
+from cwplang.graph.shapes import Shape
+from cwplang.model import nodes, real
+from cwplang.model.continuous import Cell, Continuous, Grid
+from cwplang.model.names import spelled
+from cwplang.model.nodes import CONTINUOUS, PARAMETRIC, UNKNOWNS, Amount, EventNode, Node, Numeric, bottom_up, held_by
+from cwplang.model.origin import Origin
+from cwplang.model.rational import ONE, ZERO, from_float
+from cwplang.model.table import join, spread
+
+_Expression = TypeVar("_Expression", bound=Numeric | EventNode)
+Shapes = dict[Continuous, Shape]
+
+_SAME_CUT = fmpq(1, 10**11)
+"""A cut that was found in floats is taken for any other within this share of it."""
+_HALF = fmpq(1, 2)
+
+
+class Grids:
+    """A grid for each of some continuous variables."""
+
+    def __init__(self, grids: Iterable[Grid] = ()) -> None:
+        self.by_variable = {grid.of: grid for grid in grids}
+        self._leaves: dict[tuple[Continuous, str], Node] = {}
+
+    def of(self, root: Numeric | EventNode) -> list[Grid]:
+        """Those of the variables in an event or a quantity."""
+        return [self.by_variable[each.variable] for each in _continuous_nodes(root) if isinstance(each, Amount)]
+
+    def finite(self, root: _Expression) -> _Expression:
+        """The same event or quantity, over the grids. They must have been made with its shapes."""
+        if not isinstance(root, Node) or not root.holds & CONTINUOUS:
+            return root
+        made: dict[Node, Any] = {}
+        for node in _continuous_nodes(plain := shapes.with_utilities_written_out(root)):
+            if isinstance(node, EventNode):
+                made[node] = self._event(node, made)
+        return cast(_Expression, made[plain] if plain in made else self._quantity(plain, made, "points"))
+
+    def _event(self, node: EventNode, events: Mapping[Node, Any]) -> EventNode:
+        if not isinstance(node, nodes.Compare):
+            return cast(EventNode, build.rebuilt(node, [events.get(each, each) for each in node.operands]))
+        (difference,) = node.operands
+        if node.sign != "=" or not shapes.varying_with(difference):
+            return build.compare(self._quantity(difference, events, "middles"), node.sign)
+        # A root that was found in floats is nearer to its cut than the cut is to its neighbour.
+        here, beside = (self._quantity(difference, events, where) for where in ("points", "beside"))
+        return build.compare(build.apply("abs", here), "<=", build.apply("abs", build.minus(here, beside)))
+
+    def _quantity(self, root: Node, events: Mapping[Node, Any], where: str) -> Any:
+        order = list(bottom_up(root, lambda each: each.holds & CONTINUOUS and each not in events))
+        made = {each: self._leaf(each.variable, where) for each in order if isinstance(each, Amount)}
+        made |= {each: events[each] for node in order for each in node.operands if each in events}
+        return build.replaced(root, cast(Any, made), order)
+
+    def _leaf(self, variable: Continuous, where: str) -> Node:
+        if (variable, where) not in self._leaves:
+            grid = self.by_variable[variable]
+            table = grid.middles if where == "middles" else grid.table(grid.numbers)
+            table = table.map((ONE + _SAME_CUT).__mul__) if where == "beside" else table
+            self._leaves[variable, where] = nodes.Tabled((grid,), table)
+        return self._leaves[variable, where]
+
+
+def shapes_in(roots: Iterable[Numeric | EventNode]) -> Shapes:
+    """How some events and quantities depend on each continuous variable that they mention."""
+    found: Shapes = {}
+    for root in (shapes.with_utilities_written_out(e) for e in roots if isinstance(e, Node) and e.holds & CONTINUOUS):
+        varying = set(bottom_up(root, shapes.varying_with))
+        for node in _continuous_nodes(root):
+            if isinstance(node, Amount):
+                found.setdefault(node.variable, Shape()).is_flat &= node not in varying
+            elif (node in varying or isinstance(node, nodes.Compare)) and (variable := shapes.bent_variable(node)):
+                found[variable].add(_shape(node, variable))
+    return found
+
+
+def grid_for(
+    variable: Continuous,
+    judged: Mapping[str | None, Shape],
+    others: Shape,
+    points: Iterable[fmpq] = (),
+    even: Origin | None = None,
+) -> Grid:
+    """A grid that suits each person's judgments and some other expressions, and has some more points."""
+    every = [*judged.values(), others]
+    cuts = _merged(variable, [cut for shape in every for cut in shape.cuts])
+    bent = list({(id(each.formula), *map(real.key, each[1:])): each for s in every for each in s.curves}.values())
+    inner = sorted({*points, *(root.value for curve in bent for root in curve.landmarks())})
+    cells = []
+    for low, high in pairwise(cuts):
+        own = [curve for curve in bent if curve.low < (low + high) / 2 < curve.high]
+        marks = [low, *(each for each in inner[bisect_left(inner, low) : bisect_left(inner, high)] if each > low), high]
+        cells.append(_even_cell(variable, marks, own) if even else _free_cell(marks, own))
+    if (count := sum(len(cell.points) for cell in cells)) > limits.POINTS:
+        message = f"{spelled(variable.name)} needs {count:,} points here, past the limit of {limits.POINTS:,}"
+        raise Problem(Code.LIMIT, None, message, "name fewer of its values, or use fewer curves of it")
+    positions = {who: frozenset(_nearest(cuts, cut.value) for cut in shape.cuts) for who, shape in judged.items()}
+    return Grid(variable, cells, positions, even, is_flat=all(shape.is_flat for shape in judged.values()))
+
+
+def grids_for(roots: Iterable[Numeric | EventNode]) -> Grids:
+    """Grids on which some events are exact, and on which some quantities take their extremes."""
+    return Grids(grid_for(variable, {}, shape) for variable, shape in shapes_in(roots).items())
+
+
+def _continuous_nodes(root: Numeric | Node) -> Iterable[Node]:
+    return bottom_up(root, lambda each: each.holds & CONTINUOUS) if isinstance(root, Node) else ()
+
+
+def _shape(node: Node, variable: Continuous) -> Shape:
+    """That of one comparison or function, over all the values that the rest of it can take."""
+    if not node.tabulated or Shape not in node.tabulated:
+        if node.holds & UNKNOWNS:
+            raise with_recipe(variable)
+        found = Shape()
+        for values in _joint_values(steps := shapes.steps_in(node)):
+            found.add(shapes.shape_of(node, variable, dict(zip(steps, values))))
+        node.tabulated = (node.tabulated or {}) | {Shape: found}
+    return cast(Shape, node.tabulated[Shape])
+
+
+def refuse_with_recipe(*roots: Numeric | EventNode) -> None:
+    """Raises Problem if the parts of a term hold both a continuous variable and a chance or an unknown."""
+    if any(held_by(each) & PARAMETRIC for each in roots):
+        for node in (each for root in roots for each in _continuous_nodes(root) if isinstance(each, Amount)):
+            raise with_recipe(node.variable)
+
+
+def with_recipe(variable: Continuous) -> Problem:
+    """The refusal of a continuous variable together with chances or unknowns."""
+    name = spelled(variable.name)
+    message = f"{name} is continuous, and can't be used together with chances or unknowns"
+    advice = f"declare those by `variable` and `let`; or give {name} a few values, as in: chance {name}: 10, 40, 250"
+    return Problem(Code.NOT_LINEAR, None, message, advice)
+
+
+def _joint_values(steps: Sequence[Node]) -> Iterator[list[Any]]:
+    """Each combination of values that some events and quantities take together."""
+    if not steps:
+        yield []
+        return
+    quantities = [build.indicator(each) if isinstance(each, EventNode) else build.as_numeric(each) for each in steps]
+    tables = [lower.table(each).without_repeats() for each in map(grids_for(quantities).finite, quantities)]
+    scope = join(*tables)
+    codes = np.broadcast_arrays(*(spread(table.codes, table.scope, scope) for table in tables))
+    for row in np.unique(np.array([each.ravel() for each in codes]).T, axis=0).tolist():
+        values = (table.values[code] for table, code in zip(tables, row))
+        yield [build.truth(bool(value)) if isinstance(step, EventNode) else value for step, value in zip(steps, values)]
+
+
+def _merged(variable: Continuous, cuts: Sequence[Root]) -> list[fmpq]:
+    """The limits and the distinct cuts, ascending. Two routes to one irrational number must leave no cell between them."""
+    kept: list[Root] = []
+    for cut in sorted([Root(variable.low, True), *cuts, Root(variable.high, True)]):
+        reach = ZERO if not kept or (cut.is_exact and kept[-1].is_exact) else _SAME_CUT * abs(cut.value)
+        if not kept or cut.value - kept[-1].value > reach:
+            kept.append(cut)
+        elif cut.is_exact:
+            kept[-1] = cut
+    return [cut.value for cut in kept]
+
+
+def _nearest(cuts: Sequence[fmpq], value: fmpq) -> int:
+    above = min(max(bisect_left(cuts, value), 1), len(cuts) - 1)
+    return above if cuts[above] - value <= value - cuts[above - 1] else above - 1
+
+
+def _free_cell(marks: Sequence[fmpq], bent: Sequence[Smooth]) -> Cell:
+    """`marks` are the cell's ends, and any points between them that it must have."""
+    inner = curves.outline(bent, marks[0], marks[-1]) if bent else ()
+    return Cell(tuple(sorted({*marks, *inner})) if inner else tuple(marks), (), bool(bent))
+
+
+def _even_cell(variable: Continuous, marks: Sequence[fmpq], bent: Sequence[Smooth]) -> Cell:
+    if bent:
+        points, shares = zip(*curves.quadrature(bent, variable, marks))
+        return Cell(points, shares, True)
+    low, high, upper = marks[0], marks[-1], _HALF
+    if variable.is_log:
+        length, width = float(variable.length(low, high)), float((high - low) / low)
+        # The mean lies this share of the way up. In a narrow cell the two terms would cancel, and a series serves.
+        upper = from_float(1 / length - 1 / width if length > 1e-4 else 0.5 - length / 12)
+    return Cell((low, high), (ONE - upper, upper), False)

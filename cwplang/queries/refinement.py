@@ -1,0 +1,54 @@
+"""Answers a query again on finer grids, for as long as its programs find that a curve needs more points."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+from flint import fmpq
+
+from cwplang.lp.constraints import Unverified
+from cwplang.model.continuous import Grid
+from cwplang.model.plan import Step, Sweep
+
+Answer = TypeVar("Answer")
+
+_PARTS = 8
+"""A stretch that is too coarse is cut into so many."""
+_MOST_ROUNDS = 25
+
+
+def on_fine_enough_grids(step: Step, answer: Callable[[Step], Answer]) -> Answer:
+    if not step.refined:
+        return answer(step)
+    points: dict[int, list[fmpq]] = {}
+    for _ in range(_MOST_ROUNDS):
+        steps = [_with_points(step, points)]
+        found = answer(_watching_reruns(steps, points))
+        grids = (each for one in steps for each in one.model.beliefs.variables if isinstance(each, Grid))
+        if not (coarse := [grid for grid in dict.fromkeys(grids) if grid.too_coarse]):
+            return found
+        for grid in coarse:
+            points = points | {grid.id: [*points.get(grid.id, ()), *_more_points(grid)]}
+    raise Unverified("a curve of a continuous variable could not be followed closely enough")
+
+
+def _with_points(step: Step, points: Mapping[int, list[fmpq]]) -> Step:
+    return step.refined(points) if points and step.refined and not isinstance(step.request, Sweep) else step
+
+
+def _watching_reruns(steps: list[Step], points: Mapping[int, list[fmpq]]) -> Step:
+    """The first step. If it is a `sweep`, each model that it makes gets the points too, and joins the steps."""
+    step = steps[0]
+    if not isinstance(step.request, Sweep) or not (rerun := step.request.again):
+        return step
+
+    def again(numbers: Mapping[str, fmpq]) -> Step:
+        steps.append(_with_points(rerun(numbers), points))
+        return steps[-1]
+
+    steps.clear()
+    return step._replace(request=step.request._replace(again=again))
+
+
+def _more_points(grid: Grid) -> Iterable[fmpq]:
+    ends = (grid.numbers[at : at + 2] for at in sorted(grid.too_coarse))
+    return (low + (high - low) * fmpq(part, _PARTS) for low, high in ends for part in range(1, _PARTS))

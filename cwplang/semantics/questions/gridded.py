@@ -1,0 +1,109 @@
+"""Asks a query in a model with continuous variables: on grids that suit it, and with the means to ask on finer ones."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from flint import fmpq
+
+from cwplang.diagnostics import Problem
+from cwplang.graph import build, formula
+from cwplang.graph.grids import with_recipe
+from cwplang.graph.shapes import varying_with
+from cwplang.model import plan
+from cwplang.model.continuous import grids_among
+from cwplang.model.nodes import PARAMETRIC, EventNode, Numeric, held_by
+from cwplang.model.rational import ZERO
+from cwplang.model.utility import Judged
+from cwplang.semantics.context import Context
+from cwplang.semantics.expressions.checker import Checker
+from cwplang.semantics.judgments import judging
+from cwplang.semantics.lowering.continuous import expressions_in
+from cwplang.semantics.lowering.snapshot import on_grids
+from cwplang.semantics.names import Silenced
+from cwplang.semantics.values import Given, Linear, Quantile, Ratio
+from cwplang.syntax import tree
+
+Expressions = list[Numeric | EventNode]
+
+_WITHOUT_DECISIONS = ("check", "reconcile", "show", "posterior", "bounds", "mbr")
+_ABOUT_TERMS = ("bounds", "mbr", "ask", "tornado")
+
+
+def ask(context: Context, node: tree.Query | tree.Infer | tree.Sweep | None, add: Callable[[Context], None]) -> None:
+    """`add` checks the query and adds its step. Without a node, it is the `rank` that a file gets by default."""
+    if not context.names.continuous:
+        add(context)
+        return
+    asked, experts = _read_ahead(context.copy(), node)
+
+    def step_of(within: Context, points: Mapping[int, Collection[fmpq]]) -> plan.Step:
+        add(on_grids(within, asked, experts, points))
+        _refuse_search(step := within.agenda.steps.pop())
+        return step._replace(refined=refined)
+
+    def refined(points: Mapping[int, Collection[fmpq]]) -> plan.Step:
+        return step_of(frozen.copy(), points)
+
+    step = step_of(context, {})
+    frozen = context.copy()
+    context.agenda.steps.append(step)
+
+
+def _read_ahead(
+    scratch: Context, node: tree.Query | tree.Infer | tree.Sweep | None
+) -> tuple[Expressions, list[str] | None]:
+    """The expressions that a query will need tables of, and the experts after its `by`. Its errors can wait."""
+    reader, found, experts = Checker(scratch, is_in_query=True), Expressions(), None
+    with suppress(Problem, Silenced):
+        for clause in node.judgment.clauses if isinstance(node, tree.Infer) else node.clauses if node else ():
+            if clause.keyword == "given":
+                reader.given = reader.condition(clause.arguments)
+                found.append(reader.given.event)
+            elif clause.keyword == "by":
+                experts = [reader.word(each) for each in clause.arguments if isinstance(each, tree.Label)]
+    if isinstance(node, tree.Infer):
+        with suppress(Problem, Silenced):
+            found += expressions_in(claim.form for claim in judging.claims_of(reader, node.judgment, reader.given))
+        return found, experts
+    query = node if isinstance(node, tree.Query) else None
+    for argument in query.arguments if query and query.keyword in _ABOUT_TERMS else ():
+        with suppress(Problem, Silenced):
+            found += _in_term(reader, argument)
+    if not query or query.keyword not in _WITHOUT_DECISIONS:
+        payoffs = [each.payoff for each in scratch.draft.alternatives if not held_by(each.payoff) & PARAMETRIC]
+        found += _utilities(scratch, payoffs)
+        if query and query.keyword == "value" and not query.arguments and any(map(varying_with, payoffs)):
+            found.append(build.apply("max", *payoffs))
+    return found, experts
+
+
+def _in_term(reader: Checker, node: tree.Expression) -> Expressions:
+    match value := reader.operand(node).value:
+        case Linear():
+            return expressions_in([value])
+        case Ratio():
+            return expressions_in(value[:2])
+        case Quantile(given=Given(event=event)):
+            return [event]
+    return []
+
+
+def _utilities(context: Context, payoffs: Sequence[Numeric]) -> Iterator[Numeric]:
+    utility = context.draft.utility
+    for payoff in filter(varying_with, payoffs):
+        if isinstance(utility, Judged):
+            yield from (build.apply("max", build.minus(payoff, outcome), ZERO) for outcome in utility.outcomes)
+        elif utility and not formula.has_unknowns(utility):
+            yield build.apply(utility, payoff)
+
+
+def _refuse_search(step: plan.Step) -> None:
+    """A search over settings knows nothing of `even` or of curves, so no continuous variable may bear on its inputs."""
+    model, request = step.model, step.request
+    terms = [request.asked] if isinstance(request, plan.Mbr) else getattr(request, "terms", ())
+    roots = [each.formula for each in (*terms, *getattr(request, "margins", ())) if each.formula is not None]
+    roots += [*model.searched.utilities, model.searched.given] if model.searched else []
+    groups = {model.beliefs.group_of.get(each.id) for each in model.inputs_of(roots)}
+    linked = (variable for variable, group in model.beliefs.group_of.items() if group in groups)
+    for grid in grids_among(model.beliefs.variables, linked) if groups else ():
+        raise with_recipe(grid.of)
