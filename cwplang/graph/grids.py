@@ -31,6 +31,7 @@ Shapes = dict[Continuous, Shape]
 
 _SAME_CUT = fmpq(1, 10**11)
 """A cut that was found in floats is taken for any other within this share of it."""
+_TRACED = 32
 _HALF = fmpq(1, 2)
 
 
@@ -104,6 +105,10 @@ def grid_for(
     every = [*judged.values(), others]
     cuts = _merged(variable, [cut for shape in every for cut in shape.cuts])
     bent = list({(id(each.formula), *map(real.key, each[1:])): each for s in every for each in s.curves}.values())
+    is_flat = all(shape.is_flat for shape in judged.values())
+    if not is_flat and not even:
+        # The distribution function then bends inside a cell. These points trace it, and start the search for a quantile.
+        points = [*points, *(variable.between(variable.low, variable.high, fmpq(at, _TRACED)) for at in range(_TRACED))]
     inner = sorted({*points, *(root.value for curve in bent for root in curve.landmarks())})
     cells = []
     for low, high in pairwise(cuts):
@@ -114,7 +119,7 @@ def grid_for(
         message = f"{spelled(variable.name)} needs {count:,} points here, past the limit of {limits.POINTS:,}"
         raise Problem(Code.LIMIT, None, message, "name fewer of its values, or use fewer curves of it")
     positions = {who: frozenset(_nearest(cuts, cut.value) for cut in shape.cuts) for who, shape in judged.items()}
-    return Grid(variable, cells, positions, even, is_flat=all(shape.is_flat for shape in judged.values()))
+    return Grid(variable, cells, positions, even, is_flat=is_flat)
 
 
 def grids_for(roots: Iterable[Numeric | EventNode]) -> Grids:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
-from typing import Any
+from typing import Any, TypeGuard
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -123,7 +123,7 @@ def _pieces(root: Node, variable: Continuous) -> _Pieces:
 
 def _resolved(node: Node, operands: list[Numeric], start: Root, end: Root) -> Iterator[tuple[Root, Smooth]]:
     """A node on smooth operands, between two cuts."""
-    if not isinstance(node, nodes.Apply) or node.function not in ("min", "max", "abs"):
+    if not _has_corner(node):
         rebuilt: Any = build.rebuilt(node, operands)
         yield start, Smooth(rebuilt, start.value, end.value)
         return
@@ -138,6 +138,15 @@ def _resolved(node: Node, operands: list[Numeric], start: Root, end: Root) -> It
             winner = rival if (lead < 0 if node.function == "min" else lead > 0) else winner
         if low.value < high.value:
             yield low, Smooth(winner, low.value, high.value)
+
+
+def is_smooth(root: Node) -> bool:
+    """Whether a formula has no event, `min`, `max` or `abs` in it."""
+    return not any(isinstance(each, nodes.EventNode) or _has_corner(each) for each in bottom_up(root))
+
+
+def _has_corner(node: Node) -> TypeGuard[nodes.Apply]:
+    return isinstance(node, nodes.Apply) and node.function in ("min", "max", "abs")
 
 
 def is_continuous(*values: object) -> bool:

@@ -12,7 +12,7 @@ from cwplang.files import identity
 from cwplang.lsp.buffers import BufferLoader
 from cwplang.queries.check import Conflict
 from cwplang.queries.result import Ref
-from cwplang.render.answers.check import mismatch
+from cwplang.render.answers.check import mismatch, out_of_order
 from cwplang.render.prose import who
 
 CONFLICT = "conflict"
@@ -117,6 +117,7 @@ def _bounds(refs: list[Ref]) -> str:
 
 def _reason(conflict: Conflict) -> str:
     reason = f": {mismatch(conflict)}" if conflict.gap else ""
+    reason = f": {out_of_order(conflict.crossing)}" if conflict.crossing else reason
     if conflict.rounding:
         return f"{reason}, which is only rounding" if reason else ", but only by rounding"
     return reason + (", unless the condition never happens" if conflict.verdict is Verdict.PARTIAL_LOSS else "")

@@ -1,17 +1,21 @@
 """`bounds`: how low and how high a probability or an expectation can be."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from flint import fmpq
 
 from cwplang.engine.groups import Engine
 from cwplang.model.beliefs import Beliefs
+from cwplang.model.bound import Term
+from cwplang.model.continuous import grids_among
 from cwplang.model.model import Model
 from cwplang.model.plan import Asked, Bounds
+from cwplang.queries.bands import Band, bands, subjects
 from cwplang.queries.result import Interval, Result, interval, real
+from cwplang.queries.tails import DrivingLimit, driving_limits
 from cwplang.solvers import solver_for, spreads
 from cwplang.solvers.interface import Range
 
@@ -34,6 +38,8 @@ class TermBounds(NamedTuple):
     """Its values at two settings or distributions that were found. `lower` and `upper` are what is proved."""
     proved: bool = True
     """Whether the two agree. If not, a search ran out of effort."""
+    limits: tuple[DrivingLimit, ...] = ()
+    """The limits of continuous variables that make the range wide."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,12 +48,31 @@ class BoundsResult(Result):
     bounds: tuple[TermBounds, ...]
     at: float | None
     confidence: float | None
+    _request: Bounds | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def distributions(self) -> int:
+        """How many continuous variables, each under a condition, the terms are about."""
+        return len(subjects(self._request)) if self._request else 0
+
+    @cached_property
+    def bands(self) -> tuple[Band, ...]:
+        """The figure's curves for the first few. They cost more than the answer, so they wait to be asked for."""
+        return bands(self._request) if self._request else ()
 
 
 def answer(engine: Engine, model: Model, request: Bounds) -> BoundsResult:
-    ranges, judges = spreads.ranges(engine, solver_for(engine, model), request), cache(_judges)
+    def ranges_of(terms: tuple[Asked, ...]) -> list[Range]:
+        return spreads.ranges(engine, solver_for(engine, model), request._replace(terms=terms))
+
+    ranges, judges = ranges_of(request.terms), cache(_judges)
+    limits = driving_limits(request.terms, ranges, ranges_of)
     return BoundsResult(
-        bounds=tuple(_bounds(asked, found, _silent(asked, judges)) for asked, found in zip(request.terms, ranges)),
+        bounds=tuple(
+            _bounds(asked, found, _silent(asked, judges))._replace(limits=driving)
+            for asked, found, driving in zip(request.terms, ranges, limits)
+        ),
+        _request=request,
         at=None if request.level is None else real(request.level),
         confidence=None if request.confidence is None else real(request.confidence),
         contradictions=tuple(dict.fromkeys(each for found in ranges for each in found.contradictions)),
@@ -81,8 +106,8 @@ def _silent(asked: Asked, judges: Callable[[Beliefs], dict[object, set[str]]]) -
     term, beliefs, *_ = asked
     if not beliefs.experts:
         return ()
-    form, by_group = beliefs.possibility.normal_form(term), list(map(judges, beliefs.groups_about(term.variables)))
-    on_it = set[str]().union(*(each.get(form and form.key, ()) for each in by_group))
+    form, by_group = _question(beliefs, term), list(map(judges, beliefs.groups_about(term.variables)))
+    on_it = set[str]().union(*(each.get(form, ()) for each in by_group))
     answered = (
         on_it or set[str]().union(*(experts for each in by_group for experts in each.values())) or beliefs.experts
     )
@@ -90,10 +115,16 @@ def _silent(asked: Asked, judges: Callable[[Beliefs], dict[object, set[str]]]) -
 
 
 def _judges(group: Beliefs) -> dict[object, set[str]]:
-    """The experts who judge each term of a group, by the key of its normal form."""
+    """The experts who judge each term of a group, by its `_question`."""
     found: dict[object, set[str]] = {}
     for bound in group.bounds:
         if bound.expert is not None and bound.confidence:
-            form = group.possibility.normal_form(bound.term)
-            found.setdefault(form and form.key, set()).add(bound.expert)
+            found.setdefault(_question(group, bound.term), set()).add(bound.expert)
     return found
+
+
+def _question(beliefs: Beliefs, term: Term) -> object:
+    """Equal for terms that ask an expert the same. To judge a continuous variable anywhere is to answer about all of it."""
+    if grids := grids_among(beliefs.variables, term.quantity.variables):
+        return tuple(grids)
+    return (form := beliefs.possibility.normal_form(term)) and form.key

@@ -145,23 +145,23 @@ def marginal(
     engine: Engine, sets: CredalSets, beliefs: Beliefs, variable: Variable, given: Event = ALWAYS
 ) -> dict[str, Interval]:
     """The range of each value's probability in the reconciled model."""
-    view = engine.reconciled(beliefs, [variable.id, *given.variables])
+    view, outcomes = engine.reconciled(beliefs, [variable.id, *given.variables]), variable.outcomes
     if view.beliefs.pools:
         # `bounds` averages the views' own ranges, which is far quicker than a program with them all.
-        terms = tuple(Asked(variable.chance(index), beliefs) for index in range(len(variable.values)))
+        terms = tuple(Asked(term, beliefs) for term in outcomes.values())
         with engine.control.one_of(engine.control.total):
             found = solver_for(engine, Model(beliefs)).ranges(terms, None, None)
-        return {value: Interval(*map(_real, each.ends)) for value, each in zip(variable.values, found) if each.ends}
+        return {value: Interval(*map(_real, each.ends)) for value, each in zip(outcomes, found) if each.ends}
     ranges: list[tuple[fmpq, fmpq]] = []
-    for index in reversed(range(len(variable.values))):
+    for chance in reversed(outcomes.values()):
         # Of two values, one's range gives the other's, unless taking it from 1 would lose digits.
-        if len(variable.values) == 2 and ranges and ranges[0][1] < _NEARLY_SURE:
+        if len(outcomes) == 2 and ranges and ranges[0][1] < _NEARLY_SURE:
             ranges.append((ONE - ranges[0][1], ONE - ranges[0][0]))
         else:
-            term = variable.chance(index).under(Condition("", given))
+            term = chance.under(Condition("", given))
             ranges.append(sets.about(view.beliefs, term).range(term))
     engine.control.advance()
-    return {value: Interval(*map(_real, ends)) for value, ends in zip(variable.values, reversed(ranges))}
+    return {value: Interval(*map(_real, ends)) for value, ends in zip(outcomes, reversed(ranges))}
 
 
 def _real(number: fmpq) -> float:

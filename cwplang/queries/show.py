@@ -8,6 +8,7 @@ import numpy as np
 
 from cwplang.engine.groups import Engine
 from cwplang.model.bound import Bound, Side, Stakes
+from cwplang.model.continuous import Grid
 from cwplang.model.model import Model
 from cwplang.model.plan import Show
 from cwplang.model.table import spread
@@ -31,6 +32,12 @@ class ShownBound(NamedTuple):
     """What was said, if a correction or an update has changed it."""
 
 
+class ShownContinuous(NamedTuple):
+    limits: Interval
+    log: bool
+    even: bool
+
+
 class ShownDecision(NamedTuple):
     name: str
     range: Interval
@@ -44,6 +51,7 @@ class ShowResult(Result):
     chances: dict[str, tuple[str, ...]]
     """The parents of each variable that is a chance."""
     unknowns: dict[str, Interval]
+    continuous: dict[str, ShownContinuous]
     assumptions: tuple[Ref, ...]
     stakes: Stakes
     experts: dict[str, float]
@@ -58,10 +66,16 @@ class ShowResult(Result):
 
 def answer(_: Engine, model: Model, __: Show) -> ShowResult:
     beliefs = model.beliefs
+    grids = dict.fromkeys(each for each in beliefs.variables if isinstance(each, Grid))
     states, payoffs = _payoff_table(model)
     ranges = [payoff_limits(model, decision) for decision in model.decisions]
     return ShowResult(
-        variables={variable.name: variable.values for variable in beliefs.variables if variable.is_declared},
+        variables={
+            variable.name: variable.values
+            for variable in beliefs.variables
+            if variable.is_declared and variable not in grids
+        },
+        continuous={g.name: ShownContinuous(interval(g.of.low, g.of.high), g.of.is_log, bool(g.even)) for g in grids},
         chances={c.variable.name: tuple(each.name for each in c.parents) for c in model.chances.values()},
         unknowns={each.name: interval(each.low, each.high) for each in beliefs.variables if isinstance(each, Limits)},
         assumptions=tuple(Ref.at(origin, origin.span.text) for _, origin in beliefs.possibility.assumptions),
@@ -88,7 +102,8 @@ def _payoff_table(model: Model) -> tuple[tuple[str, ...] | None, list[tuple[floa
     scope = tuple(sorted({variable for decision in model.decisions for variable in decision.payoff.variables}))
     variables = [model.beliefs.variables[variable] for variable in scope]
     shape = tuple(len(variable.values) for variable in variables)
-    if not 0 < prod(shape) * len(model.decisions) <= MOST_PAYOFFS or len(scope) > 20 or model.has_parametric_decisions:
+    has_no_table = model.has_parametric_decisions or any(isinstance(each, Grid) for each in variables)
+    if not 0 < prod(shape) * len(model.decisions) <= MOST_PAYOFFS or len(scope) > 20 or has_no_table:
         return None, [None] * len(model.decisions)
     allowed = model.beliefs.possibility.within(scope)
     possible = np.broadcast_to(spread(allowed.mask, allowed.scope, scope), shape)

@@ -7,12 +7,15 @@ from typing import NamedTuple
 from cwplang.diagnostics import plural
 from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs, Settling
+from cwplang.model.continuous import Grid
 from cwplang.model.model import Model
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Check, Step
 from cwplang.model.table import TooManyCells
 from cwplang.model.utility import Judged
+from cwplang.queries.crossings import crossing
 from cwplang.queries.result import real
+from cwplang.render.answers.check import out_of_order
 from cwplang.render.numbers import loss
 from cwplang.render.prose import lines
 from cwplang.repl.clashes import Standing, examine
@@ -63,8 +66,9 @@ def counts(model: Model | None) -> str:
         return "no variables yet"
     variables, experts = model.beliefs.variables, model.beliefs.experts
     states = prod(len(variable.values) for variable in variables)
-    parts = [plural(len(variables), "variable")] if len(variables) > 1 else []
-    if states < _MOST_STATES_COUNTED:
+    has_continuous = any(isinstance(variable, Grid) for variable in variables)
+    parts = [plural(len(variables), "variable")] if len(variables) > 1 or has_continuous else []
+    if states < _MOST_STATES_COUNTED and not has_continuous:
         parts.append(plural(states, "state"))
     parts += [plural(len(model.decisions), "decision"), plural(len(model.beliefs.bounds), "bound")]
     return ", ".join(parts + ([plural(len(experts), "expert")] if experts else []))
@@ -103,6 +107,8 @@ def _of_probabilities(workspace: Workspace, beliefs: Beliefs, before: Feedback, 
     else:
         clash = _clash(older)
         verdict = f"Still {verdict.lower()}" if before.standing.known else verdict
+    if crossed := crossing(group, standing.known[0].bounds):
+        clash += f", as {out_of_order(crossed)}"
     if not standing.incoherence:
         return Feedback(standing, f"{verdict}: {clash}.", "contradictory under a condition")
     incoherence = loss(real(standing.incoherence))

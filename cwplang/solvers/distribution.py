@@ -18,7 +18,7 @@ from cwplang.model.utility import last_nonnegative
 from cwplang.model.variable import Variable
 from cwplang.solvers.interface import Ends
 
-_LOWER, _UPPER = 0, 1
+LOWER, UPPER = 0, 1
 _HAIR = fmpq(1, 10**13)
 _RESOLUTION = fmpq(1, 10**8)
 """How near a quantile's neighbouring point must be, as a share of the quantile, where probability may lie between them."""
@@ -78,15 +78,15 @@ class Distribution(ABC):
 
     @abstractmethod
     def at(self, position: fmpq, end: int) -> fmpq:
-        """The least (0) or the greatest (1) probability below a position."""
+        """The least (`LOWER`) or the greatest (`UPPER`) probability below a position."""
 
     def quantile(self, probability: fmpq) -> Ends:
         """From the least value below which more than a probability can lie, to the greatest below which less can."""
         stops = self.axis.stops
-        first = bisect_left(stops, True, 1, len(stops) - 1, key=lambda stop: self.at(stop, _UPPER) > probability)
-        last = bisect_left(stops, True, 1, len(stops) - 1, key=lambda stop: self.at(stop, _LOWER) >= probability)
+        first = bisect_left(stops, True, 1, len(stops) - 1, key=lambda stop: self.at(stop, UPPER) > probability)
+        last = bisect_left(stops, True, 1, len(stops) - 1, key=lambda stop: self.at(stop, LOWER) >= probability)
         if self.axis.even:
-            ends = self._crossing(first - 1, _UPPER, probability), self._crossing(last - 1, _LOWER, probability)
+            ends = self._crossing(first - 1, UPPER, probability), self._crossing(last - 1, LOWER, probability)
         else:
             ends = self._point(first - 1, first - 2), self._point(last - 1, last)
         return min(ends), max(ends)
@@ -102,12 +102,13 @@ class Distribution(ABC):
 
     def _crossing(self, cell: int, end: int, probability: fmpq) -> fmpq:
         """Where in an even cell the upper function leaves a probability, or the lower one reaches it."""
-        assert (grid := self.axis.even)
-        near, far = grid.places[cell : cell + 2][:: 1 if end is _UPPER else -1]
+        grid = self.axis.even
+        assert grid
+        near, far = grid.places[cell : cell + 2][:: 1 if end == UPPER else -1]
 
         def shortfall(share: fmpq) -> fmpq:
             gap = probability - self.at(near + (far - near) * share, end)
-            return gap if end is _UPPER else -gap
+            return gap if end == UPPER else -gap
 
         # Most often the function is straight. It can also bend, or stay level for a while.
         start = shortfall(ZERO)
@@ -115,7 +116,7 @@ class Distribution(ABC):
         is_right = not shortfall(share) if start else shortfall(_HAIR) < 0
         if not is_right:
             share = last_nonnegative(lambda each: shortfall(each) + _HAIR * probability, ZERO, ONE) or ZERO
-        return grid.of.between(*grid.cuts[cell : cell + 2], share if end is _UPPER else ONE - share)
+        return grid.of.between(*grid.cuts[cell : cell + 2], share if end == UPPER else ONE - share)
 
 
 class Solved(Distribution):
@@ -126,7 +127,7 @@ class Solved(Distribution):
         self._credal = credal
 
     def at(self, position: fmpq, end: int) -> fmpq:
-        credal, sign = self._credal, 1 if end is _LOWER else -1
+        credal, sign = self._credal, 1 if end == LOWER else -1
         form = credal.cone.expect(self.axis.below(position).scaled(sign * ONE), credal.given, plainly=True)
         return sign * credal.lowest(form, exactly=True).value
 
@@ -142,13 +143,14 @@ class Banded(Distribution):
         heights, after = self._band[1 + end], bisect_right(self._positions, position)
         start = self._positions[after - 1]
         if start == position or not self.axis.even:
-            return heights[after if end is _UPPER and start < position else after - 1]
+            return heights[after if end == UPPER and start < position else after - 1]
         rise = heights[after] - heights[after - 1]
         return heights[after - 1] + rise * (position - start) / (self._positions[after] - start)
 
     def expectation(self, quantity: Rising) -> Ends:
         """The least is under the upper distribution function, and the greatest under the lower one."""
-        assert (grid := self.axis.grid)
+        grid = self.axis.grid
+        assert grid
         (cuts, lowers, uppers), low, high = self._band, ZERO, ZERO
         for at in range(len(cuts) - 1):
             first, last = grid.starts[cuts[at]], grid.starts[cuts[at + 1]]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, cached_property, partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -46,6 +47,13 @@ def _only_continuous_variable(asked: Asked) -> Variable | None:
     return grids[0] if grids and [each.scope for each in term.quantity.tables] == [(grids[0].id,)] else None
 
 
+class AtLevel(NamedTuple):
+    distribution: Distribution | None
+    """None if the level is too low."""
+    level: fmpq
+    least_level: fmpq
+
+
 class Spread:
     """One variable's distributions under a condition: the model's, and each expert's own."""
 
@@ -82,16 +90,15 @@ class Spread:
         return self._range((low, high), [(a, b) for _, (a, b) in theirs if views], self._level or ZERO, ZERO)
 
     @cached_property
-    def whole(self) -> tuple[Distribution | None, fmpq, fmpq]:
-        """The model's distributions, unless the level is too low; that level; and the least one."""
-        views = [(view.share, own) for view in self._pooled_views if (own := self.own[view.expert][0])]
+    def whole(self) -> AtLevel:
+        views = [(view.share, own) for view in self._pooled_views if (own := self.own[view.expert].distribution)]
         if views:
-            return Averaged(self.axis, views), self._level or ZERO, ZERO
+            return AtLevel(Averaged(self.axis, views), self._level or ZERO, ZERO)
         return self._under(self._grounds.beliefs)
 
     @cached_property
-    def own(self) -> dict[str, tuple[Distribution | None, fmpq, fmpq]]:
-        """The same when each expert has all the weight. There are none unless experts are combined here."""
+    def own(self) -> dict[str, AtLevel]:
+        """Each expert's, when she has all the weight. There are none unless experts are combined here."""
         return {expert: self._under(beliefs) for expert, beliefs in self._own_beliefs.items()}
 
     @cached_property
@@ -110,11 +117,11 @@ class Spread:
         pools = self._grounds.beliefs.pools
         return pools[0].views if len(pools) == 1 and not pools[0].tied and self._term.given is ALWAYS else ()
 
-    def _under(self, beliefs: Beliefs) -> tuple[Distribution | None, fmpq, fmpq]:
+    def _under(self, beliefs: Beliefs) -> AtLevel:
         if banded := self._banded(beliefs):
-            return banded, self._level or ZERO, ZERO
+            return AtLevel(banded, self._level or ZERO, ZERO)
         credal = CredalSet(self._engine.cone(beliefs, [self._term]), self._term.given, self._level)
-        return None if credal.is_empty else Solved(self.axis, credal), credal.level, credal.least_level
+        return AtLevel(None if credal.is_empty else Solved(self.axis, credal), credal.level, credal.least_level)
 
     def _banded(self, beliefs: Beliefs) -> Banded | None:
         is_plain = self._term.given is ALWAYS and not beliefs.pools and not beliefs.experts

@@ -1,11 +1,17 @@
 """`bounds`, in words."""
 
-from cwplang.diagnostics import listed
+from collections.abc import Sequence
+
+from cwplang.diagnostics import listed, plural
+from cwplang.model.bound import Side
+from cwplang.model.names import spelled
 from cwplang.queries.bounds import BoundsResult, TermBounds
+from cwplang.queries.tails import DrivingLimit
 from cwplang.render.answers.caveats import CONFIDENCE, too_low
 from cwplang.render.numbers import between, ends, loss, number
 from cwplang.render.prose import MOST_ROWS, Answer, Block, aside, caution, table
 
+_MOST_LIMITS = 3
 _FILLED = "Where an expert is silent, her view takes the others' average. Ask with `by` to see what she alone says."
 _BEYOND = (
     "The pool reaches beyond every expert's own answer. Its variables are averaged separately, each by who is surest "
@@ -35,6 +41,7 @@ def describe(result: BoundsResult) -> Answer:
         )
         blocks += table(["term", "lower", "upper", "", "experts span", "did not answer"], rows)
 
+    blocks += _limits(result.bounds)
     if any(each.filled for each in result.bounds):
         blocks.append(aside(_FILLED))
     if result.pooled and result.confidence is None and any(map(_is_beyond_every_expert, result.bounds)):
@@ -54,6 +61,27 @@ def describe(result: BoundsResult) -> Answer:
 def clauses(result: BoundsResult) -> str:
     level = f" at level {number(result.at)}" if result.at is not None else ""
     return level + (f", with confidence {number(result.confidence)}" if result.confidence is not None else "")
+
+
+def _limits(found: Sequence[TermBounds]) -> list[Block]:
+    """Says which limits of continuous variables make the ranges wide."""
+    driven: dict[DrivingLimit, list[str]] = {}
+    for each in found:
+        for limit in each.limits:
+            driven.setdefault(limit, []).append(each.term)
+    sentences = [
+        f"The {side} limit of {name}, {number(limit, 6)}, drives the range of {listed(terms, most=3)}."
+        for (name, side, limit), terms in list(driven.items())[:_MOST_LIMITS]
+    ]
+    if len(driven) > _MOST_LIMITS:
+        sentences.append(f"The same goes for {plural(len(driven) - _MOST_LIMITS, 'other limit')}.")
+    for name, side, _ in list(driven)[:1]:
+        tail = f"quantile({spelled(name)}, {'1%) >=' if side is Side.LOWER else '99%) <='} ..."
+        sentences.append(
+            "No judgment says where in the tail its probability lies. To narrow the range, assume "
+            f"`even {spelled(name)}`, or judge the tail, as in `{tail}`."
+        )
+    return [aside(" ".join(sentences))] if sentences else []
 
 
 def _is_beyond_every_expert(found: TermBounds) -> bool:

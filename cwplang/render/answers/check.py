@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from cwplang.diagnostics import listed
 from cwplang.engine.conflicts import Kind
 from cwplang.engine.verdict import Verdict
+from cwplang.model.rational import from_float
+from cwplang.model.wording import point_name
 from cwplang.queries.check import MOST_CONFLICTS, CheckResult, Conflict
+from cwplang.queries.crossings import Crossing
 from cwplang.queries.judged import Band
 from cwplang.render.answers.caveats import settles_by_least_loss
-from cwplang.render.numbers import between, loss, number
+from cwplang.render.numbers import apart, between, loss, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, lines, table, who
 
 _MOST_BOUNDS = 30
@@ -91,12 +94,27 @@ def mismatch(conflict: Conflict) -> str:
     return f"the parts add up to {number(conflict.gap or 0)} {direction} than their whole"
 
 
+def out_of_order(crossing: Crossing) -> str:
+    """`your median of x, 50, is above your 90% point, 40`"""
+    name, earlier, later = crossing
+    first, second = (
+        (f"{point.expert}'s " if point.expert else "your ") + point_name(from_float(point.probability))
+        for point in (earlier, later)
+    )
+    values = apart([earlier.value, later.value])
+    if earlier.value == later.value:
+        return f"{first} of {name} and {second} are both {values[later.value]}"
+    return f"{first} of {name}, {values[earlier.value]}, is above {second}, {values[later.value]}"
+
+
 def _conflict(conflict: Conflict, count: int | None) -> list[Block]:
     what = (
         f"{mismatch(conflict)} ({conflict.kind})"
         if conflict.gap
         else "without any one of these bounds, the others could hold"
     )
+    if conflict.crossing:
+        what = out_of_order(conflict.crossing)
     if len(conflict.bounds) == 1:
         what = "this bound goes against what is assumed"
     if conflict.verdict is Verdict.PARTIAL_LOSS:

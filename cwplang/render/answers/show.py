@@ -2,7 +2,7 @@
 
 from cwplang.diagnostics import listed, plural
 from cwplang.model.beliefs import Settling
-from cwplang.queries.show import ShowResult
+from cwplang.queries.show import ShownContinuous, ShowResult
 from cwplang.render.numbers import between, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, table, who
 
@@ -10,13 +10,13 @@ _MOST_COLUMNS = 6
 
 
 def describe(result: ShowResult) -> Answer:
-    counts = [(len(result.variables), "variable"), (len(result.bounds), "bound"), (len(result.decisions), "decision")]
+    values = {name: listed(each, most=20) for name, each in result.variables.items()}
+    values |= {name: _continuous(each) for name, each in result.continuous.items()}
+    counts = [(len(values), "variable"), (len(result.bounds), "bound"), (len(result.decisions), "decision")]
     headline = f"The model has {listed(plural(*count) for count in counts)}, with stakes scaled by {result.stakes}."
     if result.settle is Settling.LEAST_LOSS:
         headline += " It settles by least loss."
-    blocks = table(
-        ["variable", "values"], ([name, listed(values, most=20)] for name, values in result.variables.items())
-    )
+    blocks = table(["variable", "values"], map(list, values.items()))
     blocks += table(["line", "assumption"], ([ref, ref.text] for ref in result.assumptions))
     blocks += table(["expert", "weight"], ([name, number(share)] for name, share in result.experts.items()))
     rows: Rows = (
@@ -33,6 +33,11 @@ def describe(result: ShowResult) -> Answer:
     if result.utility:
         blocks.append(Paragraph(f"Payoffs are in money. Decisions are compared by `{result.utility}`."))
     return Answer(headline, blocks + _payoffs(result))
+
+
+def _continuous(variable: ShownContinuous) -> str:
+    remarks = [remark for remark, holds in (("logarithmic scale", variable.log), ("even", variable.even)) if holds]
+    return ", ".join([f"any from {between(*variable.limits)}", *remarks])
 
 
 def _payoffs(result: ShowResult) -> list[Block]:

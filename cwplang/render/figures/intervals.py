@@ -30,17 +30,21 @@ def reconcile(result: ReconcileResult) -> Sheet | None:
     return _ranges("The probabilities in the reconciled model", terms)
 
 
+def _measure(term: str) -> str:
+    return "quantile" if term.startswith(("median(", "quantile(")) else _MEASURES.get(term[0], "expected value")
+
+
 def _ranges(title: str, terms: Sequence[TermBounds]) -> Sheet:
     """Money and probabilities can't share an axis, so each measure has a panel."""
     panels: dict[str, list[TermBounds]] = {}
     for each in terms[: rows.MOST_ROWS]:
-        panels.setdefault(_MEASURES.get(each.term[0], "expected value"), []).append(each)
+        panels.setdefault(_measure(each.term), []).append(each)
     heights = [rows.height([each.term for each in panel]) for panel in panels.values()]
     sheet = Sheet(title, sum(heights) + rows.AXIS * len(panels))
     grid = sheet.subplots(len(panels), squeeze=False, height_ratios=heights)
     for (axes,), (measure, panel) in zip(grid, panels.items()):
         rows.label(axes, [each.term for each in panel], list(map(_remark, panel)))
-        drawn: list[Sequence[float]] = [] if measure == "expected value" else [(0.0,)]
+        drawn: list[Sequence[float]] = [] if measure in ("expected value", "quantile") else [(0.0,)]
         for row, each in enumerate(panel):
             if each.envelope:
                 sheet.key["the span of the experts' own answers"] = rows.interval(axes, row, *each.envelope, GREY, 1.5)

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from cwplang.render.figures import experts, intervals, ranking, risk, simplex, sweeps, thresholds
+from cwplang.render.figures import distributions, experts, intervals, ranking, risk, simplex, sweeps, thresholds
 from cwplang.render.figures.sheet import Sheet
 
 KINDS: dict[str, dict[str, Callable[[Any], Sheet | None]]] = {
     "check": {"utility": experts.utility},
     "reconcile": {"utility": experts.utility, "intervals": intervals.reconcile, "simplex": simplex.reconcile},
     "rank": {"distances": ranking.rank, "simplex": simplex.rank},
-    "bounds": {"intervals": intervals.bounds},
+    "bounds": {"distribution": distributions.bounds, "intervals": intervals.bounds},
     "mbr": {"curve": risk.mbr},
     "posterior": {"intervals": intervals.posterior},
     "choose": {"intervals": ranking.choose},

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from cwplang.diagnostics import Problem
+from cwplang.diagnostics import Code, Note, Problem
 from cwplang.graph import build, formula
 from cwplang.graph.grids import with_recipe
-from cwplang.graph.shapes import varying_with
+from cwplang.graph.shapes import is_smooth, varying_with
 from cwplang.model import plan
 from cwplang.model.continuous import grids_among
 from cwplang.model.nodes import PARAMETRIC, EventNode, Numeric, held_by
@@ -52,7 +52,7 @@ def ask(context: Context, node: tree.Query | tree.Infer | tree.Sweep | None, add
 def _read_ahead(
     scratch: Context, node: tree.Query | tree.Infer | tree.Sweep | None
 ) -> tuple[Expressions, list[str] | None]:
-    """The expressions that a query will need tables of, and the experts after its `by`. Its errors can wait."""
+    """The expressions that a query will need tables of, and the experts after its `by`. Its slips can wait."""
     reader, found, experts = Checker(scratch, is_in_query=True), Expressions(), None
     with suppress(Problem, Silenced):
         for clause in node.judgment.clauses if isinstance(node, tree.Infer) else node.clauses if node else ():
@@ -72,8 +72,9 @@ def _read_ahead(
     if not query or query.keyword not in _WITHOUT_DECISIONS:
         payoffs = [each.payoff for each in scratch.draft.alternatives if not held_by(each.payoff) & PARAMETRIC]
         found += _utilities(scratch, payoffs)
-        if query and query.keyword == "value" and not query.arguments and any(map(varying_with, payoffs)):
-            found.append(build.apply("max", *payoffs))
+        if query and query.keyword == "value" and any(map(varying_with, payoffs)):
+            _require_smooth_utility(scratch, query)
+            found += [] if query.arguments else [build.apply("max", *payoffs)]
     return found, experts
 
 
@@ -95,6 +96,14 @@ def _utilities(context: Context, payoffs: Sequence[Numeric]) -> Iterator[Numeric
             yield from (build.apply("max", build.minus(payoff, outcome), ZERO) for outcome in utility.outcomes)
         elif utility and not formula.has_unknowns(utility):
             yield build.apply(utility, payoff)
+
+
+def _require_smooth_utility(context: Context, query: tree.Query) -> None:
+    """A price moves every payoff, and with it the values of a continuous variable at which a utility has its corners."""
+    if (utility := context.draft.utility) and not (isinstance(utility, formula.Formula) and is_smooth(utility.body)):
+        message = "with a payoff that varies continuously, `value` needs a utility that has no corners"
+        advice = "give it as a smooth formula, as in utility(x) = 1 - exp(-x / 500)"
+        raise Problem(Code.WRONG_KIND, query.span, message, advice, [Note(utility.span, "declared here")])
 
 
 def _refuse_search(step: plan.Step) -> None:

@@ -18,6 +18,7 @@ from cwplang.engine.groups import Engine
 from cwplang.lp.constraints import Row, Sense
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Condition, Term
+from cwplang.model.continuous import grids_among
 from cwplang.model.model import Decision
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO, magnitude
@@ -56,7 +57,7 @@ def simplex(
     """
     chosen = sorted(variables)
     states = _states(beliefs, [beliefs.variables[each] for each in chosen], given.event)
-    if len(states) != 3 or len(decisions) > MOST_DECISIONS:
+    if len(states) != 3 or grids_among(beliefs.variables, chosen) or len(decisions) > MOST_DECISIONS:
         return None
     seen = [*chosen, *given.event.variables]
     if sum(len(group.bounds) for group in beliefs.groups_about(seen)) > MOST_BOUNDS:

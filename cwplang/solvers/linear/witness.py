@@ -38,8 +38,8 @@ def witness(engine: Engine, model: Model, decision: int, given: Condition) -> Wi
         distance=optimum.value,
         marginals={
             variable.name: {
-                value: optimum.of(cone.expect(variable.chance(at).quantity, given.event, plainly=True))
-                for at, value in enumerate(variable.values)
+                value: optimum.of(cone.expect(chance.quantity, given.event, plainly=True))
+                for value, chance in variable.outcomes.items()
             }
             for variable in variables
         },
