@@ -117,9 +117,7 @@ class GridLayout(Layout):
         costs, charges = spelled_out(cost, matrix.width), matrix.transposed_times(prices)
         reduced = np.where(constraints.allowed, costs.value - charges.value, np.nan)
         noise = CURVE_NOISE * (costs.size + charges.size)
-        # An optimum of 0 has no digits of its own to keep.
-        allowed = CURVE_ACCURACY * (abs(float(optimum.value)) or noise[: self.width].max() / CURVE_ACCURACY**0.5)
-        allowed /= max(optimum.floats[0], 1.0)
+        allowed = max(CURVE_ACCURACY * abs(float(optimum.value)), noise @ optimum.floats) / max(optimum.floats[0], 1.0)
         for grid in self._curved:
             for clique in (each for each in self.cliques if grid.id in each.scope):
                 along, floor = (
@@ -127,7 +125,7 @@ class GridLayout(Layout):
                     for each in (reduced, noise)
                 )
                 is_deep = _dips(grid, along) > np.maximum(allowed, np.maximum(floor[..., 1:], floor[..., :-1]))
-                grid.too_coarse.update(np.flatnonzero(is_deep.reshape(-1, is_deep.shape[-1]).any(axis=0)).tolist())
+                grid.ask_for_more(np.flatnonzero(is_deep.reshape(-1, is_deep.shape[-1]).any(axis=0)).tolist())
 
 
 def _stretches(grid: Grid, bounds: Sequence[Bound]) -> tuple[list[int], list[fmpq]]:

@@ -18,6 +18,7 @@ from cwplang.model.table import Codes, Event, Table
 from cwplang.model.variable import Role, Variable
 
 _MOST_STRETCHES_SHOWN = 10
+_RESOLUTION = fmpq(1, 10**8)
 
 
 class Continuous(Variable):
@@ -110,6 +111,14 @@ class Grid(Variable):
         experts = {bound.origin.expert for bound in bounds if self.id in bound.variables} - {None}
         own = (self.judged.get(each, ()) for each in ({None, *experts} if experts else self.judged))
         return sorted({0, len(self.cells)}.union(*own))
+
+    def ask_for_more(self, points: Iterable[int]) -> None:
+        """Marks it as too coarse after each of these points, unless the next is as near as six digits could need."""
+        whole = self.of.high - self.of.low
+        for at in points:
+            here, following = self.numbers[at : at + 2]
+            if following - here > _RESOLUTION * max(min(abs(here), whole), _RESOLUTION * whole):
+                self.too_coarse.add(at)
 
     def describe(self, index: int) -> str:
         return f"{spelled(self.name)} is near {write_decimal(self.numbers[index])}"

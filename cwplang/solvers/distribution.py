@@ -20,10 +20,6 @@ from cwplang.solvers.interface import Ends
 
 LOWER, UPPER = 0, 1
 _HAIR = fmpq(1, 10**13)
-_RESOLUTION = fmpq(1, 10**8)
-"""How near a quantile's neighbouring point must be, as a share of the quantile, where probability may lie between them."""
-_FINEST = fmpq(1, 10**15)
-"""The same for a quantile of 0, as a share of the variable's range."""
 
 
 class Axis:
@@ -82,23 +78,21 @@ class Distribution(ABC):
 
     def quantile(self, probability: fmpq) -> Ends:
         """From the least value below which more than a probability can lie, to the greatest below which less can."""
-        stops = self.axis.stops
-        first = bisect_left(stops, True, 1, len(stops) - 1, key=lambda stop: self.at(stop, UPPER) > probability)
-        last = bisect_left(stops, True, 1, len(stops) - 1, key=lambda stop: self.at(stop, LOWER) >= probability)
+        stops, grid = self.axis.stops, self.axis.grid
+        known = set(grid.too_coarse if grid else ())
+        first = bisect_left(stops, True, 1, len(stops) - 1, key=lambda stop: self.at(stop, UPPER) > probability) - 1
+        last = bisect_left(stops, True, 1, len(stops) - 1, key=lambda stop: self.at(stop, LOWER) >= probability) - 1
         if self.axis.even:
-            ends = self._crossing(first - 1, UPPER, probability), self._crossing(last - 1, LOWER, probability)
-        else:
-            ends = self._point(first - 1, first - 2), self._point(last - 1, last)
+            ends = self._crossing(first, UPPER, probability), self._crossing(last, LOWER, probability)
+            return min(ends), max(ends)
+        if grid and not grid.is_flat:
+            # An end may lie short of its point. Of all the trials, only the one that fell short could change on a finer grid.
+            grid.too_coarse &= known
+            self.at(stops[first], UPPER)
+            self.at(stops[last + 1], LOWER)
+            grid.ask_for_more(at for at in (first - 1, last) if 0 <= at < len(grid.numbers) - 1)
+        ends = self.axis.values[first], self.axis.values[last]
         return min(ends), max(ends)
-
-    def _point(self, at: int, neighbour: int) -> fmpq:
-        """A value that is a quantile's end, unless one between it and its neighbour is. Then a finer grid must say."""
-        grid, values = self.axis.grid, self.axis.values
-        if grid and not grid.is_flat and 0 <= neighbour < len(values):
-            allowed = max(_RESOLUTION * abs(values[at]), _FINEST * (values[-1] - values[0]))
-            if abs(values[at] - values[neighbour]) > allowed:
-                grid.too_coarse.add(min(at, neighbour))
-        return values[at]
 
     def _crossing(self, cell: int, end: int, probability: fmpq) -> fmpq:
         """Where in an even cell the upper function leaves a probability, or the lower one reaches it."""

@@ -75,7 +75,7 @@ def _limits(found: Sequence[TermBounds]) -> list[Block]:
     ]
     if len(driven) > _MOST_LIMITS:
         sentences.append(f"The same goes for {plural(len(driven) - _MOST_LIMITS, 'other limit')}.")
-    for name, side, _ in list(driven)[:1]:
+    for name, side, _ in sorted(driven, key=lambda limit: -len(driven[limit]))[:1]:
         tail = f"quantile({spelled(name)}, {'1%) >=' if side is Side.LOWER else '99%) <='} ..."
         sentences.append(
             "No judgment says where in the tail its probability lies. To narrow the range, assume "

@@ -48,4 +48,9 @@ def _payoffs(result: ShowResult) -> list[Block]:
             return table(["payoff", *names], ([state, *row] for state, row in zip(states, zip(*payoffs))))
         return table(["payoff", *states], ([name, *row] for name, row in zip(names, payoffs)))
     ranges = table(["decision", "pays"], ([decision.name, between(*decision.range)] for decision in result.decisions))
-    return [Paragraph("The payoff table is too large to print here; these are its ranges."), *ranges] if ranges else []
+    reason = (
+        "Payoffs range as follows."
+        if result.continuous
+        else "The payoff table is too large to print here; these are its ranges."
+    )
+    return [Paragraph(reason), *ranges] if ranges else []
