@@ -13,6 +13,7 @@ from cwplang.lp.cone import Cone
 from cwplang.lp.constraints import Sense
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Side
+from cwplang.model.continuous import grids_among
 from cwplang.model.origin import Origin
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ONE, ZERO
@@ -67,7 +68,15 @@ def _cut_sure_loss(cone: Cone) -> list[Bound]:
 
 
 def assumptions_behind(group: Beliefs, conflict: list[Bound], control: Control) -> list[Origin]:
-    """The assumptions without which the conflict would be none."""
+    """The assumptions without which the conflict would be none, and any `even` that bears on it."""
+    grids = grids_among(group.variables, {variable for bound in conflict for variable in bound.variables})
+    # Judgments on a variable's events alone can always be met evenly, since the stretches end at their cuts.
+    is_crossing = len(conflict) == 2 and group.holding(conflict).cumulative
+    evens = [grid.even for grid in grids if grid.even and not grid.is_flat and not is_crossing]
+    return [*_stated_behind(group, conflict, control), *evens]
+
+
+def _stated_behind(group: Beliefs, conflict: list[Bound], control: Control) -> list[Origin]:
     parts = {group.group_of[variable] for bound in conflict for variable in bound.variables}
     logical = [
         each for each in group.possibility.assumptions if parts & {group.group_of[v] for v in each.event.variables}

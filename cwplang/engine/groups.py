@@ -47,7 +47,7 @@ class Engine:
     def cone(self, beliefs: Beliefs, terms: Sequence[Term] = ()) -> Cone:
         key = _key(beliefs)
         for other, cone in self._cones:
-            if other == key and cone.layout.covers(terms):
+            if other == key and cone.layout.covers(terms) and cone.has_grids_of(beliefs):
                 return cone
         cone = Cone(beliefs, terms, self.control)
         self._cones = [(key, cone), *self._cones[: _CONES_KEPT - 1]]

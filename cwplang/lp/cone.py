@@ -106,6 +106,12 @@ class Cone:
         self.height = len(self.rows)
         """The first row that is a query's own."""
 
+    def has_grids_of(self, beliefs: Beliefs) -> bool:
+        """Whether its continuous variables have the same points. Unjudged ones can differ although the bounds don't."""
+        return not isinstance(self.layout, GridLayout) or all(
+            beliefs.variables[each.id] is each for each in self.layout.grids
+        )
+
     def pooled_loss(self, shares: Mapping[str, fmpq]) -> LinearForm:
         """Every expert's loss covers the bounds outside any expert, so one who adds none here has just that loss."""
         own = {self.loss_columns[expert]: share for expert, share in shares.items() if expert in self.loss_columns}

@@ -39,7 +39,7 @@ class GridLayout(Layout):
     def __init__(
         self, beliefs: Beliefs, terms: Iterable[Term], grids: Sequence[Grid], pools: Sequence[tuple[Pool, Variable]]
     ) -> None:
-        self._bounds = beliefs.bounds
+        self.grids, self._bounds = grids, beliefs.bounds
         self._even = [grid for grid in grids if grid.even]
         self._curved = [grid for grid in grids if not grid.even and any(cell.is_curved for cell in grid.cells)]
         self._pools = {

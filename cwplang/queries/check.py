@@ -17,7 +17,6 @@ from cwplang.engine.layer import Layer
 from cwplang.engine.verdict import Verdict
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
-from cwplang.model.continuous import grids_among
 from cwplang.model.model import Model
 from cwplang.model.plan import Check
 from cwplang.queries.crossings import Crossing, crossing
@@ -128,9 +127,6 @@ def _describe(engine: Engine, group: Beliefs, bounds: list[Bound], verdict: Verd
     refs = sorted(map(Ref.to, bounds), key=lambda ref: ref.line)
     kind, gap = conflicts.classify(bounds, group.possibility)
     assumed = conflicts.assumptions_behind(group, bounds, engine.control)
-    if not (crossed := crossing(group, bounds)):
-        mentioned = {variable for bound in bounds for variable in bound.variables}
-        assumed = [*assumed, *(grid.even for grid in grids_among(group.variables, mentioned) if grid.even)]
     return Conflict(
         lines=tuple(sorted({ref.line for ref in refs})),
         bounds=tuple(refs),
@@ -140,5 +136,5 @@ def _describe(engine: Engine, group: Beliefs, bounds: list[Bound], verdict: Verd
         assumptions=tuple(Ref.at(origin, origin.span.text) for origin in assumed),
         lopsided=conflicts.has_lopsided_stakes(bounds, group),
         rounding=engine.is_only_rounding(group),
-        crossing=crossed,
+        crossing=crossing(group, bounds),
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from cwplang.diagnostics import Code, Diagnostic, Note, Problem
 from cwplang.graph import lower
 from cwplang.graph.grids import refuse_with_recipe
+from cwplang.model.continuous import grids_among
 from cwplang.model.network import Requirement
 from cwplang.model.nodes import FALSE, PARAMETRIC
 from cwplang.model.table import Event
@@ -52,9 +53,11 @@ def _possible_parts(context: Context, gap: Gap) -> Iterator[Problem | Requiremen
 
 
 def _problem(context: Context, gap: Gap, event: Event) -> Problem:
-    state = context.names.describe_state(context.possibility.example(event))
+    state = context.names.describe_state(example := context.possibility.example(event))
     is_plain = state or gap.code is Code.PROBABILITY_RANGE
     advice = gap.help if is_plain else "change the numbers that go into it"
+    if gap.code is Code.UNDEFINED_VALUE and grids_among(context.names.variables, example):
+        advice = "keep clear of that value: move the limit, or guard it with room to spare, as in `if x > 1 then 1 / x else 1`"
     return _placed(gap, gap.message + (f" when {state}" if state else ""), advice)
 
 

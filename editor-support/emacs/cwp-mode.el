@@ -22,8 +22,8 @@
   (concat "\\_<" statement "\\_>[^;{\n]*?" (cwp--words words)))
 
 (defconst cwp-font-lock-keywords
-  `((,(cwp--opening "chance decision decisions include let settle stakes states unknown unknowns utility variable weighting") 1 font-lock-type-face)
-    (,(cwp--opening "after assume bet carnap expert independent observe prefer tradeoff uniform") 1 font-lock-keyword-face)
+  `((,(cwp--opening "chance continuous decision decisions even include let settle stakes states unknown unknowns utility variable weighting") 1 font-lock-type-face)
+    (,(cwp--opening "after assume bet carnap expert independent observe prefer quantiles tradeoff uniform") 1 font-lock-keyword-face)
     (,(cwp--opening "ask audit bounds check choose explain infer mbr panel posterior rank reconcile show sweep value")
      1 font-lock-preprocessor-face)
     (,(cwp--words "and or xor not implies if then else in for given at by from to on step regardless") 1 font-lock-keyword-face)
@@ -38,7 +38,7 @@
     (,(cwp--clause "carnap" "lambda") 1 font-lock-keyword-face)
     (,(cwp--clause "expert" "weight") 1 font-lock-keyword-face)
     (,(cwp--clause "weighting" "fit") 1 font-lock-keyword-face)
-    (,(concat (cwp--words "E P U W abs all any exp index log max min missing pick sqrt sum") "[ \t]*(")
+    (,(concat (cwp--words "E P U W abs all any exp index log max median min missing pick quantile sqrt sum") "[ \t]*(")
      1 font-lock-builtin-face)))
 
 (defvar cwp-mode-syntax-table

@@ -34,6 +34,7 @@ assume uniform b within 1; infer prefer d to d; bet 1 on a ~ 1; independent a, b
 carnap b lambda = 2 {}; observe a; audit { after a: P(a) = 1 }; expert e weight 2 { P(a) = 1 regardless of b }
 for i in b { let x = if not a and a or a implies a then ‹value else ‹within + ‹fit + ‹lambda + ‹orange + ‹éor }
 check utility; reconcile; rank by e; bounds at 0; mbr P(‹E); posterior; show; explain d
+continuous z in [1, 2]; even z; quantiles z [0.5: 1.5]; let y = ‹even
 choose; ask; value of b; sweep ‹weight in b; panel
 """
 

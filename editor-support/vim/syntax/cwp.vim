@@ -17,9 +17,9 @@ function! s:After(words) abort
   return '%(<' . a:words . ')@200<='
 endfunction
 
-call s:Word('cwpDeclaration', s:start, 'chance|decision|decisions|include|let|settle|stakes|states|unknown|unknowns|utility|variable|weighting', '')
+call s:Word('cwpDeclaration', s:start, 'chance|continuous|decision|decisions|even|include|let|settle|stakes|states|unknown|unknowns|utility|variable|weighting', '')
 call s:Word('cwpStatement', s:start, 'after|assume|carnap|expert|independent|observe', '')
-call s:Word('cwpStatement', s:claim, 'bet|prefer|tradeoff|uniform', '')
+call s:Word('cwpStatement', s:claim, 'bet|prefer|quantiles|tradeoff|uniform', '')
 call s:Word('cwpQuery', s:start, 'ask|audit|bounds|check|choose|explain|infer|mbr|panel|posterior|rank|reconcile|show|sweep|value', '')
 call s:Word('cwpClause', s:After('uniform\s+' . s:name), 'within', '')
 call s:Word('cwpClause', s:After('expert\s+' . s:name), 'weight', '')
@@ -34,7 +34,7 @@ call s:Word('cwpOption', s:After('settle\s+'), 'evenly|least_loss', '')
 call s:Word('cwpOption', s:After('weighting\s+'), 'goldstein_einhorn|prelec|tversky_kahneman', '')
 call s:Word('cwpOption', s:After('choose>[^;]*'), 'admissible|hurwicz|interval|maximal|maximax|maximin|regret', '')
 call s:Word('cwpTerm', '', 'P|E|U|W', '\ze\s*\(')
-call s:Word('cwpFunction', '', 'abs|all|any|exp|index|log|max|min|missing|pick|sqrt|sum', '\ze\s*\(')
+call s:Word('cwpFunction', '', 'abs|all|any|exp|index|log|max|median|min|missing|pick|quantile|sqrt|sum', '\ze\s*\(')
 
 syntax keyword cwpBoolean true false
 syntax keyword cwpLogic and or xor not implies in
