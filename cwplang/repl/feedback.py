@@ -13,6 +13,7 @@ from cwplang.model.origin import Origin
 from cwplang.model.plan import Check, Step
 from cwplang.model.table import TooManyCells
 from cwplang.model.utility import Judged
+from cwplang.model.variable import Limits
 from cwplang.queries.crossings import crossing
 from cwplang.queries.result import real
 from cwplang.render.answers.check import out_of_order
@@ -64,12 +65,14 @@ def has_judgments(model: Model) -> bool:
 def counts(model: Model | None) -> str:
     if not model or not (model.beliefs.variables or model.decisions):
         return "no variables yet"
-    variables, experts = model.beliefs.variables, model.beliefs.experts
+    variables, experts = [each for each in model.beliefs.variables if each.is_declared], model.beliefs.experts
+    unknowns = sum(isinstance(each, Limits) for each in model.beliefs.variables)
     states = prod(len(variable.values) for variable in variables)
     has_continuous = any(isinstance(variable, Grid) for variable in variables)
     parts = [plural(len(variables), "variable")] if len(variables) > 1 or has_continuous else []
-    if states < _MOST_STATES_COUNTED and not has_continuous:
+    if states < _MOST_STATES_COUNTED and (variables or not unknowns) and not has_continuous:
         parts.append(plural(states, "state"))
+    parts += [plural(unknowns, "unknown")] if unknowns else []
     parts += [plural(len(model.decisions), "decision"), plural(len(model.beliefs.bounds), "bound")]
     return ", ".join(parts + ([plural(len(experts), "expert")] if experts else []))
 
