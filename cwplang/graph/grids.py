@@ -21,7 +21,7 @@ from cwplang.graph.shapes import Shape
 from cwplang.model import nodes, real
 from cwplang.model.continuous import Cell, Continuous, Grid
 from cwplang.model.names import spelled
-from cwplang.model.nodes import CONTINUOUS, PARAMETRIC, UNKNOWNS, Amount, EventNode, Node, Numeric, bottom_up, held_by
+from cwplang.model.nodes import CONTINUOUS, UNKNOWNS, Amount, EventNode, Node, Numeric, bottom_up
 from cwplang.model.origin import Origin
 from cwplang.model.rational import ONE, ZERO, from_float
 from cwplang.model.table import join, spread
@@ -47,8 +47,8 @@ class Grids:
         return [self.by_variable[each.variable] for each in _continuous_nodes(root) if isinstance(each, Amount)]
 
     def finite(self, root: _Expression) -> _Expression:
-        """The same event or quantity, over the grids. They must have been made with its shapes."""
-        if not isinstance(root, Node) or not root.holds & CONTINUOUS:
+        """The same event or quantity, over the grids. They must have been made with its shapes, if there are any."""
+        if not self.by_variable or not isinstance(root, Node) or not root.holds & CONTINUOUS:
             return root
         made: dict[Node, Any] = {}
         for node in _continuous_nodes(plain := shapes.with_utilities_written_out(root)):
@@ -85,7 +85,11 @@ def shapes_in(roots: Iterable[Numeric | EventNode]) -> Shapes:
     """How some events and quantities depend on each continuous variable that they mention."""
     found: Shapes = {}
     for root in (shapes.with_utilities_written_out(e) for e in roots if isinstance(e, Node) and e.holds & CONTINUOUS):
-        varying = set(bottom_up(root, shapes.varying_with))
+        outermost = [
+            root,
+            *(each.operands[0] for each in _continuous_nodes(root) if isinstance(each, nodes.Expectation)),
+        ]
+        varying = {node for each in outermost for node in bottom_up(each, shapes.varying_with)}
         for node in _continuous_nodes(root):
             if isinstance(node, Amount):
                 found.setdefault(node.variable, Shape()).is_flat &= node not in varying
@@ -135,7 +139,7 @@ def _shape(node: Node, variable: Continuous) -> Shape:
     """That of one comparison or function, over all the values that the rest of it can take."""
     if not node.tabulated or Shape not in node.tabulated:
         if node.holds & UNKNOWNS:
-            raise with_recipe(variable)
+            raise bent_by_unknown(variable)
         found = Shape()
         for values in _joint_values(steps := shapes.steps_in(node)):
             found.add(shapes.shape_of(node, variable, dict(zip(steps, values))))
@@ -143,18 +147,11 @@ def _shape(node: Node, variable: Continuous) -> Shape:
     return cast(Shape, node.tabulated[Shape])
 
 
-def refuse_with_recipe(*roots: Numeric | EventNode) -> None:
-    """Raises Problem if the parts of a term hold both a continuous variable and a chance or an unknown."""
-    if any(held_by(each) & PARAMETRIC for each in roots):
-        for node in (each for root in roots for each in _continuous_nodes(root) if isinstance(each, Amount)):
-            raise with_recipe(node.variable)
-
-
-def with_recipe(variable: Continuous) -> Problem:
-    """The refusal of a continuous variable together with chances or unknowns."""
+def bent_by_unknown(variable: Continuous) -> Problem:
+    """The refusal of a corner or a curve whose place depends on an unknown."""
     name = spelled(variable.name)
-    message = f"{name} is continuous, and can't be used together with chances or unknowns"
-    advice = f"declare those by `variable` and `let`; or give {name} a few values, as in: chance {name}: 10, 40, 250"
+    message = f"{name} is continuous, and an unknown may only be added to it or multiply it"
+    advice = f"give the unknown a number with `let`; or give {name} a few values, as in: chance {name}: 10, 40, 250"
     return Problem(Code.NOT_LINEAR, None, message, advice)
 
 

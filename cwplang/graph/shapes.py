@@ -37,8 +37,8 @@ class Shape:
 
 
 def varying_with(value: Numeric | Node) -> frozenset[Continuous]:
-    """The continuous variables whose amounts a quantity takes up, other than through their events."""
-    if not isinstance(value, QuantityNode) or not value.holds & CONTINUOUS:
+    """The continuous variables whose amounts a quantity takes up, other than through events or terms."""
+    if not isinstance(value, Node) or not _may_vary(value):
         return frozenset()
     for node in bottom_up(value, lambda each: _may_vary(each) and each not in _amounts):
         own = [node.variable] if isinstance(node, Amount) else []
@@ -98,7 +98,7 @@ def shape_of(node: Node, variable: Continuous, steps: dict[Node, Any]) -> Shape:
 
 
 def _may_vary(node: Node) -> bool:
-    return isinstance(node, QuantityNode) and bool(node.holds & CONTINUOUS)
+    return bool(node.holds & CONTINUOUS) and isinstance(node, QuantityNode) and not isinstance(node, nodes.Expectation)
 
 
 _Pieces = list[tuple[Root, Smooth]]

@@ -41,7 +41,7 @@ class GridLayout(Layout):
     ) -> None:
         self.grids, self._bounds = grids, beliefs.bounds
         self._even = [grid for grid in grids if grid.even]
-        self._curved = [grid for grid in grids if not grid.even and any(cell.is_curved for cell in grid.cells)]
+        self._curved = [grid for grid in grids if grid.needs_pricing]
         self._pools = {
             grid: (pool, whose)
             for pool, whose in pools

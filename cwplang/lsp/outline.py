@@ -37,7 +37,7 @@ def outline(statements: Sequence[tree.Statement], positions: Positions) -> list[
                     yield entry(name.span, SymbolKind.Enum, span if len(names) == 1 else name.span, None, members)
             case tree.Let(span, name, value):
                 yield entry(name.span, SymbolKind.Constant, span, value.span)
-            case tree.Unknown(span, name, ends):
+            case tree.Unknown(span, name, ends) | tree.Continuous(span, name, ends):
                 yield entry(name.span, SymbolKind.Variable, span, ends.span)
             case tree.Decision(span, name, payoff):
                 yield entry(name.span, SymbolKind.Function, span, payoff.span)

@@ -79,6 +79,11 @@ class Grid(Variable):
         self.too_coarse: set[int] = set()
         """The points after which some answer found on this grid needs more. `queries.refinement` then asks again."""
 
+    @property
+    def needs_pricing(self) -> bool:
+        """Whether an answer could improve with probability between its points."""
+        return not self.even and any(cell.is_curved for cell in self.cells)
+
     @cached_property
     def cell_of(self) -> Codes:
         """For each point, the position of its cell."""
@@ -121,7 +126,11 @@ class Grid(Variable):
                 self.too_coarse.add(at)
 
     def describe(self, index: int) -> str:
-        return f"{spelled(self.name)} is near {write_decimal(self.numbers[index])}"
+        cell = self.cell_of[index]
+        where = (
+            "just above" if index == self.starts[cell] else "just below" if index + 1 == self.starts[cell + 1] else "at"
+        )
+        return f"{spelled(self.name)} is {where} {write_decimal(self.numbers[index], 8)}"
 
     @property
     def outcomes(self) -> dict[str, Term]:

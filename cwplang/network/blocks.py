@@ -11,6 +11,7 @@ from cwplang.lp.constraints import Row, Sense
 from cwplang.lp.form import LinearForm
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Term
+from cwplang.model.continuous import grids_among
 from cwplang.model.intervals import Intervals
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
@@ -37,6 +38,7 @@ class Block:
         """`beliefs` hold all that bears on the variables of the scopes, reconciled or pooled as need be."""
         self._beliefs, self._given = beliefs, given
         self._is_exact = len(scopes) == 1 and len(scopes[0]) == 1 and given is ALWAYS
+        self._is_exact &= not any(grid.even for grid in grids_among(beliefs.variables, scopes[0]))
         self._views = {scope: self._intervals(scope) for scope in scopes}
         self.polytope = None if self._is_exact else self._polytope(engine, scopes)
         """None if the intervals say it all."""

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from cwplang.diagnostics import Code, Diagnostic, Note, Problem
 from cwplang.graph import lower
-from cwplang.graph.grids import refuse_with_recipe
-from cwplang.model.continuous import grids_among
+from cwplang.graph.grids import bent_by_unknown
+from cwplang.model.continuous import Grid, grids_among
 from cwplang.model.network import Requirement
-from cwplang.model.nodes import FALSE, PARAMETRIC
+from cwplang.model.nodes import FALSE, PARAMETRIC, Node, variables_in
 from cwplang.model.table import Event
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Context
@@ -41,15 +41,22 @@ def _possible_parts(context: Context, gap: Gap) -> Iterator[Problem | Requiremen
     """Under each strategy, the error if a possible state falls in it, or what the settings must meet for none to."""
     if gap.event is FALSE:
         return
-    refuse_with_recipe(gap.event)
     for event in dict.fromkeys(each.value for each in strategies(gap.event, gap.span, context.inputs.checkpoint)):
+        within = able_to_tabulate(context, event)
+        event = within.grids.finite(event)
         for part in avoiding(event, _failure(context, gap)) if event.holds & PARAMETRIC else [event]:
             if isinstance(part, Requirement):
+                _refuse_if_on_grids(part)
                 yield part
-                continue
-            within = able_to_tabulate(context, part)
-            if within.possibility.meets(lowered := lower.event(within.grids.finite(part))):
+            elif within.possibility.meets(lowered := lower.event(part)):
                 yield _problem(within, gap, lowered)
+
+
+def _refuse_if_on_grids(requirement: Requirement) -> None:
+    """A requirement is checked later, on other grids than those that it was made with."""
+    for variable in variables_in(Node(requirement.quantity, requirement.event)):
+        if isinstance(variable, Grid):
+            raise bent_by_unknown(variable.of)
 
 
 def _problem(context: Context, gap: Gap, event: Event) -> Problem:

@@ -50,6 +50,13 @@ def said(text):
         (X + "even x\nutility(m) = if m < 50 then m - 10 else m\nbounds E(U(x))", [45, 45]),
         (X + "expert a { median(x) = 10 }\nexpert b { median(x) = 30 }\nbounds E(x)", [10, 60]),
         (X + "even x\nvariable s\nexpert a { median(x) = 10 }\nexpert b { P(s) = 0.5 }\nbounds E(x) by b", [50, 50]),
+        # With chances and unknowns.
+        (RESERVES + "chance c\nP(c) in [0.2, 0.5]\nunknown u in [1, 2]\nbounds E(c * u * x)", [8.66, 215.2]),
+        (X + "even x\nchance c\nP(c) = 0.3\nbounds E(c * x ^ 2) / P(x > 75)", [4000, 4000]),
+        (
+            X + "variable big\nassume big = (x > 60)\neven x\nP(big) = 0.1\nchance c = big / 2\nbounds E(x | c)",
+            [80, 80],
+        ),
         ("variable n: 3, 1, 2\nP(n = 1) = 0.5\nmedian(n) <= 2\nbounds quantile(n, 70%)", [2, 3]),
     ],
 )

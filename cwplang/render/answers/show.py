@@ -53,8 +53,5 @@ def _payoffs(result: ShowResult) -> list[Block]:
         return table(["payoff", *states], ([name, *row] for name, row in zip(names, payoffs)))
     ranges = table(["decision", "pays"], ([decision.name, between(*decision.range)] for decision in result.decisions))
     why = "The payoff table is too large to print here; these are its ranges."
-    return (
-        [Paragraph("The payoffs lie within these limits." if result.network or result.continuous else why), *ranges]
-        if ranges
-        else []
-    )
+    why = "The payoffs lie within these limits." if result.network or result.continuous else why
+    return [Paragraph(why), *ranges] if ranges else []

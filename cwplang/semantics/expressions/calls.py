@@ -10,7 +10,6 @@ from flint import fmpq
 from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
 from cwplang.graph import build, formula
-from cwplang.graph.grids import refuse_with_recipe
 from cwplang.model import real
 from cwplang.model.nodes import PARAMETRIC, TERMS, TRUE, Observation, Pick, held_by
 from cwplang.model.rational import ONE, ZERO
@@ -166,7 +165,6 @@ def _term(reader: Reader, node: tree.Call) -> Operand[Value]:
         text, operand = reader.conjunction(node.arguments)
     quantity = as_quantity(reader.context, operand)
     provisos += only_where(given.event, quantity.provisos)
-    refuse_with_recipe(quantity.value, given.event, reader.given.event)
     if reader.is_over_settings:
         if (held_by(quantity.value) | given.event.holds) & TERMS or name == "W":
             message = "W(...) stands alone" if name == "W" else "a term can't stand inside another"

@@ -8,13 +8,12 @@ from flint import fmpq
 from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed
 from cwplang.graph import build, formula, lower
-from cwplang.graph.grids import refuse_with_recipe
 from cwplang.model import plan
 from cwplang.model.bound import Condition, Term
 from cwplang.model.continuous import Continuous, Grid
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
-from cwplang.model.nodes import CHANCES, Amount, EventNode, QuantityNode
+from cwplang.model.nodes import CHANCES, Amount, EventNode, Numeric, QuantityNode
 from cwplang.model.rational import ONE
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits, Variable
@@ -142,10 +141,16 @@ class Asking:
         self.possible(term.condition, self.span)
         return plan.Asked(term._replace(wording=wording), self.model.beliefs)
 
+    def _searched(self, quantity: Numeric, wording: Wording) -> plan.Asked:
+        value = self.context.grids.finite(build.expectation(quantity, self.clauses.given.event))
+        return formulas.asked(self.model, value, wording.text(self.clauses.given.text))
+
     def _summary(self, variable: Continuous) -> Iterator[plan.Asked]:
         """Three quantiles, where they can be asked, and the mean."""
         amount, given = Amount(variable), self.clauses.given
-        refuse_with_recipe(amount, given.event)
+        if given.event.holds & CHANCES:
+            yield self._searched(amount, Wording.of("E", spelled(variable.name)))
+            return
         if self.keyword == "bounds" and "@" not in self.clauses.nodes:
             yield from (self._quantile(Quantile(variable, amount, each), self.span) for each in _USUAL_QUANTILES)
         yield self._about(amount, given, Wording.of("E", spelled(variable.name)))
@@ -171,8 +176,7 @@ class Asking:
             for at in shown_values(variable) if variable.is_declared else ():
                 event, text = build.is_value(variable, at), names.describe(variable, at)
                 if formulas.is_parametric(event, given.event):
-                    value = build.expectation(build.indicator(event), given.event)
-                    yield formulas.asked(self.model, value, Wording.of("P", text).text(given.text))
+                    yield self._searched(build.indicator(event), Wording.of("P", text))
                 else:
                     yield plan.Asked(Term.probability(text, variable.equals(at)).under(self.given), self.model.beliefs)
 
@@ -213,6 +217,7 @@ def comparing(
     context: Context, model: Model, given: EventNode, span: Span, may_stay_judged: bool, over_settings: bool = False
 ) -> Model:
     """The model with its decisions' utilities worked out: as tables or, with chances or unknowns, as formulas."""
+    given = context.grids.finite(given)
     over_settings |= (
         model.has_parametric_decisions or bool(given.holds & CHANCES) or formula.has_unknowns(model.utility)
     )

@@ -40,7 +40,8 @@ def margins(context: Context, claim: tree.Claim, given: Given) -> tuple[plan.Mar
         better, worse = (as_quantity(context, utility_of(reader, each, each.span)) for each in claim[1:])
         reader.require(better, given.event)
         reader.require(worse, given.event)
-        return (plan.Margin(build.expectation(build.minus(better.value, worse.value), given.event), False),)
+        lead = build.expectation(build.minus(better.value, worse.value), given.event)
+        return (plan.Margin(context.grids.finite(lead), False),)
     if not isinstance(claim, tree.Expression):
         return ()
     members, signs, _ = claims.chain(reader, tree.unbracketed(claim))
@@ -93,4 +94,4 @@ def _of_terms(reader: Checker, operand: Operand[Value]) -> Numeric:
     if any(each.own_variables or isinstance(each, Parameter) for each in outside_terms):
         raise wrong_kind(operand, "a term", "write P(...) around an event, or E(...) around a quantity")
     provisos.require(reader.context, [e for e in quantity.provisos if not isinstance(e, Gap) or not e.event.holds])
-    return quantity.value
+    return reader.context.grids.finite(quantity.value)

@@ -7,11 +7,11 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Note, Problem
 from cwplang.graph import build, formula
-from cwplang.graph.grids import with_recipe
 from cwplang.graph.shapes import is_smooth, varying_with
 from cwplang.model import plan
 from cwplang.model.continuous import grids_among
-from cwplang.model.nodes import PARAMETRIC, EventNode, Numeric, held_by
+from cwplang.model.names import spelled
+from cwplang.model.nodes import EventNode, Numeric
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
 from cwplang.semantics.context import Context
@@ -20,6 +20,7 @@ from cwplang.semantics.judgments import judging
 from cwplang.semantics.lowering.continuous import expressions_in
 from cwplang.semantics.lowering.snapshot import on_grids
 from cwplang.semantics.names import Silenced
+from cwplang.semantics.questions import formulas
 from cwplang.semantics.values import Given, Linear, Quantile, Ratio
 from cwplang.syntax import tree
 
@@ -38,7 +39,7 @@ def ask(context: Context, node: tree.Query | tree.Infer | tree.Sweep | None, add
 
     def step_of(within: Context, points: Mapping[int, Collection[fmpq]]) -> plan.Step:
         add(on_grids(within, asked, experts, points))
-        _refuse_search(step := within.agenda.steps.pop())
+        _refuse_curves_in_search(step := within.agenda.steps.pop())
         return step._replace(refined=refined)
 
     def refined(points: Mapping[int, Collection[fmpq]]) -> plan.Step:
@@ -64,13 +65,18 @@ def _read_ahead(
     if isinstance(node, tree.Infer):
         with suppress(Problem, Silenced):
             found += expressions_in(claim.form for claim in judging.claims_of(reader, node.judgment, reader.given))
+        with suppress(Problem, Silenced):
+            margins = formulas.margins(scratch, node.judgment.claim, reader.given) if scratch.names.has_recipe else ()
+            found += [each.formula for each in margins]
         return found, experts
     query = node if isinstance(node, tree.Query) else None
     for argument in query.arguments if query and query.keyword in _ABOUT_TERMS else ():
         with suppress(Problem, Silenced):
             found += _in_term(reader, argument)
+        with suppress(Problem, Silenced):
+            found += [formulas.read(scratch, argument, reader.given)] if scratch.names.has_recipe else []
     if not query or query.keyword not in _WITHOUT_DECISIONS:
-        payoffs = [each.payoff for each in scratch.draft.alternatives if not held_by(each.payoff) & PARAMETRIC]
+        payoffs = [each.payoff for each in scratch.draft.alternatives]
         found += _utilities(scratch, payoffs)
         if query and query.keyword == "value" and any(map(varying_with, payoffs)):
             _require_smooth_utility(scratch, query)
@@ -94,7 +100,7 @@ def _utilities(context: Context, payoffs: Sequence[Numeric]) -> Iterator[Numeric
     for payoff in filter(varying_with, payoffs):
         if isinstance(utility, Judged):
             yield from (build.apply("max", build.minus(payoff, outcome), ZERO) for outcome in utility.outcomes)
-        elif utility and not formula.has_unknowns(utility):
+        elif utility:
             yield build.apply(utility, payoff)
 
 
@@ -106,8 +112,8 @@ def _require_smooth_utility(context: Context, query: tree.Query) -> None:
         raise Problem(Code.WRONG_KIND, query.span, message, advice, [Note(utility.span, "declared here")])
 
 
-def _refuse_search(step: plan.Step) -> None:
-    """A search over settings knows nothing of `even` or of curves, so no continuous variable may bear on its inputs."""
+def _refuse_curves_in_search(step: plan.Step) -> None:
+    """A search over settings gives no prices, from which to tell where a curve needs more points."""
     model, request = step.model, step.request
     terms = [request.asked] if isinstance(request, plan.Mbr) else getattr(request, "terms", ())
     roots = [each.formula for each in (*terms, *getattr(request, "margins", ())) if each.formula is not None]
@@ -115,4 +121,10 @@ def _refuse_search(step: plan.Step) -> None:
     groups = {model.beliefs.group_of.get(each.id) for each in model.inputs_of(roots)}
     linked = (variable for variable, group in model.beliefs.group_of.items() if group in groups)
     for grid in grids_among(model.beliefs.variables, linked) if groups else ():
-        raise with_recipe(grid.of)
+        if grid.needs_pricing:
+            name = spelled(grid.name)
+            message = (
+                f"{name} is continuous, and a curve of it can't be searched with chances, unknowns or a judged utility"
+            )
+            advice = f"assume `even {name}`; or give it a few values, as in: chance {name}: 10, 40, 250"
+            raise Problem(Code.NOT_LINEAR, None, message, advice)

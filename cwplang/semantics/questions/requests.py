@@ -8,12 +8,15 @@ from cwplang.diagnostics import Code, Problem, closest, listed
 from cwplang.graph import build
 from cwplang.model import plan
 from cwplang.model.bound import Term
+from cwplang.model.continuous import Grid
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
 from cwplang.model.nodes import QuantityNode, Unknown
+from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, approximate
 from cwplang.model.real import Real, rational
 from cwplang.model.variable import Limits
+from cwplang.model.wording import Wording
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import domains
 from cwplang.semantics.expressions.coercion import as_number, wrong_kind
@@ -174,7 +177,10 @@ def _each_input(model: Model) -> Iterator[plan.Asked]:
     for variable in (model.beliefs.variables[each] for each in sorted(model.decision_variables)):
         if isinstance(variable, Limits):
             yield plan.Asked(variable.term, model.beliefs, formula=Unknown(variable))
-        for at in () if isinstance(variable, Limits) else shown_values(variable):
+        if isinstance(variable, Grid):
+            mean = Term(Quantity.of(variable.table(variable.numbers)), wording=Wording.of("E", spelled(variable.name)))
+            yield plan.Asked(mean, model.beliefs, formula=build.expectation(build.numbers_of(variable)))
+        for at in () if isinstance(variable, Limits | Grid) else shown_values(variable):
             value = build.expectation(build.indicator(build.is_value(variable, at)))
             yield plan.Asked(variable.chance(at), model.beliefs, formula=value)
 
