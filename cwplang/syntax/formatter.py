@@ -34,12 +34,14 @@ def formatted(source: Source) -> Formatted:
 
 
 def _roles(statements: Sequence[tree.Statement]) -> Roles:
-    roles = Roles(set(), set(), set())
+    roles = Roles(set(), set(), set(), set())
     for node in _preorder(statements):
         match node:
             # `states` stands for the name of its variable, and is a keyword all the same.
             case tree.Name(span, text) if text != "state" or not span.text.startswith("states"):
                 roles.names.add(span.start)
+            case tree.Quantiles(points=points):
+                roles.lists.add(points.span.start)
             case tree.UtilityFormula(span):
                 roles.names.add(span.start)
             case tree.Prefix(span, "-", _, operand):

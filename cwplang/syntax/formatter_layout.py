@@ -31,6 +31,8 @@ class Roles(NamedTuple):
     """A `+` or `-` with nothing to its left."""
     fractions: set[int]
     """The `/` of 1/3."""
+    lists: set[int]
+    """A bracket that follows a name, and is not its index."""
 
 
 @dataclass
@@ -158,7 +160,7 @@ class _Writer:
         if left.span.start in roles.signs or not roles.fractions.isdisjoint((left.span.start, right.span.start)):
             return False
         if right.text[0] in "([":
-            return left.span.start not in roles.names
+            return left.span.start not in roles.names or right.span.start in roles.lists
         return (left.text, right.text) != ("{", "}")
 
 

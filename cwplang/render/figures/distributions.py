@@ -1,20 +1,21 @@
 """`bounds` on continuous variables: the band that holds each one's distribution function, with each expert's."""
 
-from math import ceil
+from math import ceil, floor, log10
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import NullLocator, PercentFormatter
 
 from cwplang.queries.bands import MOST_BANDS, Band
 from cwplang.queries.bounds import BoundsResult
 from cwplang.render.answers.bounds import clauses
 from cwplang.render.figures.labels import wrapped
-from cwplang.render.figures.scales import Numbers, between, straight
+from cwplang.render.figures.scales import Numbers, between, round_numbers, straight
 from cwplang.render.figures.sheet import BLUE, COLOURS, GREY, Sheet, tint
 
 _DASHES = ("--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
 """One for each expert, while there are few enough to name."""
+_LEADING_DIGITS = ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7))
 _MARGIN = 0.35
 """How much is shown beyond the judged values on each side, as a share of their span, when the limits are far away."""
 
@@ -52,6 +53,7 @@ def _band(sheet: Sheet, axes: Axes, band: Band, experts: list[str]) -> None:
         (sheet.key[f"the distribution function of {whose}"],) = axes.plot(band.values, band.whole.upper, c=BLUE, lw=2.4)
     else:
         area = axes.fill_between(band.values, *band.whole, facecolor=tint(BLUE, 0.22), edgecolor=BLUE, linewidth=1.6)
+        axes.plot(band.values, np.transpose(band.whole), c=BLUE, lw=1.6)
         sheet.key[f"the band of {whose}"] = area
     is_named = len(experts) <= len(_DASHES)
     for name, curves in band.experts.items():
@@ -74,15 +76,21 @@ def _value_axis(sheet: Sheet, axes: Axes, band: Band, *, is_alone: bool) -> None
             sheet.notes.append(f"This is a close-up of the judged values: {runs}.")
     if band.is_log:
         axes.set_xscale("log")
-        axes.xaxis.set_minor_formatter(NullFormatter())
-    if band.is_log and high > 8 * low:
-        most = 8 if is_alone else 4
-        axes.xaxis.set_major_locator(
-            LogLocator(subs=(1, 3) if high < 10 ** (most / 2 - 1) * low else (1,), numticks=most)
-        )
+        axes.set_xticks(_log_ticks(low, high, 8 if is_alone else 4))
         axes.xaxis.set_major_formatter(Numbers())
+        axes.xaxis.set_minor_locator(NullLocator())
     else:
         straight(axes.xaxis, low, high)
     axes.set(
         xlim=(low, high), xlabel=wrapped(_name(band) + " (logarithmic scale)" * band.is_log, 70 if is_alone else 44)
     )
+
+
+def _log_ticks(low: float, high: float, most: int) -> list[float]:
+    """Round numbers that are about evenly spread on a logarithmic axis."""
+    decades = range(floor(log10(low)), ceil(log10(high)) + 1)
+    for leads in _LEADING_DIGITS:
+        ticks = [tick for power in decades for lead in leads if low <= (tick := float(f"{lead}e{power}")) <= high]
+        if len(ticks) >= 3:
+            return ticks[:: ceil(len(ticks) / most)]
+    return round_numbers(low, high, most - 1)
