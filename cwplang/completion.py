@@ -10,14 +10,19 @@ from typing import NamedTuple
 from cwplang import vocabulary
 from cwplang.diagnostics import Source
 from cwplang.model.names import spelled
-from cwplang.model.nodes import Unknown
+from cwplang.model.nodes import Amount, Unknown
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.values import Payoff
 from cwplang.syntax.parser import tokenize
 from cwplang.vocabulary import Kind
 
-_KINDS: dict[type, Kind] = {Variable: Kind.VARIABLE, Payoff: Kind.DECISION, Unknown: Kind.UNKNOWN}
+_KINDS: dict[type, Kind] = {
+    Variable: Kind.VARIABLE,
+    Amount: Kind.VARIABLE,
+    Payoff: Kind.DECISION,
+    Unknown: Kind.UNKNOWN,
+}
 _NAMED_BY = {
     "by": Kind.EXPERT,
     "expert": Kind.EXPERT,

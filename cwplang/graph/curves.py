@@ -11,15 +11,16 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.model import real
-from cwplang.model.continuous import Continuous
 from cwplang.model.nodes import Amount, Apply, Node, Numeric, Sum, bottom_up
-from cwplang.model.rational import ONE, ZERO, Floats, read_decimal
+from cwplang.model.rational import ZERO, Floats, read_decimal
 
+_LARGEST_EXPONENT = 700
+"""Past this a float overflows, and a formula such as `exp(x) / (1 + exp(x))` would seem undefined."""
 _FUNCTIONS: dict[object, Callable[..., Floats]] = {
     "*": np.multiply,
     "inverse": np.reciprocal,
     "^": np.power,
-    "exp": np.exp,
+    "exp": lambda powers: np.exp(np.minimum(powers, _LARGEST_EXPONENT)),
     "log": np.log,
     "sqrt": np.sqrt,
     "floor": np.floor,
@@ -31,11 +32,6 @@ _NOISE = 1e-13
 _NEARLY_STRAIGHT = 0.03
 """How far a curve may lie from its chord, as a share of its rise, between the points that a search starts from."""
 _DEEPEST_OUTLINE = 8
-_NEWTON_COTES = tuple(fmpq(each, 840) for each in (41, 216, 27, 272, 27, 216, 41))
-"""The weights of seven equally spaced points that give any polynomial up to degree 7 its exact mean."""
-_MEAN_ERROR = 1e-10
-_DEEPEST_PANEL = 45
-_MOST_PANELS = 400
 
 
 class Root(NamedTuple):
@@ -141,47 +137,6 @@ def outline(curves: Sequence[Smooth], low: fmpq, high: fmpq, depth: int = 0) -> 
     if not is_bent or depth == _DEEPEST_OUTLINE:
         return [] if depth else [middle]
     return [*outline(curves, low, middle, depth + 1), middle, *outline(curves, middle, high, depth + 1)]
-
-
-def quadrature(curves: Sequence[Smooth], variable: Continuous, ends: Sequence[fmpq]) -> list[tuple[fmpq, fmpq]]:
-    """Values from the first end to the last, with weights that give the curves their means on the variable's scale."""
-    weights, whole = np.array(list(map(float, _NEWTON_COTES))), variable.length(ends[0], ends[-1])
-    shares = [fmpq(at, len(weights) - 1) for at in range(len(weights))]
-
-    def halves(low: fmpq, high: fmpq) -> list[tuple[fmpq, fmpq]]:
-        return list(pairwise((low, variable.between(low, high, ONE / 2), high)))
-
-    def integrals(low: fmpq, high: fmpq) -> Floats:
-        """Those of the curves, and of the variable itself."""
-        values = np.array([float(variable.between(low, high, share)) for share in shares])
-        means = np.array([values, *(curve.at(values) for curve in curves)]) @ weights
-        return np.asarray(means * float(variable.length(low, high)))
-
-    def misses(low: fmpq, high: fmpq) -> Floats:
-        return np.asarray(np.abs(integrals(low, high) - sum(integrals(*half) for half in halves(low, high))))
-
-    with np.errstate(all="ignore"):
-        panels = [(*each, integrals(*each), misses(*each)) for each in pairwise(ends)]
-        for _ in range(_DEEPEST_PANEL):
-            allowed = _MEAN_ERROR * np.nansum([np.abs(integral) for _, _, integral, _ in panels], axis=0)
-            if len(panels) > _MOST_PANELS or not any((miss > allowed).any() for *_, miss in panels):
-                break
-            panels = [
-                each
-                for panel in panels
-                for each in (
-                    [(*half, integrals(*half), misses(*half)) for half in halves(*panel[:2])]
-                    if (panel[3] > allowed).any()
-                    else [panel]
-                )
-            ]
-    found = [(ends[0], ZERO)]
-    for low, high, *_ in panels:
-        part = variable.length(low, high) / whole
-        own = [(variable.between(low, high, share), part * weight) for share, weight in zip(shares, _NEWTON_COTES)]
-        found[-1:] = [(low, found[-1][1] + own[0][1]), *own[1:]]
-    total = sum((weight for _, weight in found), ZERO)
-    return [(value, weight / total) for value, weight in found]
 
 
 def _sign_changes(values: Floats, heights: Floats) -> Iterator[tuple[float, float]]:

@@ -17,6 +17,7 @@ from cwplang import limits
 from cwplang.diagnostics import Code, Problem
 from cwplang.graph import build, curves, lower, shapes
 from cwplang.graph.curves import Root, Smooth
+from cwplang.graph.quadrature import quadrature
 from cwplang.graph.shapes import Shape
 from cwplang.model import nodes, real
 from cwplang.model.continuous import Cell, Continuous, Grid
@@ -32,6 +33,8 @@ Shapes = dict[Continuous, Shape]
 _SAME_CUT = fmpq(1, 10**11)
 """A cut that was found in floats is taken for any other within this share of it."""
 _TRACED = 32
+_MOST_STEPS_TURNED = 10
+"""A sum of curves with more finite factors than this has too many cases to find the turning points of each."""
 _HALF = fmpq(1, 2)
 
 
@@ -95,6 +98,8 @@ def shapes_in(roots: Iterable[Numeric | EventNode]) -> Shapes:
                 found.setdefault(node.variable, Shape()).is_flat &= node not in varying
             elif (node in varying or isinstance(node, nodes.Compare)) and (variable := shapes.bent_variable(node)):
                 found[variable].add(_shape(node, variable))
+        for variable in shapes.varying_with(root):
+            found[variable].points += _turning_points(root, variable) if found[variable].curves else ()
     return found
 
 
@@ -102,26 +107,24 @@ def grid_for(
     variable: Continuous,
     judged: Mapping[str | None, Shape],
     others: Shape,
-    points: Iterable[fmpq] = (),
     even: Origin | None = None,
 ) -> Grid:
-    """A grid that suits each person's judgments and some other expressions, and has some more points."""
+    """A grid that suits each person's judgments and some other expressions."""
     every = [*judged.values(), others]
     cuts = _merged(variable, [cut for shape in every for cut in shape.cuts])
     bent = list({(id(each.formula), *map(real.key, each[1:])): each for s in every for each in s.curves}.values())
+    points = [point for shape in every for point in shape.points]
     is_flat = all(shape.is_flat for shape in judged.values())
     if not is_flat and not even:
         # The distribution function then bends inside a cell. These points trace it, and start the search for a quantile.
-        points = [*points, *(variable.between(variable.low, variable.high, fmpq(at, _TRACED)) for at in range(_TRACED))]
+        points += (variable.between(variable.low, variable.high, fmpq(at, _TRACED)) for at in range(_TRACED))
     inner = sorted({*points, *(root.value for curve in bent for root in curve.landmarks())})
     cells = []
     for low, high in pairwise(cuts):
         own = [curve for curve in bent if curve.low < (low + high) / 2 < curve.high]
         marks = [low, *(each for each in inner[bisect_left(inner, low) : bisect_left(inner, high)] if each > low), high]
         cells.append(_even_cell(variable, marks, own) if even else _free_cell(marks, own))
-    if (count := sum(len(cell.points) for cell in cells)) > limits.POINTS:
-        message = f"{spelled(variable.name)} needs {count:,} points here, past the limit of {limits.POINTS:,}"
-        raise Problem(Code.LIMIT, None, message, "name fewer of its values, or use fewer curves of it")
+    _require_few_points(sum(len(cell.points) for cell in cells), variable)
     positions = {who: frozenset(_nearest(cuts, cut.value) for cut in shape.cuts) for who, shape in judged.items()}
     return Grid(variable, cells, positions, even, is_flat=is_flat)
 
@@ -136,15 +139,28 @@ def _continuous_nodes(root: Numeric | Node) -> Iterable[Node]:
 
 
 def _shape(node: Node, variable: Continuous) -> Shape:
-    """That of one comparison or function, over all the values that the rest of it can take."""
+    """That of one comparison or quantity, over all the values that the rest of it can take."""
     if not node.tabulated or Shape not in node.tabulated:
         if node.holds & UNKNOWNS:
             raise bent_by_unknown(variable)
-        found = Shape()
-        for values in _joint_values(steps := shapes.steps_in(node)):
-            found.add(shapes.shape_of(node, variable, dict(zip(steps, values))))
+        found, subject = Shape(), shapes.subject_of(node)
+        for values in _joint_values(steps := shapes.steps_in(subject), variable):
+            found.add(shapes.shape_of(node, subject, variable, dict(zip(steps, values))))
         node.tabulated = (node.tabulated or {}) | {Shape: found}
     return cast(Shape, node.tabulated[Shape])
+
+
+def _turning_points(root: Node, variable: Continuous) -> list[fmpq]:
+    """Where a whole quantity turns, which none of its parts need do. Its extremes set the stakes of a bet on it."""
+    parts = zip(root.coefficients, root.operands) if isinstance(root, nodes.Sum) else [(ONE, root)]
+    own = build.linear(
+        (factor, build.as_numeric(each)) for factor, each in parts if variable in shapes.varying_with(each)
+    )
+    if not isinstance(own, Node) or own.holds & UNKNOWNS or len(shapes.varying_with(own)) > 1:
+        return []
+    if len(shapes.steps_in(shapes.subject_of(own))) > _MOST_STEPS_TURNED:
+        return []
+    return [mark.value for curve in _shape(own, variable).curves for mark in curve.landmarks()]
 
 
 def bent_by_unknown(variable: Continuous) -> Problem:
@@ -155,7 +171,7 @@ def bent_by_unknown(variable: Continuous) -> Problem:
     return Problem(Code.NOT_LINEAR, None, message, advice)
 
 
-def _joint_values(steps: Sequence[Node]) -> Iterator[list[Any]]:
+def _joint_values(steps: Sequence[Node], variable: Continuous) -> Iterator[list[Any]]:
     """Each combination of values that some events and quantities take together."""
     if not steps:
         yield []
@@ -164,9 +180,17 @@ def _joint_values(steps: Sequence[Node]) -> Iterator[list[Any]]:
     tables = [lower.table(each).without_repeats() for each in map(grids_for(quantities).finite, quantities)]
     scope = join(*tables)
     codes = np.broadcast_arrays(*(spread(table.codes, table.scope, scope) for table in tables))
-    for row in np.unique(np.array([each.ravel() for each in codes]).T, axis=0).tolist():
+    rows = np.unique(np.array([each.ravel() for each in codes]).T, axis=0)
+    _require_few_points(len(rows), variable)
+    for row in rows.tolist():
         values = (table.values[code] for table, code in zip(tables, row))
         yield [build.truth(bool(value)) if isinstance(step, EventNode) else value for step, value in zip(steps, values)]
+
+
+def _require_few_points(count: int, variable: Continuous) -> None:
+    if count > limits.POINTS:
+        message = f"{spelled(variable.name)} needs {count:,} points here, past the limit of {limits.POINTS:,}"
+        raise Problem(Code.LIMIT, None, message, "compare it with fewer numbers, or use fewer curves of it")
 
 
 def _merged(variable: Continuous, cuts: Sequence[Root]) -> list[fmpq]:
@@ -194,7 +218,7 @@ def _free_cell(marks: Sequence[fmpq], bent: Sequence[Smooth]) -> Cell:
 
 def _even_cell(variable: Continuous, marks: Sequence[fmpq], bent: Sequence[Smooth]) -> Cell:
     if bent:
-        points, shares = zip(*curves.quadrature(bent, variable, marks))
+        points, shares = zip(*quadrature(bent, variable, marks))
         return Cell(points, shares, True)
     low, high, upper = marks[0], marks[-1], _HALF
     if variable.is_log:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem, Span, listed
 from cwplang.graph import build, formula
@@ -15,7 +16,7 @@ from cwplang.model import nodes, real
 from cwplang.model.continuous import Continuous
 from cwplang.model.names import spelled
 from cwplang.model.nodes import CONTINUOUS, Amount, Node, Numeric, QuantityNode, bottom_up, held_by
-from cwplang.model.rational import ZERO
+from cwplang.model.rational import ONE, ZERO
 from cwplang.model.utility import Curve
 
 _amounts: WeakKeyDictionary[Node, frozenset[Continuous]] = WeakKeyDictionary()
@@ -27,12 +28,15 @@ class Shape:
 
     cuts: list[Root] = field(default_factory=list)
     curves: list[Smooth] = field(default_factory=list)
+    points: list[fmpq] = field(default_factory=list)
+    """Further values that it should have, which cut nothing."""
     is_flat: bool = True
     """Whether only events of the variable are used."""
 
     def add(self, other: "Shape") -> None:
         self.cuts += other.cuts
         self.curves += other.curves
+        self.points += other.points
         self.is_flat &= other.is_flat
 
 
@@ -77,16 +81,29 @@ def with_utilities_written_out(root: Node) -> Node:
     return found if isinstance(found := made[root], Node) else build.as_node(found)
 
 
-def steps_in(node: Node) -> list[Node]:
-    """The largest parts of a comparison or a function that take only a few values: all but its continuous amount."""
-    varying = [node, *(each for operand in node.operands for each in bottom_up(operand, varying_with))]
-    parts = (operand for each in varying for operand in each.operands if not varying_with(operand))
+def subject_of(node: Node) -> Node:
+    """A quantity, or the one that a comparison sets against 0, with the steps of each sum in it gathered into one."""
+    root, made = node.operands[0] if isinstance(node, nodes.Compare) else node, dict[Node, Any]()
+    for each in bottom_up(root, varying_with):
+        operands = [made[operand] if operand in made else build.as_numeric(operand) for operand in each.operands]
+        if isinstance(each, nodes.Sum):
+            parts = list(zip(each.coefficients, operands))
+            steps = build.linear([(ONE, each.constant), *(part for part in parts if not varying_with(part[1]))])
+            factors, varying = zip(*(part for part in parts if varying_with(part[1])))
+            made[each] = nodes.Sum(ZERO, (ONE, *factors), build.as_node(steps), *varying)
+        else:
+            made[each] = build.rebuilt(each, operands)
+    return cast(Node, made[root])
+
+
+def steps_in(subject: Node) -> list[Node]:
+    """The largest parts of a quantity that take only a few values: all but its continuous amount and its numbers."""
+    parts = (each for node in bottom_up(subject, varying_with) for each in node.operands if not varying_with(each))
     return [each for each in dict.fromkeys(parts) if not isinstance(build.as_numeric(each), real.Real)]
 
 
-def shape_of(node: Node, variable: Continuous, steps: dict[Node, Any]) -> Shape:
-    """That of one comparison or function, when its `steps_in` have these values."""
-    subject = node.operands[0] if isinstance(node, nodes.Compare) else node
+def shape_of(node: Node, subject: Node, variable: Continuous, steps: dict[Node, Any]) -> Shape:
+    """That of one comparison or quantity, when the `steps_in` its subject have these values."""
     plain = build.replaced(subject, steps, bottom_up(subject, varying_with))
     pieces = _pieces(build.as_node(plain), variable)
     corners = [cut for cut, _ in pieces[1:]]

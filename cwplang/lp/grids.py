@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 from flint import fmpq
 
+from cwplang.diagnostics import Code, Problem
 from cwplang.lp.clique import Clique
 from cwplang.lp.constraints import Constraints
 from cwplang.lp.form import LinearForm
@@ -21,9 +22,10 @@ from cwplang.lp.tolerances import CURVE_ACCURACY, CURVE_NOISE
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Term
 from cwplang.model.continuous import Grid, grids_among
+from cwplang.model.names import spelled
 from cwplang.model.pool import Pool
 from cwplang.model.rational import ZERO, Floats
-from cwplang.model.table import Event, Scope, Table, spread
+from cwplang.model.table import Event, Hidden, Scope, Table, declared, spread
 from cwplang.model.variable import Variable
 
 
@@ -58,6 +60,13 @@ class GridLayout(Layout):
 
     def _enlarged(self, scopes: set[Scope]) -> set[Scope]:
         """An expert's stretches go with her view. A curve's prices can be read only if its variable is in one clique."""
+        in_chains = declared({each for scope in scopes for each in scope if isinstance(each, Hidden)})
+        for name in (spelled(grid.name) for grid in self._even if grid.id in in_chains):
+            # Given a partial result that it went into, a variable is no longer even.
+            message = (
+                f"{name} is even, so an expression with it needs one joint table, and this is past the limit on cells"
+            )
+            raise Problem(Code.LIMIT, None, message, f"mention fewer variables together with {name}")
         for grid, (_, whose) in self._pools.items():
             scopes = {tuple(sorted({*scope, whose.id})) if grid.id in scope else scope for scope in scopes}
         for grid in self._curved:

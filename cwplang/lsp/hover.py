@@ -76,7 +76,7 @@ def _declaration(symbol: Symbol) -> list[Section]:
 def _term(path: list[Any]) -> tree.Call | tree.Aggregate | None:
     """The outermost term, or the sum that it is a part of. An audit's terms are not about the model."""
     calls = [node for node in path if isinstance(node, tree.Call | tree.Aggregate)]
-    terms = [call for call in calls if call.function.text in vocabulary.TERMS]
+    terms = [call for call in calls if call.function.text in (*vocabulary.TERMS, "median", "quantile")]
     if not terms or any(isinstance(node, tree.Audit) for node in path):
         return None
     return next(call for call in calls if call is terms[0] or isinstance(call, tree.Aggregate))

@@ -18,6 +18,8 @@ from cwplang.model.table import Codes, Event, Table
 from cwplang.model.variable import Role, Variable
 
 _MOST_STRETCHES_SHOWN = 10
+_OFF_CENTRE = fmpq(4099, 8209)
+"""The very centre is often a round number, where a curve may touch 0: `(x - 3) ^ 2 > 0` from 0 to 6."""
 _RESOLUTION = fmpq(1, 10**8)
 
 
@@ -91,8 +93,8 @@ class Grid(Variable):
 
     @property
     def middles(self) -> Table:
-        """For each point, the middle of its cell."""
-        return Table((self.id,), self.cell_of, [(low + high) / 2 for low, high in pairwise(self.cuts)])
+        """For each point, a value well inside its cell, at which the cell's events are decided."""
+        return Table((self.id,), self.cell_of, [low + (high - low) * _OFF_CENTRE for low, high in pairwise(self.cuts)])
 
     @cached_property
     def places(self) -> tuple[fmpq, ...]:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from cwplang.lp.constraints import Unverified
+from cwplang.diagnostics import Code, Problem
 from cwplang.model.continuous import Grid
 from cwplang.model.plan import Step, Sweep
 
@@ -28,7 +28,8 @@ def on_fine_enough_grids(step: Step, answer: Callable[[Step], Answer]) -> Answer
             return found
         for grid in coarse:
             points = points | {grid.id: [*points.get(grid.id, ()), *_more_points(grid)]}
-    raise Unverified("a curve of a continuous variable could not be followed closely enough")
+    message = "the answer could not be verified: a curve of a continuous variable needs ever more points"
+    raise Problem(Code.UNVERIFIED, step.span, message, "narrow the variable's limits, or assume that it is `even`")
 
 
 def _with_points(step: Step, points: Mapping[int, list[fmpq]]) -> Step:

@@ -100,7 +100,6 @@ class Use(NamedTuple):
     expert: str | None
     is_judged: bool
     """Whether its cuts are ends of the stretches of `even`."""
-    points: tuple[fmpq, ...] = ()
 
 
 class Pending(NamedTuple):

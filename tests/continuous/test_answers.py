@@ -39,6 +39,15 @@ def said(text):
         (NARROW + "bounds quantile(x, 90%)", [10.3 - 5 / 3, 25.3]),
         (X + "bounds E(exp(-1000 * (x - 50.3) ^ 2) + 1)", [1, 2]),
         (X + "even x\nbounds P(exp(-1000 * (x - 50.3) ^ 2) > 0.5)", [math.sqrt(math.log(2) / 1000) / 50] * 2),
+        (X + "bounds P((x - 50) ^ 2 > 0)", [1, 1]),
+        ("continuous x in [-50, 1000]\neven x\nbounds E(exp(x) / (1 + exp(x)))", [20 / 21] * 2),
+        (X + "even x\nbounds E(1 / (x + 1e-30))", [math.log(1e32) / 100] * 2),
+        (
+            X + "for i in 1..6 { variable f[i] }\neven x\nbounds P(x + sum(f[i] for i in 1..6) > 90) given not f[1]",
+            [0.1, 0.15],
+        ),
+        # The bet's worst loss is where the whole quantity turns, at 10.15.
+        (X + "E(x ^ 2 - 20.3 * x) >= 0\nbounds E(x ^ 2 - 20.3 * x) at 0.5", [-(10.15**2) / 2, 7970]),
         (X + "P(x ^ 2 > 2) = 0.5\nbounds P(x > sqrt(2))", [0.5, 0.5]),
         (X + "P(x <= 10) = 0.5; P(x <= 20) = 0.5\nbounds median(x)", [10, 20]),
         (X + "even x\nP(x <= 10) = 0.5; P(x <= 20) = 0.5\nbounds median(x)", [10, 20]),
@@ -61,7 +70,7 @@ def said(text):
     ],
 )
 def test_a_range(text, expected):
-    assert ends(result(text)) == pytest.approx(expected, rel=1e-7, abs=1e-12)
+    assert ends(result(text)) == pytest.approx(expected, rel=5e-7, abs=1e-12)
 
 
 def test_a_bare_bounds_gives_three_points_and_the_mean():

@@ -36,6 +36,11 @@ Y = "continuous y in [0, 1]\n"
         (X + "unknown u in [0, 1]\ndecision d = max(x, u)", "not-linear", "a few values"),
         (X + "chance c\nbounds E(c * sqrt(x))", "not-linear", "`even x`"),
         (X + "unknown u in [0, 1]\ndecision d = if x > 3 then 1 / u else 0", "not-linear", "a few values"),
+        (
+            X + "for i in 1..30 { variable f[i] }\neven x\nbounds P(x + sum(f[i] for i in 1..30) > 90)",
+            "limit",
+            "fewer variables",
+        ),
         (X + "observe x > 3", "wrong-kind", "assume big"),
         (X + "variable a\nindependent a, x", "wrong-kind", "assume big"),
         (X + "assume x > 200", "assumptions-clash", "no possible state"),

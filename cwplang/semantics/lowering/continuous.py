@@ -24,15 +24,17 @@ from cwplang.semantics.values import Linear
 
 
 def expressions_in(forms: Iterable[Linear]) -> list[Numeric | EventNode]:
-    return [each for form in forms for each in (form.given.event, *(part.quantity for part in form.parts))]
+    return [each for form in forms for each in (form.given.event, form.quantity)]
 
 
 def set_aside(context: Context, judgment: Judgment) -> bool:
     """Whether a judgment mentions a continuous variable. If so, it is noted, to be lowered for each query."""
-    roots = dict.fromkeys(expressions_in(claim.form for claim in judgment.claims)) if context.names.continuous else {}
+    if not context.names.continuous:
+        return False
+    roots = expressions_in({id(claim.form): claim.form for claim in judgment.claims}.values())
     if not is_continuous(*roots):
         return False
-    variables = note(context, roots, judgment.origin, is_judged=True)
+    variables = note(context, roots, judgment.origin, is_judged=judgment.confidence != 0)
     for claim in judgment.claims:
         _note_where_it_is_met(context, claim, judgment.origin)
     context.lowered.set_aside.append((judgment, variables))
@@ -100,21 +102,20 @@ def _note_where_it_is_met(context: Context, claim: Claim, origin: Origin) -> Non
         (variable,), uses = variables, context.lowered.uses
         with suppress(TooManyCells):
             cuts = shapes_in([build.compare(claim.form.quantity, ">", claim.number)])[variable].cuts
-            uses[variable] += (Use(Shape(), origin.expert, False, tuple(cut.value for cut in cuts)),)
+            uses[variable] += (Use(Shape(points=[cut.value for cut in cuts]), origin.expert, is_judged=False),)
 
 
 def _grid(context: Context, variable: Continuous, asked: Shape, heard: set[str | None], points: Iterable[fmpq]) -> Grid:
     uses, even = context.lowered.uses.get(variable, ()), context.draft.even.get(variable)
 
     def make() -> Grid:
-        judged, others = dict[str | None, Shape](), Shape()
+        judged, others = dict[str | None, Shape](), Shape(points=list(points))
         others.add(asked)
         for use in uses:
             (judged.setdefault(use.expert, Shape()) if use.is_judged and use.expert in heard else others).add(use.shape)
-        inner = [*points, *(point for use in uses for point in use.points)]
-        return grid_for(variable, judged, others, () if even else inner, even)
+        return grid_for(variable, judged, others, even)
 
-    return kept(context, variable, (uses, even, heard, asked.cuts, asked.curves, list(points)), make)
+    return kept(context, variable, (uses, even, heard, asked.cuts, asked.curves, asked.points, list(points)), make)
 
 
 def _add_bounds(twin: Context, judgment: Judgment, variables: Sequence[Continuous]) -> None:
