@@ -127,7 +127,7 @@ class Lowered:
     set_aside: list[tuple[Judgment, tuple[Continuous, ...]]] = field(default_factory=list)
     """The judgments that mention continuous variables, with those. They are lowered on each query's own grids."""
     uses: dict[Continuous, tuple[Use, ...]] = field(default_factory=dict)
-    on_grids: dict[object, tuple[object, object]] = field(default_factory=dict)
+    on_grids: dict[object, tuple[tuple[object, object], ...]] = field(default_factory=dict)
     """See `on_grids.kept`."""
 
 

@@ -6,13 +6,15 @@ works in a short-lived twin of the context, with a grid in the variable's place.
 
 from collections.abc import Callable
 from copy import copy
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar, cast
 
 from cwplang.graph import lower
 from cwplang.graph.grids import Grids, grids_for
 from cwplang.graph.shapes import is_continuous
 from cwplang.model.nodes import EventNode, Numeric
 from cwplang.model.possibility import Assumption, Possibility
+from cwplang.model.table import Event
 from cwplang.semantics.context import Context
 
 _Made = TypeVar("_Made")
@@ -41,8 +43,7 @@ def twin_on(context: Context, grids: Grids) -> Context:
     if stated := context.draft.continuous_assumptions:
         finite = [each for each in context.draft.assumptions if each.origin not in stated]
         events = {
-            origin: kept(context, origin, grids.of(event), lambda event=event: lower.event(grids.finite(event)))  # type: ignore[misc]
-            for origin, event in stated.items()
+            origin: kept(context, origin, grids.of(e), partial(_lowered, grids, e)) for origin, e in stated.items()
         }
         every = sorted([*finite, *map(Assumption, events.values(), events)], key=lambda each: each.origin.order)
         twin.lowered.possibility = kept(context, Possibility, every, lambda: Possibility(tuple(every)))
@@ -51,10 +52,16 @@ def twin_on(context: Context, grids: Grids) -> Context:
     return twin
 
 
+def _lowered(grids: Grids, event: EventNode) -> Event:
+    return lower.event(grids.finite(event))
+
+
 def kept(context: Context, name: object, basis: object, make: Callable[[], _Made]) -> _Made:
-    """What was last made under a name, unless its basis has changed. The engine's caches hit only on the same objects."""
-    latest: dict[object, tuple[object, Any]] = context.lowered.on_grids
-    if name not in latest or latest[name][0] != basis:
-        latest[name] = basis, make()
-    made: _Made = latest[name][1]
-    return made
+    """What was made under a name on the same basis, if that was lately. The engine's caches hit only on the same objects.
+
+    Two are kept, since the model's own grids take turns with each query's.
+    """
+    earlier = context.lowered.on_grids.get(name, ())
+    latest = next((each for each in earlier if each[0] == basis), None) or (basis, make())
+    context.lowered.on_grids[name] = (latest, *(each for each in earlier if each is not latest))[:2]
+    return cast(_Made, latest[1])
