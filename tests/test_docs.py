@@ -173,5 +173,7 @@ def test_the_limits_stated_are_those_enforced():
 )
 def test_an_examples_last_ranking(name, best):
     (path,) = [each for each in EXAMPLES if each.stem == name]
-    ranking = [each for each in results(path.read_text(encoding="utf-8")) if each["query"] == "rank"][-1]
+    ranking = [each for each in results(path.read_text(encoding="utf-8"), name=str(path)) if each["query"] == "rank"][
+        -1
+    ]
     assert [each["name"] for each in ranking["decisions"] if each["rank"] == 1] == best

@@ -71,9 +71,9 @@ class Grids:
 
     def _quantity(self, root: Node, events: Mapping[Node, Any], where: str) -> Any:
         order = list(bottom_up(root, lambda each: each.holds & CONTINUOUS and each not in events))
-        made = {each: self._leaf(each.variable, where) for each in order if isinstance(each, Amount)}
+        made: dict[Node, Any] = {each: self._leaf(each.variable, where) for each in order if isinstance(each, Amount)}
         made |= {each: events[each] for node in order for each in node.operands if each in events}
-        return build.replaced(root, cast(Any, made), order)
+        return build.replaced(root, made, order)
 
     def _leaf(self, variable: Continuous, where: str) -> Node:
         if (variable, where) not in self._leaves:

@@ -31,7 +31,7 @@ from cwplang.model.variable import Variable
 
 def layout_for(beliefs: Beliefs, terms: Sequence[Term], pools: Sequence[tuple[Pool, Variable]]) -> Layout:
     """`pools` are those whose views have bets, each with the variable for whose view it is."""
-    mentioned = set[int]().union(*(each.variables for each in (*terms, *beliefs.bounds)))
+    mentioned = set[int]().union(*(term.variables for term in terms), *(bound.variables for bound in beliefs.bounds))
     mentioned.update(each for event in beliefs.possibility.constraints_on(mentioned) for each in event.variables)
     grids = grids_among(beliefs.variables, mentioned)
     return GridLayout(beliefs, terms, grids, pools) if grids else Layout(beliefs, terms)
@@ -100,6 +100,7 @@ class GridLayout(Layout):
         if clique not in self._shared:
             columns, parts = np.arange(clique.start, clique.stop).reshape(clique.shape), []
             for grid in (each for each in self._even if each.id in clique.scope):
+                scope: Scope
                 pool, whose = self._pools.get(grid, (None, None))
                 if pool and whose and whose.id in clique.scope:
                     scope, stated = (grid.id, whose.id), [view.bounds for view in pool.views]
@@ -126,7 +127,8 @@ class GridLayout(Layout):
         costs, charges = spelled_out(cost, matrix.width), matrix.transposed_times(prices)
         reduced = np.where(constraints.allowed, costs.value - charges.value, np.nan)
         noise = CURVE_NOISE * (costs.size + charges.size)
-        allowed = max(CURVE_ACCURACY * abs(float(optimum.value)), noise @ optimum.floats) / max(optimum.floats[0], 1.0)
+        allowed = max(CURVE_ACCURACY * abs(float(optimum.value)), float(noise @ optimum.floats))
+        allowed /= max(float(optimum.floats[0]), 1.0)
         for grid in self._curved:
             for clique in (each for each in self.cliques if grid.id in each.scope):
                 along, floor = (

@@ -110,7 +110,7 @@ class Distribution(ABC):
         is_right = not shortfall(share) if start else shortfall(_HAIR) < 0
         if not is_right:
             share = last_nonnegative(lambda each: shortfall(each) + _HAIR * probability, ZERO, ONE) or ZERO
-        return grid.of.between(*grid.cuts[cell : cell + 2], share if end == UPPER else ONE - share)
+        return grid.of.between(grid.cuts[cell], grid.cuts[cell + 1], share if end == UPPER else ONE - share)
 
 
 class Solved(Distribution):
@@ -134,7 +134,8 @@ class Banded(Distribution):
         self._band, self._positions = band, list(map(axis.position_of, band.cuts))
 
     def at(self, position: fmpq, end: int) -> fmpq:
-        heights, after = self._band[1 + end], bisect_right(self._positions, position)
+        heights = self._band.uppers if end == UPPER else self._band.lowers
+        after = bisect_right(self._positions, position)
         start = self._positions[after - 1]
         if start == position or not self.axis.even:
             return heights[after if end == UPPER and start < position else after - 1]

@@ -31,12 +31,7 @@ def declare(context: Context, node: tree.Chance) -> None:
     if node.formula:
         probabilities = _probabilities(context, node.formula, None if values is TRUTH_VALUES else len(values))
         read = variables_in(Node(*map(build.as_node, probabilities)))
-        for name in (spelled(each.name) for each in read if each.role is Role.CONTINUOUS):
-            message = f"{name} is continuous, and can't be a parent of a chance"
-            advice = (
-                f"declare this by `variable` and judge it, as in P(a | {name} > 100) = 0.3; or give {name} a few values"
-            )
-            raise Problem(Code.WRONG_KIND, node.formula.span, message, advice)
+        _refuse_continuous(read, node.formula.span)
         if parents and (strangers := [spelled(each.name) for each in read if each not in parents]):
             message = f"the formula depends on {listed(strangers)}, which `given` leaves out"
             raise Problem(
@@ -50,6 +45,13 @@ def declare(context: Context, node: tree.Chance) -> None:
         rows = () if node.formula else tuple(_rows(context, variable, parents))
         context.draft.chances[variable.id] = Chance(variable, parents, rows, probabilities)
         context.names.has_recipe = True
+
+
+def _refuse_continuous(parents: Sequence[Variable], span: Span) -> None:
+    for name in (spelled(each.name) for each in parents if each.role is Role.CONTINUOUS):
+        message = f"{name} is continuous, and can't be a parent of a chance"
+        advice = f"use a variable that is tied to an event of it: variable big; assume big = ({name} > 100)"
+        raise Problem(Code.WRONG_KIND, span, message, advice)
 
 
 def _rows(context: Context, chance: Variable, parents: Sequence[Variable]) -> Iterator[Row]:
