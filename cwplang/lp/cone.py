@@ -11,6 +11,8 @@ A pool adds a variable for whose view it is, on which that view's bets are condi
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +26,7 @@ from cwplang.lp.form import LinearForm
 from cwplang.lp.grids import GridLayout, layout_for
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.beliefs import Beliefs
-from cwplang.model.bound import Bound, Condition, Term
+from cwplang.model.bound import Bound, Condition, Side, Term
 from cwplang.model.pool import Pool
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, Event
@@ -96,7 +98,7 @@ class Cone:
         self.bets = []
         for bound, factor in live:
             control.checkpoint()
-            form = layout.expect(bound.x(factor), bound.given)
+            form = layout.bet(bound, factor)
             self.bets.append(Bet(bound, form, factor, len(self.rows)))
             if bound.confidence is not None:
                 form = LinearForm(form.entries | {self.loss_columns.get(bound.expert, common): ONE}, form.pieces)
@@ -142,6 +144,26 @@ class Cone:
         """Keeps only the distributions whose loss is at most `level`."""
         program.allow(self.loss_columns.values(), bool(level))
         program.require(self._level_row, Sense.AT_LEAST if level else Sense.OFF, -level)
+
+    def join_sharp_bounds(self, program: Program) -> None:
+        """For a program capped at level 0, makes one equation of the two rows of each sharp judgment.
+
+        As two, they leave the solver to find out which one is to bear the price, with a pivot for each that it gets wrong.
+        """
+        lowers, uppers = self._sharp_rows
+        program.require(lowers, Sense.EQUAL)
+        program.require(uppers, Sense.OFF)
+
+    @cached_property
+    def _sharp_rows(self) -> tuple[list[int], list[int]]:
+        pairs = [
+            (one.row, other.row)
+            for one, other in pairwise(self.bets)
+            if one.bound.term is other.bound.term
+            and (one.bound.side, other.bound.side) == (Side.LOWER, Side.UPPER)
+            and one.bound.number == other.bound.number
+        ]
+        return [lower for lower, _ in pairs], [upper for _, upper in pairs]
 
     def _shares(self, pool: Pool, whose: Variable) -> Iterator[Row]:
         """Each view has its share of the whole mass, and of each tied condition's. The last view has what is left."""

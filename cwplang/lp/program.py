@@ -1,13 +1,14 @@
 """A linear program whose every answer is proved: in floats where they suffice, and otherwise in rationals."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from flint import fmpq
 
 from cwplang.control import Control
-from cwplang.lp import exact, tolerances, verify
+from cwplang.lp import enclosure, exact, tolerances, verify
+from cwplang.lp.bundles import relaxation_of
 from cwplang.lp.constraints import Constraints, Unverified
 from cwplang.lp.estimate import Slacks, in_floats
 from cwplang.lp.factors import Vector
@@ -15,10 +16,14 @@ from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import Guess
 from cwplang.lp.matrix import Product, spelled_out
 from cwplang.lp.relaxation import Basis, Relaxation
+from cwplang.lp.units import ScaledRelaxation, rescaled
 from cwplang.model.rational import ZERO, Floats, from_float
 
 ALWAYS_EXACT = 400
 """A program of so few entries is finished exactly every time, which takes about as long as checking it in floats."""
+COSTLY_EXACT = 2000
+"""With more, it pays to try harder in floats first."""
+_MOST_RESCALINGS = 3
 
 
 class Optimum:
@@ -66,6 +71,8 @@ class Program:
         self._control = control
         self.inspect: Callable[[Constraints, LinearForm, Optimum], None] | None = start.inspect if start else None
         """Is shown each optimum, with its cost."""
+        self.needs_prices = True
+        """Whether its optima's prices may be cited. If not, a large program's need only prove the value."""
         self._take(constraints, start)
 
     def _take(self, constraints: Constraints, start: "Program | None") -> None:
@@ -75,12 +82,17 @@ class Program:
         self._last_exact: Optimum | None = None
         self._allowance: Floats | None = None
         """Once the set has been so thin that rounding emptied it: by how much GLOP may then miss each row."""
-        self._relaxation: Relaxation = Relaxation(constraints, self._control, start._relaxation if start else None)
+        before = start._relaxation if start else None
+        self._relaxation: Relaxation = (
+            ScaledRelaxation(constraints, self._control, before, before.units)
+            if before and before.is_scaled and len(before.units) == constraints.matrix.width
+            else relaxation_of(constraints, self._control, before)
+        )
 
     def fork(self) -> "Program":
         """A copy that can be changed and solved apart from this one, in another thread too."""
         twin = Program(self.constraints.copy(), self._control, self)
-        twin._allowance = self._allowance
+        twin._allowance, twin.needs_prices = self._allowance, self.needs_prices
         return twin
 
     def load(self, rows: list[int]) -> None:
@@ -89,9 +101,7 @@ class Program:
 
     def warm_up(self, cost: LinearForm) -> None:
         """Takes the solver to this optimum, if there is one, as a start for the next solves. Nothing is proved."""
-        self._relaxation.solve(
-            spelled_out(cost, self.constraints.matrix.width), self.constraints.float_targets, attempts=1
-        )
+        self._relaxation.warm_up(spelled_out(cost, self.constraints.matrix.width))
 
     def minimum(self, cost: LinearForm, *, exactly: bool = False) -> Optimum:
         """The optimum of a program that is known to have one."""
@@ -116,47 +126,92 @@ class Program:
     def attempt(self, cost: LinearForm, *, exactly: bool = False) -> Optimum | None:
         """The optimum, or None if GLOP finds none, which proves nothing. For callers with a quicker proof of their own."""
         floats = spelled_out(cost, self.constraints.matrix.width)
-        if exactly or self.constraints.matrix.entries <= ALWAYS_EXACT:
-            found: Optimum | Guess | None = self._relaxation.solve(
-                floats, self.constraints.float_targets, self._allowance
-            )
-        else:
-            found = self._floats_first(floats)
+        is_exact = exactly or self.constraints.matrix.entries <= ALWAYS_EXACT
+        found = self._in_suitable_units(floats, exactly=True) if is_exact else self._floats_first(floats)
         if isinstance(found, Guess):
             return self._finish(cost, self._relaxation.basis())
         if found and self.inspect:
             self.inspect(self.constraints, cost, found)
         return found
 
+    @property
+    def _is_large(self) -> bool:
+        return self.constraints.matrix.entries > COSTLY_EXACT
+
+    def _in_suitable_units(self, cost: Product, *, exactly: bool) -> Optimum | Guess | None:
+        """GLOP's guess, or the optimum if that proves it. A guess that is out of scale is made again in other units."""
+        constraints, allowance = self.constraints, self._allowance if exactly else None
+        for rescalings_left in reversed(range(_MOST_RESCALINGS + 1)):
+            solver = self._relaxation
+            guess = solver.solve(cost, constraints.float_targets, allowance)
+            if guess and not exactly and (optimum := self._in_floats(cost, guess)):
+                return optimum
+            if not guess and solver.is_scaled:
+                self._relaxation = relaxation_of(constraints, self._control, solver)
+                return self._relaxation.solve(cost, constraints.float_targets, allowance)
+            if not (guess and rescalings_left and self._rescale(cost, guess, at_any_rate=solver.is_scaled)):
+                break
+        return guess
+
+    def _rescale(self, cost: Product, guess: Guess, *, at_any_rate: bool) -> bool:
+        """Starts the solver again in units that suit a guess, if that may help, and says whether it did."""
+        before = self._relaxation
+        if self._is_large:
+            after = rescaled(self.constraints, before, cost, guess, self._control, at_any_rate=at_any_rate)
+            self._relaxation = after or before
+        return self._relaxation is not before
+
     def _floats_first(self, cost: Product) -> Optimum | Guess | None:
-        """The optimum if floats prove it. Otherwise GLOP's guess, at whose basis it is left."""
-        constraints, targets = self.constraints, self.constraints.float_targets
+        """The optimum if it can be proved without exact prices. Otherwise GLOP's guess, at whose basis it is left."""
         # After a run of zeros, going straight for the proof of another saves a solve.
         expects_zero = self._zeros > 1 and (cost.value == cost.size).all()
         if expects_zero and (inside := self._well_inside(cost, self._margins)):
             return inside
-        if guess := self._relaxation.solve(cost, targets):
-            if optimum := self._in_floats(cost, guess):
-                return optimum
-            if verify.costs_nothing(cost, point := verify.tidied(constraints, guess, tolerances.NOISE).point):
-                if inside := self._well_inside(cost, tolerances.MARGIN * verify.row_sizes(constraints, point)):
-                    return inside
-                guess = self._relaxation.solve(cost, targets)
-        if guess or self._allowance is None:
-            return guess
-        loose = self._relaxation.solve(cost, targets, self._allowance)
+        found = self._in_suitable_units(cost, exactly=False)
+        if isinstance(found, Guess):
+            if verify.costs_nothing(cost, point := self._relaxation.without_noise(found).point):
+                found = self._zero(cost, point)
+            elif self._is_large and not self.needs_prices and not verify.cancels(cost, point):
+                found = self._enclosed(cost, found)
+        if found or self._allowance is None:
+            return found
+        loose = self._relaxation.solve(cost, self.constraints.float_targets, self._allowance)
         return (self._in_floats(cost, loose, is_loose=True) or loose) if loose else None
+
+    def _zero(self, cost: Product, near: Floats) -> Optimum | Guess | None:
+        """Looks near a point that costs nothing for one that is beyond doubt feasible."""
+        constraints, solver = self.constraints, self._relaxation
+        if inside := self._well_inside(cost, tolerances.MARGIN * verify.row_sizes(constraints, near)):
+            return inside
+        if (guess := solver.solve(cost, constraints.float_targets)) and self._is_large:
+            point = enclosure.feasible_point(constraints, solver, self._slacks)
+            if point is not None and verify.costs_nothing(cost, point):
+                return Optimum(ZERO, Guess(point, np.zeros_like(guess.prices)), len(point))
+        return guess
+
+    def _enclosed(self, cost: Product, guess: Guess) -> Optimum | Guess | None:
+        """Tries for an enclosure in the present units, and then in better ones if it has had none."""
+        proof = enclosure.enclosed(self.constraints, self._relaxation, self._slacks, cost, guess)
+        if not proof and not self._relaxation.is_scaled and self._rescale(cost, guess, at_any_rate=True):
+            found = self._in_suitable_units(cost, exactly=False)
+            if not isinstance(found, Guess):
+                return found
+            proof = enclosure.enclosed(self.constraints, self._relaxation, self._slacks, cost, found)
+        return self._proved_by(cost, proof) if proof else self._relaxation.solve(cost, self.constraints.float_targets)
 
     def _in_floats(self, cost: Product, guess: Guess, *, is_loose: bool = False) -> Optimum | None:
         """A loose guess was given leeway, so only its prices are of use."""
         # Without the noise first: a price of 1e-16 would be cited as evidence.
-        for noise in (tolerances.NOISE, 0.0):
-            tidy = verify.tidied(self.constraints, guess, noise)
+        for tidied in self._relaxation.without_noise, partial(verify.tidied, self.constraints):
+            tidy = tidied(guess)
             is_proved = not is_loose and verify.is_optimal(self.constraints, cost, tidy)
             if proof := tidy if is_proved else self._at_last_vertex(cost, tidy.prices):
-                self._zeros = 0
-                return Optimum(from_float(cost.value @ proof.point), proof, len(proof.point))
+                return self._proved_by(cost, proof)
         return None
+
+    def _proved_by(self, cost: Product, proof: Guess) -> Optimum:
+        self._zeros = 0
+        return Optimum(from_float(cost.value @ proof.point), proof, len(proof.point))
 
     def _at_last_vertex(self, cost: Product, prices: Floats) -> Guess | None:
         """In a thin set one vertex is the optimum of many costs. Floats can't show it feasible, but can show the rest."""
@@ -170,8 +225,7 @@ class Program:
         """Proves an optimum of 0 with a point that costs nothing and meets the inequalities with room to spare."""
         constraints = self.constraints
         for _ in range(3):
-            targets = constraints.float_targets + np.where(constraints.is_equality, 0.0, margins)
-            guess = self._relaxation.solve(cost, targets, attempts=1)
+            guess = self._relaxation.solve(cost, constraints.targets_with(margins), attempts=1)
             if not guess or not verify.costs_nothing(cost, point := verify.tidied(constraints, guess).point):
                 break
             if verify.is_well_inside(constraints, point):
@@ -190,7 +244,8 @@ class Program:
             return self._relaxation.basis() if found else None
 
         self._zeros = 0
-        vertex = exact.finish(self.constraints, cost, start, self._slacks, self._control, suggest)
+        units = self._relaxation.units
+        vertex = exact.finish(self.constraints, cost, start, self._slacks, self._control, suggest, units)
         self._last_exact = Optimum(cost.dot(vertex.point), vertex, self.constraints.matrix.width) if vertex else None
         if self._last_exact and self.inspect:
             self.inspect(self.constraints, cost, self._last_exact)

@@ -34,4 +34,6 @@ def _answer(engine: Engine, step: plan.Step) -> Result:
         pooled=len(model.beliefs.experts) > 1 and model.beliefs.settling is Settling.EVENLY,
         over_settings=bool(model.searched) and model.has_recipe,
         learned=step.compares_decisions and model.decisions_rest_on_cases,
+        _change=step.change,
+        _declared=tuple(decision.name for decision in model.decisions),
     )

@@ -1,5 +1,6 @@
 """`bounds`, `reconcile` and `posterior`: a row for each range."""
 
+import re
 from collections.abc import Sequence
 
 from cwplang.queries.bounds import BoundsResult, TermBounds
@@ -10,7 +11,7 @@ from cwplang.render.figures import rows
 from cwplang.render.figures.scales import between, scale
 from cwplang.render.figures.sheet import BLUE, GREY, INK, ORANGE, RED, Sheet
 
-_MEASURES = {"P": "probability", "W": "decision weight", "U": "utility"}
+_MEASURES = {"P": "probability", "W": "decision weight", "U": "utility", "E": "expected value"}
 
 
 def bounds(result: BoundsResult) -> Sheet | None:
@@ -44,7 +45,7 @@ def _ranges(title: str, terms: Sequence[TermBounds]) -> Sheet:
     grid = sheet.subplots(len(panels), squeeze=False, height_ratios=heights)
     for (axes,), (measure, panel) in zip(grid, panels.items()):
         rows.label(axes, [each.term for each in panel], list(map(_remark, panel)))
-        drawn: list[Sequence[float]] = [] if measure in ("expected value", "quantile") else [(0.0,)]
+        drawn: list[Sequence[float]] = [] if measure.endswith(("value", "quantile")) else [(0.0,)]
         for row, each in enumerate(panel):
             if each.envelope:
                 sheet.key["the span of the experts' own answers"] = rows.interval(axes, row, *each.envelope, GREY, 1.5)
@@ -58,6 +59,15 @@ def _ranges(title: str, terms: Sequence[TermBounds]) -> Sheet:
         sheet.key.clear()
     rows.note_the_rest(sheet, len(terms), "terms")
     return sheet
+
+
+def _measure(term: str) -> str:
+    """`P(a | b)` is a probability, but `Price` and `P(a) / P(b)` are not."""
+    outline, brackets = re.sub(r'"[^"]*"', "name", term), 1
+    while brackets:
+        outline, brackets = re.subn(r"\([^()]*\)", "\0", outline)
+    call = re.fullmatch("(.)\0(?: given .*)?", outline)
+    return _MEASURES.get(call[1], "value") if call else "value"
 
 
 def _meaning(is_crossed: bool, is_compromise: bool) -> tuple[str, str]:

@@ -61,6 +61,7 @@ class Asking:
                 tuple(self._conditions),
                 by,
                 self._compares_decisions,
+                self.context.agenda.unasked,
             )
         )
 
