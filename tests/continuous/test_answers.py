@@ -103,6 +103,12 @@ def test_seeing_the_state_sees_where_the_payoffs_cross():
     assert [price["lower"], price["upper"]] == pytest.approx([4.5, 4.5])
 
 
+def test_the_value_of_seeing_its_events():
+    text = X + "even x\nmedian(x) = 50\ndecision risky = x\ndecision safe = 30\n"
+    prices = results(text + "value of x > 40\nvalue of x > 40, x > 30\nvalue of (x > 20) + (x > 70)")
+    assert [[each["lower"], each["upper"]] for each in prices] == [[4, 4], [4.5, 4.5], [4, 4]]
+
+
 def test_a_limit_that_drives_a_range_is_named():
     mean, capped, event = result(RESERVES + "bounds E(x), E(min(x, 300)), P(x > 500)")["bounds"]
     assert mean["limits"] == [{"variable": "x", "side": "upper", "limit": 1000}]

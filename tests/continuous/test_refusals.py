@@ -41,6 +41,7 @@ Y = "continuous y in [0, 1]\n"
             "limit",
             "fewer variables",
         ),
+        (X + "decision d = x\nvalue of bands(x, 5)", "wrong-kind", "name events"),
         (X + "observe x > 3", "wrong-kind", "assume big"),
         (X + "variable a\nindependent a, x", "wrong-kind", "assume big"),
         (X + "assume x > 200", "assumptions-clash", "no possible state"),

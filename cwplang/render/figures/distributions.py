@@ -11,7 +11,7 @@ from cwplang.queries.bounds import BoundsResult
 from cwplang.render.answers.bounds import clauses
 from cwplang.render.figures.labels import wrapped
 from cwplang.render.figures.scales import Numbers, between, round_numbers, straight
-from cwplang.render.figures.sheet import BLUE, COLOURS, GREY, Sheet, tint
+from cwplang.render.figures.sheet import BLUE, COLOURS, GREY, Sheet, is_narrow, tint
 
 _DASHES = ("--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
 """One for each expert, while there are few enough to name."""
@@ -23,7 +23,7 @@ _MARGIN = 0.35
 def bounds(result: BoundsResult) -> Sheet | None:
     if not (bands := result.bands):
         return None
-    columns = min(len(bands), 2)
+    columns = 1 if is_narrow() else min(len(bands), 2)
     rows = ceil(len(bands) / columns)
     title = f"The distribution of {_name(bands[0])}" if len(bands) == 1 else "The distributions"
     sheet = Sheet(title + clauses(result), 3.6 if len(bands) == 1 else 2.4 * rows)
@@ -76,7 +76,7 @@ def _value_axis(sheet: Sheet, axes: Axes, band: Band, *, is_alone: bool) -> None
             sheet.notes.append(f"This is a close-up of the judged values: {runs}.")
     if band.is_log:
         axes.set_xscale("log")
-        axes.set_xticks(_log_ticks(low, high, 8 if is_alone else 4))
+        axes.set_xticks(_log_ticks(low, high, 8 if is_alone and not is_narrow() else 4))
         axes.xaxis.set_major_formatter(Numbers())
         axes.xaxis.set_minor_locator(NullLocator())
     else:

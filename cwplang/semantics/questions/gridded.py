@@ -7,11 +7,12 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Note, Problem
 from cwplang.graph import build, formula
+from cwplang.graph.grids import shapes_in
 from cwplang.graph.shapes import is_smooth, varying_with
 from cwplang.model import plan
 from cwplang.model.continuous import grids_among
 from cwplang.model.names import spelled
-from cwplang.model.nodes import EventNode, Numeric
+from cwplang.model.nodes import EventNode, Numeric, QuantityNode
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
 from cwplang.semantics.context import Context
@@ -27,7 +28,7 @@ from cwplang.syntax import tree
 Expressions = list[Numeric | EventNode]
 
 _WITHOUT_DECISIONS = ("check", "reconcile", "show", "posterior", "bounds", "mbr")
-_ABOUT_TERMS = ("bounds", "mbr", "ask", "tornado")
+_WITH_EXPRESSIONS = ("bounds", "mbr", "ask", "tornado", "value")
 
 
 def ask(context: Context, node: tree.Query | tree.Infer | tree.Sweep | None, add: Callable[[Context], None]) -> None:
@@ -70,9 +71,9 @@ def _read_ahead(
             found += [each.formula for each in margins]
         return found, experts
     query = node if isinstance(node, tree.Query) else None
-    for argument in query.arguments if query and query.keyword in _ABOUT_TERMS else ():
+    for argument in query.arguments if query and query.keyword in _WITH_EXPRESSIONS else ():
         with suppress(Problem, Silenced):
-            found += _in_term(reader, argument)
+            found += _in_argument(reader, argument)
         with suppress(Problem, Silenced):
             found += [formulas.read(scratch, argument, reader.given)] if scratch.names.has_recipe else []
     if not query or query.keyword not in _WITHOUT_DECISIONS:
@@ -80,11 +81,13 @@ def _read_ahead(
         found += _utilities(scratch, payoffs)
         if query and query.keyword == "value" and any(map(varying_with, payoffs)):
             _require_smooth_utility(scratch, query)
-            found += [] if query.arguments else [build.apply("max", *payoffs)]
+            # Where payoffs cross, the best of them has a corner; and a curve could be the best only between two points.
+            if not query.arguments or [bool(each.curves) for each in shapes_in(payoffs).values()] == [True]:
+                found.append(build.apply("max", *payoffs))
     return found, experts
 
 
-def _in_term(reader: Checker, node: tree.Expression) -> Expressions:
+def _in_argument(reader: Checker, node: tree.Expression) -> Expressions:
     match value := reader.operand(node).value:
         case Linear():
             return expressions_in([value])
@@ -92,6 +95,8 @@ def _in_term(reader: Checker, node: tree.Expression) -> Expressions:
             return expressions_in(value[:2])
         case Quantile(given=Given(event=event)):
             return [event]
+        case EventNode() | QuantityNode():
+            return [value]
     return []
 
 

@@ -9,6 +9,7 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.graph import build, lower
+from cwplang.graph.shapes import is_continuous, varying_with
 from cwplang.model.nodes import UNKNOWNS, EventNode, Numeric, Tabled, held_by, variables_in
 from cwplang.model.real import midpoint
 from cwplang.model.table import Table, TooManyCells, spread
@@ -46,12 +47,16 @@ def seen_in(reader: Reader, node: tree.Expression) -> Seen:
         count = int(number.p)
     operand = reader.defined(node)
     if count is None and is_event(operand.value):
-        event = as_event(reader.context, operand).value
+        event = reader.context.grids.finite(as_event(reader.context, operand).value)
         return Seen(text, results=(build.negation(event), event))
     quantity = as_quantity(reader.context, operand).value
     if held_by(quantity) & UNKNOWNS:
         raise wrong_kind(operand, "a variable", "an unknown is never seen; `ask` shows where it changes the choice")
-    found = _by_value(reader.context, text, quantity, count)
+    if varying_with(quantity) or (count and is_continuous(quantity)):
+        message = "a continuous variable is seen through its events, and has no values to list or to put in bands"
+        advice = "name events, as in `value of x > 100, x > 300`; `value` alone sees the whole state"
+        raise Problem(Code.WRONG_KIND, node.span, message, advice)
+    found = _by_value(reader.context, text, reader.context.grids.finite(quantity), count)
     if len(found.results) > _MOST_RESULTS:
         message = f"this has {len(found.results):,} values, past the limit of {_MOST_RESULTS:,} that can be seen"
         raise Problem(Code.LIMIT, node.span, message, f"group them, as in bands({reader.written(node)}, 20)")
