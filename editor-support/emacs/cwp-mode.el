@@ -28,7 +28,7 @@
      1 font-lock-preprocessor-face)
     (,(cwp--words "and or xor not implies if then else in for given at by from to on step regardless") 1 font-lock-keyword-face)
     (,(cwp--words "true false") 1 font-lock-constant-face)
-    (,(cwp--clause "\\(?:assume\\|infer\\)" "prefer uniform bet tradeoff") 1 font-lock-keyword-face)
+    (,(cwp--clause "\\(?:assume\\|infer\\)" "prefer uniform quantiles bet tradeoff") 1 font-lock-keyword-face)
     (,(cwp--clause "\\(?:check\\|reconcile\\)" "utility") 1 font-lock-keyword-face)
     (,(cwp--clause "\\(?:value\\|regardless\\)" "of") 1 font-lock-keyword-face)
     (,(cwp--clause "from" "as") 1 font-lock-keyword-face)

@@ -31,10 +31,6 @@ def reconcile(result: ReconcileResult) -> Sheet | None:
     return _ranges("The probabilities in the reconciled model", terms)
 
 
-def _measure(term: str) -> str:
-    return "quantile" if term.startswith(("median(", "quantile(")) else _MEASURES.get(term[0], "expected value")
-
-
 def _ranges(title: str, terms: Sequence[TermBounds]) -> Sheet:
     """Money and probabilities can't share an axis, so each measure has a panel."""
     panels: dict[str, list[TermBounds]] = {}
@@ -45,7 +41,7 @@ def _ranges(title: str, terms: Sequence[TermBounds]) -> Sheet:
     grid = sheet.subplots(len(panels), squeeze=False, height_ratios=heights)
     for (axes,), (measure, panel) in zip(grid, panels.items()):
         rows.label(axes, [each.term for each in panel], list(map(_remark, panel)))
-        drawn: list[Sequence[float]] = [] if measure.endswith(("value", "quantile")) else [(0.0,)]
+        drawn: list[Sequence[float]] = [] if measure.endswith("value") else [(0.0,)]
         for row, each in enumerate(panel):
             if each.envelope:
                 sheet.key["the span of the experts' own answers"] = rows.interval(axes, row, *each.envelope, GREY, 1.5)
