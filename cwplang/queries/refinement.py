@@ -7,13 +7,15 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.model.continuous import Grid
-from cwplang.model.plan import Step, Sweep
+from cwplang.model.plan import Mbr, Step, Sweep
 
 Answer = TypeVar("Answer")
 
 _PARTS = 8
 """A stretch that is too coarse is cut into so many."""
 _MOST_ROUNDS = 25
+_MOST_POINTS_FOR_CORNERS = 300
+"""In `mbr` of a smooth curve each point makes a corner, which asks for more points."""
 
 
 def on_fine_enough_grids(step: Step, answer: Callable[[Step], Answer]) -> Answer:
@@ -28,6 +30,10 @@ def on_fine_enough_grids(step: Step, answer: Callable[[Step], Answer]) -> Answer
             return found
         for grid in coarse:
             points = points | {grid.id: [*points.get(grid.id, ()), *_more_points(grid)]}
+        if isinstance(step.request, Mbr) and sum(map(len, points.values())) > _MOST_POINTS_FOR_CORNERS:
+            message = "this risk curve is smooth, as a curve of a continuous variable goes into it, and has no corners to list"
+            advice = "ask for `bounds ... at` a few levels, or assume that the variable is `even`"
+            raise Problem(Code.NOT_LINEAR, step.span, message, advice)
     message = "the answer could not be verified: a curve of a continuous variable needs ever more points"
     raise Problem(Code.UNVERIFIED, step.span, message, "narrow the variable's limits, or assume that it is `even`")
 

@@ -85,9 +85,10 @@ class Distribution(ABC):
         if self.axis.even:
             ends = self._crossing(first, UPPER, probability), self._crossing(last, LOWER, probability)
             return min(ends), max(ends)
+        if grid:
+            grid.too_coarse &= known
         if grid and not grid.is_flat:
             # An end may lie short of its point. Of all the trials, only the one that fell short could change on a finer grid.
-            grid.too_coarse &= known
             self.at(stops[first], UPPER)
             self.at(stops[last + 1], LOWER)
             grid.ask_for_more(at for at in (first - 1, last) if 0 <= at < len(grid.numbers) - 1)

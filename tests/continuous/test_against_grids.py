@@ -104,3 +104,21 @@ def test_arithmetic_on_quantiles_agrees_with_the_linear_programs(seed):
         assert [one["lower"], one["upper"], *one["envelope"]] == pytest.approx(
             [other["lower"], other["upper"], *other["envelope"]], rel=1e-8
         )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_crossed_quantiles_are_revised_as_the_same_bounds_on_listed_values_are(seed):
+    draw = random.Random(seed)
+    said = "\n".join(
+        f"P(x < {draw.randint(1, 9)}) {draw.choice(['<=', '>=', '='])} {draw.randint(1, 9) / 10} @ {draw.choice([1, 0.4])}"
+        for _ in range(6 + 4 * seed)
+    )
+    continuous, listed = (
+        [
+            (each["line"], each["side"], each["revised"])
+            for each in results(f"{head}\n{said}\nreconcile")[0]["revisions"]
+        ]
+        for head in ("continuous x in [0, 10]", "variable x: 0.5..9.5")
+    )
+    assert continuous
+    assert continuous == [(line, side, pytest.approx(revised, rel=1e-8)) for line, side, revised in listed]

@@ -24,7 +24,7 @@ def test_the_prompt_words_a_crossing_and_says_no_more_after_a_query():
 def test_python_gets_the_quantiles_and_the_figure():
     found = cwplang.run("continuous x in [0, 10]\nmedian(x) = m\neven x\nbounds", values={"m": 2})[-1]
     assert [each.lower for each in found.bounds] == pytest.approx([0.2, 2, 9.2, 3.5])
-    assert found.figure().get_label() == "The distribution of x"
+    assert found.plot().get_label() == "The distribution of x"
 
 
 def test_the_report_has_the_band(tmp_path):
