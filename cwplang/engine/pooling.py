@@ -80,6 +80,10 @@ class Panel:
     def to_paste(self) -> dict[Bound, Bound]:
         return _loosest(own.to_paste for own in self.own.values())
 
+    @property
+    def eased(self) -> dict[Bound, Bound]:
+        return _loosest(own.eased for own in self.own.values())
+
     @cached_property
     def pool(self) -> Pool:
         judged = {expert: silence.continuous_in(self._stated[expert], self._group) for expert in self.shares}

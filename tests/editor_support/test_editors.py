@@ -37,6 +37,7 @@ check utility; reconcile; rank by e; bounds at 0; mbr P(‹E); posterior; show; 
 continuous z in [1, 2]; even z; quantiles z [0.5: 1.5]; let y = ‹even
 chance ‹near given b; unknown u in [0, 1] near 0; unknowns from "a.csv"
 choose; ask; value of b; sweep ‹weight in b; panel
+title "a"; unit "b"; recommend; tornado P(‹unit)
 """
 
 

@@ -11,8 +11,10 @@ from cwplang.render.figures import (
     ranking,
     risk,
     simplex,
+    strips,
     sweeps,
     thresholds,
+    tornado,
 )
 from cwplang.render.figures.sheet import Sheet
 
@@ -26,6 +28,8 @@ KINDS: dict[str, dict[str, Callable[[Any], Sheet | None]]] = {
     "choose": {"intervals": ranking.choose},
     "ask": {"thresholds": thresholds.ask},
     "sweep": {"distances": sweeps.distances, "map": sweeps.best},
+    "recommend": {"strips": strips.recommend},
+    "tornado": {"bars": tornado.tornado},
     "show": {"network": network.show},
     "panel": {"disagreement": experts.panel},
 }

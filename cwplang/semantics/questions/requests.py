@@ -25,7 +25,7 @@ from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.semantics.lowering.bounds import bounds_of
 from cwplang.semantics.lowering.continuous import finite_claims
 from cwplang.semantics.names import Silenced, unknown_name
-from cwplang.semantics.questions import formulas, value
+from cwplang.semantics.questions import formulas, recommendation, value
 from cwplang.semantics.questions.asking import Asking, shown_values
 from cwplang.semantics.values import About, Given, Operand, Payoff
 from cwplang.syntax import tree
@@ -220,5 +220,7 @@ _REQUESTS: dict[str, Callable[[Asking, tree.Query], plan.Request]] = {
     "choose": _choose,
     "ask": _ask,
     "value": value.request,
+    "recommend": recommendation.recommend,
+    "tornado": recommendation.tornado,
     "panel": _panel,
 }

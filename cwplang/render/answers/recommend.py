@@ -1,0 +1,119 @@
+"""`recommend`, in words that need no knowledge of the method."""
+
+from cwplang.diagnostics import plural
+from cwplang.queries.recommend import RecommendResult
+from cwplang.render.answers.caveats import basis, compromise, level_notice, unproved
+from cwplang.render.answers.options import Options, decision_of
+from cwplang.render.answers.what_if import what_would_change_it
+from cwplang.render.numbers import between, number
+from cwplang.render.prose import Answer, Block, Paragraph, aside, sentence, table
+from cwplang.render.units import amount, counted_in
+
+_LONGEST_PLAN = 240
+_MOST_PLANS = 20
+_GROUNDS = {"the pool": "the experts' pooled judgments", "the reconciled model": "your reconciled judgments"}
+
+
+def describe(result: RecommendResult) -> Answer:
+    options = Options(result)
+    action = _action(result, options)
+    blocks = level_notice(result.level, None)
+    if len(result.expectations) > 1:
+        blocks.append(Paragraph(f"How sure? {_how_sure(result, options)}"))
+    if not result.proved:
+        blocks.append(unproved("The ranges and the risk may be too large, and options are kept unless ruled out."))
+    blocks += [*_payoffs(result, options), *what_would_change_it(result, options)]
+    plans = [[options.label(name), "; ".join(rules)] for name, rules in options.plans.items()]
+    if any(plan not in action for _, plan in plans) or len(plans) > 1:
+        blocks += table(["option", "its later choices"], plans, _MOST_PLANS)
+    headline = sentence(result.given, action) + compromise(result)
+    return Answer(f"{_asked(result.title)} {headline}" if result.title else headline, [*blocks, aside(_legend(result))])
+
+
+def _asked(title: str) -> str:
+    return title if title[-1] in "?.!:？。" else f"{title}:"
+
+
+def _action(result: RecommendResult, options: Options) -> str:
+    if len(result.expectations) == 1:
+        return f"{options.quoted(result.choice)} is the only option."
+    if len(result.choice) > 1:
+        why = "they tie" if result.proved else "the search could not tell them apart"
+        return f"Choose {options.quoted(result.choice)}: {why}."
+    (name,) = result.choice
+    if not (plan := "; ".join(result.plans.get(name, ()))):
+        return f"Choose {options.quoted(result.choice)}."
+    if len(plan) > _LONGEST_PLAN:
+        return f"Choose {options.quoted(result.choice)}, with the later choices that are listed for it."
+    return f'Choose "{decision_of(name)}". Then, {plan}.'
+
+
+def _how_sure(result: RecommendResult, options: Options) -> str:
+    grounds, choice = _GROUNDS.get(basis(result), "your judgments"), result.choice[0]
+    if not result.regret and result.what_if and all(each.stated.lower == each.stated.upper for each in result.what_if):
+        return "It is best if your numbers are exactly right. Each is a single estimate, with no room for error."
+    if not result.regret:
+        return f"It is settled, if {grounds} are right: nothing that they allow makes another option better."
+    name, rivals = (
+        options.quoted((choice,)),
+        options.quoted(tuple(each for each in result.contenders if each != choice)),
+    )
+    if choice not in result.contenders:
+        opening = f"It is a hedge: whatever is true within {grounds}, {rivals} does better, but which is not known."
+    elif result.proved:
+        opening = f"It is not settled: {grounds} leave room for {rivals} to be better."
+    else:
+        opening = f"It is not proved: the search could not rule out that {rivals} is better."
+    if not result.proved:
+        others = ""
+    else:
+        others = "; no other choice risks less" if len(result.choice) > 1 else "; any other choice risks more"
+    return f"{opening} Choosing {name} gives up at most {_cost(result)}{others}."
+
+
+def _cost(result: RecommendResult) -> str:
+    if result.regret_in_money is None:
+        return f"{number(result.regret, 3)} in expected utility"
+    if result.payoffs:
+        return f"the worth of a sure {amount(result.unit, number(result.regret_in_money, 3))}"
+    return f"{amount(result.unit, number(result.regret_in_money))} in expected payoff"
+
+
+def _payoffs(result: RecommendResult, options: Options) -> list[Block]:
+    def verdict(name: str) -> str:
+        return "the choice" if name in result.choice else "could be best" if name in result.contenders else "not best"
+
+    rows = (
+        [
+            options.label(each.name),
+            between(*(result.payoffs[each.name] if result.payoffs else (each.lower or 0, each.upper or 0))),
+            between(*each.certain) if result.payoffs and each.certain else "",
+            between(each.lower or 0, each.upper or 0) if result.payoffs and not each.certain else "",
+            verdict(each.name),
+        ]
+        for each in options.shown
+    )
+    money = (counted_in(result.unit, heading) for heading in ("expected payoff", "worth as a sure amount"))
+    blocks = table(["option", *money, "expected utility", "verdict"], rows)
+    if rest := len(result.expectations) - len(options.shown):
+        could = len(set(result.contenders) - {each.name for each in options.shown})
+        others = plural(rest, "other option or plan", "other options or plans")
+        blocks.append(aside(f"Not shown: {others}, of which {f'{could:,}' if could else 'none'} could be best."))
+    return blocks
+
+
+def _legend(result: RecommendResult) -> str:
+    notes = ["An expected payoff averages the outcomes by how likely they are; one outcome can be far worse or better."]
+    if any(each.lower != each.upper for each in result.expectations):
+        notes.append("It is a range because the judgments leave room.")
+    if result.payoffs:
+        notes.append("The choice goes by utility: what each outcome is worth to you, which allows for risk.")
+    names = [each.input for each in result.what_if]
+    if any(name.startswith("P(") for name in names):
+        conditional = ", and P(a | b) its probability if b holds" if any(" | " in name for name in names) else ""
+        notes.append(f"P(a) is the probability of a{conditional}.")
+    if any(name.startswith("U(") for name in names):
+        notes.append("U(x) is the utility of x, from 0 for the worst outcome to 1 for the best.")
+    if len(names) > 1:
+        notes.append("Each number is varied alone, and the other judgments give way only if they must.")
+    return " ".join(notes)
