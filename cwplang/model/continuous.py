@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -115,9 +115,18 @@ class Grid(Variable):
 
     def stretch_ends(self, bounds: Iterable[Bound] = ()) -> list[int]:
         """The limits, and the cuts of whoever stated these bounds on it. If no expert did, those of everyone."""
-        experts = {bound.origin.expert for bound in bounds if self.id in bound.variables} - {None}
+        on_it = [bound for bound in bounds if self.id in bound.variables]
+        experts = {bound.origin.expert for bound in on_it} - {None}
         own = (self.judged.get(each, ()) for each in ({None, *experts} if experts else self.judged))
-        return sorted({0, len(self.cells)}.union(*own))
+        # A query that sets an input makes a fact of one expert's term, whose cuts are then everyone's.
+        assumed = (self._jumps(bound.term) for bound in on_it if bound.confidence is None)
+        return sorted({0, len(self.cells)}.union(*own, *assumed))
+
+    def _jumps(self, term: Term) -> Iterator[int]:
+        """The cuts across which a term's quantity or its condition changes."""
+        for table in (each for each in (*term.quantity.tables, term.given.table) if self.id in each.scope):
+            codes = np.moveaxis(table.without_repeats().codes, table.scope.index(self.id), 0)
+            yield from (cut for cut, at in enumerate(self.starts[1:-1], 1) if (codes[at - 1] != codes[at]).any())
 
     def ask_for_more(self, points: Iterable[int]) -> None:
         """Marks it as too coarse after each of these points, unless the next is as near as six digits could need."""

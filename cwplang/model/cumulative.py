@@ -88,7 +88,6 @@ class Cumulative(NamedTuple):
     def band(self, level: fmpq) -> Band:
         """At a level. The bounds must be coherent."""
         cuts = self.grid.stretch_ends(each.bound for each in self.thresholds)
-        cuts = sorted({*cuts, *(each.cut for each in self.thresholds)})
         lowers, uppers = dict.fromkeys(cuts, ZERO) | {cuts[-1]: ONE}, dict.fromkeys(cuts, ONE) | {0: ZERO}
         for bound, cut, side, probability, _ in self.thresholds:
             if level and bound.confidence:

@@ -109,6 +109,12 @@ def test_the_value_of_seeing_its_events():
     assert [[each["lower"], each["upper"]] for each in prices] == [[4, 4], [4.5, 4.5], [4, 4]]
 
 
+def test_an_input_that_is_set_cuts_every_experts_stretches():
+    bars = result(X + "even x\nexpert a { median(x) = 10 }\nexpert b { median(x) = 40 }\ntornado E(x)")["bars"]
+    (bar,) = [each for each in bars if each["input"] == "P(x <= 10)"]
+    assert [*bar["low"], *bar["high"]] == pytest.approx([47.5, 47.5, 5, 5])
+
+
 def test_a_limit_that_drives_a_range_is_named():
     mean, capped, event = result(RESERVES + "bounds E(x), E(min(x, 300)), P(x > 500)")["bounds"]
     assert mean["limits"] == [{"variable": "x", "side": "upper", "limit": 1000}]
