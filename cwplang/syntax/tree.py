@@ -443,14 +443,3 @@ def unbracketed(node: Expression) -> Expression:
     while isinstance(node, Group):
         node = node.inner
     return node
-
-
-def mentions_term(node: Claim) -> bool:
-    """Whether it holds P, E, W or a quantile. A loop, since a run of `else if` is as deep as it is long."""
-    parts: list[object] = [node]
-    for part in parts:
-        if isinstance(part, Call) and part.function.text in ("P", "E", "W", "median", "quantile"):
-            return True
-        if isinstance(part, tuple) and type(part) not in (Span, Numbers):
-            parts += part
-    return False

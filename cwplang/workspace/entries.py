@@ -85,6 +85,6 @@ def as_bounds(statement: tree.Statement) -> tree.Query | None:
     """The query that a term stands for when nothing is said of it."""
     match statement:
         case tree.Judgment(span, tree.Call() | tree.Arithmetic() | tree.Prefix(operator="-") as term, clauses):
-            is_term = tree.mentions_term(term) or (isinstance(term, tree.Call) and term.function.text == "U")
+            is_term = linear.mentions_term(term) or (isinstance(term, tree.Call) and term.function.text == "U")
             return tree.Query(span, "bounds", (term,), clauses) if is_term else None
     return None

@@ -13,10 +13,22 @@ from cwplang.semantics.expressions import rows
 from cwplang.semantics.expressions.coercion import number_in
 from cwplang.semantics.on_grids import able_to_tabulate
 from cwplang.semantics.values import About, Linear, Operand, Payoff, Ratio, Value, kind
+from cwplang.syntax import tree
 
 
 def is_term(value: Value) -> bool:
     return isinstance(value, (Linear, Ratio))
+
+
+def mentions_term(node: tree.Claim) -> bool:
+    """Whether it holds P, E, W or a quantile. A loop, since a run of `else if` is as deep as it is long."""
+    parts: list[object] = [node]
+    for part in parts:
+        if isinstance(part, tree.Call) and part.function.text in ("P", "E", "W", "median", "quantile"):
+            return True
+        if isinstance(part, tuple) and type(part) not in (Span, tree.Numbers):
+            parts += part
+    return False
 
 
 def as_term(operand: Operand[Value]) -> Operand[Value]:

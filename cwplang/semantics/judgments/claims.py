@@ -175,7 +175,7 @@ def _missing_keyword(reader: Reader, node: tree.Comparison) -> Problem | None:
     name, names = node.operands[0], reader.context.names
     if not isinstance(name, tree.Name) or node.operators != ("=",) or name.indices or names.knows(name.text):
         return None
-    if tree.mentions_term(node) or names.broken & {name.text, tree.ANY_NAME}:
+    if linear.mentions_term(node) or names.broken & {name.text, tree.ANY_NAME}:
         return None
     names.broken.add(name.text)
     advice = f"start with `let` or `decision`: let {name.span.text} = ..."

@@ -47,7 +47,7 @@ def assume(context: Context, node: tree.Assume) -> None:
     if context.frame.expert is not None:
         message = "a fact is the same for everyone, so it can't be assumed inside an `expert` block"
         raise Problem(Code.MISPLACED, node.span, message, "drop `assume` to make it her judgment, or move it out")
-    if not isinstance(claim, tree.Expression) or tree.mentions_term(claim) or place is Place.UTILITY:
+    if not isinstance(claim, tree.Expression) or linear.mentions_term(claim) or place is Place.UTILITY:
         judge(context, node.judgment, node)
         return
     if place is not Place.TOP:
@@ -100,7 +100,7 @@ def _as_stated(reader: Reader, claim: tree.Claim, given: Given) -> list[Claim]:
         return [_prefer(reader, claim, given)]
     if isinstance(claim, tree.Tradeoff):
         return _tradeoff(reader, claim)
-    reader.is_about_utility = not tree.mentions_term(claim)
+    reader.is_about_utility = not linear.mentions_term(claim)
     return claims.compared(reader, claim, given)
 
 

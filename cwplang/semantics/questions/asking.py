@@ -94,7 +94,7 @@ class Asking:
         return f"{text} given {self.given.text}" if self.given.text else text
 
     def _linear(self, node: tree.Expression, allowed: Sequence[About]) -> plan.Asked:
-        self.reader.is_about_utility = not tree.mentions_term(node)
+        self.reader.is_about_utility = not linear.mentions_term(node)
         operand = linear.as_term(self.reader.operand(node))
         self.reader.require(operand, self.clauses.given.event)
         form, number = operand.value, number_in(operand.value)
