@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cwplang.diagnostics import Source, Span
+from cwplang.semantics.expressions import linear
 from cwplang.syntax import tree
 
 
