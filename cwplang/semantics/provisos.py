@@ -1,13 +1,15 @@
 """Makes sure that a value is defined where it is used. `1 / n` is an error only if n can be 0 where its value matters."""
 
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from cwplang.diagnostics import Code, Diagnostic, Note, Problem
-from cwplang.graph import lower
+from cwplang.graph import build, lower
 from cwplang.graph.grids import bent_by_unknown
+from cwplang.graph.stages import tree_of
 from cwplang.model.continuous import Grid, grids_among
 from cwplang.model.network import Requirement
-from cwplang.model.nodes import FALSE, PARAMETRIC, Node, variables_in
+from cwplang.model.nodes import FALSE, PARAMETRIC, EventNode, Node, Numeric, variables_in
 from cwplang.model.table import Event
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Context
@@ -41,7 +43,7 @@ def _possible_parts(context: Context, gap: Gap) -> Iterator[Problem | Requiremen
     """Under each strategy, the error if a possible state falls in it, or what the settings must meet for none to."""
     if gap.event is FALSE:
         return
-    for event in dict.fromkeys(each.value for each in strategies(gap.event, gap.span, context.inputs.checkpoint)):
+    for event in dict.fromkeys(_under_each_strategy(context, gap)):
         within = able_to_tabulate(context, event)
         event = within.grids.finite(event)
         for part in avoiding(event, _failure(context, gap)) if event.holds & PARAMETRIC else [event]:
@@ -57,6 +59,18 @@ def _refuse_if_on_grids(requirement: Requirement) -> None:
     for variable in variables_in(Node(requirement.quantity, requirement.event)):
         if isinstance(variable, Grid):
             raise bent_by_unknown(variable.of)
+
+
+def _under_each_strategy(context: Context, gap: Gap) -> Iterator[EventNode]:
+    """With one pick after another, the ends of the tree will do."""
+    if gap.event.has_picks and (tree := tree_of(build.indicator(gap.event))):
+        ends = (option for fork in tree.every_fork() for option in fork.options if not option.forks)
+        return (build.all_of((end.within, _as_event(end.fixed))) for end in ends)
+    return (each.value for each in strategies(gap.event, gap.span, context.inputs.checkpoint))
+
+
+def _as_event(indicator: Numeric) -> EventNode:
+    return cast(EventNode, indicator.operands[0]) if isinstance(indicator, Node) else build.truth(bool(indicator))
 
 
 def _problem(context: Context, gap: Gap, event: Event) -> Problem:

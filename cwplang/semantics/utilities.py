@@ -100,9 +100,11 @@ def for_comparing(context: Context, model: Model, span: Span) -> Model:
     uses = [(amounts_of(context, each.formula, each.origin.span), each.origin.span) for each in model.decisions]
     curve = curve_for(context, model.utility, (amount for amounts, _ in uses for amount in amounts))
     require_suitable(context, curve, uses, span)
-    rounding, stated = lower.alike({}), {each.name: each.payoff for each in context.draft.alternatives}
+    rounding = lower.alike({})
     decisions = (
-        each._replace(utility=lower.quantity(context.grids.finite(build.apply(curve, stated[each.name])), rounding))
+        each._replace(
+            utility=lower.quantity(context.grids.finite(build.apply(curve, each.stated or each.formula)), rounding)
+        )
         for each in model.decisions
     )
     return replace(model, decisions=tuple(decisions), utility=curve)

@@ -115,6 +115,26 @@ def test_an_input_that_is_set_cuts_every_experts_stretches():
     assert [*bar["low"], *bar["high"]] == pytest.approx([47.5, 47.5, 5, 5])
 
 
+def test_a_later_choice_is_made_on_an_event_that_a_variable_is_tied_to():
+    text = X + "variable big\nassume big = (x > 60)\neven x\nP(big) = 0.1\nlet risky = x\nlet safe = 50\n"
+    text += "decision plan = pick(risky, safe | big)\nbounds E(plan)\nutility(m) = sqrt(m)\nrank given x > 10"
+    best, ranking = results(text)
+    assert ends(best) == pytest.approx([53, 53])
+    assert ranking["decisions"][0]["name"] == "plan[safe, risky]"
+    assert [min(each["options"], key=lambda name: each["options"][name] != 0) for each in ranking["choices"]] == [
+        "safe",
+        "risky",
+    ]
+
+
+def test_a_searched_tree_beside_it_is_listed_for_one_query_only():
+    text = (
+        X + "variable n: 1..12\nuniform n\nlet a = n\nlet b = 6\ndecision plan = pick(a, b | n)\ndecision d = x / 20\n"
+    )
+    first, _, last = results(text + "median(x) = 30\nrank\nchoose maximax\nrank")
+    assert first["decisions"] == last["decisions"]
+
+
 def test_a_limit_that_drives_a_range_is_named():
     mean, capped, event = result(RESERVES + "bounds E(x), E(min(x, 300)), P(x > 500)")["bounds"]
     assert mean["limits"] == [{"variable": "x", "side": "upper", "limit": 1000}]

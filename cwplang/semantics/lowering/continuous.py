@@ -12,7 +12,7 @@ from cwplang.graph.shapes import Shape, is_continuous, varying_with
 from cwplang.model.bound import Bound
 from cwplang.model.continuous import Continuous, Grid
 from cwplang.model.model import Decision
-from cwplang.model.nodes import PARAMETRIC, EventNode, Numeric, held_by
+from cwplang.model.nodes import CONTINUOUS, PARAMETRIC, PICKS, EventNode, Numeric, held_by
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import TooManyCells
@@ -70,16 +70,27 @@ def lowered(
     )
     twin = twin_on(context, grids)
     twin.lowered.bounds, twin.lowered.pending = list(context.lowered.bounds), list(context.lowered.pending)
+    # A query may list a tree's strategies, which the original must then do for itself.
+    twin.draft.alternatives, twin.names.definitions = list(twin.draft.alternatives), dict(twin.names.definitions)
+    twin.lowered.uses = dict(twin.lowered.uses)
     for judgment, variables in context.lowered.set_aside:
         context.inputs.checkpoint()
         twin.attempt(partial(_add_bounds, twin, judgment, variables), judgment.origin.span, judgment.origin)
     twin.lowered.decisions = [
-        kept(context, (Decision, each.name), (each.formula, grids.of(each.formula)), partial(_decision, twin, each))
+        kept(context, (Decision, each.name), (each.formula, grids.of(each.formula)), partial(with_payoff, twin, each))
         if is_continuous(each.formula)
         else each
         for each in context.lowered.decisions
     ]
     return twin
+
+
+def with_payoff(context: Context, decision: Decision) -> Decision:
+    """The decision with its payoff as tables, unless that is searched, or waits for a context that has grids."""
+    formula, rounding = context.grids.finite(decision.formula), lower.alike(context.lowered.inexact_payoffs)
+    payoff = Quantity() if held_by(formula) & (PARAMETRIC | PICKS | CONTINUOUS) else lower.quantity(formula, rounding)
+    stated = None if formula is decision.formula else decision.formula
+    return decision._replace(payoff=payoff, utility=payoff, formula=formula, stated=stated)
 
 
 def finite(context: Context, form: Linear) -> Linear:
@@ -129,9 +140,3 @@ def _add_bounds(twin: Context, judgment: Judgment, variables: Sequence[Continuou
     found, pending = kept(twin, judgment.origin.order, basis, make)
     twin.lowered.bounds += found
     twin.lowered.pending += pending
-
-
-def _decision(twin: Context, decision: Decision) -> Decision:
-    formula, rounding = twin.grids.finite(decision.formula), lower.alike(twin.lowered.inexact_payoffs)
-    payoff = Quantity() if held_by(formula) & PARAMETRIC else lower.quantity(formula, rounding)
-    return decision._replace(payoff=payoff, utility=payoff, formula=formula)

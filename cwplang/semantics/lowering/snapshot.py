@@ -5,11 +5,10 @@ from functools import partial
 
 from flint import fmpq
 
-from cwplang.graph import lower
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.model import Decision, Model
-from cwplang.model.nodes import CHANCES, CONTINUOUS, PARAMETRIC, EventNode, Numeric, held_by
+from cwplang.model.nodes import CHANCES, EventNode, Numeric
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE
 from cwplang.semantics.context import Context
@@ -80,8 +79,10 @@ def _decisions(context: Context) -> tuple[Decision, ...]:
 
 
 def _add_decision(context: Context, alternative: Alternative) -> None:
-    name, formula, origin, rules, seen = alternative
-    rounding = lower.alike(context.lowered.inexact_payoffs)
-    continuous.note(context, [formula], origin, is_judged=False)
-    payoff = Quantity() if held_by(formula) & (PARAMETRIC | CONTINUOUS) else lower.quantity(formula, rounding)
-    context.lowered.decisions.append(Decision(name, payoff, payoff, formula, origin, rules, seen))
+    continuous.note(context, [alternative.payoff], alternative.origin, is_judged=False)
+    context.lowered.decisions.append(decision_of(context, alternative))
+
+
+def decision_of(context: Context, alternative: Alternative) -> Decision:
+    name, formula, origin, rules, seen, tree = alternative
+    return continuous.with_payoff(context, Decision(name, Quantity(), Quantity(), formula, origin, rules, seen, tree))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 from flint import fmpq
 
@@ -13,7 +15,7 @@ from cwplang.model.bound import Condition, Term
 from cwplang.model.continuous import Continuous, Grid
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
-from cwplang.model.nodes import CHANCES, Amount, EventNode, Numeric, QuantityNode
+from cwplang.model.nodes import CHANCES, PARAMETRIC, PICKS, Amount, EventNode, Numeric, QuantityNode, held_by
 from cwplang.model.rational import ONE
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits, Variable
@@ -30,14 +32,21 @@ from cwplang.semantics.lowering.consistency import assumed_here, places, to_blam
 from cwplang.semantics.lowering.snapshot import snapshot
 from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.questions import formulas
+from cwplang.semantics.trees import list_strategies
 from cwplang.semantics.values import About, Given, Linear, Part, Quantile, Ratio
 from cwplang.syntax import tree
 
+_NEED_STRATEGIES = "explain", "choose", "ask", "value", "panel", "recommend"
 _USUAL_QUANTILES = fmpq(1, 20), fmpq(1, 2), fmpq(19, 20)
 
 
 class Asking:
-    def __init__(self, context: Context, keyword: str, clauses: tuple[tree.Clause, ...], span: Span) -> None:
+    def __init__(
+        self, context: Context, keyword: str, clauses: tuple[tree.Clause, ...], span: Span, *, lists: bool = False
+    ) -> None:
+        """If it `lists`, or is a query that can't search a tree, every strategy becomes a decision."""
+        if lists or keyword in _NEED_STRATEGIES:
+            list_strategies(context)
         self.context, self.keyword, self.span = context, keyword, span
         self.reader = Checker(context, is_in_query=True)
         self.model = snapshot(context)
@@ -77,6 +86,12 @@ class Asking:
 
     def asked(self, node: tree.Expression, *allowed: About) -> plan.Asked:
         """A term of P and E, or of one of the other kinds allowed. With chances or unknowns, any formula of them."""
+        if (
+            self.keyword == "bounds"
+            and self.context.draft.holders
+            and (best := formulas.with_best_choices(self.context, node, self.clauses.given))
+        ):
+            return formulas.asked(self.model, best, self.with_condition(self.reader.written(node)))
         try:
             return self._linear(node, allowed)
         except Problem:
@@ -114,6 +129,8 @@ class Asking:
             return plan.Asked(term_of(form), self.judged_utility().beliefs)
         term = term_of(continuous.finite(self.context, rows.conditioned(form, self.clauses.given, node.span)))
         self.possible(term.condition, node.span)
+        if any(not part.function for part in form.parts) and linear.mentions_term(node):
+            term = term._replace(wording=Wording.of("", self.reader.written(node)))
         return plan.Asked(
             term, self.model.beliefs, self.context.draft.weighting if form.about is About.WEIGHT else None
         )
@@ -219,10 +236,9 @@ def comparing(
 ) -> Model:
     """The model with its decisions' utilities worked out: as tables or, with chances or unknowns, as formulas."""
     given = context.grids.finite(given)
-    over_settings |= (
-        model.has_parametric_decisions or bool(given.holds & CHANCES) or formula.has_unknowns(model.utility)
-    )
-    if not over_settings and not (may_stay_judged and isinstance(model.utility, Judged)):
+    holds = reduce(or_, (held_by(each.formula) for each in model.decisions), given.holds)
+    over_settings |= bool(holds & PARAMETRIC) or formula.has_unknowns(model.utility)
+    if not over_settings and not holds & PICKS and not (may_stay_judged and isinstance(model.utility, Judged)):
         return utilities.for_comparing(context, model, span)
     model, searched = formulas.for_comparing(context, model, given, span, may_stay_judged=may_stay_judged)
     searched = searched if over_settings else searched._replace(loss_given=lower.event(given))

@@ -73,7 +73,8 @@ def _read_ahead(
     query = node if isinstance(node, tree.Query) else None
     for argument in query.arguments if query and query.keyword in _WITH_EXPRESSIONS else ():
         with suppress(Problem, Silenced):
-            found += _in_argument(reader, argument)
+            best = formulas.with_best_choices(scratch, argument, reader.given) if scratch.draft.holders else None
+            found += [best] if best else _in_argument(reader, argument)
         with suppress(Problem, Silenced):
             found += [formulas.read(scratch, argument, reader.given)] if scratch.names.has_recipe else []
     if not query or query.keyword not in _WITHOUT_DECISIONS:
