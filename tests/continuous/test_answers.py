@@ -129,7 +129,7 @@ def test_a_later_choice_is_made_on_an_event_that_a_variable_is_tied_to():
 
 def test_a_searched_tree_beside_it_is_listed_for_one_query_only():
     text = (
-        X + "variable n: 1..12\nuniform n\nlet a = n\nlet b = 6\ndecision plan = pick(a, b | n)\ndecision d = x / 20\n"
+        X + "variable n: 1..11\nuniform n\nlet a = n\nlet b = 6\ndecision plan = pick(a, b | n)\ndecision d = x / 20\n"
     )
     first, _, last = results(text + "median(x) = 30\nrank\nchoose maximax\nrank")
     assert first["decisions"] == last["decisions"]
