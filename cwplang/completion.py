@@ -10,21 +10,26 @@ from typing import NamedTuple
 from cwplang import vocabulary
 from cwplang.diagnostics import Source
 from cwplang.model.names import spelled
-from cwplang.model.nodes import Unknown
+from cwplang.model.nodes import Amount, Unknown
 from cwplang.model.variable import Variable
 from cwplang.semantics.context import Context
 from cwplang.semantics.values import Payoff
 from cwplang.syntax.parser import tokenize
 from cwplang.vocabulary import Kind
 
-_KINDS: dict[type, Kind] = {Variable: Kind.VARIABLE, Payoff: Kind.DECISION, Unknown: Kind.UNKNOWN}
+_KINDS: dict[type, Kind] = {
+    Variable: Kind.VARIABLE,
+    Amount: Kind.VARIABLE,
+    Payoff: Kind.DECISION,
+    Unknown: Kind.UNKNOWN,
+}
 _NAMED_BY = {
     "by": Kind.EXPERT,
     "expert": Kind.EXPERT,
     "explain": Kind.DECISION,
     "prefer": Kind.DECISION,
     "sweep": Kind.LET,
-    **dict.fromkeys(("uniform", "carnap", "audit", "independent", "of"), Kind.VARIABLE),
+    **dict.fromkeys(("uniform", "quantiles", "even", "carnap", "audit", "independent", "of"), Kind.VARIABLE),
 }
 """Keywords that are followed by one kind of name."""
 _OWN_CLAUSES = {**vocabulary.FOLLOWERS, "uniform": "within", "weighting": "fit", "expert": "weight", "from": "ignore"}

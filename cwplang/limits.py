@@ -18,6 +18,7 @@ ROWS = 100_000
 INDEPENDENT_SIZE = 250_000_000
 """The bounds that one `independent` adds, times the combinations of its variables' values."""
 CELLS = 4_000_000
+POINTS = 200_000
 CHAIN_CELLS = 100_000
 TABLE_DIGITS = 500_000_000
 CIRCUIT_STEPS = 2_000_000

@@ -51,7 +51,7 @@ class Engine:
     def cone(self, beliefs: Beliefs, terms: Sequence[Term] = ()) -> Cone:
         key = _key(beliefs)
         for other, cone in self._cones:
-            if other == key and cone.layout.covers(terms):
+            if other == key and cone.layout.covers(terms) and cone.has_grids_of(beliefs):
                 return cone
         cone = Cone(beliefs, terms, self.control)
         settlement = self._settlements.get((key, beliefs.settling))
@@ -110,7 +110,7 @@ class Engine:
 
     def _settlement(self, group: Beliefs) -> Settlement:
         def settle() -> Settlement:
-            if group.settling is Settling.EVENLY and group.intervals:
+            if group.settling is Settling.EVENLY and (group.intervals or group.cumulative):
                 return Settlement(group, find_clash(group, self.control), self.control)
             layer = self.losing_layer(group)
             return Settlement(group, Clash.at(layer) if layer else None, self.control)

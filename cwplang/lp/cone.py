@@ -23,7 +23,7 @@ from cwplang.lp.averages import AveragedIntervals, averaged_variable
 from cwplang.lp.constraints import Constraints, Row, Sense
 from cwplang.lp.cutting import CuttingProgram
 from cwplang.lp.form import LinearForm
-from cwplang.lp.layout import Layout
+from cwplang.lp.grids import GridLayout, layout_for
 from cwplang.lp.program import Optimum, Program
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Side, Term
@@ -71,7 +71,7 @@ class Cone:
         terms += [whose.chance(0).under(Condition("", event)) for pool, whose in mixed for event in pool.tied]
         self.variables = beliefs.variables
         """With one more for each pool that has bets here: whose view it is."""
-        self.layout = layout = Layout(beliefs, terms)
+        self.layout = layout = layout_for(beliefs, terms, mixed)
         self.expect, self.mass = layout.expect, layout.mass
         self.is_coherent = False
         """Set once that has been proved."""
@@ -108,6 +108,12 @@ class Cone:
         self.height = len(self.rows)
         """The first row that is a query's own."""
 
+    def has_grids_of(self, beliefs: Beliefs) -> bool:
+        """Whether its continuous variables have the same points. Unjudged ones can differ although the bounds don't."""
+        return not isinstance(self.layout, GridLayout) or all(
+            beliefs.variables[each.id] is each for each in self.layout.grids
+        )
+
     def pooled_loss(self, shares: Mapping[str, fmpq]) -> LinearForm:
         """Every expert's loss covers the bounds outside any expert, so one who adds none here has just that loss."""
         own = {self.loss_columns[expert]: share for expert, share in shares.items() if expert in self.loss_columns}
@@ -130,6 +136,8 @@ class Cone:
             self._latest = CuttingProgram(constraints, self.control, self._latest, self._broken_by)
         else:
             self._latest = Program(constraints, self.control, self._latest)
+        if isinstance(self.layout, GridLayout):
+            self._latest.inspect = self.layout.inspect
         return self._latest
 
     def cap(self, program: Program, level: fmpq) -> None:

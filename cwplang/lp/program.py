@@ -1,5 +1,6 @@
 """A linear program whose every answer is proved: in floats where they suffice, and otherwise in rationals."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
@@ -68,6 +69,8 @@ class Program:
     def __init__(self, constraints: Constraints, control: Control, start: "Program | None" = None) -> None:
         """`start` is a program that begins with the same rows and columns, and has found which of them matter."""
         self._control = control
+        self.inspect: Callable[[Constraints, LinearForm, Optimum], None] | None = start.inspect if start else None
+        """Is shown each optimum, with its cost."""
         self.needs_prices = True
         """Whether its optima's prices may be cited. If not, a large program's need only prove the value."""
         self._take(constraints, start)
@@ -125,7 +128,11 @@ class Program:
         floats = spelled_out(cost, self.constraints.matrix.width)
         is_exact = exactly or self.constraints.matrix.entries <= ALWAYS_EXACT
         found = self._in_suitable_units(floats, exactly=True) if is_exact else self._floats_first(floats)
-        return self._finish(cost, self._relaxation.basis()) if isinstance(found, Guess) else found
+        if isinstance(found, Guess):
+            return self._finish(cost, self._relaxation.basis())
+        if found and self.inspect:
+            self.inspect(self.constraints, cost, found)
+        return found
 
     @property
     def _is_large(self) -> bool:
@@ -240,4 +247,6 @@ class Program:
         units = self._relaxation.units
         vertex = exact.finish(self.constraints, cost, start, self._slacks, self._control, suggest, units)
         self._last_exact = Optimum(cost.dot(vertex.point), vertex, self.constraints.matrix.width) if vertex else None
+        if self._last_exact and self.inspect:
+            self.inspect(self.constraints, cost, self._last_exact)
         return self._last_exact

@@ -32,6 +32,8 @@ class Decision(NamedTuple):
     """The variables that its later choices see."""
     tree: str | None = None
     """If it has later choices: the name of the decision, of which it is one strategy or else the whole."""
+    stated: Numeric | None = None
+    """If it mentions continuous variables: the formula before they were put on grids."""
 
 
 class Update(NamedTuple):

@@ -1,6 +1,6 @@
 """What a model file asks: each query, checked, with the model that it sees."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -32,6 +32,8 @@ class Asked(NamedTuple):
     """If it is to be searched over settings. The term then has only its text."""
     over: Term | None = None
     """The denominator, if it is a ratio of two terms. The term is the numerator, with the ratio's text."""
+    quantile: fmpq | None = None
+    """The probability, if it is a quantile. The term is then the variable's expectation, with the quantile's text."""
 
 
 class Check(NamedTuple):
@@ -188,6 +190,8 @@ class Step(NamedTuple):
     compares_decisions: bool = False
     change: Origin | None = None
     """The first statement since the query before that could have changed an answer."""
+    refined: "Callable[[Mapping[int, Collection[fmpq]]], Step] | None" = None
+    """With continuous variables: the same step on grids that also have these points, by variable."""
 
     @property
     def keyword(self) -> str:

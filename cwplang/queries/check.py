@@ -19,6 +19,7 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.model import Model
 from cwplang.model.plan import Check
+from cwplang.queries.crossings import Crossing, crossing
 from cwplang.queries.judged import Band, Breach, band, breaches
 from cwplang.queries.result import Interval, Ref, Result, real
 
@@ -42,6 +43,8 @@ class Conflict(NamedTuple):
     """Whether `stakes range` would put its bets on one scale."""
     rounding: bool
     """Whether its group's contradictions are no more than rounding."""
+    crossing: Crossing | None = None
+    """If it is between two quantiles."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,4 +136,5 @@ def _describe(engine: Engine, group: Beliefs, bounds: list[Bound], verdict: Verd
         assumptions=tuple(Ref.at(origin, origin.span.text) for origin in assumed),
         lopsided=conflicts.has_lopsided_stakes(bounds, group),
         rounding=engine.is_only_rounding(group),
+        crossing=crossing(group, bounds),
     )

@@ -7,13 +7,16 @@ from typing import NamedTuple
 from cwplang.diagnostics import plural
 from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs, Settling
+from cwplang.model.continuous import Grid
 from cwplang.model.model import Model
 from cwplang.model.origin import Origin
 from cwplang.model.plan import Check, Step
 from cwplang.model.table import TooManyCells
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits
+from cwplang.queries.crossings import crossing
 from cwplang.queries.result import real
+from cwplang.render.answers.check import out_of_order
 from cwplang.render.numbers import loss
 from cwplang.render.prose import lines
 from cwplang.repl.clashes import Standing, examine
@@ -65,8 +68,9 @@ def counts(model: Model | None) -> str:
     variables, experts = [each for each in model.beliefs.variables if each.is_declared], model.beliefs.experts
     unknowns = sum(isinstance(each, Limits) for each in model.beliefs.variables)
     states = prod(len(variable.values) for variable in variables)
-    parts = [plural(len(variables), "variable")] if len(variables) > 1 else []
-    if states < _MOST_STATES_COUNTED and (variables or not unknowns):
+    has_continuous = any(isinstance(variable, Grid) for variable in variables)
+    parts = [plural(len(variables), "variable")] if len(variables) > 1 or has_continuous else []
+    if states < _MOST_STATES_COUNTED and (variables or not unknowns) and not has_continuous:
         parts.append(plural(states, "state"))
     parts += [plural(unknowns, "unknown")] if unknowns else []
     parts += [plural(len(model.decisions), "decision"), plural(len(model.beliefs.bounds), "bound")]
@@ -106,6 +110,8 @@ def _of_probabilities(workspace: Workspace, beliefs: Beliefs, before: Feedback, 
     else:
         clash = _clash(older)
         verdict = f"Still {verdict.lower()}" if before.standing.known else verdict
+    if crossed := crossing(group, standing.known[0].bounds):
+        clash += f", as {out_of_order(crossed)}"
     if not standing.incoherence:
         return Feedback(standing, f"{verdict}: {clash}.", "contradictory under a condition")
     incoherence = loss(real(standing.incoherence))

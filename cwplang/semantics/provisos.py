@@ -5,12 +5,15 @@ from typing import cast
 
 from cwplang.diagnostics import Code, Diagnostic, Note, Problem
 from cwplang.graph import build, lower
+from cwplang.graph.grids import bent_by_unknown
 from cwplang.graph.stages import tree_of
+from cwplang.model.continuous import Grid, grids_among
 from cwplang.model.network import Requirement
-from cwplang.model.nodes import FALSE, PARAMETRIC, EventNode, Node, Numeric
+from cwplang.model.nodes import FALSE, PARAMETRIC, EventNode, Node, Numeric, variables_in
 from cwplang.model.table import Event
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Context
+from cwplang.semantics.on_grids import able_to_tabulate
 from cwplang.semantics.requirements import avoiding
 from cwplang.semantics.strategies import strategies
 from cwplang.semantics.values import Gap, Proviso
@@ -24,8 +27,8 @@ def require(context: Context, provisos: Iterable[Proviso]) -> None:
             utilities.require_suitable(context, each.curve, [(amounts, each.span)], each.span)
             continue
         for part in _possible_parts(context, each):
-            if isinstance(part, Event):
-                raise _problem(context, each, part)
+            if isinstance(part, Problem):
+                raise part
             context.draft.requirements.append(part)
 
 
@@ -36,16 +39,26 @@ def still_open(context: Context, provisos: Iterable[Proviso]) -> tuple[Proviso, 
     return remaining
 
 
-def _possible_parts(context: Context, gap: Gap) -> Iterator[Event | Requirement]:
-    """Under each strategy, the gap if a possible state falls in it, or what the settings must meet for none to."""
+def _possible_parts(context: Context, gap: Gap) -> Iterator[Problem | Requirement]:
+    """Under each strategy, the error if a possible state falls in it, or what the settings must meet for none to."""
     if gap.event is FALSE:
         return
     for event in dict.fromkeys(_under_each_strategy(context, gap)):
+        within = able_to_tabulate(context, event)
+        event = within.grids.finite(event)
         for part in avoiding(event, _failure(context, gap)) if event.holds & PARAMETRIC else [event]:
             if isinstance(part, Requirement):
+                _refuse_if_on_grids(part)
                 yield part
-            elif context.possibility.meets(lowered := lower.event(part)):
-                yield lowered
+            elif within.possibility.meets(lowered := lower.event(part)):
+                yield _problem(within, gap, lowered)
+
+
+def _refuse_if_on_grids(requirement: Requirement) -> None:
+    """A requirement is checked later, on other grids than those that it was made with."""
+    for variable in variables_in(Node(requirement.quantity, requirement.event)):
+        if isinstance(variable, Grid):
+            raise bent_by_unknown(variable.of)
 
 
 def _under_each_strategy(context: Context, gap: Gap) -> Iterator[EventNode]:
@@ -61,9 +74,11 @@ def _as_event(indicator: Numeric) -> EventNode:
 
 
 def _problem(context: Context, gap: Gap, event: Event) -> Problem:
-    state = context.names.describe_state(context.possibility.example(event))
+    state = context.names.describe_state(example := context.possibility.example(event))
     is_plain = state or gap.code is Code.PROBABILITY_RANGE
     advice = gap.help if is_plain else "change the numbers that go into it"
+    if gap.code is Code.UNDEFINED_VALUE and grids_among(context.names.variables, example):
+        advice = "keep clear of that value: move the limit, or guard it with room to spare, as in `if x > 1 then 1 / x else 1`"
     return _placed(gap, gap.message + (f" when {state}" if state else ""), advice)
 
 

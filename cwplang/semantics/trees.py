@@ -2,7 +2,7 @@
 
 from cwplang.graph import build
 from cwplang.graph.stages import Shape, tree_of
-from cwplang.model.nodes import PARAMETRIC, PICKS, Numeric, held_by
+from cwplang.model.nodes import CONTINUOUS, PARAMETRIC, PICKS, Numeric, held_by
 from cwplang.model.origin import Origin
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative
@@ -22,7 +22,7 @@ def alternatives(context: Context, name: str, payoff: Numeric, origin: Origin, m
     if not root.has_picks:
         return [Alternative(name, payoff, origin)]
     seen = Shape(root).sees
-    if most is not None:
+    if most is not None and not root.holds & CONTINUOUS:
         most = min(most, _MOST_LISTED_OVER_SETTINGS) if root.holds & PARAMETRIC else most
         if least_count(root, origin.span) > most and tree_of(payoff):
             return [Alternative(name, payoff, origin, (), seen, name)]

@@ -1,4 +1,4 @@
-"""Draws the manual's figures from Nau's example, as it stands at its first ranking: `python draw.py [FOLDER]`."""
+"""Draws the manual's figures from Nau's example, as it stands at its first ranking, and one band: `python draw.py [FOLDER]`."""
 
 import sys
 from pathlib import Path
@@ -19,3 +19,7 @@ folder = Path(sys.argv[1]) if sys.argv[1:] else HERE
 for name, (query, kind) in IMAGES.items():
     (result,) = Session().run(Source("nau.cwp", f"{model}\n{query}")).results
     (folder / name).write_bytes(encode(figures(result)[kind], "png"))
+
+reserves = "continuous reserves in [1, 1000] log; quantiles reserves [10%: 8, 50%: 38, 90%: 248]; bounds"
+(result,) = Session().run(Source("reserves.cwp", reserves)).results
+(folder / "band.png").write_bytes(encode(figures(result)["distribution"], "png"))

@@ -1,12 +1,18 @@
 """`bounds`, in words."""
 
-from cwplang.diagnostics import listed
+from collections.abc import Sequence
+
+from cwplang.diagnostics import listed, plural
+from cwplang.model.bound import Side
+from cwplang.model.names import spelled
 from cwplang.queries.bounds import BoundsResult, TermBounds
+from cwplang.queries.tails import DrivingLimit
 from cwplang.render.answers.caveats import CONFIDENCE, too_low, unproved
 from cwplang.render.numbers import between, ends, loss, number
 from cwplang.render.prose import MOST_ROWS, Answer, Block, aside, caution, table
 
 _MOST_UNPROVED = 5
+_MOST_LIMITS = 3
 _SAYS_NOTHING = (
     "From 0 to 1 says nothing: variables may depend on one another in any way that you have not ruled out. If each "
     "depends only on its causes, as in a tree or a network, declare them with `chance`, and they multiply out."
@@ -40,6 +46,7 @@ def describe(result: BoundsResult) -> Answer:
         )
         blocks += table(["term", "lower", "upper", "", "experts span", "did not answer"], rows)
 
+    blocks += _limits(result.bounds)
     for each in [each for each in result.bounds if not each.proved][:_MOST_UNPROVED]:
         reached = between(*each.reached or (0, 0))
         blocks.append(unproved(f"The bounds on {each.term} are sure, but may be wide: settings reach {reached}."))
@@ -64,6 +71,27 @@ def describe(result: BoundsResult) -> Answer:
 def clauses(result: BoundsResult) -> str:
     level = f" at level {number(result.at)}" if result.at is not None else ""
     return level + (f", with confidence {number(result.confidence)}" if result.confidence is not None else "")
+
+
+def _limits(found: Sequence[TermBounds]) -> list[Block]:
+    """Says which limits of continuous variables make the ranges wide."""
+    driven: dict[DrivingLimit, list[str]] = {}
+    for each in found:
+        for limit in each.limits:
+            driven.setdefault(limit, []).append(each.term)
+    sentences = [
+        f"The {side} limit of {name}, {number(limit, 6)}, drives the range of {listed(terms, most=3)}."
+        for (name, side, limit), terms in list(driven.items())[:_MOST_LIMITS]
+    ]
+    if len(driven) > _MOST_LIMITS:
+        sentences.append(f"The same goes for {plural(len(driven) - _MOST_LIMITS, 'other limit')}.")
+    for name, side, _ in sorted(driven, key=lambda limit: -len(driven[limit]))[:1]:
+        tail = f"quantile({spelled(name)}, {'1%) >=' if side is Side.LOWER else '99%) <='} ..."
+        sentences.append(
+            "No judgment says where in the tail its probability lies. To narrow the range, assume "
+            f"`even {spelled(name)}`, or judge the tail, as in `{tail}`."
+        )
+    return [aside(" ".join(sentences))] if sentences else []
 
 
 def _is_beyond_every_expert(found: TermBounds) -> bool:

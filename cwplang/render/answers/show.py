@@ -2,7 +2,7 @@
 
 from cwplang.diagnostics import listed, plural
 from cwplang.model.beliefs import Settling
-from cwplang.queries.show import ShowResult
+from cwplang.queries.show import ShownContinuous, ShowResult
 from cwplang.render.numbers import between, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, table, who
 
@@ -10,15 +10,15 @@ _MOST_COLUMNS = 6
 
 
 def describe(result: ShowResult) -> Answer:
-    counts = [(len(result.variables), "variable"), (len(result.bounds), "bound"), (len(result.decisions), "decision")]
+    values = {name: listed(each, most=20) for name, each in result.variables.items()}
+    values |= {name: _continuous(each) for name, each in result.continuous.items()}
+    counts = [(len(values), "variable"), (len(result.bounds), "bound"), (len(result.decisions), "decision")]
     counts[1:1] = [(len(result.unknowns), "unknown")] if result.unknowns else []
     headline = f"The model has {listed(plural(*count) for count in counts)}, with stakes scaled by {result.stakes}."
     if result.settle is Settling.LEAST_LOSS:
         headline += " It settles by least loss."
     chances = {each.name: listed(each.parents) or "nothing" for each in result.network if each.kind == "chance"}
-    variables: Rows = (
-        [name, listed(values, most=20), chances.get(name, "")] for name, values in result.variables.items()
-    )
+    variables: Rows = ([name, each, chances.get(name, "")] for name, each in values.items())
     blocks = table(["variable", "values", "a chance that depends on"], variables)
     blocks += table(["unknown", "limits"], ([name, between(*ends)] for name, ends in result.unknowns.items()))
     blocks += table(["line", "assumption"], ([ref, ref.text] for ref in result.assumptions))
@@ -39,6 +39,11 @@ def describe(result: ShowResult) -> Answer:
     return Answer(headline, blocks + _payoffs(result))
 
 
+def _continuous(variable: ShownContinuous) -> str:
+    remarks = [remark for remark, holds in (("logarithmic scale", variable.log), ("even", variable.even)) if holds]
+    return ", ".join([f"any from {between(*variable.limits)}", *remarks])
+
+
 def _payoffs(result: ShowResult) -> list[Block]:
     states, names = result.states, [decision.name for decision in result.decisions]
     if states and min(len(states), len(names)) <= _MOST_COLUMNS:
@@ -48,4 +53,5 @@ def _payoffs(result: ShowResult) -> list[Block]:
         return table(["payoff", *states], ([name, *row] for name, row in zip(names, payoffs)))
     ranges = table(["decision", "pays"], ([decision.name, between(*decision.range)] for decision in result.decisions))
     why = "The payoff table is too large to print here; these are its ranges."
-    return [Paragraph("The payoffs lie within these limits." if result.network else why), *ranges] if ranges else []
+    why = "The payoffs lie within these limits." if result.network or result.continuous else why
+    return [Paragraph(why), *ranges] if ranges else []

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cwplang.render.figures import (
+    distributions,
     experts,
     intervals,
     network,
@@ -22,7 +23,7 @@ KINDS: dict[str, dict[str, Callable[[Any], Sheet | None]]] = {
     "check": {"utility": experts.utility},
     "reconcile": {"utility": experts.utility, "intervals": intervals.reconcile, "simplex": simplex.reconcile},
     "rank": {"distances": ranking.rank, "plan": tree.rank, "simplex": simplex.rank},
-    "bounds": {"intervals": intervals.bounds},
+    "bounds": {"distribution": distributions.bounds, "intervals": intervals.bounds},
     "mbr": {"curve": risk.mbr},
     "posterior": {"intervals": intervals.posterior},
     "choose": {"intervals": ranking.choose},

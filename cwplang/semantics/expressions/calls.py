@@ -16,7 +16,7 @@ from cwplang.model.rational import ONE, ZERO
 from cwplang.model.utility import Judged
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Place
-from cwplang.semantics.expressions import arithmetic, domains, linear, logic, rows
+from cwplang.semantics.expressions import arithmetic, domains, linear, logic, quantiles, rows
 from cwplang.semantics.expressions.coercion import as_event, as_number, as_payoff, as_quantity, is_event, wrong_kind
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.names import unknown_name
@@ -48,7 +48,7 @@ def call(reader: Reader, node: tree.Call) -> Operand[Value]:
     name = node.function.text
     if name not in FUNCTIONS:
         raise _unknown_function(node.function, FUNCTIONS)
-    if node.conditions and name not in ("P", "E", "W", "pick"):
+    if node.conditions and name not in ("P", "E", "W", "pick", "median", "quantile"):
         message = f"{name}(...) takes no condition"
         raise Problem(Code.WRONG_ARGUMENTS, node.conditions[0].span, message, "for either of two events write `or`")
     if name in (*OF_ONE_NUMBER, "E", "U", "missing", "index") and len(node.arguments) != 1:
@@ -63,6 +63,8 @@ def call(reader: Reader, node: tree.Call) -> Operand[Value]:
             return _term(reader, node)
         case "U", _:
             return utility_of(reader, node.arguments[0], node.span)
+        case "median" | "quantile", _:
+            return quantiles.call(reader, node)
         case "bands", _:
             advice = "write it as in value of bands(effect, 20)"
             raise Problem(Code.MISPLACED, node.span, "bands(...) stands only after `value of`", advice)

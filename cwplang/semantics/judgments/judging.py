@@ -17,8 +17,9 @@ from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.expressions.coercion import as_quantity
 from cwplang.semantics.expressions.comparisons import ComparesUnknown
 from cwplang.semantics.expressions.reader import Reader
-from cwplang.semantics.judgments import claims, weights
+from cwplang.semantics.judgments import claims, quantiles, weights
 from cwplang.semantics.judgments.clauses import Clauses
+from cwplang.semantics.lowering import continuous
 from cwplang.semantics.values import About, Given, Linear, Operand, Part
 from cwplang.syntax import tree
 
@@ -46,7 +47,7 @@ def assume(context: Context, node: tree.Assume) -> None:
     if context.frame.expert is not None:
         message = "a fact is the same for everyone, so it can't be assumed inside an `expert` block"
         raise Problem(Code.MISPLACED, node.span, message, "drop `assume` to make it her judgment, or move it out")
-    if not isinstance(claim, tree.Expression) or tree.mentions_term(claim) or place is Place.UTILITY:
+    if not isinstance(claim, tree.Expression) or linear.mentions_term(claim) or place is Place.UTILITY:
         judge(context, node.judgment, node)
         return
     if place is not Place.TOP:
@@ -62,7 +63,11 @@ def assume(context: Context, node: tree.Assume) -> None:
     if event.holds & CHANCES:
         message = "a chance has its own probabilities, so an event that holds one can't be assumed"
         raise Problem(Code.MISPLACED, node.span, message, "put the event after `given` in each query")
-    context.draft.assumptions.append(Assumption(lower.event(event), context.origin(node.span)))
+    origin = context.origin(node.span)
+    if continuous.note(context, [event], origin, is_judged=True):
+        context.draft.continuous_assumptions[origin] = event
+    else:
+        context.draft.assumptions.append(Assumption(lower.event(event), origin))
 
 
 def claims_of(reader: Reader, node: tree.Judgment, given: Given) -> list[Claim]:
@@ -87,13 +92,15 @@ def _for_each_row(reader: Reader, node: tree.Judgment, given: Given, others: Seq
 def _as_stated(reader: Reader, claim: tree.Claim, given: Given) -> list[Claim]:
     if isinstance(claim, tree.Uniform):
         return _uniform(reader, claim, given)
+    if isinstance(claim, tree.Quantiles):
+        return quantiles.listed(reader, claim, given)
     if isinstance(claim, tree.Bet):
         return weights.bet(reader, claim, given)
     if isinstance(claim, tree.Prefer):
         return [_prefer(reader, claim, given)]
     if isinstance(claim, tree.Tradeoff):
         return _tradeoff(reader, claim)
-    reader.is_about_utility = not tree.mentions_term(claim)
+    reader.is_about_utility = not linear.mentions_term(claim)
     return claims.compared(reader, claim, given)
 
 

@@ -5,14 +5,18 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 
+from flint import fmpq
+
 from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed
 from cwplang.graph import build, formula, lower
 from cwplang.model import plan
 from cwplang.model.bound import Condition, Term
+from cwplang.model.continuous import Continuous, Grid
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
-from cwplang.model.nodes import CHANCES, PARAMETRIC, PICKS, EventNode, held_by
+from cwplang.model.nodes import CHANCES, PARAMETRIC, PICKS, Amount, EventNode, Numeric, QuantityNode, held_by
+from cwplang.model.rational import ONE
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits, Variable
 from cwplang.model.wording import Wording
@@ -22,16 +26,18 @@ from cwplang.semantics.expressions import linear, rows
 from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.expressions.coercion import number_in, wrong_kind
 from cwplang.semantics.judgments.clauses import Clauses
+from cwplang.semantics.lowering import continuous
 from cwplang.semantics.lowering.bounds import condition_of, term_of
 from cwplang.semantics.lowering.consistency import assumed_here, places, to_blame
 from cwplang.semantics.lowering.snapshot import snapshot
 from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.questions import formulas
 from cwplang.semantics.trees import list_strategies
-from cwplang.semantics.values import About, Linear, Ratio
+from cwplang.semantics.values import About, Given, Linear, Part, Quantile, Ratio
 from cwplang.syntax import tree
 
 _NEED_STRATEGIES = "explain", "choose", "ask", "value", "panel", "recommend"
+_USUAL_QUANTILES = fmpq(1, 20), fmpq(1, 2), fmpq(19, 20)
 
 
 class Asking:
@@ -48,6 +54,7 @@ class Asking:
         self._conditions: list[Condition] = []
         self._compares_decisions = False
         self.reader.given = given = self.clauses.given
+        given = given._replace(event=context.grids.finite(given.event))
         self.given = Condition(given.text) if given.event.holds & CHANCES else self.possible(condition_of(given), span)
         if experts := self.clauses.arguments("by"):
             self.model = self._pooling(experts)
@@ -102,13 +109,15 @@ class Asking:
         return f"{text} given {self.given.text}" if self.given.text else text
 
     def _linear(self, node: tree.Expression, allowed: Sequence[About]) -> plan.Asked:
-        self.reader.is_about_utility = not tree.mentions_term(node)
+        self.reader.is_about_utility = not linear.mentions_term(node)
         operand = linear.as_term(self.reader.operand(node))
         self.reader.require(operand, self.clauses.given.event)
         form, number = operand.value, number_in(operand.value)
         if isinstance(node, tree.Call) and node.function.text == "U" and number is not None:
             wording = Wording.of("U", self.reader.written(node.arguments[0]))
             return plan.Asked(Term(lower.quantity(number), wording=wording), self.model.beliefs)
+        if isinstance(form, Quantile):
+            return self._quantile(form, node.span)
         if isinstance(form, Ratio):
             return self._ratio(form, node)
         if not isinstance(form, Linear):
@@ -118,9 +127,9 @@ class Asking:
             raise Problem(Code.WRONG_KIND, node.span, message, "ask for it with `bounds`")
         if form.about is About.UTILITY:
             return plan.Asked(term_of(form), self.judged_utility().beliefs)
-        term = term_of(rows.conditioned(form, self.clauses.given, node.span))
+        term = term_of(continuous.finite(self.context, rows.conditioned(form, self.clauses.given, node.span)))
         self.possible(term.condition, node.span)
-        if any(not part.function for part in form.parts) and tree.mentions_term(node):
+        if any(not part.function for part in form.parts) and linear.mentions_term(node):
             term = term._replace(wording=Wording.of("", self.reader.written(node)))
         return plan.Asked(
             term, self.model.beliefs, self.context.draft.weighting if form.about is About.WEIGHT else None
@@ -132,10 +141,37 @@ class Asking:
             message = "of a ratio of terms, only the plain `bounds` can be asked"
             raise Problem(Code.NOT_LINEAR, node.span, message, "for P(a and b) / P(b), write P(a | b)")
         beliefs = self.judged_utility().beliefs if ratio.above.about is About.UTILITY else self.model.beliefs
-        above, below = (term_of(each.under(self.clauses.given)) for each in ratio[:2])
+        above, below = (term_of(continuous.finite(self.context, each.under(self.clauses.given))) for each in ratio[:2])
         self.possible(above.condition, node.span)
         text = Wording.of("", self.with_condition(self.reader.written(node)))
         return plan.Asked(above._replace(wording=text), beliefs, over=below)
+
+    def _quantile(self, quantile: Quantile, span: Span) -> plan.Asked:
+        given = quantile.given & self.clauses.given
+        if self.keyword != "bounds" or "@" in self.clauses.nodes or given.event.holds & CHANCES:
+            message = "a quantile can be asked only of `bounds`, with no `@` and no chance in its condition"
+            advice = f"ask about a probability instead, as in P({spelled(quantile.variable.name)} <= 100)"
+            raise Problem(Code.NOT_LINEAR, span, message, advice)
+        return self._about(quantile.quantity, given, quantile.wording)._replace(quantile=quantile.probability)
+
+    def _about(self, quantity: QuantityNode, given: Given, wording: Wording) -> plan.Asked:
+        term = term_of(continuous.finite(self.context, Linear((Part(ONE, "E", "", quantity),), given)))
+        self.possible(term.condition, self.span)
+        return plan.Asked(term._replace(wording=wording), self.model.beliefs)
+
+    def _searched(self, quantity: Numeric, wording: Wording) -> plan.Asked:
+        value = self.context.grids.finite(build.expectation(quantity, self.clauses.given.event))
+        return formulas.asked(self.model, value, wording.text(self.clauses.given.text))
+
+    def _summary(self, variable: Continuous) -> Iterator[plan.Asked]:
+        """Three quantiles, where they can be asked, and the mean."""
+        amount, given = Amount(variable), self.clauses.given
+        if given.event.holds & CHANCES:
+            yield self._searched(amount, Wording.of("E", spelled(variable.name)))
+            return
+        if self.keyword == "bounds" and "@" not in self.clauses.nodes:
+            yield from (self._quantile(Quantile(variable, amount, each), self.span) for each in _USUAL_QUANTILES)
+        yield self._about(amount, given, Wording.of("E", spelled(variable.name)))
 
     def judged_utility(self) -> Judged:
         utility = self.model.utility
@@ -152,11 +188,13 @@ class Asking:
         for variable in names.variables:
             if isinstance(variable, Limits):
                 yield plan.Asked(variable.term, self.model.beliefs)
+            if isinstance(variable, Grid):
+                yield from self._summary(variable.of)
+                continue
             for at in shown_values(variable) if variable.is_declared else ():
                 event, text = build.is_value(variable, at), names.describe(variable, at)
                 if formulas.is_parametric(event, given.event):
-                    value = build.expectation(build.indicator(event), given.event)
-                    yield formulas.asked(self.model, value, Wording.of("P", text).text(given.text))
+                    yield self._searched(build.indicator(event), Wording.of("P", text))
                 else:
                     yield plan.Asked(Term.probability(text, variable.equals(at)).under(self.given), self.model.beliefs)
 
@@ -197,6 +235,7 @@ def comparing(
     context: Context, model: Model, given: EventNode, span: Span, may_stay_judged: bool, over_settings: bool = False
 ) -> Model:
     """The model with its decisions' utilities worked out: as tables or, with chances or unknowns, as formulas."""
+    given = context.grids.finite(given)
     holds = reduce(or_, (held_by(each.formula) for each in model.decisions), given.holds)
     over_settings |= bool(holds & PARAMETRIC) or formula.has_unknowns(model.utility)
     if not over_settings and not holds & PICKS and not (may_stay_judged and isinstance(model.utility, Judged)):

@@ -9,7 +9,17 @@ from cwplang.model import plan
 from cwplang.model.bound import Term
 from cwplang.model.model import Model
 from cwplang.model.network import Searched
-from cwplang.model.nodes import PARAMETRIC, EventNode, Expectation, Numeric, Parameter, QuantityNode, bottom_up, held_by
+from cwplang.model.nodes import (
+    CONTINUOUS,
+    PARAMETRIC,
+    EventNode,
+    Expectation,
+    Numeric,
+    Parameter,
+    QuantityNode,
+    bottom_up,
+    held_by,
+)
 from cwplang.model.quantity import Quantity
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Role, Variable
@@ -43,10 +53,11 @@ def with_best_choices(context: Context, node: tree.Expression, given: Given) -> 
         return None
     event = (reader.condition(call.conditions) & given).event
     reader.require(operand, event)
-    if tree_of(payoff):
-        return build.expectation(payoff, event)
+    if not payoff.holds & CONTINUOUS and tree_of(payoff):
+        return context.grids.finite(build.expectation(payoff, event))
     listed = strategies(payoff, node.span, context.inputs.checkpoint)
-    return build.as_node(build.apply("max", *(build.expectation(each.value, event) for each in listed)))
+    best = build.apply("max", *(build.expectation(each.value, event) for each in listed))
+    return context.grids.finite(build.as_node(best))
 
 
 def asked(model: Model, value: Numeric, text: str) -> plan.Asked:
@@ -60,7 +71,8 @@ def margins(context: Context, claim: tree.Claim, given: Given) -> tuple[plan.Mar
         better, worse = (as_quantity(context, utility_of(reader, each, each.span)) for each in claim[1:])
         reader.require(better, given.event)
         reader.require(worse, given.event)
-        return (plan.Margin(build.expectation(build.minus(better.value, worse.value), given.event), False),)
+        lead = build.expectation(build.minus(better.value, worse.value), given.event)
+        return (plan.Margin(context.grids.finite(lead), False),)
     if not isinstance(claim, tree.Expression):
         return ()
     members, signs, _ = claims.chain(reader, tree.unbracketed(claim))
@@ -113,4 +125,4 @@ def _of_terms(reader: Checker, operand: Operand[Value]) -> Numeric:
     if any(each.own_variables or isinstance(each, Parameter) for each in outside_terms):
         raise wrong_kind(operand, "a term", "write P(...) around an event, or E(...) around a quantity")
     provisos.require(reader.context, [e for e in quantity.provisos if not isinstance(e, Gap) or not e.event.holds])
-    return quantity.value
+    return reader.context.grids.finite(quantity.value)

@@ -25,7 +25,7 @@ def later_choices(context: Context, model: Model, given: EventNode) -> Callable[
     """They are worked out only when asked for, since a `sweep` or an editor never needs them."""
     if not context.draft.trees:
         return None
-    frozen = context.copy()
+    frozen, given = context.copy(), context.grids.finite(given)
     return lambda: _outermost_first(frozen.copy(), replace(model, utility=frozen.draft.utility, searched=None), given)
 
 

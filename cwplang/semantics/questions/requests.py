@@ -8,18 +8,22 @@ from cwplang.diagnostics import Code, Problem, closest, listed
 from cwplang.graph import build
 from cwplang.model import plan
 from cwplang.model.bound import Term
+from cwplang.model.continuous import Grid
 from cwplang.model.model import Model
 from cwplang.model.names import spelled
 from cwplang.model.nodes import QuantityNode, Unknown
+from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, approximate
 from cwplang.model.real import Real, rational
 from cwplang.model.variable import Limits
+from cwplang.model.wording import Wording
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import domains
 from cwplang.semantics.expressions.coercion import as_number, wrong_kind
 from cwplang.semantics.judgments import judging
 from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.semantics.lowering.bounds import bounds_of
+from cwplang.semantics.lowering.continuous import finite_claims
 from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.questions import formulas, recommendation, value
 from cwplang.semantics.questions.asking import Asking, shown_values
@@ -47,7 +51,7 @@ def infer(context: Context, node: tree.Infer) -> None:
         asking.add(plan.Infer(text, (), asking.model.beliefs, margins))
         return
     beliefs = asking.judged_utility().beliefs if claims[0].form.about is About.UTILITY else asking.model.beliefs
-    bounds = tuple(bounds_of(claims, ONE, context.origin(node.span)))
+    bounds = tuple(bounds_of(finite_claims(context, claims), ONE, context.origin(node.span)))
     for bound in bounds:
         asking.possible(bound.term.condition, node.judgment.span)
     asking.add(plan.Infer(text, bounds, beliefs))
@@ -184,7 +188,10 @@ def _each_input(model: Model) -> Iterator[plan.Asked]:
     for variable in (model.beliefs.variables[each] for each in sorted(model.decision_variables)):
         if isinstance(variable, Limits):
             yield plan.Asked(variable.term, model.beliefs, formula=Unknown(variable))
-        for at in () if isinstance(variable, Limits) else shown_values(variable):
+        if isinstance(variable, Grid):
+            mean = Term(Quantity.of(variable.table(variable.numbers)), wording=Wording.of("E", spelled(variable.name)))
+            yield plan.Asked(mean, model.beliefs, formula=build.expectation(build.numbers_of(variable)))
+        for at in () if isinstance(variable, Limits | Grid) else shown_values(variable):
             value = build.expectation(build.indicator(build.is_value(variable, at)))
             yield plan.Asked(variable.chance(at), model.beliefs, formula=value)
 
