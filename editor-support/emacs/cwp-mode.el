@@ -35,6 +35,7 @@
     (,(cwp--clause "from" "count") 1 font-lock-keyword-face)
     (,(cwp--clause "from" "ignore") 1 font-lock-keyword-face)
     (,(cwp--clause "uniform" "within") 1 font-lock-keyword-face)
+    (,(cwp--clause "unknown" "near") 1 font-lock-keyword-face)
     (,(cwp--clause "carnap" "lambda") 1 font-lock-keyword-face)
     (,(cwp--clause "expert" "weight") 1 font-lock-keyword-face)
     (,(cwp--clause "weighting" "fit") 1 font-lock-keyword-face)

@@ -22,6 +22,7 @@ call s:Word('cwpStatement', s:start, 'after|assume|carnap|expert|independent|obs
 call s:Word('cwpStatement', s:claim, 'bet|prefer|quantiles|tradeoff|uniform', '')
 call s:Word('cwpQuery', s:start, 'ask|audit|bounds|check|choose|explain|infer|mbr|panel|posterior|rank|recommend|reconcile|show|sweep|tornado|value', '')
 call s:Word('cwpClause', s:After('uniform\s+' . s:name), 'within', '')
+call s:Word('cwpClause', s:After('unknown\s+[^{;]*%(\k|[]%)])\s+'), 'near', '\ze\s+\S')
 call s:Word('cwpClause', s:After('expert\s+' . s:name), 'weight', '')
 call s:Word('cwpClause', s:After('weighting\s+' . s:name), 'fit', '')
 call s:Word('cwpClause', s:After('carnap>[^{;]*'), 'lambda', '\ze\s*\=')
