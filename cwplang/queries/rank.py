@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
+from cwplang.diagnostics.diagnostic import Problem
 from cwplang.engine.groups import Engine
 from cwplang.model.model import Model
 from cwplang.model.network import Searched
@@ -122,16 +123,16 @@ def _worth_pricing(model: Model, order: Iterable[int], request: Rank) -> list[in
 
 
 def _expected_payoffs(engine: Engine, model: Model, request: Rank, rows: Sequence[int]) -> dict[int, Interval]:
-    """In money, at the least level. They are left out if they can't be had quickly."""
+    """In money, at the least level. They are left out if they can't be had quickly, or a float can't hold them."""
     decisions = tuple(model.decisions[at]._replace(utility=model.decisions[at].payoff) for at in rows)
     searched = Searched(tuple(each.formula for each in decisions), model.searched.given) if model.searched else None
     is_linear = not searched or not any(held_by(each) & PARAMETRIC for each in (*searched.utilities, searched.given))
     in_money = replace(model, decisions=decisions, utility=None, searched=None if is_linear else searched)
     try:
         found = solver_for(engine, in_money, share=0.2).choices(Choose((), ZERO, request.given, None)) if rows else None
-    except Unverified:
+        return {at: interval(*ends) for at, ends in zip(rows, found.expectations)} if found and found.is_proved else {}
+    except (Unverified, Problem):
         return {}
-    return {at: interval(*ends) for at, ends in zip(rows, found.expectations)} if found and found.is_proved else {}
 
 
 def places(orders: Sequence[Order | None]) -> dict[int, int | None]:

@@ -8,12 +8,12 @@ from matplotlib.patches import Patch
 from cwplang.queries.dependence import Part
 from cwplang.queries.show import ShowResult
 from cwplang.render.figures.labels import distinct
-from cwplang.render.figures.sheet import BLUE, GREEN, GREY, MUTED, ORANGE, PURPLE, Sheet, tint
+from cwplang.render.figures.sheet import BLUE, GREEN, GREY, MUTED, ORANGE, PURPLE, Sheet, is_narrow, tint
 
 _FOLDED_FROM = 24
 """With more parts, those whose names differ only in an index are drawn as one."""
 _MOST_PARTS = 60
-_ACROSS = 6
+_ACROSS, _ACROSS_A_PHONE = 6, 3
 _ROW = 0.72
 """In inches."""
 _STYLES = {
@@ -29,7 +29,7 @@ def show(result: ShowResult) -> Sheet | None:
     parts = _folded(result.network) if len(result.network) > _FOLDED_FROM else list(result.network)
     if not any(each.parents for each in parts):
         return None
-    rows = _rows(parts)
+    rows = _rows(parts, _ACROSS_A_PHONE if is_narrow() else _ACROSS)
     places = {name: ((at + 0.5) / len(row), -depth) for depth, row in enumerate(rows) for at, name in enumerate(row)}
     sheet = Sheet("What depends on what", _ROW * len(rows))
     axes = sheet.subplots()
@@ -71,7 +71,7 @@ def _folded(parts: Sequence[Part]) -> list[Part]:
     return list(folded.values())
 
 
-def _rows(parts: Sequence[Part]) -> list[list[str]]:
+def _rows(parts: Sequence[Part], most_across: int) -> list[list[str]]:
     """Each part lies just above its highest child, and near the middle of its children. Folding can make circles."""
     children: dict[str, list[str]] = defaultdict(list)
     for part in parts:
@@ -87,7 +87,7 @@ def _rows(parts: Sequence[Part]) -> list[list[str]]:
 
     while waiting and len(across) < _MOST_PARTS:
         ready = [name for name in waiting if all(each in across for each in children[name])] or waiting[:1]
-        count = -(-len(ready) // -(-len(ready) // _ACROSS))
+        count = -(-len(ready) // -(-len(ready) // most_across))
         rows.append(row := sorted(ready[:count], key=lambda name: (under(name), -ready.index(name))))
         across |= {name: (at + 0.5) / len(row) for at, name in enumerate(row)}
         waiting = [name for name in waiting if name not in across]
