@@ -1,6 +1,7 @@
 """Every command that writes files, when the write can't be finished: it ends cleanly, and what was there is kept."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -54,9 +55,14 @@ def earlier(written, tmp_path):
     return contents(tmp_path)
 
 
+def complaint(done):
+    """Standard error, without the lines of progress that a slow start brings."""
+    return re.sub(r"(?m)^writing the report.*\n", "", done.stderr)
+
+
 def assert_refused(done, reason):
     assert done.returncode == 2
-    assert done.stderr.startswith("cwp: can't write ")
+    assert complaint(done).startswith("cwp: can't write ")
     assert reason in done.stderr.lower()
 
 
@@ -79,7 +85,7 @@ def test_a_read_only_folder(written, earlier, tmp_path):
 
 def test_ctrl_c_in_the_middle_of_a_write(written, earlier, tmp_path):
     done = start(tmp_path, written[0], CTRL_C)
-    assert (done.returncode, done.stderr) == (130, "cwp: interrupted\n")
+    assert (done.returncode, complaint(done)) == (130, "cwp: interrupted\n")
     left = contents(tmp_path)
     assert left.keys() == earlier.keys()
     assert [name for name in left if left[name] not in (earlier[name], written[1][name])] == []

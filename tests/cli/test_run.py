@@ -51,7 +51,9 @@ def best(output):
 def test_naus_published_rankings(command):
     status, output, errors = command("run", NAU)
     assert (status, errors) == (0, "")
-    assert re.findall(r"^ +[-\d] +(D\d) +(\S+)", output, re.MULTILINE) == [
+    assert re.findall(
+        r"^ +[-\d] +(D\d) +(?:\S+(?: to \S+)?  +)??(-|0|0\.\d{4})  +(?:\S+ +)?[a-z]", output, re.MULTILINE
+    ) == [
         *[("D2", "0"), ("D3", "0"), ("D4", "0.0305"), ("D1", "0.1667"), ("D5", "0.3750"), ("D6", "-")],
         *[("D2", "0.0020"), ("D3", "0.0167"), ("D4", "0.0305"), ("D1", "0.1667"), ("D5", "0.3750"), ("D6", "-")],
     ]
@@ -75,7 +77,7 @@ def test_long_and_wide_names_fit(command):
 
 def test_a_tiny_distance_keeps_its_digits(command):
     model = "variable a\nP(a) <= 1e-9\ndecision safe = 0\ndecision bet = a - 3.5e-9\nrank"
-    assert re.search(r"bet +2\.5e-9", command("run", "model.cwp", model=model)[1])
+    assert re.search(r"bet .*  2\.5e-9 +qualified", command("run", "model.cwp", model=model)[1])
 
 
 def test_crossed_bounds_are_not_called_a_range(command):

@@ -1,6 +1,7 @@
 """The defaults that a client can act on: contradictions settled evenly, panels averaged, and nothing blamed in vain."""
 
 import math
+import re
 
 import pytest
 from support import ROOT, cwp, diagnostics, ends, result, results
@@ -125,7 +126,7 @@ def test_rounding_is_told_from_a_slip(numbers, is_rounding):
 
 def test_naus_example_prints_his_numbers_beside_ours():
     said = text((ROOT / "examples" / "nau.cwp").read_text("utf-8"))
-    assert "1 D2 0.0020 0 preferred 2 D3 0.0167" in said
+    assert re.search(r"1 D2 [\d. to]*0\.0020 0 preferred 2 D3 [\d. to]*0\.0167", said)
     assert all(number in said for number in ("0.1961", "0.2941", "0.6341"))
 
 

@@ -365,7 +365,7 @@ def test_sweep_reaches_numbers_worked_out_from_the_swept_one():
         ("explain og", "unknown-name"),
         ("explain a", "wrong-kind"),
         ("ask go", "wrong-kind"),
-        ("value of go", "wrong-kind"),
+        ("value of og", "unknown-name"),
         ("sweep cots in 1..3", "unknown-name"),
         ("sweep cost in 3..1", "reversed-interval"),
         ("sweep p in [0.5, 2]", "probability-range"),

@@ -122,7 +122,8 @@ def test_mistakes(statement, code):
 
 def test_what_would_take_many_minutes_is_refused_at_once():
     names = ", ".join(f"f[{i}]" for i in range(13))
-    (error,) = diagnostics(f"for i in 0..12 {{ variable f[i]; P(f[i]) in [1%, 2%] }}\nindependent {names}\ncheck")
+    found = diagnostics(f"for i in 0..12 {{ variable f[i]; P(f[i]) in [1%, 2%] }}\nindependent {names}\ncheck")
+    (error,) = (each for each in found if each["code"] != "many-independent")
     assert (error["code"], error["line"]) == ("limit", 2)
     assert "106,496 bounds over 8,192 states" in error["message"]
     assert "regardless of" in error["help"]

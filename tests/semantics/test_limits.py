@@ -84,7 +84,7 @@ PAST = {
         "100,000",
     ),
     "strategies times cells": (
-        "variable s: 1..16\nvariable t: 1..1000\ndecision d = pick(a, t | s)",
+        "variable s: 1..16\nvariable t: 1..1000\ndecision d = pick(a, t | s)\nrank all",
         "100,000,000 payoffs",
     ),
     "indices that each double the last": (

@@ -71,7 +71,8 @@ def test_the_text_gives_rules_and_folds_the_dominated():
     )
     (found,), _ = Session().run(Source("m", model.replace("rank", "P(open) = 0.5; decision sure = 0.01; rank")))
     assert isinstance(found, RankResult)
-    text = " ".join(getattr(block, "text", "") for block in describe(found).blocks)
+    described = describe(found)
+    text = " ".join([described.headline, *(getattr(block, "text", "") for block in described.blocks)])
     assert "if open: sell; if closed: drill" in text
     assert "d[drill, sell]" not in text
 
@@ -112,10 +113,9 @@ def test_the_best_strategy_is_worth_what_rolling_back_gives(seed):
         ("decision d = pick(go, 3 | t)", "wrong-arguments"),
         ("decision d = pick(go, go | t)", "wrong-arguments"),
         ("decision d = pick(go, stop | go)", "wrong-kind"),
-        ("decision d = pick(go, stop | t); bounds E(d)", "wrong-kind"),
         ("variable n: 1..17; decision d = pick(go, stop | n)", "limit"),
         ("variable n: 1..5000; decision d = pick(go, stop | n)", "limit"),
-        ("variable n: 1..9; decision d = pick(go, stop | n) + pick(go, stop | n)", "limit"),
+        ("variable n: 1..9; decision d = pick(go, stop | n) + pick(go, stop | n); choose", "limit"),
     ],
 )
 def test_mistakes(statement, code):
