@@ -180,3 +180,9 @@ def test_a_sweep_keeps_a_tie_apart_from_the_list_of_changes_and_marks_the_presen
     said = text("variable x\nlet k = 2\nfor n in 1..3 { decision d[n] = k }\ndecision e = 2.5\nsweep k in 1..4")
     assert "the best is e from 1 to 2; then d[1] or d[2] or d[3] from 3 to 4." in said
     assert re.findall(r"(\d) \(now\)", said) == ["2"]
+
+
+def test_a_learned_number_is_not_called_stated():
+    learned = text("states a, b; carnap state lambda = 2 { P(a) >= 0.6 }; observe a: 3, b: 1; P(a) <= 0.4; reconcile")
+    assert "bound in effect revised" in learned
+    assert "bound stated revised" in text("states a, b; P(a) >= 0.7; P(a) <= 0.4; reconcile")

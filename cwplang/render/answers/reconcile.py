@@ -57,7 +57,8 @@ def _revisions(result: ReconcileResult) -> list[Block]:
         rows.append((first.ref.line, [first.ref, bound, text[first.stated], *revised, who(first.ref)]))
     if result.least_loss:
         rows.sort(key=lambda row: row[0])
-    blocks = table(["line", "bound", "stated", "revised", "least loss", "from"], (row for _, row in rows))
+    before = "in effect" if any(each.is_derived for each in result.replacements) else "stated"
+    blocks = table(["line", "bound", before, "revised", "least loss", "from"], (row for _, row in rows))
     if result.least_loss:
         blocks.append(aside("Least loss is Nau's estimate, which `settle least_loss` would use."))
     if result.too_large:
