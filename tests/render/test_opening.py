@@ -66,6 +66,12 @@ def test_without_decisions_it_opens_with_the_last_answer(report):
     assert "P(a) is 0.25" in report("variable a\nP(a) = 0.25\ncheck\nbounds P(a)")["conclusion"]
 
 
+def test_the_figure_of_a_network_does_not_displace_the_last_answer(report):
+    found = report("chance a\nchance b given a\nP(a) = 0.5; P(b | a) = 0.5; P(b | not a) = 0\nbounds P(b)")
+    assert "P(b) is 0.25" in found["conclusion"]
+    assert "show" in found["answer-2"]
+
+
 def test_a_recommendation_that_cannot_be_made_is_explained_and_the_answers_stand(report):
     found = report("variable a\nP(a) = 0.25\nutility(x) = x ^ 2\ndecision x = 5 * a - 9\nbounds P(a)")
     assert "No recommendation" in found["conclusion"]

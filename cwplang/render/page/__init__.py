@@ -52,6 +52,8 @@ def report(
         control.checkpoint()
         sections.append(section(result, anchor(number), listings, contents))
         control.advance()
+    # `show` describes the model and concludes nothing, so it opens a page only for want of another answer.
+    concluding = [each for each, result in zip(sections, results) if result.query != "show"] or sections
     return (
         _templates()
         .get_template("report.html")
@@ -61,6 +63,7 @@ def report(
             opening=advice and opening(advice, listings, contents),
             refusal=recommendation.full_message if isinstance(recommendation, Diagnostic) else None,
             answers=sections,
+            last_answer=concluding[-1] if concluding else None,
             remarks=[remark(each, listings) for each in diagnostics if not is_overtaken(each, advice)],
             tables=[listings.name(path) for path in inputs.tables],
             settings=inputs.settings,
