@@ -35,6 +35,11 @@ class Decision(NamedTuple):
     stated: Numeric | None = None
     """If it mentions continuous variables: the formula before they were put on grids."""
 
+    @property
+    def declared_name(self) -> str:
+        """Its name or, for a strategy, that of the decision that it belongs to."""
+        return self.tree or self.name
+
 
 class Update(NamedTuple):
     """A `carnap` block, before and after the cases observed so far."""

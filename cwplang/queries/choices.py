@@ -58,7 +58,7 @@ def _choice(engine: Engine, choice: LaterChoice, share: float) -> Choice:
         standings = []
     by_option: dict[str, list[Standing]] = {name: [] for name in choice.options}
     for decision, standing in zip(choice.model.decisions, standings):
-        by_option[decision.tree or decision.name].append(standing)
+        by_option[decision.declared_name].append(standing)
     distances: dict[str, float | None] = dict.fromkeys(by_option)
     ranges = {}
     for name, own in by_option.items():

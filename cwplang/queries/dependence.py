@@ -40,5 +40,5 @@ def parts_of(model: Model) -> Iterator[Part]:
     yield from (Part(name, "gate", read_by(event.operands)) for event, name in reversed(names.items()))
     payoffs: dict[str, list[Numeric]] = defaultdict(list)
     for decision in model.decisions:
-        payoffs[decision.tree or decision.name].append(decision.formula)
+        payoffs[decision.declared_name].append(decision.formula)
     yield from (Part(name, "decision", read_by(each)) for name, each in payoffs.items())

@@ -109,7 +109,7 @@ def _closest_of_each(model: Model, standings: Sequence[Standing]) -> list[int]:
     for at in sorted(
         range(len(standings)), key=lambda at: (not standings[at].order, standings[at].order, not standings[at].bracket)
     ):
-        closest.setdefault(model.decisions[at].tree or model.decisions[at].name, at)
+        closest.setdefault(model.decisions[at].declared_name, at)
     return sorted(closest.values())
 
 
@@ -159,7 +159,7 @@ def _ranked(model: Model, index: int, standing: Standing, place: int | None) -> 
         status = Status.UNDECIDED if bracket else Status.DOMINATED
     return Ranked(
         name=f"{decision.name}[{', '.join(strategy.picks)}]" if strategy else decision.name,
-        decision=decision.tree or decision.name,
+        decision=decision.declared_name,
         distance=None if distance is None else real(distance),
         rank=place,
         status=status,
