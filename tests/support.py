@@ -43,3 +43,8 @@ def diagnostics(text, **options):
 def cwp(*arguments, **options):
     """The finished command."""
     return subprocess.run([*CWP, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options)
+
+
+def text(model):
+    """What `cwp run` prints, on one line."""
+    return " ".join(cwp("run", "-", input=model).stdout.split())

@@ -4,16 +4,12 @@ import math
 import re
 
 import pytest
-from support import ROOT, cwp, diagnostics, ends, result, results
+from support import ROOT, diagnostics, ends, result, results, text
 
 from cwplang import limits
 from cwplang.diagnostics import Source
 from cwplang.render.terminal import printed
 from cwplang.session import Session
-
-
-def text(model):
-    return " ".join(cwp("run", "-", input=model).stdout.split())
 
 
 def revised(model):

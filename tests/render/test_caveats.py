@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import cwp, diagnostics, result
+from support import cwp, diagnostics, result, text
 
 PANEL = """variable breach
 decision insure = -6
@@ -11,10 +11,6 @@ decision bear = -1000 * breach
 expert cautious { P(breach) >= 1% @ 0.3 }
 expert calm weight 4 { P(breach) <= 0.2% }
 """
-
-
-def text(model):
-    return " ".join(cwp("run", "-", input=model).stdout.split())
 
 
 @pytest.mark.parametrize(
