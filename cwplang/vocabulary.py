@@ -337,8 +337,8 @@ TOPICS: dict[str, dict[str, Entry]] = {
         "include": Entry(
             "Stands for another file's statements. A path is relative to the file that names it.", 'include "common.cwp"'),
         "pick": Entry(
-            "A later choice among named options, made after seeing the variables behind `|`. The decision expands to "
-            "every strategy.",
+            "A later choice among named options, made after seeing the variables or events behind `|`. The decision "
+            "expands to every strategy.",
             "decision survey = pick(drill, sell | seismic) - 10"),
     },
     "expressions": {

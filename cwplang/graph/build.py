@@ -43,6 +43,12 @@ def negation(event: EventNode) -> EventNode:
     return cast(EventNode, event.operands[0]) if isinstance(event, nodes.Not) else _shared(nodes.Not, event)
 
 
+def outcomes(variables: Sequence[Variable], events: Sequence[EventNode], positions: Sequence[int]) -> list[EventNode]:
+    """That each variable has the value at its position, and then that each event fails or holds, for 0 or 1."""
+    truths = zip(events, positions[len(variables) :])
+    return [*map(is_value, variables, positions), *(event if holds else negation(event) for event, holds in truths)]
+
+
 def all_of(events: Iterable[EventNode]) -> EventNode:
     return _connected(nodes.And, events, TRUE)
 
@@ -221,4 +227,8 @@ def rebuilt(node: Node, operands: Sequence[Any]) -> EventNode | Numeric:
             return either(*operands)
         case nodes.Expectation():
             return expectation(*operands)
+        case nodes.Pick():
+            new = tuple(each if isinstance(each, Node) else as_node(each) for each in operands)
+            if new != node.operands:
+                return _shared(nodes.Pick, node.names, node.seen, node.observations, *new, key=(node, *new))
     return as_numeric(node)

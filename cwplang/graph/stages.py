@@ -5,18 +5,24 @@ An **occasion** is a pick together with everything seen by the time that it is m
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from cwplang.graph import build
+from cwplang.graph import build, lower
+from cwplang.graph.grids import grids_for
 from cwplang.model import nodes
-from cwplang.model.nodes import TRUE, EventNode, Node, Numeric, Pick, bottom_up
+from cwplang.model.nodes import FALSE, TRUE, EventNode, Node, Numeric, Observation, Pick, bottom_up, variables_in
+from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ONE, ZERO
+from cwplang.model.table import TooManyCells
 
 MOST_OCCASIONS = 5_000
 
-Seen = frozenset[tuple[int, int]]
-"""Variables' ids, each with the position of its value."""
+_MOST_VARIABLES_TRIED = 12
+_NOTHING_ASSUMED = Possibility()
+
+Seen = frozenset[EventNode]
+"""What is known to have happened: a value of each variable seen, and each event seen or its negation."""
 
 
 class Occasion(NamedTuple):
@@ -24,12 +30,12 @@ class Occasion(NamedTuple):
     seen: Seen
     event: EventNode
     """What the pick itself sees."""
-    text: str
+    observation: Observation
 
     def rule(self, name: str, later: tuple[str, ...]) -> str:
         """`if closed: drill`, with the rules that follow that option."""
         action = f"{name} ({'; '.join(later)})" if later else name
-        return f"if {self.text}: {action}" if self.text else action
+        return f"if {self.observation.text}: {action}" if self.observation.text else action
 
 
 class Shape:
@@ -46,7 +52,10 @@ class Shape:
 
         self.above = list(bottom_up(root, is_above_picks))
         self.reach = frozenset(each for each in bottom_up(root, lambda each: each.has_picks) if isinstance(each, Pick))
-        self.sees = frozenset(variable.id for pick in self.reach for variable in pick.seen)
+        self.sees = frozenset(variable.id for pick in self.reach for variable in pick.seen).union(
+            *(_mentioned(event) for pick in self.reach for event in pick.events)
+        )
+        """The ids of the variables that its picks see, wholly or in part."""
 
 
 class Fork(NamedTuple):
@@ -109,13 +118,41 @@ class Tree(NamedTuple):
 
 def occasions(pick: Pick, seen: Seen) -> list[Occasion]:
     """One for each thing that a pick can see, but for those that gainsay what was seen before."""
-    known, found = dict(seen), []
-    for positions, text in pick.observations:
-        cell = [(variable.id, position) for variable, position in zip(pick.seen, positions)]
-        if all(known.get(variable, position) == position for variable, position in cell):
-            event = build.all_of(map(build.is_value, pick.seen, positions))
-            found.append(Occasion(pick, seen.union(cell), event, text))
+    known, found = {each.variable: each.position for each in seen if isinstance(each, nodes.Is)}, []
+    is_plain = len(known) == len(seen) and not pick.events
+    for observation in pick.observations:
+        if all(known.get(variable, at) == at for variable, at in zip(pick.seen, observation.positions)):
+            own = build.outcomes(pick.seen, pick.events, observation.positions)
+            earlier = () if is_plain else bearing_on(seen, frozenset[int]().union(*map(_mentioned, own)))
+            if not earlier or can_happen([*earlier, *own]):
+                found.append(Occasion(pick, seen.union(own), build.all_of(own), observation))
     return found
+
+
+def bearing_on(seen: Seen, variables: frozenset[int]) -> Seen:
+    """The part of what was seen that mentions some variables, or is linked to them by the rest."""
+    mentions = {each: _mentioned(each) for each in seen}
+    while True:
+        found = frozenset(each for each, own in mentions.items() if not own.isdisjoint(variables))
+        before, variables = variables, variables.union(*(mentions[each] for each in found))
+        if variables == before:
+            return found
+
+
+def can_happen(events: Sequence[EventNode], possibility: Possibility = _NOTHING_ASSUMED) -> bool:
+    """False if no possible state lies in all the events. Over many variables that is not looked into."""
+    if FALSE in events or not set(events).isdisjoint(map(build.negation, events)):
+        return False
+    if len(_mentioned(event := build.all_of(events))) > _MOST_VARIABLES_TRIED:
+        return True
+    try:
+        return possibility.meets(lower.event(grids_for([event]).finite(event)))
+    except TooManyCells:
+        return True
+
+
+def _mentioned(event: EventNode) -> frozenset[int]:
+    return frozenset(each.id for each in ([event.variable] if isinstance(event, nodes.Is) else variables_in(event)))
 
 
 def tree_of(payoff: Numeric) -> Tree | None:
@@ -163,7 +200,7 @@ def _split(root: Node) -> tuple[Numeric, dict[Pick, tuple[Numeric, ...]]]:
     if len(shape.picks) > 1 and (is_shared or not all(map(_is_linear_in_picks, shape.above))):
         raise _NoTree
     options = {
-        pick: tuple(build.replaced(root, none | {pick: build.as_numeric(each)}, shape.above) for each in pick.operands)
+        pick: tuple(build.replaced(root, none | {pick: build.as_numeric(each)}, shape.above) for each in pick.options)
         for pick in shape.picks
     }
     return ZERO if len(options) == 1 else build.times(

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from operator import attrgetter, or_
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from cwplang.model.continuous import Continuous
 from cwplang.model.real import Real
@@ -198,27 +198,37 @@ class Expectation(QuantityNode):
 
 
 class Observation(NamedTuple):
-    """One thing that a later choice can see: a position for each variable, and how to say that."""
+    """One thing that a later choice can see."""
 
     positions: tuple[int, ...]
+    """That of each variable's value; then 0 or 1 for each event."""
+    values: tuple[tuple[str, str], ...]
+    """Each variable's name or event's text, with its value."""
     text: str
 
 
 class Pick(QuantityNode):
-    """A later choice among its operands, made after seeing some variables. Each `pick` that is written is its own node."""
+    """A later choice, made after seeing some variables and events. Each `pick` that is written is its own node.
+
+    Its operands are an option for each name, and then the events.
+    """
 
     __slots__ = ("names", "observations", "seen")
 
     def __init__(
-        self,
-        names: tuple[str, ...],
-        seen: tuple[Variable, ...],
-        observations: tuple[Observation, ...],
-        *options: QuantityNode,
+        self, names: tuple[str, ...], seen: tuple[Variable, ...], observations: tuple[Observation, ...], *operands: Node
     ) -> None:
-        super().__init__(*options)
+        super().__init__(*operands)
         self.names, self.seen, self.observations = names, seen, observations
         self.holds |= PICKS | _held_by(seen)
+
+    @property
+    def options(self) -> tuple[Node, ...]:
+        return self.operands[: len(self.names)]
+
+    @property
+    def events(self) -> tuple[EventNode, ...]:
+        return cast(tuple[EventNode, ...], self.operands[len(self.names) :])
 
     @property
     def own_variables(self) -> tuple[Variable, ...]:

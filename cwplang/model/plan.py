@@ -126,7 +126,7 @@ class Value(NamedTuple):
     seen: tuple[str, ...]
     """The name or the text of each thing seen. None: the whole state."""
     variables: frozenset[int]
-    """Those of them that are whole variables."""
+    """Those of them that are whole variables, and those in any event among them that a later choice sees too."""
     signals: tuple[Signal, ...]
     ceiling: Quantity | None
     """The best payoff in each state, if that fits in one table."""

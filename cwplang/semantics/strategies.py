@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from cwplang import limits
 from cwplang.diagnostics import Code, Problem, Span
 from cwplang.graph import build
-from cwplang.graph.stages import Occasion, Seen, Shape, Strategy, occasions
+from cwplang.graph.stages import Occasion, Seen, Shape, Strategy, bearing_on, occasions
 from cwplang.model.nodes import Node, Numeric, Pick, variables_in
 from cwplang.model.rational import ZERO
 from cwplang.semantics.names import indexed
@@ -60,7 +60,7 @@ class _Expansion:
     def least_count(self, node: Node, seen: Seen) -> int:
         """How many strategies there are at least, without listing them. It is exact unless two picks share a later one."""
         shape = self.shape(node)
-        key = node, (seen := frozenset(each for each in seen if each[0] in shape.sees))
+        key = node, (seen := bearing_on(seen, shape.sees))
         if key not in self._counts:
             count, reached = 1, set[Pick]()
             for pick in shape.picks:
@@ -68,7 +68,7 @@ class _Expansion:
                     reached |= reach
                     for occasion in self._occasions(pick, seen):
                         if count < _COUNTLESS:
-                            count *= sum(self.least_count(option, occasion.seen) for option in pick.operands)
+                            count *= sum(self.least_count(option, occasion.seen) for option in pick.options)
             self._counts[key] = min(count, _COUNTLESS)
         return self._counts[key]
 
@@ -99,7 +99,7 @@ class _Expansion:
 
     def _answers(self, occasion: Occasion, earlier: _Answers) -> Iterator[_Plan]:
         """Each option, once for each of its own strategies."""
-        for name, option in zip(occasion.pick.names, occasion.pick.operands):
+        for name, option in zip(occasion.pick.names, occasion.pick.options):
             for (answers, picks, rules), payoff in self.plans(option, occasion.seen, earlier):
                 yield _Plan(
                     answers | {(occasion.pick, occasion.seen): build.as_node(payoff)},

@@ -1,8 +1,21 @@
 """A decision with later choices stands in the draft as its strategies or, if they are many, as one tree until they are needed."""
 
+from collections.abc import Iterable, Iterator
+
+from cwplang.diagnostics import Span
 from cwplang.graph import build
 from cwplang.graph.stages import Shape, tree_of
-from cwplang.model.nodes import CONTINUOUS, PARAMETRIC, PICKS, Numeric, held_by
+from cwplang.model.nodes import (
+    CONTINUOUS,
+    PARAMETRIC,
+    PICKS,
+    EventNode,
+    Expectation,
+    Node,
+    Numeric,
+    QuantityNode,
+    held_by,
+)
 from cwplang.model.origin import Origin
 from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative
@@ -22,7 +35,7 @@ def alternatives(context: Context, name: str, payoff: Numeric, origin: Origin, m
     if not root.has_picks:
         return [Alternative(name, payoff, origin)]
     seen = Shape(root).sees
-    if most is not None and not root.holds & CONTINUOUS:
+    if most is not None:
         most = min(most, _MOST_LISTED_OVER_SETTINGS) if root.holds & PARAMETRIC else most
         if least_count(root, origin.span) > most and tree_of(payoff):
             return [Alternative(name, payoff, origin, (), seen, name)]
@@ -30,6 +43,22 @@ def alternatives(context: Context, name: str, payoff: Numeric, origin: Origin, m
     return [
         Alternative(f"{name}[{', '.join(picks)}]", value, origin, rules, seen, name) for picks, rules, value in found
     ]
+
+
+def without_picks(context: Context, roots: Iterable[Numeric | EventNode], span: Span) -> Iterator[Numeric | EventNode]:
+    """Expressions that have no picks, and that jump and bend wherever these do under some strategy."""
+    for root in roots:
+        if not isinstance(root, Node) or not root.has_picks:
+            yield root
+        elif root.holds & CONTINUOUS:
+            for part in root.operands if isinstance(root, Expectation) else [root]:
+                if isinstance(part, QuantityNode) and (tree := tree_of(part)):
+                    forks = list(tree.every_fork())
+                    ends = [tree, *(each for fork in forks for each in fork.options)]
+                    yield from dict.fromkeys(each.fixed for each in ends if isinstance(each.fixed, Node))
+                    yield from dict.fromkeys(fork.occasion.event for fork in forks)
+                else:
+                    yield from (each.value for each in strategies(part, span, context.inputs.checkpoint))
 
 
 def list_strategies(context: Context, only: str | None = None) -> None:

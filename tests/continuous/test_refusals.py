@@ -43,6 +43,7 @@ Y = "continuous y in [0, 1]\n"
         ),
         (X + "decision d = x\nvalue of bands(x, 5)", "wrong-kind", "name events"),
         (X + "E(x) = 20\nmbr E(sqrt(x))", "not-linear", "a few levels"),
+        (X + "let a = x\ndecision d = pick(a | x)", "wrong-kind", "name events"),
         (X + "observe x > 3", "wrong-kind", "assume big"),
         (X + "variable a\nindependent a, x", "wrong-kind", "assume big"),
         (X + "assume x > 200", "assumptions-clash", "no possible state"),

@@ -11,30 +11,26 @@ from cwplang import vocabulary
 from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
 from cwplang.graph import build, formula
 from cwplang.model import real
-from cwplang.model.nodes import PARAMETRIC, TERMS, TRUE, Observation, Pick, held_by
+from cwplang.model.nodes import PARAMETRIC, TERMS, TRUE, held_by
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.utility import Judged
 from cwplang.semantics import utilities
 from cwplang.semantics.context import Place
-from cwplang.semantics.expressions import arithmetic, domains, linear, logic, quantiles, rows
+from cwplang.semantics.expressions import arithmetic, domains, linear, logic, picks, quantiles, rows
 from cwplang.semantics.expressions.coercion import as_event, as_number, as_payoff, as_quantity, is_event, wrong_kind
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.names import unknown_name
-from cwplang.semantics.refusals import require_few_decisions
 from cwplang.semantics.values import (
     About,
     Given,
     Linear,
     Operand,
     Part,
-    Payoff,
     Proviso,
     Row,
     UtilityUse,
     Value,
-    Word,
     only_where,
-    provisos_of,
 )
 from cwplang.syntax import tree
 
@@ -69,7 +65,7 @@ def call(reader: Reader, node: tree.Call) -> Operand[Value]:
             advice = "write it as in value of bands(effect, 20)"
             raise Problem(Code.MISPLACED, node.span, "bands(...) stands only after `value of`", advice)
         case "pick", _:
-            return _pick(reader, node)
+            return picks.call(reader, node)
         case "any" | "all", _:
             return logic.run_of(reader, _CONNECTIVES[name], node.arguments, node.span)
         case "missing", tree.Field(span, _, column) as field:
@@ -177,25 +173,6 @@ def _term(reader: Reader, node: tree.Call) -> Operand[Value]:
     part = Part(ONE, name, text, quantity.value, is_event(operand.value))
     form = Linear((part,), given, about=About.WEIGHT if name == "W" else About.PROBABILITY)
     return Operand(rows.on_inputs(reader.context, form, reader.given, node.span), node.span, provisos)
-
-
-def _pick(reader: Reader, node: tree.Call) -> Operand[Value]:
-    context, options = reader.context, {}
-    for option in map(tree.unbracketed, node.arguments):
-        if not isinstance(option, tree.Label):
-            message = "each option of a pick needs a name, since strategies are named by their picks"
-            raise Problem(Code.WRONG_ARGUMENTS, option.span, message, "name it above with `let`")
-        operand = reader.operand(option)
-        name = reader.word(option) if isinstance(operand.value, Payoff | Word) else reader.name(option)
-        if name in options:
-            raise Problem(Code.WRONG_ARGUMENTS, node.span, "an option is offered twice", "offer each once")
-        options[name] = as_payoff(context, operand)
-    seen = tuple(dict.fromkeys(map(reader.variable, node.conditions)))
-    cells = list(context.possible_cells(seen))
-    require_few_decisions(len(options) ** min(len(cells), 64), node.span)
-    observations = tuple(Observation(cell, " and ".join(map(context.names.describe, seen, cell))) for cell in cells)
-    pick = Pick(tuple(options), seen, observations, *(build.as_node(each.value) for each in options.values()))
-    return Operand(pick, node.span, provisos_of(options.values()))
 
 
 def _unknown_function(name: tree.Name, known: Sequence[str]) -> Problem:

@@ -15,6 +15,7 @@ from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative, Judgment
 from cwplang.semantics.lowering import bounds, carnap, continuous, independence
 from cwplang.semantics.lowering.consistency import check_pending
+from cwplang.semantics.trees import without_picks
 
 
 def snapshot(context: Context, *, for_query: bool = True) -> Model:
@@ -79,7 +80,8 @@ def _decisions(context: Context) -> tuple[Decision, ...]:
 
 
 def _add_decision(context: Context, alternative: Alternative) -> None:
-    continuous.note(context, [alternative.payoff], alternative.origin, is_judged=False)
+    parts = without_picks(context, [alternative.payoff], alternative.origin.span)
+    continuous.note(context, parts, alternative.origin, is_judged=False)
     context.lowered.decisions.append(decision_of(context, alternative))
 
 

@@ -10,7 +10,6 @@ from cwplang.model.bound import Term
 from cwplang.model.model import Model
 from cwplang.model.network import Searched
 from cwplang.model.nodes import (
-    CONTINUOUS,
     PARAMETRIC,
     EventNode,
     Expectation,
@@ -53,7 +52,7 @@ def with_best_choices(context: Context, node: tree.Expression, given: Given) -> 
         return None
     event = (reader.condition(call.conditions) & given).event
     reader.require(operand, event)
-    if not payoff.holds & CONTINUOUS and tree_of(payoff):
+    if tree_of(payoff):
         return context.grids.finite(build.expectation(payoff, event))
     listed = strategies(payoff, node.span, context.inputs.checkpoint)
     best = build.apply("max", *(build.expectation(each.value, event) for each in listed))

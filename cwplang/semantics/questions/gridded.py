@@ -1,7 +1,9 @@
 """Asks a query in a model with continuous variables: on grids that suit it, and with the means to ask on finer ones."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
+from functools import reduce
+from operator import or_
 
 from flint import fmpq
 
@@ -12,7 +14,7 @@ from cwplang.graph.shapes import is_smooth, varying_with
 from cwplang.model import plan
 from cwplang.model.continuous import grids_among
 from cwplang.model.names import spelled
-from cwplang.model.nodes import EventNode, Numeric, QuantityNode
+from cwplang.model.nodes import PARAMETRIC, PICKS, EventNode, Numeric, QuantityNode, held_by
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
 from cwplang.semantics.context import Context
@@ -22,6 +24,7 @@ from cwplang.semantics.lowering.continuous import expressions_in
 from cwplang.semantics.lowering.snapshot import on_grids
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.questions import formulas
+from cwplang.semantics.trees import list_strategies, without_picks
 from cwplang.semantics.values import Given, Linear, Quantile, Ratio
 from cwplang.syntax import tree
 
@@ -74,12 +77,14 @@ def _read_ahead(
     for argument in query.arguments if query and query.keyword in _WITH_EXPRESSIONS else ():
         with suppress(Problem, Silenced):
             best = formulas.with_best_choices(scratch, argument, reader.given) if scratch.draft.holders else None
-            found += [best] if best else _in_argument(reader, argument)
+            found += without_picks(scratch, [best] if best else _in_argument(reader, argument), argument.span)
         with suppress(Problem, Silenced):
             found += [formulas.read(scratch, argument, reader.given)] if scratch.names.has_recipe else []
     if not query or query.keyword not in _WITHOUT_DECISIONS:
+        if query and query.keyword == "value":
+            list_strategies(scratch)
         payoffs = [each.payoff for each in scratch.draft.alternatives]
-        found += _utilities(scratch, payoffs)
+        found += _utilities(scratch)
         if query and query.keyword == "value" and any(map(varying_with, payoffs)):
             _require_smooth_utility(scratch, query)
             # Where payoffs cross, the best of them has a corner; and a curve could be the best only between two points.
@@ -101,13 +106,14 @@ def _in_argument(reader: Checker, node: tree.Expression) -> Expressions:
     return []
 
 
-def _utilities(context: Context, payoffs: Sequence[Numeric]) -> Iterator[Numeric]:
+def _utilities(context: Context) -> Iterator[Numeric | EventNode]:
     utility = context.draft.utility
-    for payoff in filter(varying_with, payoffs):
+    for _, payoff, origin, *_ in (each for each in context.draft.alternatives if varying_with(each.payoff)):
         if isinstance(utility, Judged):
-            yield from (build.apply("max", build.minus(payoff, outcome), ZERO) for outcome in utility.outcomes)
+            bent = [build.apply("max", build.minus(payoff, outcome), ZERO) for outcome in utility.outcomes]
+            yield from without_picks(context, bent, origin.span)
         elif utility:
-            yield build.apply(utility, payoff)
+            yield from without_picks(context, [build.apply(utility, payoff)], origin.span)
 
 
 def _require_smooth_utility(context: Context, query: tree.Query) -> None:
@@ -118,12 +124,19 @@ def _require_smooth_utility(context: Context, query: tree.Query) -> None:
         raise Problem(Code.WRONG_KIND, query.span, message, advice, [Note(utility.span, "declared here")])
 
 
+def _is_plain_tree(*roots: Numeric | EventNode) -> bool:
+    """Whether they have picks, and no chances or unknowns. Such a tree is searched with linear programs."""
+    return reduce(or_, map(held_by, roots)) & (PICKS | PARAMETRIC) == PICKS
+
+
 def _refuse_curves_in_search(step: plan.Step) -> None:
     """A search over settings gives no prices, from which to tell where a curve needs more points."""
     model, request = step.model, step.request
     terms = [request.asked] if isinstance(request, plan.Mbr) else getattr(request, "terms", ())
     roots = [each.formula for each in (*terms, *getattr(request, "margins", ())) if each.formula is not None]
-    roots += [*model.searched.utilities, model.searched.given] if model.searched else []
+    roots = [each for each in roots if not _is_plain_tree(each)]
+    if (searched := model.searched) and (searched.rises or not _is_plain_tree(*searched.utilities, searched.given)):
+        roots += [*searched.utilities, searched.given]
     groups = {model.beliefs.group_of.get(each.id) for each in model.inputs_of(roots)}
     linked = (variable for variable, group in model.beliefs.group_of.items() if group in groups)
     for grid in grids_among(model.beliefs.variables, linked) if groups else ():

@@ -32,9 +32,9 @@ def later_choices(context: Context, model: Model, given: EventNode) -> Callable[
 def _outermost_first(context: Context, model: Model, given: EventNode) -> list[plan.LaterChoice]:
     found: list[plan.LaterChoice] = []
     places: dict[object, int] = {}
-    waiting: list[tuple[Tree | None, tuple[int | None, str], Origin]]
-    waiting = [(tree_of(each.payoff), (None, each.name), each.origin) for each in context.draft.trees]
-    for tree, after, origin in waiting:
+    waiting: list[tuple[Tree | None, tuple[int | None, str], dict[str, str], Origin]]
+    waiting = [(tree_of(each.payoff), (None, each.name), {}, each.origin) for each in context.draft.trees]
+    for tree, after, seen, origin in waiting:
         # Under a utility, what two picks pay can't be told apart.
         for fork in (
             (each for own in tree.forks for each in own) if tree and not (model.utility and tree.forks[1:]) else ()
@@ -43,15 +43,19 @@ def _outermost_first(context: Context, model: Model, given: EventNode) -> list[p
                 found[at] = found[at]._replace(after=(*found[at].after, after))
             elif len(found) < _MOST_CHOICES and (choice := _choice(context, model, given, fork, origin)):
                 places[key] = len(found)
-                waiting += [(each, (len(found), name), origin) for name, each in zip(choice.options, fork.options)]
-                found.append(choice._replace(after=(after,)))
+                known = seen | choice.seen
+                waiting += [
+                    (each, (len(found), name), known, origin) for name, each in zip(choice.options, fork.options)
+                ]
+                found.append(choice._replace(seen=known, after=(after,)))
     return found
 
 
 def _choice(context: Context, model: Model, given: EventNode, fork: Fork, origin: Origin) -> plan.LaterChoice | None:
     """None if no possible state leads to it."""
     context.inputs.checkpoint()
-    (pick, seen, _, text), event = fork.occasion, build.all_of((given, fork.within))
+    pick, _, _, (_, values, text) = fork.occasion
+    event = build.all_of((given, context.grids.finite(fork.within)))
     condition = Condition(text) if event.holds & CHANCES else condition_of(Given(text, event))
     if not context.possibility.meets(condition.event):
         return None
@@ -61,7 +65,7 @@ def _choice(context: Context, model: Model, given: EventNode, fork: Fork, origin
         for each in trees.alternatives(context, name, payoff, origin, _MOST_LISTED)
     )
     own = replace(model, decisions=tuple(decision_of(context, each) for each in options))
-    variables = context.names.variables
-    values = {variables[each].name: variables[each].values[at] for each, at in sorted(seen)}
     compared = comparing(context, own, event, origin.span, may_stay_judged=True)
-    return plan.LaterChoice(context.draft.holders.get(pick, ""), values, text, pick.names, compared, condition, ())
+    return plan.LaterChoice(
+        context.draft.holders.get(pick, ""), dict(values), text, pick.names, compared, condition, ()
+    )

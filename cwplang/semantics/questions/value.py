@@ -10,7 +10,7 @@ import numpy as np
 
 from cwplang.graph import build, lower
 from cwplang.model import plan
-from cwplang.model.nodes import CHANCES, EventNode
+from cwplang.model.nodes import CHANCES, EventNode, variables_in
 from cwplang.model.quantity import Quantity
 from cwplang.model.table import Codes, Event, Table, TooManyCells, join, spread
 from cwplang.model.utility import Judged
@@ -31,7 +31,9 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
     is_of_chances = any(each.role is Role.CHANCE for each in seen) or any(each[0].holds & CHANCES for each in others)
     asking.compare_decisions(over_settings=is_of_chances)
     names, ids = tuple(dict.fromkeys(each.text for each in things)), frozenset(each.id for each in seen)
-    asked = plan.Value(names, ids, (), None, given, asking.clauses.level())
+    later = {context.grids.finite(event) for pick in context.draft.holders for event in pick.events}
+    on_offer = (variable.id for each in others if not later.isdisjoint(each) for variable in variables_in(each[0]))
+    asked = plan.Value(names, ids.union(on_offer), (), None, given, asking.clauses.level())
     if asking.model.searched:
         count = prod(len(each.values) for each in seen) * prod(map(len, others))
         require_few_decisions(count * len(asking.model.decisions), asking.span)
