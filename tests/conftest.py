@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("agreement", "support")
+pytest.register_assert_rewrite("agreement", "brute_force", "support")

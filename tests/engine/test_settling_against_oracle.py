@@ -6,9 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 from unittest.mock import ANY
 
-import agreement
 import pytest
-from agreement import assert_agreement, near
+from agreement import EVEN_QUESTIONS, assert_agreement
 from even_oracle import EvenOracle, eased, extremes, is_coherent
 from random_models import Degenerate, Extreme, Generator, Large, Small, Spread, judgment, seeds
 from support import result, results
@@ -20,54 +19,18 @@ def evenly(kind, seed, **options):
     return generator
 
 
-def revisions(generator, oracle):
-    expected = {}
-    for own in (own for group in oracle.groups() for own in oracle.own(group)):
-        for bound, t in oracle.easings(own).items():
-            expected[bound] = max(expected.get(bound, 0), t)
-
-    def figure(bound, t):
-        change = eased(bound, t).x - bound.x
-        if bound.smaller is not None:
-            return 1 - max(change) / max(bound.smaller)
-        return (bound.number or 0) - change[0] * (1 if bound.side == "lower" else -1)
-
-    def verify(found):
-        revised = {generator.model.bound_of(ref): ref["revised"] for ref in found["revisions"]}
-        assert revised == {bound: near(figure(bound, t), oracle) for bound, t in expected.items()}
-
-    return "reconcile", verify
-
-
-def envelope(generator, oracle):
-    term = generator.term()
-    expected = oracle.envelope(term)
-
-    def verify(found):
-        assert not expected or found["bounds"][0]["envelope"] == near(expected, oracle)
-
-    return f"bounds {term.text}", verify
-
-
-QUESTIONS = (
-    revisions,
-    envelope,
-    *(each for each in agreement.QUESTIONS if each not in (agreement.check, agreement.reconcile)),
-)
-
-
 @pytest.mark.parametrize("kind", [Small, Spread])
 @pytest.mark.parametrize("seed", seeds(8))
 def test_one_person_against_the_definition(kind, seed):
     generator = evenly(kind, seed, coherent=False)
-    assert_agreement(generator, EvenOracle(generator.model), QUESTIONS)
+    assert_agreement(generator, EvenOracle(generator.model), EVEN_QUESTIONS)
 
 
 @pytest.mark.parametrize("kind", [Small, Spread])
 @pytest.mark.parametrize("seed", seeds(8))
 def test_a_pool_against_the_definition(kind, seed):
     generator = evenly(kind, seed, experts=True)
-    assert_agreement(generator, EvenOracle(generator.model), QUESTIONS)
+    assert_agreement(generator, EvenOracle(generator.model), EVEN_QUESTIONS)
 
 
 def easing_of(bound, ref):

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import pytest
 from engine_paths import on_every_path
+from even_oracle import eased
 
 
 def near(expected, oracle):
@@ -181,4 +182,36 @@ def mbr(generator, oracle):
     return f"mbr {term.text}", verify
 
 
-QUESTIONS = check, reconcile, rank, rank_given, bounds, bounds_given, bounds_at, bounds_with_confidence, infer, mbr
+def revisions(generator, oracle):
+    expected = {}
+    for own in (own for group in oracle.groups() for own in oracle.own(group)):
+        for bound, t in oracle.easings(own).items():
+            expected[bound] = max(expected.get(bound, 0), t)
+
+    def figure(bound, t):
+        change = eased(bound, t).x - bound.x
+        if bound.smaller is not None:
+            return 1 - max(change) / max(bound.smaller)
+        return (bound.number or 0) - change[0] * (1 if bound.side == "lower" else -1)
+
+    def verify(found):
+        revised = {generator.model.bound_of(ref): ref["revised"] for ref in found["revisions"]}
+        assert revised == {bound: near(figure(bound, t), oracle) for bound, t in expected.items()}
+
+    return "reconcile", verify
+
+
+def envelope(generator, oracle):
+    term = generator.term()
+    expected = oracle.envelope(term)
+
+    def verify(found):
+        assert not expected or found["bounds"][0]["envelope"] == near(expected, oracle)
+
+    return f"bounds {term.text}", verify
+
+
+_EITHER_WAY = rank, rank_given, bounds, bounds_given, bounds_at, bounds_with_confidence, infer, mbr
+QUESTIONS = check, reconcile, *_EITHER_WAY
+EVEN_QUESTIONS = revisions, envelope, *_EITHER_WAY
+"""For `settle evenly` and its oracle."""

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from brute_force import SEARCHES
 from networks import Formula, Network
 from random_models import seeds
 from support import ends, result, results
@@ -120,3 +121,9 @@ def test_no_sample_makes_a_decision_best_nearer_than_its_distance(seed):
         nearest = np.abs(shares).max(axis=0)[values.argmax(axis=0) == int(each["name"][1])].min(initial=np.inf)
         floor = each["range"][0] if each["status"] == "undecided" else each["distance"]
         assert nearest == np.inf if floor is None else floor <= nearest + 1e-5
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.parametrize("seed", seeds(4))
+def test_no_proof_excludes_a_value_found_by_brute_force(search, seed):
+    search(random.Random(seed))
