@@ -17,8 +17,22 @@ CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OPERAND_STARTS = {"NAME", "STRING", "NUMBER", "NUMBERS", "LPAR", "LSQB", "MINUS"}
 _GAPS = {"COMMENT", "NEWLINE", "SEMICOLON"}
 _STRUCTURE = {*_GAPS, "LPAR", "RPAR", "LSQB", "RSQB", "LBRACE", "RBRACE"}
-_AFTER_A_NAME = tuple("=+-−×^[≤≥")
-"""Before one of these signs, `title` or `unit` opens a judgment on an unknown: `unit = 3`."""
+_OPERATORS = {"*", "×", "/", "<", "<=", "≤", ">", ">=", "≥"}
+"""Before one of these, any keyword that opens a statement is a name."""
+_LIKELY_NAMES = {
+    "chance",
+    "continuous",
+    "even",
+    "quantiles",
+    "recommend",
+    "settle",
+    "unknown",
+    "unknowns",
+    "value",
+    *mistakes.CAPTIONS,
+}
+"""These are names before one of the `_SIGNS` too: `unit = 3`. After another keyword, as in `states = a, b`, that is a slip."""
+_SIGNS = tuple("=^+-−[")
 _STRETCH = 2**14
 """Characters of a long statement between two checkpoints."""
 
@@ -203,10 +217,10 @@ def _is_keyword(parser: Automaton, tokens: Tokens, at: int) -> bool:
     if at == 0:
         # An unknown may be called `value`, and judged: `value in [3, 5]`.
         after = tokens.texts[1:3]
-        if text in mistakes.CAPTIONS and after[0].startswith(_AFTER_A_NAME):
+        if text in _LIKELY_NAMES and after[0].startswith(_SIGNS):
             return False
         is_judged = after[0] == "in" and after[1].startswith("[")
-        return not is_judged and after[0] not in ("*", "/", "<", "<=", ">", ">=")
+        return not is_judged and after[0] not in _OPERATORS
     if not parser.takes("NAME"):
         return True
     # Either would do, as in `infer prefer a to b` and `assume prefer or not b`: the next token decides.
