@@ -66,8 +66,8 @@ def execute(arguments: Sequence[str]) -> int:
     try:
         outcome = _attempt(arguments)
         if isinstance(outcome, Diagnostic):
-            # The options may be what is wrong, so they can't be asked whether JSON is wanted.
-            if "--json" in arguments:
+            # The options may be what is wrong, so they can't be asked whether JSON is wanted. They may be shortened.
+            if {"--js", "--jso", "--json"} & set(arguments):
                 shared.print_json((), [outcome])
             else:
                 shared.report([outcome])

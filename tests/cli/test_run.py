@@ -184,8 +184,9 @@ def test_a_wrong_call(command, arguments):
         ([], "wrong-arguments"),
     ],
 )
-def test_a_wrong_call_as_json(command, options, code):
-    status, output, errors = command("run", *options, "--json")
+@pytest.mark.parametrize("as_json", ["--json", "--js"])
+def test_a_wrong_call_as_json(command, options, code, as_json):
+    status, output, errors = command("run", *options, as_json)
     document = json.loads(output)
     assert (status, errors, document["results"]) == (2, "", [])
     assert [each["code"] for each in document["diagnostics"]] == [code]
