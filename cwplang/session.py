@@ -20,6 +20,7 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
 from cwplang.model.plan import Check, Rank, Step, Sweep, editions
 from cwplang.model.quantity import Quantity
+from cwplang.model.rational import NumberTooLong
 from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.queries.answer import answer
 from cwplang.queries.check import CheckResult
@@ -157,8 +158,8 @@ class Session:
             problem = caught
         except Unverified as caught:
             problem = _unverified(caught, span)
-        except TooManyDigits:
-            problem = Problem(Code.LIMIT, span, "this needs a table of too many long numbers", "use shorter numbers")
+        except (NumberTooLong, TooManyDigits):
+            problem = Problem(Code.LIMIT, span, "this needs numbers past the limits on digits", "use shorter numbers")
         except TooManyCells as caught:
             links = [
                 bound.origin.span for bound in model.beliefs.bounds if len(bound.variables & set(caught.scope)) > 1

@@ -4,7 +4,7 @@ A short number is taken apart into primes first. So log 2 + log 18 is exactly 2 
 a gamble ties with its certainty equivalent. The digits come from `decimal`, whose precision, unlike FLINT's, is not
 shared between threads.
 
-Each function gives None where it is undefined, and raises OverflowError before working out a number past the digit limit.
+Each function gives None where it is undefined, and raises NumberTooLong before working out a number past the digit limit.
 """
 
 from functools import lru_cache
@@ -13,7 +13,7 @@ from math import log2
 from flint import fmpq, fmpz
 
 from cwplang.model import real
-from cwplang.model.rational import MOST_BITS, ONE, ZERO
+from cwplang.model.rational import MOST_BITS, ONE, ZERO, NumberTooLong
 from cwplang.model.real import Inexact, Real
 
 _FACTORED_BITS = 40
@@ -50,7 +50,7 @@ def exp(number: Real) -> Real:
         return ONE
     if abs(value) > MOST_BITS // 2:
         if value > 0:
-            raise OverflowError
+            raise NumberTooLong
         return ZERO
     found, error = _worked_out("exp", value, value)
     return real.inexact(found, real.size(found) + real.add_errors(error, real.error_of(number)))
@@ -89,7 +89,7 @@ def _power_of_rational(base: fmpq, exponent: fmpq) -> Real | None:
     """A power of a number above 0, from its exact root or its primes. None if neither is quick to find."""
     if exponent.q <= 64 and (root := _root(base, int(exponent.q))):
         if (root.height_bits() - 1) * abs(exponent.p) > MOST_BITS:
-            raise OverflowError
+            raise NumberTooLong
         return root ** int(exponent.p)
     factors = _factors(base) if exponent.q <= 1000 and abs(exponent) <= 100 else None
     if factors is None:

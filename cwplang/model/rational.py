@@ -25,18 +25,22 @@ _SAFE = 1e140
 
 @lru_cache(maxsize=2**14)
 def read_decimal(spelling: str) -> fmpq:
-    """The value of `-1_000.5e-3` or `30%`. Raises OverflowError, without working it out, if it is too long."""
+    """The value of `-1_000.5e-3` or `30%`. Raises NumberTooLong, without working it out, if it is too long."""
     if plain := _PLAIN.fullmatch(spelling):
         return fmpq(int(plain[1] + plain[2]), 10 ** len(plain[2]))
     mantissa, _, exponent = spelling.replace("_", "").removesuffix("%").lower().partition("e")
     whole, _, fraction = mantissa.removeprefix("+").partition(".")
     if len(exponent.lstrip("+-0")) > 5 or len(whole.lstrip("-") + fraction) > limits.DIGITS:
-        raise OverflowError
+        raise NumberTooLong
     power = int(fmpz(exponent.removeprefix("+") or "0")) - len(fraction) - 2 * spelling.endswith("%")
     value = fmpq(fmpz(whole + fraction)) * fmpq(10) ** power
     if value.height_bits() >= MOST_BITS and max(abs(value.p), value.q) >= fmpz(10) ** limits.DIGITS:
-        raise OverflowError
+        raise NumberTooLong
     return value
+
+
+class NumberTooLong(OverflowError):
+    """It is past the limit on digits."""
 
 
 def read_number(text: str) -> fmpq | None:

@@ -10,7 +10,7 @@ from math import inf, lcm, log2
 
 from flint import fmpq
 
-from cwplang.model.rational import MOST_BITS, ONE, ZERO, clamped
+from cwplang.model.rational import MOST_BITS, ONE, ZERO, NumberTooLong, clamped
 
 DIGITS = 70
 """To how many digits an irrational function is worked out."""
@@ -137,9 +137,9 @@ def key(number: Real) -> tuple[int, ...]:
 
 
 def require_short(number: Real) -> Real:
-    """The number itself. Raises OverflowError if it has outgrown the digit limit."""
+    """The number itself. Raises NumberTooLong if it has outgrown the digit limit."""
     if midpoint(number).height_bits() > MOST_BITS:
-        raise OverflowError
+        raise NumberTooLong
     return number
 
 

@@ -206,3 +206,12 @@ def test_the_size_of_a_file(tmp_path, extra, status):
     (tmp_path / "big.cwp").write_bytes(b"states a, b #".ljust(8 * 2**20 + extra, b"x"))
     done = cwp("lint", tmp_path / "big.cwp")
     assert (done.returncode, "8 MB" in done.stderr) == (status, bool(extra))
+
+
+def test_a_number_that_outgrows_the_limit_during_a_search():
+    model = """
+        variable rain; unknown u in [0.1, 0.6] near 0.3; unknown w in [-2, 50]
+        decision a = if rain then 10 else 20 * 1e-4999; decision b = w - u; decision c = log(u)
+        value of rain at 0.1
+    """
+    assert [each["code"] for each in diagnostics(model)] == ["limit"]
