@@ -4,7 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from cwplang.diagnostics import Diagnostic
-from cwplang.model.nodes import EventNode, Numeric, QuantityNode
+from cwplang.model.nodes import PARAMETRIC, EventNode, Numeric, QuantityNode, held_by
 from cwplang.model.table import ALWAYS, Event
 from cwplang.model.variable import Row, Variable
 
@@ -45,3 +45,8 @@ class Searched(NamedTuple):
     """With a judged utility: a variable whose probabilities are its rises. The utilities are written in it."""
     loss_given: Event = ALWAYS
     """Where only the utility needs a search, the loss is still Nau's given the condition, and not that of a setting."""
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether there are only later choices to search, and no chances, unknowns or judged utility."""
+        return not self.rises and not any(held_by(each) & PARAMETRIC for each in (*self.utilities, self.given))

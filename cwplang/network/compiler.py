@@ -14,7 +14,7 @@ from cwplang.model import nodes
 from cwplang.model.model import Model
 from cwplang.model.nodes import TERMS, TRUE, EventNode, Expectation, Node, Numeric, bottom_up, held_by
 from cwplang.model.rational import ONE, ZERO, Floats, from_float
-from cwplang.model.real import Real
+from cwplang.model.real import Real, as_float
 from cwplang.network.arithmetic import TRIAL, Arithmetic
 from cwplang.network.coordinates import Coordinates
 from cwplang.network.elimination import Elimination, Product
@@ -47,13 +47,14 @@ class Compiler:
         given = conditions.pop() if is_plain and conditions else TRUE
         assert isinstance(given, EventNode)
         has_divisor = given is not TRUE or divisor is not ONE
+        is_convex = is_plain or (all(map(_is_convex, parts)) and _is_linear(parts[-1]))
         if is_plain:
             parts = [build.as_numeric(each.operands[0]) if isinstance(each, Expectation) else each for each in parts]
         *above, below = parts
         parts = [*(build.minus(each, build.times(TRIAL, below)) for each in above), below] if has_divisor else above
         steps = [self._total(each, given) if is_plain else self._arithmetic.step(merged(each)) for each in parts]
-        blend = partial(self._blend, tuple(formulas), divisor) if is_plain and len(formulas) > 1 else None
-        return Goal(self._builder.circuit(steps), has_divisor, is_plain, blend=blend)
+        blend = partial(self._blend, tuple(formulas), divisor) if is_convex and len(formulas) > 1 else None
+        return Goal(self._builder.circuit(steps), has_divisor, is_plain, is_convex, blend=blend)
 
     def _blend(self, formulas: Sequence[Numeric], divisor: Numeric, weights: Floats) -> Goal | None:
         """None if it needs coordinates that the formulas don't, which a region for them would lack."""
@@ -88,6 +89,22 @@ class Compiler:
         if is_wide and (probability := self._gates.probability(build.all_of(events), factors)):
             return [*factors, probability]
         return [*factors, *map(recipe.steps, dict.fromkeys(events))]
+
+
+def _is_linear(formula: Numeric | Node) -> bool:
+    """In any one row."""
+    return not held_by(formula) & TERMS or (isinstance(formula, Expectation) and formula.operands[1] is TRUE)
+
+
+def _is_convex(formula: Numeric) -> bool:
+    """In any one row: it is made of linear parts by adding, and by taking the greatest."""
+
+    def keeps_it(node: Node) -> bool:
+        if isinstance(node, nodes.Sum):
+            return all(as_float(by) > 0 or _is_linear(each) for by, each in zip(node.coefficients, node.operands))
+        return isinstance(node, nodes.Apply) and node.function == "max"
+
+    return all(map(keeps_it, bottom_up(build.as_node(formula), lambda each: not _is_linear(each))))
 
 
 def _are_tangled(recipe: Recipe, events: Sequence[EventNode]) -> bool:

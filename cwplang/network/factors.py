@@ -34,7 +34,12 @@ class Factor(NamedTuple):
         return Factor((), np.array(value, object))
 
     def over(self, scope: Scope, shape: Sequence[int]) -> NDArray[Any]:
-        return np.broadcast_to(spread(self.cells, self.scope, scope), shape)
+        if scope == self.scope:
+            return self.cells
+        # Most tables are tiny, and for those a copy is several times quicker than `np.broadcast_to`.
+        cells = np.empty(shape, self.cells.dtype)
+        cells[...] = spread(self.cells, self.scope, scope)
+        return cells
 
 
 def joint(factors: Iterable[Factor]) -> tuple[Scope, list[int]]:

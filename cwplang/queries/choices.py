@@ -7,6 +7,7 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.engine.groups import Engine
 from cwplang.model.plan import LaterChoice
 from cwplang.queries.result import Interval, bracketed, real
+from cwplang.search.budget import Budget
 from cwplang.solvers import solver_for
 from cwplang.solvers.interface import Standing
 
@@ -41,17 +42,15 @@ class Choice(NamedTuple):
 def choices(engine: Engine, later: Sequence[LaterChoice]) -> tuple[Choice, ...]:
     engine.control.begin(engine.control.task)
     found = []
-    for each in later:
+    for each, budget in Budget(engine.control, queries=2).shared(later):
         with engine.control.one_of(len(later)):
-            found.append(_choice(engine, each, min(2 / len(later), 1.0)))
+            found.append(_choice(engine, each, budget))
     return tuple(found)
 
 
-def _choice(engine: Engine, choice: LaterChoice, share: float) -> Choice:
+def _choice(engine: Engine, choice: LaterChoice, budget: Budget) -> Choice:
     try:
-        standings = (
-            solver_for(engine, choice.model, share=share).standings(choice.given, with_confidence=False).decisions
-        )
+        standings = solver_for(engine, choice.model, budget=budget).closest_strategies(choice.given)
     except Problem as problem:
         if problem.diagnostic.code is not Code.IMPOSSIBLE_CONDITION:
             raise

@@ -10,13 +10,14 @@ from cwplang.diagnostics.diagnostic import Problem
 from cwplang.engine.groups import Engine
 from cwplang.model.model import Model
 from cwplang.model.network import Searched
-from cwplang.model.nodes import PARAMETRIC, PICKS, held_by
+from cwplang.model.nodes import PICKS, held_by
 from cwplang.model.plan import Choose, Rank
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
 from cwplang.queries.choices import Choice, choices
 from cwplang.queries.drawable import Drawable, simplex_of
 from cwplang.queries.result import Interval, bracketed, interval, real
+from cwplang.search.budget import Budget
 from cwplang.solvers import solver_for
 from cwplang.solvers.interface import Order, Standing, Unverified
 
@@ -126,10 +127,11 @@ def _expected_payoffs(engine: Engine, model: Model, request: Rank, rows: Sequenc
     """In money, at the least level. They are left out if they can't be had quickly, or a float can't hold them."""
     decisions = tuple(model.decisions[at]._replace(utility=model.decisions[at].payoff) for at in rows)
     searched = Searched(tuple(each.formula for each in decisions), model.searched.given) if model.searched else None
-    is_linear = not searched or not any(held_by(each) & PARAMETRIC for each in (*searched.utilities, searched.given))
+    is_linear = not searched or searched.is_linear
     in_money = replace(model, decisions=decisions, utility=None, searched=None if is_linear else searched)
     try:
-        found = solver_for(engine, in_money, share=0.2).choices(Choose((), ZERO, request.given, None)) if rows else None
+        solver = solver_for(engine, in_money, budget=Budget(engine.control, queries=0.2))
+        found = solver.choices(Choose((), ZERO, request.given, None)) if rows else None
         return {at: interval(*ends) for at, ends in zip(rows, found.expectations)} if found and found.is_proved else {}
     except (Unverified, Problem):
         return {}

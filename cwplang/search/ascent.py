@@ -15,13 +15,15 @@ _REACHES = 0.02, 0.15, 1.0
 _MOST_AMPLIFIED = 100
 _GAIN = 1e-10
 """A step that promises less than this share of the value is not taken."""
+_ROUGH_GAIN = 0.05
 _NOISE = 1e-11
 """The share of a value's parts that rounding may leave when they cancel."""
 
 
 class Ascent:
-    def __init__(self, goal: Goal, region: Region, budget: Budget) -> None:
-        self._goal, self._region, self._budget = goal, region, budget
+    def __init__(self, goal: Goal, region: Region, budget: Budget, *, is_rough: bool = False) -> None:
+        """If it `is_rough`, a value above 0 is wanted only to a digit or two."""
+        self._goal, self._region, self._budget, self._is_rough = goal, region, budget, is_rough
         self._width = region.high - region.low
         self._largest = 0.0
         """Of the numbers in the last evaluation."""
@@ -52,6 +54,8 @@ class Ascent:
             move = other - point
             promise = (values + slopes @ move).min() - values.min()
             if not promise > _GAIN * abs(values.min()) + self._noise(weights @ slopes, point) / 1000:
+                break
+            if self._is_rough and promise < _ROUGH_GAIN * values.min():
                 break
             new_values, new_slopes = self._tangents(other)
             gain = new_values.min() - values.min()

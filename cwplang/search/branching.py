@@ -66,7 +66,7 @@ class _Search:
     def _branch(self) -> None:
         goal, bounder = self._goal, self._bounder
         splitter = Splitter(goal, self._region, bounder, self._budget)
-        needs_forms = bool(self._region.links) or goal.formula_count > 1 or not goal.is_linear_in_rows
+        needs_forms = bool(self._region.links) or goal.formula_count > 1 or not goal.is_best_at_corners
         if needs_forms or splitter.has_free_unknowns:
             bounder.add_affine_forms()
         done = next_probe = 0

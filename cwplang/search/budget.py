@@ -16,9 +16,10 @@ _HEAD_START = 4.0
 
 
 class Budget:
-    def __init__(self, control: Control, left: float | None = None, whole: "Budget | None" = None) -> None:
-        self.control, self._whole = control, whole
-        self.left = _PER_QUERY * control.effort if left is None else left
+    def __init__(self, control: Control, queries: float = 1.0) -> None:
+        """The work that so many queries may do."""
+        self.control, self.left = control, _PER_QUERY * control.effort * queries
+        self._whole: Budget | None = None
 
     def spend(self, calls: float, numbers: float) -> None:
         self.control.checkpoint()
@@ -29,7 +30,9 @@ class Budget:
 
     def part(self, share: float) -> "Budget":
         """A share of what is left. What it spends is spent here too."""
-        return Budget(self.control, self.left * min(share, 1.0), self)
+        part = Budget(self.control)
+        part.left, part._whole = self.left * min(share, 1.0), self
+        return part
 
     def shared(self, items: Sequence[Item]) -> Iterator[tuple[Item, "Budget"]]:
         """Each item, with its part of what those before it have left."""

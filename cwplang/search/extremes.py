@@ -12,6 +12,7 @@ from cwplang.search import bilinear
 from cwplang.search.ascent import Ascent
 from cwplang.search.branching import search
 from cwplang.search.budget import Budget
+from cwplang.search.circuit import ROUNDING
 from cwplang.search.goal import Found, Goal, Outcome
 from cwplang.search.region import Region
 
@@ -65,7 +66,9 @@ def greatest(
     found = _by_blend_or_boxes(goal, region, start, target, budget)
     if found.ceiling < found.best.value - (target(found.best) - found.best.value):
         raise Unverified("a setting lies beyond the bound that was proved")
-    return found._replace(ceiling=max(found.ceiling, found.best.value))
+    ceiling = max(found.ceiling, found.best.value)
+    # The last steps to a ceiling were rounded to the nearest float, and not upwards.
+    return found._replace(ceiling=ceiling * (1 + np.sign(ceiling) * 4 * ROUNDING))
 
 
 def is_met(found: Found, *, strictly: bool = False) -> bool:
@@ -82,8 +85,8 @@ def reaches_zero(goal: Goal, region: Region, start: Found, budget: Budget, *, st
     return _by_blend_or_boxes(goal, region, found.best if found else start, target, budget)
 
 
-def local_best(goal: Goal, region: Region, guess: Floats | None, budget: Budget) -> Found:
-    return Ascent(goal, region, budget).near(guess)
+def local_best(goal: Goal, region: Region, guess: Floats | None, budget: Budget, *, is_rough: bool = False) -> Found:
+    return Ascent(goal, region, budget, is_rough=is_rough).near(guess)
 
 
 def _by_blend_or_boxes(

@@ -37,7 +37,9 @@ class Goal(NamedTuple):
     has_divisor: bool = False
     """If so, it is the last output and never negative, and the others have had `TRIAL` times it taken off."""
     is_linear_in_rows: bool = False
-    """Whether each output is linear in any one row when all else is fixed, so that a corner of the row is best."""
+    """Whether each output is linear in any one row when all else is fixed."""
+    is_convex_in_rows: bool = False
+    """Whether each formula is at least convex in it, as an expectation with the best later choices is."""
     sign: int = 1
     """With -1, the formulas are negated."""
     blend: "Callable[[Floats], Goal | None] | None" = None
@@ -47,6 +49,11 @@ class Goal(NamedTuple):
     def formula_count(self) -> int:
         """How many formulas there are."""
         return len(self.circuit.outputs) - self.has_divisor
+
+    @property
+    def is_best_at_corners(self) -> bool:
+        """Whether each formula, taken alone, is greatest with every row at a corner."""
+        return self.is_linear_in_rows or (self.is_convex_in_rows and self.sign > 0)
 
     @property
     def opposite(self) -> "Goal":

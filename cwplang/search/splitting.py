@@ -41,7 +41,7 @@ class Splitter:
                     goal.circuit.is_linear_in(np.arange(count)[:, None] == unknowns) & ~is_linked[unknowns]
                 )
             for table in region.rows:
-                if goal.is_linear_in_rows and table.shape[1] <= _LONGEST_CORNERED:
+                if goal.is_best_at_corners and table.shape[1] <= _LONGEST_CORNERED:
                     self._is_cornered[table] = ~is_linked[table].any(axis=1, keepdims=True)
 
     def probe_remainders(self, low: Floats, high: Floats, weights: Floats) -> None:

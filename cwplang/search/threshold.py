@@ -85,13 +85,20 @@ def _crossing(
         at = hard + (easy - hard) * float(np.clip(share, step / width, 1 - step / width))
         widths.append(width)
         found = demand.attempt(at, met.point, budget)
-        # An end that has stood still twice has its margin halved, or the other would creep up on the crossing.
+        # An end that has stood still twice has its margin scaled down, or the other would creep up on the crossing.
         if found.is_met:
-            easy, met, above, below = at, found, found.margin, below / 2 if was_met else below
+            below *= _damping(found.margin, above) if was_met else 1
+            easy, met, above = at, found, found.margin
         else:
-            hard, below, above = at, found.margin, above / 2 if was_met is False else above
+            above *= _damping(found.margin, below) if was_met is False else 1
+            hard, below = at, found.margin
         was_met = found.is_met
     return easy, met
+
+
+def _damping(margin: float, before: float) -> float:
+    """Anderson and Björck's factor, from two margins on the same side."""
+    return 1 - margin / before if before and 0 <= margin / before < 1 else 0.5
 
 
 def _retreat(demand: Demand, hard: float, easy: float, budget: Budget) -> float:

@@ -167,6 +167,9 @@ class Solver(Protocol):
     def standings(self, given: Condition, *, with_confidence: bool) -> Standings:
         """Each decision's distance."""
 
+    def closest_strategies(self, given: Condition) -> list[Standing]:
+        """The distances that order the decisions. A strategy may lack one, if another of the same decision is as close."""
+
     def leaders(self, given: Condition) -> list[int]:
         """The closest decisions, which can be quicker to find than every distance."""
 

@@ -35,6 +35,9 @@ class LinearSolver:
 
         return standings(self._engine, self._model, given, with_confidence=with_confidence)
 
+    def closest_strategies(self, given: Condition) -> list[interface.Standing]:
+        return self.standings(given, with_confidence=False).decisions
+
     def leaders(self, given: Condition) -> list[int]:
         from cwplang.solvers.linear.standings import leading_orders
 

@@ -21,10 +21,11 @@ from cwplang.model.model import Model
 from cwplang.model.nodes import EventNode, Numeric, variables_in
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import Event
+from cwplang.search.budget import Budget
 from cwplang.solvers.interface import Range, Standing, Standings
 
-_PROGRAMS = 2_000
-"""In the searches of one query, at the usual effort."""
+_CALLS = 2_700
+"""The work of solving one program, as so many calls to NumPy."""
 _SETTLED = fmpq(1, 10**8)
 
 
@@ -44,8 +45,8 @@ class Least(NamedTuple):
 class Forest:
     """One program for some trees. A plain decision is a tree with no forks."""
 
-    def __init__(self, engine: Engine, beliefs: Beliefs, trees: Sequence[Tree], given: Event, share: float) -> None:
-        self._trees, self._control, self._left = trees, engine.control, _PROGRAMS * engine.control.effort * share
+    def __init__(self, engine: Engine, beliefs: Beliefs, trees: Sequence[Tree], given: Event, budget: Budget) -> None:
+        self._trees, self._budget = trees, budget
         forks = [fork for tree in trees for fork in tree.every_fork()]
         parts = [*trees, *(option for fork in forks for option in fork.options)]
         ends = {id(each): _term(each.fixed, each.within, given) for each in parts}
@@ -92,7 +93,7 @@ class Forest:
         waiting: list[tuple[fmpq | None, dict[int, int]]] = [(floor, {})]
         while waiting:
             above, taken = waiting.pop()
-            if taken and self._left <= 0 and above is not None:
+            if taken and self._budget.left <= 0 and above is not None:
                 unfinished.append(above)
             elif (optimum := self._solve(objective, taken)) and _is_below(optimum.value, best.reached):
                 best = (self._improved(tree, objective, optimum, best) or (best,))[0]
@@ -133,8 +134,7 @@ class Forest:
             yield from self._undecided(fork.options[taken[id(fork)]], taken) if id(fork) in taken else [fork]
 
     def _solve(self, objective: LinearForm, taken: dict[int, int]) -> Optimum | None:
-        self._control.checkpoint()
-        self._left -= 1
+        self._budget.spend(_CALLS, 0)
         self.program.require(rows := [self._rows[fork] + at for fork, at in taken.items()], Sense.EQUAL)
         optimum = self.program.solve(objective)
         self.program.require(rows, Sense.AT_LEAST)
@@ -149,20 +149,20 @@ class Forest:
             )
 
 
-def standings(engine: Engine, model: Model, given: Condition, share: float) -> Standings:
+def standings(engine: Engine, model: Model, given: Condition, budget: Budget) -> Standings:
     assert model.searched
     trees, variables = [_tree(each) for each in model.searched.utilities], model.compared(given)
 
-    def distances(beliefs: Beliefs) -> tuple[list[Least], fmpq]:
-        forest = Forest(engine, beliefs, trees, given.event, share)
+    def distances(beliefs: Beliefs, part: Budget) -> tuple[list[Least], fmpq]:
+        forest = Forest(engine, beliefs, trees, given.event, part)
         return list(map(forest.distance, range(len(trees)))), forest.least.value
 
     grounds = engine.ranked(model.beliefs, variables)
-    first, least = second, incoherence = distances(grounds.beliefs)
     has_sure_loss = engine.stated(model.beliefs, variables).has_sure_loss
+    first, least = second, incoherence = distances(grounds.beliefs, budget.part(0.6 if has_sure_loss else 1))
     is_reconciled = has_sure_loss and model.beliefs.settling is Settling.EVENLY
     if has_sure_loss:
-        second, other = distances(engine.tie_breaking(model.beliefs, variables).beliefs)
+        second, other = distances(engine.tie_breaking(model.beliefs, variables).beliefs, budget)
         incoherence = other if is_reconciled else least
     is_alone = sum(each.proved == 0 for each in first) == 1
     found = []
@@ -184,7 +184,7 @@ def best_expectations(engine: Engine, beliefs: Beliefs, payoff: Numeric, given: 
     """The range of a tree's expectation with the best later choices."""
     tree, event = _tree(payoff), lower.event(given)
     grounds = engine.at(level, beliefs, {each.id for each in variables_in(build.as_node(payoff))} | event.variables)
-    forest = Forest(engine, grounds.beliefs, [tree], event, 1.0)
+    forest = Forest(engine, grounds.beliefs, [tree], event, Budget(engine.control))
     least = forest.least.value
     found = Range(None, least if level is None else level, least, contradictions=grounds.contradictions)
     if level is not None and level < least:

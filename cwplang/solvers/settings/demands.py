@@ -58,7 +58,7 @@ class AtLeastZero:
     def _local(self, at: float, guess: Floats | None, budget: Budget) -> Found:
         goal = self.goal
         region = self._regions(at)
-        return extremes.local_best(goal, region, fitting(guess, region), budget)
+        return extremes.local_best(goal, region, fitting(guess, region), budget, is_rough=True)
 
 
 class Contest:

@@ -8,7 +8,6 @@ from cwplang.engine.groups import Engine
 from cwplang.model import plan
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
-from cwplang.model.nodes import PARAMETRIC, held_by
 from cwplang.search.budget import Budget
 from cwplang.solvers import interface
 from cwplang.solvers.linear import trees
@@ -18,9 +17,8 @@ from cwplang.solvers.settings.space import searching
 
 
 class SettingsSolver:
-    def __init__(self, engine: Engine, model: Model, linear: interface.Solver, share: float) -> None:
-        self._engine, self._model, self._linear = engine, model, linear
-        self._share, self._budget = share, Budget(engine.control).part(share)
+    def __init__(self, engine: Engine, model: Model, linear: interface.Solver, budget: Budget) -> None:
+        self._engine, self._model, self._linear, self._budget = engine, model, linear, budget
 
     def ranges(self, terms: Sequence[plan.Asked], level: fmpq | None, confidence: fmpq | None) -> list[interface.Range]:
         plain = iter(self._linear.ranges([each for each in terms if each.formula is None], level, confidence))
@@ -31,11 +29,16 @@ class SettingsSolver:
     def standings(self, given: Condition, *, with_confidence: bool) -> interface.Standings:
         if not self._model.searched:
             return self._linear.standings(given, with_confidence=with_confidence)
-        utilities, event, rises, _ = self._model.searched
-        if not rises and not any(held_by(each) & PARAMETRIC for each in (*utilities, event)):
-            return trees.standings(self._engine, self._model, given, self._share)
+        if self._model.searched.is_linear:
+            return trees.standings(self._engine, self._model, given, self._budget)
         with searching(self._model):
             return standings.standings(self._engine, self._model, self._budget)
+
+    def closest_strategies(self, given: Condition) -> list[interface.Standing]:
+        if not self._model.searched or self._model.searched.is_linear:
+            return self.standings(given, with_confidence=False).decisions
+        with searching(self._model):
+            return standings.closest_strategies(self._engine, self._model, self._budget)
 
     def leaders(self, given: Condition) -> list[int]:
         if not self._model.searched:

@@ -1,6 +1,6 @@
 """Each decision's distance: the least level with a setting under which it is best."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from flint import fmpq
@@ -37,9 +37,9 @@ class Distances:
         if np.isinf(self._typical).all():
             raise impossible_condition()
 
-    def of(self, decision: int, budget: Budget) -> tuple[Threshold, BeingBest]:
+    def of(self, decision: int, budget: Budget, up_to: float | None = None) -> tuple[Threshold, BeingBest]:
         demand = BeingBest(self.contest, decision, self._typical, self.space.region)
-        return threshold(demand, self.least, self._most, self._precision, budget), demand
+        return threshold(demand, self.least, self._most if up_to is None else up_to, self._precision, budget), demand
 
     def of_each(self, decisions: Iterable[int], budget: Budget) -> dict[int, Threshold]:
         """The likeliest first, so that those have the most of the budget."""
@@ -50,6 +50,23 @@ class Distances:
             found[decision] = self.of(decision, part)[0]
             self._control.advance()
         return {decision: found[twin] for decision, twin in twins.items()}
+
+    def of_closest(self, groups: Sequence[str], budget: Budget) -> dict[int, Threshold]:
+        """Each decision is in a group, and is searched only as far as the least distance that its group has so far."""
+        found: dict[int, Threshold] = {}
+        nearest: dict[str, float] = {}
+        for decision, part in budget.shared(sorted(range(len(groups)), key=lambda each: -self._typical[each])):
+            if nearest.get(group := groups[decision]) != self.least:
+                found[decision] = own = self.of(decision, part, nearest.get(group))[0]
+                nearest |= {} if own.reached is None else {group: own.reached}
+        return found
+
+
+def closest_strategies(engine: Engine, model: Model, budget: Budget) -> list[Standing]:
+    names = [each.declared_name for each in model.decisions]
+    found = Distances(engine, model, engine.ranked, budget).of_closest(names, budget)
+    order = {decision: (level, ZERO) for decision, level in _levels(found).items()}
+    return [_standing(order.get(at), found[at], None) if at in found else Standing() for at in range(len(names))]
 
 
 def standings(engine: Engine, model: Model, budget: Budget) -> Standings:
