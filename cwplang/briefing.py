@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cwplang.diagnostics import Diagnostic, Source
-from cwplang.model.plan import Recommend, Show, Step
+from cwplang.model.plan import Rank, Recommend, Show, Step
 from cwplang.queries.result import Result
 from cwplang.semantics.elaborate import Elaboration
 from cwplang.session import Session, has_errors
@@ -19,6 +19,8 @@ class Briefing(NamedTuple):
     recommendation: Result | Diagnostic | None = None
     """An error here does not spoil the other answers. It is None if the model has no decisions."""
     title: str | None = None
+    ranking: Result | None = None
+    """If the recommendation is an error: the `rank` of the whole model, which is among the results."""
 
 
 def brief(session: Session, source: Source, queries: Sequence[Source] = ()) -> Briefing:
@@ -30,38 +32,46 @@ def brief(session: Session, source: Source, queries: Sequence[Source] = ()) -> B
     if failures:
         return Briefing(results, diagnostics + failures)
 
-    closing = _closing(session, elaboration) if model.decisions else None
-    recommendation: Result | Diagnostic | None = closing if isinstance(closing, Diagnostic) else None
-    if isinstance(closing, Step):
-        if (at := _already_asked(steps, closing)) is not None:
-            recommendation = results[at]
-        elif isinstance(recommendation := _answer(session, closing), Result):
-            steps, results = (*steps, closing), (*results, recommendation)
+    recommendation: Result | Diagnostic | None = None
+    ranking: Result | Diagnostic | None = None
+    if model.decisions:
+        recommendation, steps, results = _concluded(session, elaboration, "recommend", steps, results)
+    if isinstance(recommendation, Diagnostic):
+        ranking, steps, results = _concluded(session, elaboration, "rank", steps, results)
     shown = list(session.with_checks(steps, results))
     if model.has_recipe and not any(isinstance(step.request, Show) for step in steps):
         shown += session.answer([Step(Show(), model, None)]).results
     if isinstance(recommendation, Result):
         recommendation = _taken_from(shown, recommendation)
-    return Briefing(shown, diagnostics, recommendation, model.captions.title)
+    return Briefing(
+        shown, diagnostics, recommendation, model.captions.title, ranking if isinstance(ranking, Result) else None
+    )
 
 
-def _closing(session: Session, elaboration: Elaboration) -> Step | Diagnostic:
-    """A `recommend` below the last line, or the error that it would be."""
-    steps, diagnostics, _ = session.extend(elaboration, *parse(Source("report", "recommend")))[1]
-    return next((each for each in diagnostics if each.is_error), None) or steps[0]._replace(span=None)
-
-
-def _answer(session: Session, step: Step) -> Result | Diagnostic:
-    results, failures = session.answer([step])
-    return results[0] if results else failures[0]
+def _concluded(
+    session: Session, elaboration: Elaboration, query: str, steps: Sequence[Step], results: Sequence[Result]
+) -> tuple[Result | Diagnostic, tuple[Step, ...], tuple[Result, ...]]:
+    """The answer to a query below the last line, or the error that it would be; then the steps and results with it."""
+    added, diagnostics, _ = session.extend(elaboration, *parse(Source("report", query)))[1]
+    if error := next((each for each in diagnostics if each.is_error), None):
+        return error, (*steps,), (*results,)
+    closing = added[0]._replace(span=None)
+    if (at := _already_asked(steps, closing)) is not None:
+        return results[at], (*steps,), (*results,)
+    answers, failures = session.answer([closing])
+    if failures:
+        return failures[0], (*steps,), (*results,)
+    return answers[0], (*steps, closing), (*results, *answers)
 
 
 def _already_asked(steps: Sequence[Step], closing: Step) -> int | None:
-    """The position of a `recommend` of the file's own that sees the same model and has no clauses."""
+    """The position of the same query among the file's own, if it sees the same model and has no clauses."""
     if closing.change:
         return None
     for at, step in reversed(list(enumerate(steps))):
-        is_plain = isinstance(step.request, Recommend) and not step.request.given.text and not step.by
+        request = step.request
+        is_plain = isinstance(request, Recommend | Rank) and not request.given.text and not step.by
+        is_plain = is_plain and step.keyword == closing.keyword
         if is_plain and step.model.beliefs.experts == closing.model.beliefs.experts:
             return at if step.model.captions == closing.model.captions else None
         if step.change:

@@ -142,9 +142,11 @@ class Allowance(Control):
         super().__init__(jobs=1, effort=whole.effort * share_of_effort)
         self._whole, self._interrupts = whole, whole._interrupts
         self.left = checkpoints * whole.effort
+        self.weight = 1.0
+        """What a checkpoint counts for, as the work between two of them grows."""
 
     def checkpoint(self) -> None:
         self._whole.checkpoint()
-        self.left -= 1
+        self.left -= self.weight
         if self.left < 0:
             raise Spent

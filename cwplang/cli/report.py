@@ -64,7 +64,7 @@ def _page(
     from cwplang.render import page
 
     queries = shared.queries_of(options)
-    results, diagnostics, recommendation, question = brief(session, source, queries)
+    results, diagnostics, recommendation, question, ranking = brief(session, source, queries)
     if status_of(diagnostics):
         return None, diagnostics
     inputs = page.Inputs(
@@ -73,7 +73,7 @@ def _page(
         settings={name: write_exactly(value) for name, value in options.set},
     )
     title = options.title or question or ("Report" if options.file == _STREAM else Path(options.file).stem)
-    return page.report(title, results, inputs, diagnostics, session.control, recommendation), diagnostics
+    return page.report(title, results, inputs, diagnostics, session.control, recommendation, ranking), diagnostics
 
 
 def _require_harmless(output: str, inputs: Iterable[Path]) -> None:

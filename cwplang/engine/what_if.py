@@ -26,6 +26,17 @@ class Input(NamedTuple):
     copies: list[Bound]
     """Those that `regardless of` and `independent` have made from them."""
 
+    @property
+    def variables(self) -> set[int]:
+        """Those whose groups change when it is set."""
+        return self.term.variables.union(*(bound.variables for bound in (*self.judgments, *self.copies)))
+
+    @property
+    def in_own_groups(self) -> "Input":
+        """The same input, in beliefs that hold nothing but those groups."""
+        groups = self.beliefs.groups_about(self.variables)
+        return self._replace(beliefs=self.beliefs.holding(bound for group in groups for bound in group.bounds))
+
 
 def inputs_about(beliefs: Beliefs, variables: Iterable[int]) -> list[Input]:
     """The inputs in the groups of some variables: the unknowns as declared, then the terms as first judged."""
@@ -72,8 +83,7 @@ def with_input_set(engine: Engine, input: Input, value: fmpq, origin: Origin) ->
     range to a point, and an input that has nothing to do with it would seem to change the choice.
     """
     term, beliefs, judgments, copies = input
-    dropped = {*judgments, *copies}
-    variables = term.variables.union(*(bound.variables for bound in dropped))
+    dropped, variables = {*judgments, *copies}, input.variables
 
     def mended(bounds: list[Bound], repair: Callable[[Settlement | Panel], dict[Bound, Bound]]) -> list[Bound]:
         groups = beliefs.holding(bounds).groups_about(variables)

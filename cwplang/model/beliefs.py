@@ -48,10 +48,9 @@ class Beliefs:
     @cached_property
     def group_of(self) -> dict[int, int]:
         """Variables that a judgment or an assumption mentions together have the same number here."""
-        links: list[Iterable[int]] = [(variable.id,) for variable in self.variables]
-        links += [bound.variables for bound in self.bounds]
+        links = [bound.variables for bound in self.bounds]
         links += [assumption.event.variables for assumption in self.possibility.assumptions]
-        return connected(links)
+        return {variable.id: variable.id for variable in self.variables} | connected(links)
 
     @cached_property
     def groups(self) -> dict[int, "Beliefs"]:

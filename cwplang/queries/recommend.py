@@ -1,7 +1,9 @@
 """`recommend`: what to do, how sure that is, and what would change it."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 
+from cwplang.diagnostics import Code, Problem
 from cwplang.engine.groups import Engine
 from cwplang.graph.formula import has_unknowns
 from cwplang.model.model import Model
@@ -14,6 +16,8 @@ from cwplang.queries.payoffs import payoff_limits
 from cwplang.queries.result import Interval, Result, real
 from cwplang.queries.what_if import Findings, WhatIf, least_regret, what_if
 
+_MOST_OPTIONS = 5_000
+"""Each takes two programs or searches for its expectation alone."""
 _STEPS = 8
 """Into which the choice's range of utility is cut, to find where a regret costs the most money."""
 
@@ -46,6 +50,7 @@ class RecommendResult(Result):
 
 
 def answer(engine: Engine, model: Model, request: Recommend) -> RecommendResult:
+    _require_few(len(model.decisions), engine.control.effort)
     now = choose.answer(engine, model, least_regret(request, "admissible"))
     choice, contenders = now.chosen["regret"], now.chosen["admissible"]
     regret = max(now.worst_regret or 0.0, 0.0) if len(contenders) > 1 else 0.0
@@ -66,6 +71,13 @@ def answer(engine: Engine, model: Model, request: Recommend) -> RecommendResult:
         proved=now.proved,
         contradictions=now.contradictions,
     )
+
+
+def _require_few(options: int, effort: float) -> None:
+    if options > (most := int(_MOST_OPTIONS * max(effort, 1))):
+        message = f"there are {options:,} options and plans to weigh, past the limit of {most:,} for a recommendation"
+        advice = f"`rank` finds the best plan without listing them; `--effort {ceil(options / _MOST_OPTIONS)}` weighs them all"
+        raise Problem(Code.LIMIT, None, message, advice)
 
 
 def _plans(now: ChooseResult, found: Findings) -> dict[str, tuple[str, ...]]:

@@ -1,20 +1,31 @@
 """`tornado`: how far each input moves a term, when it is set to one of its ends and then to the other."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
-from cwplang.control import Allowance
-from cwplang.engine.groups import Engine, EngineForVariants
+from cwplang.control import Spent
+from cwplang.engine.groups import Engine
 from cwplang.model.model import Model
-from cwplang.model.plan import Tornado
+from cwplang.model.plan import Asked, Tornado
 from cwplang.model.rational import ZERO
-from cwplang.queries.inputs import Supposer, are_all_points, dials_about, ends_of
+from cwplang.queries.inputs import (
+    Dial,
+    Supposer,
+    allowance_for,
+    are_all_points,
+    at_end,
+    dials_about,
+    ends_of,
+    find_all_stated,
+)
 from cwplang.queries.result import Interval, Result, interval
 from cwplang.solvers import solver_for
-from cwplang.solvers.interface import Range
+from cwplang.solvers.interface import Ends, Range
 
-_SEARCHES = 8
+_SEARCHES = 2
 """All the bars together may search as long as so many queries."""
 
 
@@ -25,7 +36,7 @@ class Swing(NamedTuple):
     """The term's range with the input at its lower end. None if it has none there."""
     high: Interval | None
     gap: float | None
-    """Between the middles of those two."""
+    """Between the middles of those two or, if they were searched for, of what the search reached."""
     proved: bool
     """If not, a search ran out of effort: each range holds the true one, and may be wider."""
 
@@ -39,6 +50,8 @@ class TornadoResult(Result):
     to_limits: bool
     """Whether every input is a point, so that the ends are the inputs' limits."""
     bars: tuple[Swing, ...]
+    untried: tuple[str, ...]
+    """The inputs that the work allowed did not reach."""
     proved: bool
 
 
@@ -47,32 +60,66 @@ def answer(engine: Engine, model: Model, request: Tornado) -> TornadoResult:
     variables = term.variables if asked.formula is None else [each.id for each in model.inputs_of([asked.formula])]
     (now,) = solver_for(engine, model).ranges([asked], None, None)
     dials = dials_about(engine, model, variables)
-    own = EngineForVariants(Allowance(engine.control, inf, min(_SEARCHES / (2 * len(dials) or 1), 1)))
-    supposer = Supposer(own, model, term.condition, request.origin)
-
-    def range_in(changed: Model) -> Range:
-        return solver_for(own, changed).ranges([asked._replace(beliefs=changed.beliefs)], None, None)[0]
-
-    bars = []
-    engine.control.expect(len(dials))
-    for dial, (lower, upper) in zip(dials, ends_of(dials)):
-        first, low = supposer.at_end(dial, lower, upper, range_in)
-        last, high = (first, low) if lower == upper else supposer.at_end(dial, upper, lower, range_in)
-        bars.append(_swing(dial.name, interval(first, last), low, high))
-        engine.control.advance()
+    find_all_stated(engine, model, dials)
+    ends = dict(zip(dials, ends_of(dials)))
+    quick = _all_at_once(engine, model, request, ends)
+    others = [dial for dial in dials if dial not in quick]
+    share = min(_SEARCHES / (2 * len(others) or 1), 1)
+    supposer = Supposer(allowance_for(engine, model, variables, share), model, term.condition, request.origin)
+    swings = quick | _one_by_one(engine, supposer, asked, {dial: ends[dial] for dial in others})
+    bars = [swings[dial] for dial in dials if dial in swings]
     return TornadoResult(
         term=term.text,
         now=_shown(now),
         to_limits=bool(dials) and are_all_points(dials),
         bars=tuple(sorted(bars, key=lambda bar: inf if bar.gap is None else -float(f"{bar.gap:.7g}"))),
+        untried=tuple(dial.name for dial in dials if dial not in swings),
         proved=now.is_settled and all(bar.proved for bar in bars),
         contradictions=now.contradictions,
     )
 
 
+def _all_at_once(engine: Engine, model: Model, request: Tornado, ends: dict[Dial, Ends]) -> dict[Dial, Swing]:
+    """The bars of the inputs whose setting only moves some intervals of a recipe."""
+    if (formula := request.asked.formula) is None:
+        return {}
+    from cwplang.solvers.settings.variants import ranges_with_inputs_set
+
+    settings = [(dial, end) for dial, both in ends.items() for end in dict.fromkeys(both)]
+    inputs = [(dial.input, end) for dial, end in settings]
+    found = dict(zip(settings, ranges_with_inputs_set(engine, model, formula, inputs, request.origin, _SEARCHES)))
+    return {
+        dial: _swing(dial.name, interval(lower, upper), found[dial, lower], found[dial, upper])
+        for dial, (lower, upper) in ends.items()
+        if found[dial, lower] and found[dial, upper]
+    }
+
+
+def _one_by_one(engine: Engine, supposer: Supposer, asked: Asked, ends: dict[Dial, Ends]) -> dict[Dial, Swing]:
+    """As many of the bars as the supposer has work for."""
+
+    def range_in(changed: Model) -> Range:
+        return solver_for(supposer.engine, changed).ranges([asked._replace(beliefs=changed.beliefs)], None, None)[0]
+
+    found = {}
+    engine.control.expect(len(ends))
+    with suppress(Spent):
+        for dial, (lower, upper) in ends.items():
+            range_at = partial(supposer.at, dial, question=range_in)
+            first, low = at_end(lower, upper, range_at)
+            last, high = (first, low) if lower == upper else at_end(upper, lower, range_at)
+            found[dial] = _swing(dial.name, interval(first, last), low, high)
+            engine.control.advance()
+    return found
+
+
 def _swing(name: str, ends: Interval, *ranges: Range | None) -> Swing:
     low, high = map(_shown, ranges)
-    gap = abs(sum(high) - sum(low)) / 2 if low and high else None
+    gap = None
+    if low and high:
+        # The slack of an unfinished proof can be wider than the gap itself.
+        first, last = (sum(interval(*e.reached) if e and e.reached else shown) for e, shown in zip(ranges, (low, high)))
+        gap = abs(last - first) / 2
     return Swing(name, ends, low, high, gap, all(each.is_settled for each in ranges if each))
 
 

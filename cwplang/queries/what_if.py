@@ -2,32 +2,36 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
+from math import inf, isfinite
 from typing import NamedTuple
 
 from flint import fmpq
 
 from cwplang.control import Allowance, Spent
-from cwplang.engine.groups import Engine, EngineForVariants
+from cwplang.engine.groups import Engine
 from cwplang.model.model import Model
 from cwplang.model.plan import Choose, Recommend
 from cwplang.model.rational import ZERO
 from cwplang.queries import choose
 from cwplang.queries.changes import Line, Stretch, Trial, roundest
-from cwplang.queries.inputs import Dial, Supposer, dials_about, ends_of
+from cwplang.queries.inputs import Dial, Supposer, allowance_for, at_end, dials_about, ends_of
 from cwplang.queries.result import Interval, interval, real
 
 MOST_INPUTS = 12
 
-_CHECKPOINTS = 70_000
-"""The work allowed on a small model."""
-_SMALL = 400
-"""A model with so many bounds takes about twice as long from one checkpoint to the next."""
 _SHARE_OF_SEARCH = 1 / 30
 """Of a query's budget for a search over settings: what one trial has."""
+_UNFINISHED_SEARCH = 6_000
+"""What a trial that spends all of that counts for, in checkpoints."""
 _FIRST_TRIALS = 4
 """The first trials of an input are no farther apart than its limits over this."""
 _WIDEST_RATIO = 30
+_MOST_TRIED_AT_ENDS = 24
+"""With more inputs, a recipe's are ranked from estimates, since two trials of each would take all the work allowed."""
+
+_Answers = dict[tuple[Dial, fmpq], choose.ChooseResult | None]
 
 
 class Part(NamedTuple):
@@ -62,14 +66,16 @@ def least_regret(request: Recommend, *others: str) -> Choose:
 def what_if(engine: Engine, model: Model, request: Recommend, choice: str) -> Findings:
     variables = model.compared(request.given)
     dials = dials_about(engine, model, variables, with_utility=True)
-    size = sum(len(group.bounds) for group in model.beliefs.groups_about(variables))
-    allowance = Allowance(engine.control, _CHECKPOINTS / (1 + size / _SMALL), _SHARE_OF_SEARCH)
+    allowance = allowance_for(engine, model, variables, _SHARE_OF_SEARCH)
     ranked = dials
-    if len(dials) > MOST_INPUTS:
+    answers: _Answers = {}
+    if len(dials) > _MOST_TRIED_AT_ENDS and (moves := _estimated_moves(engine, model, request, dials, choice)):
+        ranked = _most_first(dials, moves)
+    elif len(dials) > MOST_INPUTS:
         kept = allowance.left = allowance.left / 2
-        ranked = _Explorer(allowance, model, request).by_influence(dials, choice)
+        ranked = _Explorer(allowance, model, request, answers).by_influence(dials, choice)
         allowance.left += kept
-    explorer, found = _Explorer(allowance, model, request), []
+    explorer, found = _Explorer(allowance, model, request, answers), []
     engine.control.expect(len(ranked[:MOST_INPUTS]))
     with suppress(Spent):
         for dial in ranked[:MOST_INPUTS]:
@@ -81,11 +87,11 @@ def what_if(engine: Engine, model: Model, request: Recommend, choice: str) -> Fi
 
 
 class _Explorer:
-    """Once its allowance has stopped it, perhaps halfway through compiling a recipe, it must not be used again."""
+    """Trials of the choice. They go into `answers`, which outlasts an explorer whose allowance has run out."""
 
-    def __init__(self, allowance: Allowance, model: Model, request: Recommend) -> None:
-        self._supposer = Supposer(EngineForVariants(allowance), model, request.given, request.origin)
-        self._request = least_regret(request)
+    def __init__(self, allowance: Allowance, model: Model, request: Recommend, answers: _Answers) -> None:
+        self._supposer = Supposer(allowance, model, request.given, request.origin)
+        self._request, self._allowance, self._answers = least_regret(request), allowance, answers
         self.rules: dict[str, tuple[str, ...]] = {}
 
     def by_influence(self, dials: Sequence[Dial], choice: str) -> list[Dial]:
@@ -94,10 +100,10 @@ class _Explorer:
         with suppress(Spent):
             for dial, (low, high) in zip(dials, ends_of(dials)):
                 ends = ((low, high), (high, low)) if low < high else ()
-                answers = [self._supposer.at_end(dial, *each, self._choose)[1] for each in ends]
-                leads = [_lead(each, choice) for each in answers if each]
+                answers = [at_end(*each, partial(self._at, dial))[1] for each in ends]
+                leads = [_lead(_middles(each), choice) for each in answers if each]
                 moves.append(max(leads, default=0) - min(leads, default=0))
-        return [dial for _, dial in sorted(zip(moves, dials), key=lambda each: -each[0])]
+        return _most_first(dials, moves)
 
     def along(self, dial: Dial) -> WhatIf:
         """Raises Spent if the work allowed ends before the first trials do. After them, changes are left roughly placed."""
@@ -115,17 +121,43 @@ class _Explorer:
 
         def attempt(at: fmpq) -> Trial | None:
             with suppress(Spent):
-                return trial(at, self._supposer.at(dial, at, self._choose))
+                return trial(at, self._at(dial, at))
             return None
 
-        first, last = (trial(*self._supposer.at_end(dial, *each, self._choose)) for each in ((low, high), (high, low)))
+        first, last = (trial(*at_end(*each, partial(self._at, dial))) for each in ((low, high), (high, low)))
         inner = [at for at in _first_values(dial, line) if first.at < at < last.at]
-        trials = [first, *(trial(at, self._supposer.at(dial, at, self._choose)) for at in inner), last]
+        trials = [first, *(trial(at, self._at(dial, at)) for at in inner), last]
         parts = _to_limits(line.stretches(trials, attempt), dial, line)
         return WhatIf(dial.name, interval(*dial.stated), parts, max(regrets, default=None))
 
+    def _at(self, dial: Dial, value: fmpq) -> choose.ChooseResult | None:
+        if (dial, value) not in self._answers:
+            self._answers[dial, value] = self._supposer.at(dial, value, self._choose)
+        return self._answers[dial, value]
+
     def _choose(self, model: Model) -> choose.ChooseResult:
-        return choose.answer(self._supposer.engine, model, self._request)
+        found = choose.answer(self._supposer.engine, model, self._request)
+        self._allowance.left -= 0 if found.proved else _UNFINISHED_SEARCH
+        return found
+
+
+def _estimated_moves(engine: Engine, model: Model, request: Recommend, dials: list[Dial], choice: str) -> list[float]:
+    """How far each input's ends move the choice's lead. Empty unless the model is a recipe that shows this quickly."""
+    if not model.searched:
+        return []
+    from cwplang.solvers.settings.variants import estimated_middles
+
+    settings = [(dial.input, end) for dial, ends in zip(dials, ends_of(dials)) for end in ends]
+    names = [decision.name for decision in model.decisions]
+    leads = [
+        _lead(dict(zip(names, each)), choice) for each in estimated_middles(engine, model, settings, request.origin)
+    ]
+    moves = (abs(low - high) for low, high in zip(leads[::2], leads[1::2]))
+    return [move if isfinite(move) else inf for move in moves]
+
+
+def _most_first(dials: Sequence[Dial], moves: Sequence[float]) -> list[Dial]:
+    return [dial for _, dial in sorted(zip(moves, dials), key=lambda each: -each[0])]
 
 
 def _first_values(dial: Dial, line: Line) -> list[fmpq]:
@@ -151,7 +183,10 @@ def _to_limits(stretches: list[Stretch], dial: Dial, line: Line) -> tuple[Part, 
     return tuple(Part(real(start), real(end), each.best) for (start, end), each in zip(pairwise(cuts), wide))
 
 
-def _lead(found: choose.ChooseResult, choice: str) -> float:
+def _middles(found: choose.ChooseResult) -> dict[str, float]:
+    return {each.name: ((each.lower or 0) + (each.upper or 0)) / 2 for each in found.expectations}
+
+
+def _lead(middles: dict[str, float], choice: str) -> float:
     """How far the middle of one decision's expectation is above that of every other."""
-    middles = {each.name: ((each.lower or 0) + (each.upper or 0)) / 2 for each in found.expectations}
     return middles.pop(choice, 0) - max(middles.values(), default=0)

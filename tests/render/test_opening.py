@@ -77,3 +77,13 @@ def test_a_recommendation_that_cannot_be_made_is_explained_and_the_answers_stand
     assert "No recommendation" in found["conclusion"]
     assert "utility" in found["conclusion"]
     assert "0.25" in found["answer-1"]
+
+
+@pytest.mark.parametrize("queries", ["rank", "rank given x = 1", "bounds"])
+def test_a_tree_too_large_for_a_recommendation_opens_with_its_best_decision(report, monkeypatch, queries):
+    monkeypatch.setattr("cwplang.queries.recommend._MOST_OPTIONS", 1)
+    model = "variable x: 1..4\nuniform x\nlet a = x\ndecision b = 2.5\ndecision look = pick(a, b | x) - 0.1\n"
+    found = report(model + queries)
+    assert "The best option look is best" in found["conclusion"]
+    assert "were not worked out" in found["conclusion"]
+    assert ("answer-2" in found) == (queries != "rank")

@@ -128,6 +128,11 @@ def unproved(what: str) -> Block:
     )
 
 
+def untried(inputs: Sequence[str]) -> Block:
+    names = listed(inputs, most=4)
+    return caution(f"The work allowed ran out before trying {names}. To go on, raise the effort: `--effort 10`.")
+
+
 def each_case(result: Result) -> str:
     """What an answer ranges over."""
     return "setting" if result.over_settings else "distribution"

@@ -2,12 +2,14 @@
 
 from cwplang.queries.result import Interval
 from cwplang.queries.tornado import TornadoResult
-from cwplang.render.answers.caveats import unproved
+from cwplang.render.answers.caveats import unproved, untried
 from cwplang.render.numbers import between, number
 from cwplang.render.prose import Answer, Bar, Cell, Paragraph, aside, table
 
 
 def describe(result: TornadoResult) -> Answer:
+    if not result.bars and result.untried:
+        return Answer(f"No input of {result.term} could be tried.", [untried(result.untried)])
     if not result.bars:
         return Answer(f"No input bears on {result.term}: nothing that it depends on is judged against numbers.")
     first, widest = result.bars[0], result.bars[0].gap
@@ -16,6 +18,8 @@ def describe(result: TornadoResult) -> Answer:
         headline = f"What moves {result.term} most is {first.input}{runner_up}."
     else:
         headline = f"No input moves {result.term} between its ends."
+    if result.untried:
+        headline = f"Of the {len(result.bars):,} inputs tried: {headline[0].lower()}{headline[1:]}"
     has_room = all(found.lower == found.upper for each in result.bars for found in (each.low, each.high) if found)
     rows: list[list[Cell]] = [
         [
@@ -31,8 +35,10 @@ def describe(result: TornadoResult) -> Answer:
     blocks = table(["input", "ends", "at the lower", "at the upper", "gap", ""], rows)
     if result.now:
         blocks.append(Paragraph(f"With no input set, {result.term} is {_range(result.now)}."))
+    if result.untried:
+        blocks.append(untried(result.untried))
     if not result.proved:
-        blocks.append(unproved("Some ranges may be too wide, and their gaps and order may be off."))
+        blocks.append(unproved("Some ranges may be too wide. Their gaps come from the most extreme settings found."))
     return Answer(headline, [*blocks, aside(f"{how_set(result)} The gap is between the middles of the two answers.")])
 
 

@@ -6,6 +6,7 @@ from math import floor
 from cwplang.diagnostics import listed
 from cwplang.queries.recommend import RecommendResult
 from cwplang.queries.what_if import Part, WhatIf
+from cwplang.render.answers.caveats import untried
 from cwplang.render.answers.options import Options
 from cwplang.render.numbers import apart, between
 from cwplang.render.prose import Block, Paragraph, aside, caution, table
@@ -28,8 +29,7 @@ def what_would_change_it(result: RecommendResult, options: Options) -> Iterator[
     if result.left_out:
         yield aside(f"Left out, since they move the choice's lead less: {listed(result.left_out, most=4)}.")
     if result.untried:
-        untried = listed(result.untried, most=4)
-        yield caution(f"The work allowed ran out before trying {untried}. To go on, raise the effort: `--effort 10`.")
+        yield untried(result.untried)
     if any(not part.choice for each in inputs for part in each.parts):
         yield caution("Where the choice is not worked out, there is no answer or no proof. `--effort 10` may find one.")
 

@@ -42,8 +42,12 @@ def report(
     diagnostics: Sequence[Diagnostic] = (),
     control: Control | None = None,
     recommendation: Result | Diagnostic | None = None,
+    ranking: Result | None = None,
 ) -> str:
-    """A whole page: the recommendation or the error that prevented it, each answer, and then the model."""
+    """A whole page: the recommendation, each answer, and then the model.
+
+    If an error prevented the recommendation, the page opens with that and with the `ranking`, one of the results.
+    """
     control = control or Control()
     control.begin("writing the report", len(results))
     advice = recommendation if isinstance(recommendation, Result) else None
@@ -64,6 +68,7 @@ def report(
             refusal=recommendation.full_message if isinstance(recommendation, Diagnostic) else None,
             answers=sections,
             last_answer=concluding[-1] if concluding else None,
+            ranking=next((each for each, result in zip(sections, results) if result is ranking), None),
             remarks=[remark(each, listings) for each in diagnostics if not is_overtaken(each, advice)],
             tables=[listings.name(path) for path in inputs.tables],
             settings=inputs.settings,

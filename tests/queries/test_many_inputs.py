@@ -1,0 +1,71 @@
+"""`tornado` and `recommend` where the inputs or the options are too many to ask the whole model about each."""
+
+import random
+
+import pytest
+from pytest import approx
+from support import diagnostics, result
+
+from cwplang.control import Control
+from cwplang.queries import tornado
+
+
+def recipe(seed, vagueness):
+    """Events under and, or and not, with a common cause, a chance of three values and a shared unknown."""
+    rng = random.Random(seed)
+
+    def judged(term, p):
+        return f"{term} in [{p * (1 - vagueness):.12g}, {p * (1 + vagueness):.12g}]"
+
+    lines = [f"chance {name}\n" + judged(f"P({name})", 10 ** rng.uniform(-7, -0.5)) for name in "abc"]
+    lines += ["unknown rate in [0, 0.5]", judged("rate", 0.2), "chance d = if a then 0.9 else rate", "chance e = rate"]
+    lines += ["chance g: low, mid, high", judged("P(low)", 0.5), judged("P(mid)", 0.3), judged("P(high)", 0.2)]
+    first, second, third = (rng.choice(["and", "or", "and not"]) for _ in range(3))
+    return "\n".join([*lines, f"let top = (b {first} d) or (c {second} e) or (high {third} b)\n"])
+
+
+@pytest.mark.parametrize("term", ["P(top)", "P(a | top)", "E(3 * top - mid)"])
+@pytest.mark.parametrize(("seed", "vagueness"), [(0, 0), (1, 0), (2, 0.1), (3, 0.1)])
+def test_bars_found_together_are_those_found_one_by_one(monkeypatch, seed, vagueness, term):
+    model = recipe(seed, vagueness) + f"tornado {term}"
+    together = {each["input"]: each for each in result(model)["bars"]}
+    monkeypatch.setattr(tornado, "_all_at_once", lambda *_: {})
+    singly = result(model)["bars"]
+    assert len(singly) == len(together) == 7
+    for each in singly:
+        for key in "ends", "low", "high":
+            assert together[each["input"]][key] == approx(each[key], rel=1e-6, abs=1e-14), (each["input"], key)
+
+
+def series(count, width):
+    lines = [f"chance e[{i}]; P(e[{i}]) in [{i}e-5, {i * width}e-5]" for i in range(1, count + 1)]
+    return "\n".join([*lines, f"let top = any(e[i] for i in 1..{count})\n"])
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_every_event_of_a_large_tree_is_ranked_with_next_to_no_work_allowed(width):
+    found = result(series(60, width) + "tornado P(top)", control=Control(effort=1e-4))
+    assert [each["input"] for each in found["bars"]] == [f"P(e[{i}])" for i in range(60, 0, -1)]
+    assert (found["untried"], found["proved"]) == ([], True)
+
+
+def test_a_recommendation_ranks_every_input_of_a_large_recipe():
+    found = result(series(40, 2) + "decision run = -100 * top\ndecision stop = -3\nrecommend")
+    assert [each["input"] for each in found["what_if"]] == [f"P(e[{i}])" for i in range(40, 28, -1)]
+    assert (len(found["left_out"]), found["untried"]) == (28, [])
+
+
+def test_a_tornado_names_the_inputs_that_the_work_allowed_did_not_reach():
+    model = "variable x: 1..30\nfor v in 1..30 { P(x = v) in [0.02, 0.05] }\ntornado E(x)"
+    found = result(model, control=Control(effort=0.02))
+    assert found["bars"]
+    assert found["untried"]
+    assert len(found["bars"]) + len(found["untried"]) == 30
+
+
+def test_too_many_plans_to_weigh_are_refused_before_any_is(monkeypatch):
+    monkeypatch.setattr("cwplang.queries.recommend._MOST_OPTIONS", 7)
+    model = "variable x: 1..3\nuniform x\nlet a = x\nlet b = 2\ndecision look = pick(a, b | x)\nrecommend"
+    (error,) = diagnostics(model)
+    assert (error["code"], "`rank`" in error["help"], "--effort 2" in error["help"]) == ("limit", True, True)
+    assert result(model, control=Control(effort=2))["regret"] == 0
