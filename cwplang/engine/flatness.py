@@ -20,7 +20,9 @@ def reconciled_utilities(engine: Engine, utility: Judged) -> CredalSet:
 def flat_stretches(engine: Engine, utility: Judged) -> Iterator[tuple[int, list[Bound]]]:
     """The position of each stretch that can have no rise, with the fewest bounds that see to it."""
     credal, rises = reconciled_utilities(engine, utility), utility.beliefs.variables[0]
-    program, bets = credal.program(), credal.cone.bets
+    # The set's own program joins the two sides of a sharp judgment, and so could not say which of them to blame.
+    program, bets = credal.cone.program([credal.cone.given(ALWAYS)]), credal.cone.bets
+    credal.cone.cap(program, ZERO)
     for at in range(len(rises.values)):
         fall = -credal.cone.expect(rises.chance(at).quantity, plainly=True)
         if not program.minimum(fall).value:

@@ -98,6 +98,8 @@ def test_a_forced_flat_stretch_is_a_breach_with_its_lines():
     """)
     assert found["flat"] == [[25, 30]]
     assert [each["lines"] for each in found["breaches"]] == [[3, 5]]
+    cited = [each["text"] for each in found["breaches"][0]["bounds"]]
+    assert cited == ["U(10) - U(0) <= U(25) - U(10)", "U(10) - U(0) >= U(30) - U(10)"]
 
 
 @pytest.mark.parametrize(
