@@ -22,10 +22,14 @@ class Budget:
             raise Problem(Code.LIMIT, span, message, "use a shorter range or a larger step")
 
     def spend_rows(self, count: int, span: Span) -> None:
-        if self.rows + count > limits.ROWS:
-            message = f"the chances pass the limit of {limits.ROWS:,} rows, one for each combination of parents' values"
-            raise Problem(Code.LIMIT, span, message, "give it fewer parents, or give its probabilities by a formula")
+        self.require_rows(count, span)
         self.rows += count
+
+    def require_rows(self, count: int, span: Span) -> None:
+        if self.rows + count > limits.ROWS:
+            message = f"the chances and unknowns pass the limit of {limits.ROWS:,} rows"
+            advice = "declare fewer; a chance has a row for each combination of its parents' values, or one if it has a formula"
+            raise Problem(Code.LIMIT, span, message, advice)
 
     def spend_bounds(self, count: int, span: Span) -> None:
         self.require_bounds(count, span)

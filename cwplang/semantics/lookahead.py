@@ -16,6 +16,7 @@ class _Cost(NamedTuple):
     rounds: int = 0
     bounds: int = 0
     decisions: int = 0
+    rows: int = 0
 
 
 def require_room(context: Context, node: tree.Loop | tree.Include) -> None:
@@ -23,6 +24,7 @@ def require_room(context: Context, node: tree.Loop | tree.Include) -> None:
     context.budget.require_rounds(cost.rounds, node.span)
     if context.frame.place is not Place.AUDIT:
         context.budget.require_bounds(cost.bounds, node.span)
+    context.budget.require_rows(cost.rows, node.span)
     require_few_decisions(len(context.draft.alternatives) + cost.decisions, node.span)
 
 
@@ -44,7 +46,7 @@ class _Lookahead:
                 if condition or not count:
                     return _Cost(count)
                 body = self.of(block.statements, unsettled | {name.text, *tree.declared_names(node)})
-                return _Cost(count * (1 + body.rounds), count * body.bounds, count * body.decisions)
+                return _Cost(*(count * each for each in body._replace(rounds=body.rounds + 1)))
             case tree.Include(_, file):
                 return self._included(file)
             case tree.Expert(block=block):
@@ -55,6 +57,10 @@ class _Lookahead:
                 return _Cost(bounds=1 + isinstance(claim, tree.Membership | tree.Tolerance))
             case tree.Decision():
                 return _Cost(decisions=1)
+            case tree.Chance(names=names):
+                return _Cost(rows=len(names))
+            case tree.Unknown():
+                return _Cost(rows=1)
         return _Cost()
 
     def _included(self, file: tree.File) -> _Cost:

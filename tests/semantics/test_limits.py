@@ -215,3 +215,13 @@ def test_a_number_that_outgrows_the_limit_during_a_search():
         value of rain at 0.1
     """
     assert [each["code"] for each in diagnostics(model)] == ["limit"]
+
+
+@pytest.mark.parametrize("declaration", ["unknown u[i] in [0, 1]", "chance c[i]", "chance c[i] = 0.5"])
+def test_a_loop_of_too_many_inputs_is_refused_before_it_runs(declaration, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 5)
+    assert diagnostics(f"for i in 1..5 {{ {declaration} }}") == []
+    (error,) = diagnostics(f"for i in 1..6 {{ {declaration} }}")
+    assert (error["code"], error["where"]) == ("limit", None)
+    (error,) = diagnostics(f"for i in 1..6 if i > 0 {{ {declaration} }}")
+    assert (error["code"], error["where"]) == ("limit", "i = 6")

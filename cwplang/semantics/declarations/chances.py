@@ -38,8 +38,8 @@ def declare(context: Context, node: tree.Chance) -> None:
                 Code.WRONG_ARGUMENTS, node.formula.span, message, "drop `given`: the formula names the parents"
             )
         parents = tuple(read)
-    else:
-        context.budget.spend_rows(len(node.names) * prod(len(each.values) for each in parents), node.span)
+    rows_each = 1 if node.formula else prod(len(each.values) for each in parents)
+    context.budget.spend_rows(len(node.names) * rows_each, node.span)
     for name in node.names:
         variable = declare_variable(context, reader.word(name), values, name.span, Role.CHANCE)
         rows = () if node.formula else tuple(_rows(context, variable, parents))

@@ -48,6 +48,7 @@ def between(context: Context, name: str, low: fmpq, high: fmpq, span: Span) -> U
         raise Problem(
             Code.LIMIT, span, "an unknown's limits must be 0, or from 1e-90 to 1e90 in size", "use other units"
         )
+    context.budget.spend_rows(1, span)
     unknown = Unknown(Limits(len(context.names.variables), name, low, high)) if low < high else None
     context.names.define(name, Definition(unknown or low, span))
     if unknown:
