@@ -6,7 +6,8 @@ Each function makes a model from a source of random numbers, checks its answers,
 from fractions import Fraction
 
 import pytest
-from networks import Formula, HardFormula, HardNetwork, SharedNetwork, exactly
+from exact_oracle import as_fraction, exactly
+from networks import Formula, HardFormula, HardNetwork, SharedNetwork
 from support import result
 
 
@@ -33,7 +34,7 @@ def network(rng):
     for each, (values, within) in zip(found, [(holds, 0 * holds + 1), (holds, given), (paid, given)], strict=True):
         sums, masses = joint @ (values * within).astype(object), joint @ within.astype(object)
         ratios = [total / mass for total, mass in zip(sums, masses) if mass]
-        ends = [Fraction(int(end.p), int(end.q)) for end in (min(ratios), max(ratios))]
+        ends = [as_fraction(min(ratios)), as_fraction(max(ratios))]
         if _holds(each, *ends):
             rounding = 1e-13 * abs(values).max() * (values.min() < 0)
             assert each["reached"] == pytest.approx(ends, rel=1e-6, abs=1e-6 * ends[1] * (0 in ends) + rounding)
@@ -56,7 +57,7 @@ def ranking(rng):
             assert best_lead(each["name"], 1 if floor is None else floor - 1e-5) < 0
         if each["distance"] is not None:
             # Expectations that differ by less than 1e-11 of their parts are taken to tie.
-            assert best_lead(each["name"], each["distance"] * (1 + 1e-5)) >= exactly(-1e-11 * 54)
+            assert best_lead(each["name"], each["distance"] * (1 + 1e-5)) >= exactly(Fraction(-54, 10**11))
     return all(each["status"] != "undecided" for each in found)
 
 

@@ -1,6 +1,17 @@
-"""A two-phase tableau simplex in fractions, for numbers that floats can't hold. Slow, and short enough to trust."""
+"""A two-phase tableau simplex in fractions, for numbers that floats can't hold. It is short enough to trust."""
 
 from fractions import Fraction
+
+from flint import fmpq
+
+
+def exactly(number):
+    """An integer or a fraction, in a form that is quick to work with."""
+    return fmpq(int(number.numerator), int(number.denominator))
+
+
+def as_fraction(number):
+    return Fraction(int(number.p), int(number.q))
 
 
 class Exact:
@@ -14,7 +25,7 @@ class Exact:
         width = len(cost) + len(at_least)
         tableau, basis = [], []
         for index, (coefficients, target) in enumerate([*at_least, *equal]):
-            row = [Fraction(each) for each in (*coefficients, *(-(k == index) for k in range(len(at_least))), target)]
+            row = [exactly(each) for each in (*coefficients, *(-(k == index) for k in range(len(at_least))), target)]
             tableau.append([-each for each in row] if target <= 0 else row)
             # An artificial column never enters again once it has left, so it needs a number and no entries.
             basis.append(len(cost) + index if index < len(at_least) and target <= 0 else width + index)
@@ -24,7 +35,7 @@ class Exact:
         for index, row in enumerate(tableau):
             if basis[index] >= width and any(row):
                 _pivot(tableau, basis, index, next(column for column, entry in enumerate(row) if entry))
-        return _descend(tableau, basis, [*cost, *[0] * (len(at_least) + len(tableau))])
+        return _descend(tableau, basis, [*map(exactly, cost), *[0] * (len(at_least) + len(tableau))])
 
 
 def _descend(tableau, basis, cost):
@@ -34,7 +45,7 @@ def _descend(tableau, basis, cost):
         columns = range(len(tableau[0]) - 1)
         entering = next((j for j in columns if cost[j] < sum(price * row[j] for price, row in priced if row[j])), None)
         if entering is None:
-            return sum((price * row[-1] for price, row in priced), Fraction(0))
+            return as_fraction(sum((price * row[-1] for price, row in priced), fmpq(0)))
         ratios = [(row[-1] / row[entering], basis[i], i) for i, row in enumerate(tableau) if row[entering] > 0]
         _pivot(tableau, basis, min(ratios)[2], entering)
 

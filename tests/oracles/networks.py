@@ -6,12 +6,6 @@ from fractions import Fraction
 from itertools import permutations, product
 
 import numpy as np
-from flint import fmpq
-
-
-def exactly(number):
-    """As a fraction that is quick to work with."""
-    return fmpq(*number.as_integer_ratio())
 
 
 class Network:
