@@ -85,7 +85,8 @@ class Panel:
         return _loosest(own.eased for own in self.own.values())
 
     @cached_property
-    def pool(self) -> Pool:
+    def taken(self) -> dict[str, list[Bound]]:
+        """What each view takes from the others, where its expert is silent."""
         judged = {expert: silence.continuous_in(self._stated[expert], self._group) for expert in self.shares}
         by_all = set.intersection(*judged.values())
         answered = {
@@ -101,10 +102,15 @@ class Panel:
             )
             advice = "ask them all about the same terms, pool fewer with `by`, or write `settle least_loss` above"
             raise Problem(Code.LIMIT, None, message, advice)
+        return {
+            expert: [b for question, b in averages.items() if question not in own and not b.variables & judged[expert]]
+            for expert, own in answered.items()
+        }
+
+    @cached_property
+    def pool(self) -> Pool:
         views = []
-        for expert, share in self.shares.items():
-            taken = [bound for question, bound in averages.items() if question not in answered[expert]]
-            taken = [bound for bound in taken if not bound.variables & judged[expert]]
+        for (expert, share), taken in zip(self.shares.items(), self.taken.values()):
             view = self._filled(self.own[expert].reconciled, taken)
             views.append(View(expert, share, view.bounds, view.intervals, bool(taken)))
         return self._tied(Pool(tuple(views)))

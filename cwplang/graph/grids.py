@@ -18,14 +18,14 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.graph import build, curves, lower, shapes
 from cwplang.graph.curves import Root, Smooth
 from cwplang.graph.quadrature import quadrature
-from cwplang.graph.shapes import Shape
+from cwplang.graph.shapes import Shape, Threshold
 from cwplang.model import nodes, real
 from cwplang.model.continuous import Cell, Continuous, Grid
 from cwplang.model.names import spelled
 from cwplang.model.nodes import CONTINUOUS, UNKNOWNS, Amount, EventNode, Node, Numeric, bottom_up
 from cwplang.model.origin import Origin
 from cwplang.model.rational import ONE, ZERO, from_float
-from cwplang.model.table import join, spread
+from cwplang.model.table import Table, join, spread
 
 _Expression = TypeVar("_Expression", bound=Numeric | EventNode)
 Shapes = dict[Continuous, Shape]
@@ -44,6 +44,7 @@ class Grids:
     def __init__(self, grids: Iterable[Grid] = ()) -> None:
         self.by_variable = {grid.of: grid for grid in grids}
         self._leaves: dict[tuple[Continuous, str], Node] = {}
+        self._thresholds: dict[tuple[Continuous, int, bool], EventNode] = {}
 
     def of(self, root: Numeric | EventNode) -> list[Grid]:
         """Those of the variables in an event or a quantity."""
@@ -53,6 +54,8 @@ class Grids:
         """The same event or quantity, over the grids. They must have been made with its shapes, if there are any."""
         if not self.by_variable or not isinstance(root, Node) or not root.holds & CONTINUOUS:
             return root
+        if isinstance(root, nodes.Indicator) and (threshold := Threshold.of(root.operands[0])):
+            return cast(_Expression, build.indicator(self._side_of(threshold)))
         made: dict[Node, Any] = {}
         for node in _continuous_nodes(plain := shapes.with_utilities_written_out(root)):
             if isinstance(node, EventNode):
@@ -62,12 +65,23 @@ class Grids:
     def _event(self, node: EventNode, events: Mapping[Node, Any]) -> EventNode:
         if not isinstance(node, nodes.Compare):
             return cast(EventNode, build.rebuilt(node, [events.get(each, each) for each in node.operands]))
+        if threshold := Threshold.of(node):
+            return self._side_of(threshold)
         (difference,) = node.operands
         if node.sign != "=" or not shapes.varying_with(difference):
             return build.compare(self._quantity(difference, events, "middles"), node.sign)
         # A root that was found in floats is nearer to its cut than the cut is to its neighbour.
         here, beside = (self._quantity(difference, events, where) for where in ("points", "beside"))
         return build.compare(build.apply("abs", here), "<=", build.apply("abs", build.minus(here, beside)))
+
+    def _side_of(self, threshold: Threshold) -> EventNode:
+        """It takes no arithmetic on the points, of which a large panel makes many."""
+        grid = self.by_variable[threshold.variable]
+        key = grid.of, (cells := bisect_left(grid.middles.values, threshold.number)), threshold.is_above
+        if key not in self._thresholds:
+            holds = (grid.cell_of >= cells if threshold.is_above else grid.cell_of < cells).astype(np.int32)
+            self._thresholds[key] = build.compare(nodes.Tabled((grid,), Table((grid.id,), holds, (ZERO, ONE))), ">")
+        return self._thresholds[key]
 
     def _quantity(self, root: Node, events: Mapping[Node, Any], where: str) -> Any:
         order = list(bottom_up(root, lambda each: each.holds & CONTINUOUS and each not in events))
@@ -87,9 +101,12 @@ class Grids:
 def shapes_in(roots: Iterable[Numeric | EventNode]) -> Shapes:
     """How some events and quantities depend on each continuous variable that they mention."""
     found: Shapes = {}
-    for root in (shapes.with_utilities_written_out(e) for e in roots if isinstance(e, Node) and e.holds & CONTINUOUS):
+    for stated in (each for each in roots if isinstance(each, Node) and each.holds & CONTINUOUS):
+        if threshold := Threshold.of(stated.operands[0] if isinstance(stated, nodes.Indicator) else stated):
+            found.setdefault(threshold.variable, Shape()).cuts += threshold.cuts
+            continue
         outermost = [
-            root,
+            root := shapes.with_utilities_written_out(stated),
             *(each.operands[0] for each in _continuous_nodes(root) if isinstance(each, nodes.Expectation)),
         ]
         varying = {node for each in outermost for node in bottom_up(each, shapes.varying_with)}

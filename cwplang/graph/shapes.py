@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
-from typing import Any, TypeGuard, cast
+from typing import Any, NamedTuple, TypeGuard, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -40,9 +40,32 @@ class Shape:
         self.is_flat &= other.is_flat
 
 
+class Threshold(NamedTuple):
+    """The event that a continuous variable lies on one side of a rational number. Nearly every judgment is on one."""
+
+    variable: Continuous
+    number: fmpq
+    is_above: bool
+
+    @staticmethod
+    def of(node: Node) -> "Threshold | None":
+        if isinstance(node, nodes.Not):
+            inner = Threshold.of(node.operands[0])
+            return inner and Threshold(inner.variable, inner.number, not inner.is_above)
+        if isinstance(node, nodes.Compare) and node.sign != "=" and isinstance(line := node.operands[0], nodes.Sum):
+            match line.constant, line.coefficients, line.operands:
+                case fmpq() as constant, (fmpq() as factor,), (Amount(variable=variable),) if factor:
+                    return Threshold(variable, -constant / factor, (factor > 0) == (node.sign == ">"))
+        return None
+
+    @property
+    def cuts(self) -> list[Root]:
+        return [Root(self.number, True)] if self.variable.low < self.number < self.variable.high else []
+
+
 def varying_with(value: Numeric | Node) -> frozenset[Continuous]:
     """The continuous variables whose amounts a quantity takes up, other than through events or terms."""
-    if not isinstance(value, Node) or not _may_vary(value):
+    if not isinstance(value, Node) or not _may_vary(value) or isinstance(value, nodes.Indicator):
         return frozenset()
     for node in bottom_up(value, lambda each: _may_vary(each) and each not in _amounts):
         own = [node.variable] if isinstance(node, Amount) else []

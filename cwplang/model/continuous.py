@@ -91,7 +91,7 @@ class Grid(Variable):
         """For each point, the position of its cell."""
         return np.arange(len(self.cells), dtype=np.int32).repeat(np.diff(self.starts))
 
-    @property
+    @cached_property
     def middles(self) -> Table:
         """For each point, a value well inside its cell, at which the cell's events are decided."""
         return Table((self.id,), self.cell_of, [low + (high - low) * _OFF_CENTRE for low, high in pairwise(self.cuts)])

@@ -7,16 +7,21 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.engine import pooling
 from cwplang.engine.groups import Engine
 from cwplang.engine.subpanels import Subpanels
 from cwplang.engine.verdict import Verdict
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.plan import Panel
-from cwplang.model.rational import ONE
 from cwplang.queries.disputes import Dispute, disputes
 from cwplang.queries.result import Result, real
 from cwplang.solvers import solver_for
+
+_MOST_FILLED = 60_000
+"""Bounds, in all the pools that are built."""
+_INTERVALS_FOR_A_BOUND = 20
+"""Probability intervals on one variable need no program."""
 
 
 class Member(NamedTuple):
@@ -37,6 +42,8 @@ class PanelResult(Result):
     disputes: tuple[Dispute, ...]
     rounding: bool
     """Whether no two experts disagree, and all that contradicts is rounding."""
+    too_large_to_rank: bool
+    """Whether `best` and each `best_without` are left empty, since building the pool once for each expert would take minutes."""
 
     @property
     def quarrels(self) -> list[tuple[float, str, str]]:
@@ -47,16 +54,27 @@ class PanelResult(Result):
         return sorted(found, key=lambda each: -each[0])
 
 
+def _filling(engine: Engine, model: Model) -> int:
+    """The work of filling in what the experts leave open about the decisions, as a number of bounds."""
+    groups = model.beliefs.groups_about(model.compared(Condition())) if model.decisions else ()
+    return sum(
+        sum(map(len, found.taken.values())) // (_INTERVALS_FOR_A_BOUND if group.intervals else 1)
+        for group in groups
+        if isinstance(found := engine.settled(group), pooling.Panel)
+    )
+
+
 def answer(engine: Engine, model: Model, _: Panel) -> PanelResult:
     beliefs, names = model.beliefs, list(model.beliefs.experts)
     pools, pairs = Subpanels(engine, beliefs), list(combinations_with_replacement(names, 2))
-    apart = {}
+    is_too_large, apart = _filling(engine, model) * len(names) > _MOST_FILLED, {}
     for one, other in pairs:
         with engine.control.one_of(len(pairs) + len(names)):
-            apart[one, other] = apart[other, one] = real(pools.incoherence({one: ONE, other: ONE}))
+            apart[one, other] = apart[other, one] = real(pools.disagreement(one, other))
 
     def best_for(experts: Mapping[str, fmpq]) -> tuple[str, ...]:
-        leaders = solver_for(engine, model.pooling(experts)).leaders(Condition()) if model.decisions else ()
+        is_asked = model.decisions and not is_too_large
+        leaders = solver_for(engine, model.pooling(experts)).leaders(Condition()) if is_asked else ()
         return tuple(model.decisions[at].name for at in leaders)
 
     members = []
@@ -83,6 +101,7 @@ def answer(engine: Engine, model: Model, _: Panel) -> PanelResult:
         experts=tuple(members),
         disagreement=tuple(tuple(apart[one, other] for other in names) for one in names),
         rounding=False,
+        too_large_to_rank=is_too_large,
     )
     failing = [] if result.quarrels else list(filter(engine.losing_layer, beliefs.groups.values()))
     return replace(result, rounding=bool(failing) and all(map(engine.is_only_rounding, failing)))

@@ -133,6 +133,8 @@ class Banded(Distribution):
     def __init__(self, axis: Axis, band: Band) -> None:
         super().__init__(axis)
         self._band, self._positions = band, list(map(axis.position_of, band.cuts))
+        self.is_single = bool(axis.even) and band.lowers == band.uppers
+        """Whether it allows only one distribution."""
 
     def at(self, position: fmpq, end: int) -> fmpq:
         heights = self._band.uppers if end == UPPER else self._band.lowers
@@ -142,6 +144,17 @@ class Banded(Distribution):
             return heights[after if end == UPPER and start < position else after - 1]
         rise = heights[after] - heights[after - 1]
         return heights[after - 1] + rise * (position - start) / (self._positions[after] - start)
+
+    def quantile(self, probability: fmpq) -> Ends:
+        (cuts, lowers, uppers), grid = self._band, self.axis.grid
+        assert grid
+        ends = []
+        for end, heights in (UPPER, uppers), (LOWER, lowers):
+            at = (bisect_right if end == UPPER else bisect_left)(heights, probability, 1, len(cuts) - 1)
+            low, high = grid.cuts[cuts[at - 1]], grid.cuts[cuts[at]]
+            share = (probability - heights[at - 1]) / (heights[at] - heights[at - 1])
+            ends.append(grid.of.between(low, high, share) if grid.even else low if end == UPPER else high)
+        return min(ends), max(ends)
 
     def expectation(self, quantity: Rising) -> Ends:
         """The least is under the upper distribution function, and the greatest under the lower one."""
@@ -165,6 +178,11 @@ class Averaged(Distribution):
     def __init__(self, axis: Axis, views: Sequence[tuple[fmpq, Distribution]]) -> None:
         super().__init__(axis)
         self.views = views
+        self._is_single = all(isinstance(view, Banded) and view.is_single for _, view in views)
+        self._known: dict[tuple[object, int], fmpq] = {}
 
     def at(self, position: fmpq, end: int) -> fmpq:
-        return sum([share * view.at(position, end) for share, view in self.views], ZERO)
+        key = real.key(position), LOWER if self._is_single else end
+        if key not in self._known or (self.axis.grid and self.axis.grid.needs_pricing):
+            self._known[key] = sum([share * view.at(position, end) for share, view in self.views], ZERO)
+        return self._known[key]
