@@ -56,6 +56,7 @@ class Code(StrEnum):
     COMMA_FOR_AND = "comma-for-and"
     NO_JUDGMENTS = "no-judgments"
     NO_EFFECT = "no-effect"
+    FALLING_QUANTILES = "falling-quantiles"
 
     # Notes
     MANY_INDEPENDENT = "many-independent"

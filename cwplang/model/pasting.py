@@ -46,7 +46,8 @@ def _lines(bounds: Iterable[Bound], revised: dict[Bound, Bound]) -> list[str]:
         prefix = ("assume " if bound.confidence is None else "") + bound.term.text
         if waiting and waiting[0].term is bound.term and waiting[0].side is not bound.side:
             ends = (waiting[1], number) if bound.side is Side.UPPER else (number, waiting[1])
-            lines[-1] = f"{prefix} in [{ends[0]}, {ends[1]}]{weight(bound.confidence)}"
+            stated = f"= {number}" if ends[0] == ends[1] else f"in [{ends[0]}, {ends[1]}]"
+            lines[-1] = f"{prefix} {stated}{weight(bound.confidence)}"
             waiting = None
         else:
             lines.append(f"{prefix} {bound.side.operator} {number}{weight(bound.confidence)}")

@@ -55,13 +55,18 @@ def _candidates(engine: Engine, beliefs: Beliefs) -> list[Term]:
     failing = [(group, layer) for group in beliefs.groups.values() if (layer := engine.losing_layer(group))]
     crossed = sorted((each for group, _ in failing for each in _crossed(group)), key=lambda each: -each[0])
     failing.sort(key=lambda each: -each[1].least.value)
-    for bound in [*(bound for _, bound in crossed), *(bound for _, layer in failing for bound in layer.staked)]:
+    staked = (bound for group, layer in failing if not group.cumulative for bound in layer.staked)
+    for bound in [*(bound for _, bound in crossed), *staked]:
         if len(terms) < _MOST_TRIED and (form := beliefs.possibility.normal_form(bound.term)):
             terms.setdefault(form.key, bound.term)
     return list(terms.values())
 
 
 def _crossed(group: Beliefs) -> Iterator[tuple[float, Bound]]:
+    """Quantiles seldom share a term, and their disputes are all alike, so a variable has one: where they cross furthest."""
+    if group.cumulative and (worst := group.cumulative.excess()):
+        yield _gap(worst[2].probability, worst[1].probability), worst[1].bound
+        return
     tightest = silence.answers((bound for bound in group.bounds if bound.expert is not None), group.possibility)
     for (key, side), (bound, form) in tightest.items():
         if side is Side.LOWER and (key, Side.UPPER) in tightest:

@@ -3,12 +3,13 @@
 The judgments say how much probability lies in a tail, but not where, so the answer allows for all of it at the limit.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
 
+from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Side
 from cwplang.model.continuous import Grid, grids_among
 from cwplang.model.plan import Asked
@@ -44,6 +45,11 @@ def driving_limits(
         if _width(narrower) <= (1 - _LARGE_PART) * _width(found[at]):
             driving[at].append(limit)
     return list(map(tuple, driving))
+
+
+def open_shapes(beliefs: Beliefs, variables: Iterable[int]) -> tuple[str, ...]:
+    """The continuous ones among some variables that are not `even`. No input says where they lie between their cuts."""
+    return tuple(grid.name for grid in grids_among(beliefs.variables, variables) if not grid.even)
 
 
 def _width(found: Range) -> fmpq:

@@ -109,6 +109,11 @@ def test_the_value_of_seeing_its_events():
     assert [[each["lower"], each["upper"]] for each in prices] == [[4, 4], [4.5, 4.5], [4, 4]]
 
 
+def test_the_value_of_an_event_with_a_curve_and_an_unknown():
+    price = result(X + "even x\nunknown u in [1, 2]\ndecision a = u * x ^ 2\ndecision b = 4000\nvalue of x > 50")
+    assert [price["lower"], price["upper"]] == pytest.approx([2750 / 3, 1500], rel=1e-5)
+
+
 def test_an_input_that_is_set_cuts_every_experts_stretches():
     bars = result(X + "even x\nexpert a { median(x) = 10 }\nexpert b { median(x) = 40 }\ntornado E(x)")["bars"]
     (bar,) = [each for each in bars if each["input"] == "P(x <= 10)"]
@@ -147,6 +152,7 @@ def test_crossed_quantiles_are_worded_and_their_revisions_paste_back():
     text = X + "quantiles x [10%: 8, 50%: 50, 90%: 40] @ 0.8\n"
     assert "your median of x, 50, is above your 90% point, 40" in said(text + "check")
     (replacement,) = result(text + "reconcile")["replacements"]
+    assert replacement["judgments"][0] == "P(x <= 8) = 0.1 @ 0.8"
     assert result(X + "\n".join(replacement["judgments"]) + "\ncheck")["verdict"] == "coherent"
 
 

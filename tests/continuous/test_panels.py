@@ -50,3 +50,10 @@ def test_a_panel_that_is_too_large_to_rank_keeps_its_measures(monkeypatch):
     short = result(text)
     assert (whole["too_large_to_rank"], bool(whole["best"])) == (False, True)
     assert (short["too_large_to_rank"], short["best"], short["disagreement"]) == (True, [], whole["disagreement"])
+
+
+def test_each_variable_has_one_dispute_which_is_its_widest():
+    text = "continuous x in [0, 99]\ncontinuous y in [0, 99]\n"
+    text += "expert a { quantiles x [5%: 1, 50%: 2, 95%: 3]; median(y) = 9 }\n"
+    text += "expert b { quantiles x [5%: 4, 50%: 5, 95%: 6]; quantile(y, 90%) = 8 }\npanel"
+    assert [each["term"] for each in result(text)["disputes"]] == ["P(x <= 3)", "P(y <= 8)"]

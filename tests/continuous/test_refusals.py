@@ -19,6 +19,12 @@ Y = "continuous y in [0, 1]\n"
         (X + "quantiles x [10%: 5, 50%: 5]", "out-of-range", "are both 5"),
         (X + "quantiles x [10%: 5, 10%: 6]", "wrong-arguments", "given twice"),
         (X + "quantiles x [10%: 0]", "out-of-range", "widen the limit"),
+        ("continuous x in [1, 9] log\nquantiles x [10%: 0]", "out-of-range", "drop `log`"),
+        (X + "quantiles x [P10: 8, P50: 20]", "unknown-name", "as in 10%"),
+        (X + "quantiles x [10%: [5, 8]]", "wrong-kind", "quantile(x, 10%) in [5, 8]"),
+        ("continuous x in [-inf, 3]", "out-of-range", "finite limits"),
+        (X + "unknown u in [1, 2]\ndecision a = u * x\ndecision b = 50\nvalue", "not-linear", "value of x >"),
+        (X + Y + "decision a = x\ndecision b = y\nvalue", "not-linear", "since y moves"),
         (X + "median(x) in [50, 200]", "out-of-range", "above its upper limit"),
         (X + "quantiles x [10: 50]", "probability-range", "10%"),
         (X + "median(x) != 3", "not-linear", "judged alone"),
@@ -56,6 +62,12 @@ def test_an_error_stands_on_the_last_line_and_gives_the_way_out(text, code, word
     (error,) = [each for each in diagnostics(text) if each["severity"] == "error"]
     assert (error["code"], error["line"]) == (code, text.count("\n") + 1)
     assert words in f"{error['message']} {error['help']}"
+
+
+def test_quantiles_that_are_counted_from_above_get_a_warning():
+    (warning,) = diagnostics(X + "quantiles x [90%: 8, 50%: 38, 10%: 90]\ncheck")
+    assert (warning["code"], warning["severity"]) == ("falling-quantiles", "warning")
+    assert diagnostics(X + "quantiles x [90%: 90, 50%: 38, 10%: 40]\ncheck") == []
 
 
 def test_a_bad_row_is_named_and_can_be_skipped(tmp_path):

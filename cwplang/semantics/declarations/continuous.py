@@ -17,6 +17,10 @@ _MOST_BITS = 300
 
 def declare(context: Context, node: tree.Continuous) -> None:
     reader, names = Checker(context), context.names
+    for end in node.limits.items if isinstance(node.limits, tree.Items) else ():
+        if (text := end.span.text.lstrip("-")).lower() in ("inf", "infinity") and not names.knows(text):
+            advice = "give a number that it surely can't pass; an answer says when it turns on that"
+            raise Problem(Code.OUT_OF_RANGE, end.span, "a continuous variable needs finite limits", advice)
     ends, name = reader.interval(node.limits), reader.word(node.name)
     reader.require(ends[0])
     low, high = (real.rational(as_number(end)) for end in ends)

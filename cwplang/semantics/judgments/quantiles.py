@@ -1,6 +1,8 @@
 """Judgments on quantiles, as claims on the probability of lying below a number."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from cwplang.diagnostics import Code, Note, Problem, Span
 from cwplang.graph import build
@@ -18,13 +20,18 @@ from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.values import Given, Linear, Operand, Quantile, Value
 from cwplang.syntax import tree
 
+_SKIP = "in a loop over a table, its `if` can skip such rows"
+
 
 def listed(reader: Reader, node: tree.Quantiles, given: Given) -> list[Claim]:
     """`quantiles x [10%: 8, 50%: 38]`"""
     claims: list[Claim] = []
     by_probability: dict[object, Span] = {}
     by_value: dict[object, tuple[Quantile, Span]] = {}
-    for case, (probability, number, _) in zip(node.points.cases, reader.points(node.points)):
+    for case in node.points.cases:
+        _refuse_other_notations(reader, node, case)
+    points = reader.points(node.points)
+    for case, (probability, number, _) in zip(node.points.cases, points):
         assert case.key
         quantile = quantiles.of(reader, node.variable, quantiles.checked_probability(probability, case.key.span))
         if (first := by_probability.setdefault(real.key(probability), case.span)) is not case.span:
@@ -34,7 +41,24 @@ def listed(reader: Reader, node: tree.Quantiles, given: Given) -> list[Claim]:
         if other is not quantile and isinstance(quantile.variable, Continuous):
             raise _equal(other, quantile, Operand(number, case.value.span), place)
         claims += _claims(quantile, list(Side), Operand(number, case.value.span), given)
+    numbers = [number for _, number, _ in sorted(points, key=lambda point: point[0])]
+    if len(numbers) > 1 and all(after < before for before, after in pairwise(numbers)):
+        message = "these quantiles fall as their probabilities rise, so they contradict each other"
+        advice = "a quantile counts from below: what reserves reports call P90, the low estimate, is the 10% point"
+        reader.context.warn(Code.FALLING_QUANTILES, node.points.span, message, advice)
     return claims
+
+
+def _refuse_other_notations(reader: Reader, node: tree.Quantiles, case: tree.Case) -> None:
+    """`P10: 8`, and `10%: [5, 12]`."""
+    key = case.key.span.text if case.key else ""
+    if case.key and re.fullmatch(r"[PpQq]\d\d?", key) and not reader.context.names.knows(key):
+        advice = f"write the probability of lying below, as in {int(key[1:])}%; "
+        advice += "where P90 is the low estimate, as for reserves, it is the 10% point"
+        raise Problem(Code.UNKNOWN_NAME, case.key.span, f"{key} is not a probability", advice)
+    if key and isinstance(case.value, tree.Items):
+        advice = f"for a range, write quantile({node.variable.span.text}, {key}) in {case.value.span.text}"
+        raise Problem(Code.WRONG_KIND, case.value.span, "`quantiles` takes one number for each probability", advice)
 
 
 def compared(left: Operand[Value], sides: Sequence[Side], right: Operand[Value], given: Given) -> list[Claim]:
@@ -61,7 +85,9 @@ def _claims(quantile: Quantile, sides: Sequence[Side], stated: Operand[Value], g
         point = f"the {point_name(quantile.probability)} of {spelled(variable.name)}"
         message = f"{point}, {write_decimal(number, 12)}, lies {where} its {which} limit, {write_decimal(limit, 12)}"
         advice = "widen the limit: some probability lies beyond every quantile, and none beyond a limit"
-        raise Problem(Code.OUT_OF_RANGE, stated.span, message, advice)
+        if variable.is_log and number <= 0:
+            advice = "drop `log`, which needs a lower limit above 0, and widen the limit"
+        raise Problem(Code.OUT_OF_RANGE, stated.span, message, f"{advice}; {_SKIP}")
 
     def below(sign: str) -> Linear:
         text = f"{spelled(variable.name)} {sign} {write_exactly(number)}"
@@ -76,5 +102,5 @@ def _equal(first: Quantile, second: Quantile, stated: Operand[Value], place: Spa
     points = f"the {point_name(first.probability)} and the {point_name(second.probability)}"
     number = write_decimal(real.rational(as_number(stated)), 12)
     message = f"{points} of {spelled(first.variable.name)} are both {number}, and no single value has any probability"
-    advice = "move them apart; in a loop over a table, its `if` can skip such rows"
+    advice = f"move them apart; {_SKIP}"
     return Problem(Code.OUT_OF_RANGE, stated.span, message, advice, [Note(place, "the other is here")])

@@ -1,6 +1,6 @@
 """Asks a query in a model with continuous variables: on grids that suit it, and with the means to ask on finer ones."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from operator import or_
@@ -12,9 +12,9 @@ from cwplang.graph import build, formula
 from cwplang.graph.grids import shapes_in
 from cwplang.graph.shapes import is_smooth, varying_with
 from cwplang.model import plan
-from cwplang.model.continuous import grids_among
+from cwplang.model.continuous import Continuous, grids_among
 from cwplang.model.names import spelled
-from cwplang.model.nodes import PARAMETRIC, PICKS, EventNode, Numeric, QuantityNode, held_by
+from cwplang.model.nodes import PARAMETRIC, PICKS, UNKNOWNS, EventNode, Numeric, QuantityNode, held_by
 from cwplang.model.rational import ZERO
 from cwplang.model.utility import Judged
 from cwplang.semantics.context import Context
@@ -87,9 +87,7 @@ def _read_ahead(
         found += _utilities(scratch)
         if query and query.keyword == "value" and any(map(varying_with, payoffs)):
             _require_smooth_utility(scratch, query)
-            # Where payoffs cross, the best of them has a corner; and a curve could be the best only between two points.
-            if not query.arguments or [bool(each.curves) for each in shapes_in(payoffs).values()] == [True]:
-                found.append(build.apply("max", *payoffs))
+            found += _best_payoff(query, payoffs)
     return found, experts
 
 
@@ -122,6 +120,23 @@ def _require_smooth_utility(context: Context, query: tree.Query) -> None:
         message = "with a payoff that varies continuously, `value` needs a utility that has no corners"
         advice = "give it as a smooth formula, as in utility(x) = 1 - exp(-x / 500)"
         raise Problem(Code.WRONG_KIND, query.span, message, advice, [Note(utility.span, "declared here")])
+
+
+def _best_payoff(query: tree.Query, payoffs: Sequence[Numeric]) -> list[Numeric]:
+    """Where payoffs cross, the best of them has a corner; and a curve could be the best only between two points."""
+    variables = sorted(frozenset[Continuous]().union(*map(varying_with, payoffs)), key=lambda each: each.id)
+    has_unknowns = any(held_by(each) & UNKNOWNS for each in payoffs)
+    if query.arguments:
+        is_needed = not has_unknowns and [bool(each.curves) for each in shapes_in(payoffs).values()] == [True]
+        return [build.apply("max", *payoffs)] if is_needed else []
+    if len(payoffs) > 1 and (has_unknowns or variables[1:]):
+        name, other = spelled(variables[0].name), spelled(variables[1].name) if variables[1:] else "an unknown"
+        message = (
+            f"seeing {name} exactly can't be priced, since {other} moves the values at which the best decision changes"
+        )
+        advice = f"price its events, as in `value of {name} > 100, {name} > 300`"
+        raise Problem(Code.NOT_LINEAR, query.span, message, advice)
+    return [build.apply("max", *payoffs)]
 
 
 def _is_plain_tree(*roots: Numeric | EventNode) -> bool:
