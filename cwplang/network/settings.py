@@ -25,7 +25,10 @@ from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits
 from cwplang.network.blocks import Block, Polytope
 from cwplang.network.coordinates import Coordinates
+from cwplang.search.circuit import ROUNDING
 from cwplang.search.region import LEVEL, Links, Region
+
+_NEARLY_SURE = 0.999
 
 Grounding = Callable[[Beliefs, Iterable[int]], Grounds]
 """One of the engine's ways to take the groups about some variables: reconciled, as stated, and so on."""
@@ -101,7 +104,12 @@ class Settings:
                     limits = self._limits(scope)
                     low, high = (limits.low + (limits.high - limits.low) * each for each in found[1])
                     ends[self._unknowns[scope[0]]] = low, high
-        return Region(_floats([low for low, _ in ends]), _floats([high for _, high in ends]), self._tables, links)
+        lows, highs = map(_floats, zip(*ends))
+        for table in (each for each in self._tables if each.shape[1] > 2):
+            # What a nearly sure value leaves to several others has few digits in floats, so it must err on the safe side.
+            nearly_sure = table[highs[table] > np.maximum(lows[table], _NEARLY_SURE)]
+            highs[nearly_sure] = np.minimum(highs[nearly_sure] + 2 * ROUNDING, 1)
+        return Region(lows, highs, self._tables, links)
 
     def _add(self, grounds: Grounds, scopes: dict[Scope, Scope], given: Event = ALWAYS) -> None:
         block = Block(self._engine, grounds.beliefs, list(scopes.values()), given)

@@ -128,6 +128,8 @@ class _Search:
             if (number and self._budget.left <= 0) or len(piece.block.corners) > MOST_CORNERS:
                 return Outcome(self._best, np.inf, False)
             excess, weights, shares, places, rests = self._least_blend(piece, weights)
+            if excess == np.inf:
+                return Outcome(self._best, np.inf, False)
             if excess > 0:
                 self._offer(shares @ places, shares @ rests)
                 if not (halves := self._halves(piece, weights, shares, places, rests)):
@@ -164,6 +166,7 @@ class _Search:
         """Seeks a blend that falls short throughout a piece, and stops once an average of points shows that there is none.
 
         Returns the least excess, its weights, and each point's share, place in the block, and other coordinates.
+        The excess is infinite if no point of the piece is found to meet the links, and yet some may.
         """
         mixtures = np.column_stack([1 - piece.block.corners.sum(axis=1), piece.block.corners]).T
         values, slopes = self._values @ mixtures, self._slopes @ mixtures
@@ -179,6 +182,9 @@ class _Search:
             if excesses.max() < least:
                 least, best = float(excesses.max()), weights
             if least <= 0:
+                break
+            if self._linked and np.isnan(responses[0]).all():
+                least = -np.inf if self._linked.is_empty(piece.low, piece.high) else np.inf
                 break
             ranked = np.argsort(-excesses)
             top = np.resize(ranked[~np.isnan(responses[0, ranked])][:_ADDED], _ADDED if turn else _KEPT)

@@ -127,3 +127,27 @@ def test_no_sample_makes_a_decision_best_nearer_than_its_distance(seed):
 @pytest.mark.parametrize("seed", seeds(4))
 def test_no_proof_excludes_a_value_found_by_brute_force(search, seed):
     search(random.Random(seed))
+
+
+@pytest.mark.parametrize("rare", [Fraction(1, 10**12), Fraction(2, 10**12), Fraction(4, 10**12), Fraction(2, 10**9)])
+def test_what_a_nearly_sure_value_leaves_is_not_overstated(rare):
+    model = f"chance c: a, b, r; chance d; P(d) = 0.5; P(a) <= 1 - {rare}; P(b) <= 1 - {rare}; P(r) <= 2 * {rare}"
+    lower, _ = ends(result(f"{model}; bounds E(3 * r + 9 * (b and d) | d or b)"))
+    assert 3 * rare - Fraction(3, 10**15) <= lower <= 3 * rare
+
+
+def test_plain_limits_in_floats_do_not_cut_into_a_proof():
+    lower, upper = ends(result("unknown x in [1.1, 2.4]; unknown y in [0.9, 1.2]; bounds x * y"))
+    assert lower <= 0.99 and upper >= 2.88
+
+
+def test_a_piece_in_which_no_setting_meets_the_links():
+    model = """
+        continuous x in [0, 100]; even x; median(x) in [30, 45] @ 0.8; quantile(x, 90%) in [60, 80] @ 0.7
+        chance c; P(c) in [0.4, 0.5]; decision gamble = 112 * c
+        let risky = x; let safe = 50; let half = min(x, 60) / 2 + 27; let later = pick(risky, half | x > 70)
+        decision plan = pick(later, safe | x > 20) - 4; decision sure = 53; decision bold = risky
+        rank
+    """
+    distances = {each["name"]: each["distance"] for each in result(model, control=Control(effort=0.03))["decisions"]}
+    assert distances["gamble"] == distances["sure"] == 0

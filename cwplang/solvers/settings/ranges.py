@@ -1,7 +1,7 @@
 """The range of a formula over the settings at a level, and at each tenth of a level."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from math import inf, isfinite
+from math import copysign, inf, isfinite
 from typing import cast
 
 from flint import fmpq
@@ -23,6 +23,7 @@ from cwplang.solvers.linear import trees
 from cwplang.solvers.settings.rollback import Rollback, best_expectations
 from cwplang.solvers.settings.space import Space, impossible_condition
 
+_ROUNDING = 1e-13
 _TENTHS = [fmpq(each, 10) for each in range(11)]
 
 
@@ -70,7 +71,11 @@ def as_ends(found: Extremes, formula: Numeric) -> tuple[Ends, Ends]:
     """What was proved and what was reached, within what the formula plainly can be."""
     if found.high.best.value == -inf and found.is_settled:
         raise impossible_condition()
-    least, greatest = enclosure(formula)
+    # The enclosure rounds to the nearest float, and must not cut into a proof. Whole ends, such as 0 and 1, are kept.
+    least, greatest = (
+        end if end.is_integer() else end * (1 + copysign(_ROUNDING, side * end))
+        for side, end in zip((-1, 1), enclosure(formula))
+    )
     numbers = [min(max(each, least), greatest) for each in (*found.proved, *found.reached)]
     if not all(map(isfinite, (*numbers, *found.reached))):
         raise Unverified("the search found no bounds for it; a higher --effort may")

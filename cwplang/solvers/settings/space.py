@@ -138,7 +138,9 @@ def searching(model: Model) -> Iterator[None]:
         names = listed(
             (spelled(variables[e].name) for e in sorted(declared(error.scope)) if e < len(variables)), most=24
         )
-        message = f"this network is too wide to work out: it ties {names} together in one table"
+        message = (
+            f"this network is too wide to work out: it ties {names} together in one table, past the limits on cells"
+        )
         raise Problem(Code.LIMIT, None, message, advice) from None
     except TooManySteps:
         message = f"this network is too large to work out: it passes the limit of {limits.CIRCUIT_STEPS:,} steps"
