@@ -4,8 +4,9 @@ Easings are found by bisection in exact arithmetic. A pool has a whole distribut
 """
 
 from dataclasses import replace
+from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from math import expm1, inf
 from typing import NamedTuple
@@ -23,17 +24,25 @@ def extremes(bound):
     return min(values), max(values)
 
 
+def _grown(exponent):
+    """`exp(exponent) - 1`; of a fraction, to 60 digits."""
+    if not isinstance(exponent := min(exponent, 700), Fraction):
+        return Fraction(expm1(exponent))
+    with localcontext(prec=60):
+        return Fraction((Decimal(exponent.numerator) / exponent.denominator).exp() - 1)
+
+
 def eased(bound, t):
     least, most = extremes(bound)
     if bound.is_fact or least >= 0 or not t:
         return bound
-    k = 1 + Fraction(expm1(min(t / bound.confidence, 700)))
+    k = 1 + _grown(t / bound.confidence)
     if bound.smaller is not None:
         return replace(bound, x=bound.x + bound.smaller * (1 if t == inf else 1 - 1 / k))
     if most > 0:
         odds = -least / most / k
-    elif t / bound.confidence > 0.1:
-        odds = 100 / Fraction(expm1(min(t / bound.confidence - 0.1, 700)))
+    elif t / bound.confidence - Fraction(1, 10) > 0:
+        odds = 100 / _grown(t / bound.confidence - Fraction(1, 10))
     else:
         return bound
     return replace(bound, x=bound.x - least - (0 if t == inf else (most - least) * odds / (1 + odds)))
@@ -53,22 +62,23 @@ def is_coherent(bounds):
     return True
 
 
-def easings(bounds, firm=()):
-    """The t of each bound that is revised."""
+def easings(bounds, firm=(), is_precise=False):
+    """The t of each bound that is revised. Among numbers far apart in size, one t can turn on the last digits of another."""
+    number, width, step = (Fraction, 1e-32, Fraction(1, 10**9)) if is_precise else (float, 1e-11, 1e-6)
     fixed, found = {bound: bound for bound in bounds if bound.is_fact or bound in firm}, {}
     while not is_coherent([*fixed.values(), *(free := [bound for bound in bounds if bound not in fixed])]):
 
         def holds(amounts, fixed=fixed):
             return is_coherent([*fixed.values(), *(eased(bound, t) for bound, t in amounts.items())])
 
-        low, high = 0, _FAR
+        low, high = number(0), number(_FAR)
         if holds(dict.fromkeys(free, _FAR)):
-            while high - low > 1e-11 * high:
+            while high - low > width * high:
                 middle = (low + high) / 2
                 low, high = (low, middle) if holds(dict.fromkeys(free, middle)) else (middle, high)
         else:
             low, high = _FAR, inf
-        revised = [bound for bound in free if not holds(dict.fromkeys(free, high) | {bound: low * (1 - 1e-6)})]
+        revised = [bound for bound in free if not holds(dict.fromkeys(free, high) | {bound: low * (1 - step)})]
         if not revised:
             revised = free
             for bound in free:
@@ -79,8 +89,7 @@ def easings(bounds, firm=()):
     return found
 
 
-def reconciled(bounds, firm=()):
-    amounts = easings(bounds, firm)
+def reconciled(bounds, amounts):
     return [eased(bound, 2 * amounts.get(bound, 0)) for bound in bounds]
 
 
@@ -100,12 +109,12 @@ def _said(bound):
 class EvenOracle(Oracle):
     """Wherever `Oracle` takes bounds, there may be pools among them."""
 
-    def __init__(self, model, solver=Highs):
+    def __init__(self, model, solver=Highs, is_precise=False):
         super().__init__(replace(model, experts={}), solver)
         self.nau, self.experts = Oracle(model, solver), model.experts
         self._spare = len(model.states) * len(model.experts) * len(self.groups())
         self.loss = np.array([*self.loss, *[0] * self._spare], object)
-        self.easings, self.settled = cache(easings), cache(self._settled)
+        self.easings, self.settled = cache(partial(easings, is_precise=is_precise)), cache(self._settled)
 
     def row(self, quantity, first=0):
         row = np.zeros(len(self.loss), object)
@@ -149,7 +158,7 @@ class EvenOracle(Oracle):
         return [tuple(bound for bound in group if bound.expert in (None, name)) for name in shares]
 
     def _settled(self, group):
-        owns = [[eased(bound, 2 * self.easings(own).get(bound, 0)) for bound in own] for own in self.own(group)]
+        owns = [reconciled(own, self.easings(own)) for own in self.own(group)]
         if len(owns) == 1:
             return owns[0]
         shares, tightest = self.shares(group), {}
@@ -160,7 +169,7 @@ class EvenOracle(Oracle):
         views = {}
         for (name, share), own in zip(shares.items(), owns):
             taken = [self._average(each, shares) for each in tightest.values() if name not in each]
-            views[name] = share, reconciled([*own, *taken], own)
+            views[name] = share, reconciled(whole := (*own, *taken), self.easings(whole, tuple(own)))
         return [self._tied(group, views)]
 
     def _average(self, stated, shares):

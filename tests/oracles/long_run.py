@@ -30,10 +30,8 @@ def linear(seed, settling, queries):
     generator = kind(seed, experts=seed % 7 < 2)
     generator.model.settling = settling
     if settling == "evenly":
-        oracle, questions = (
-            EvenOracle(generator.model, Exact if kind in (Degenerate, Extreme) else Highs),
-            EVEN_QUESTIONS,
-        )
+        solver = Exact if kind in (Degenerate, Extreme) else Highs
+        oracle, questions = EvenOracle(generator.model, solver, is_precise=kind is Extreme), EVEN_QUESTIONS
     else:
         oracle, questions = Oracle(generator.model, Exact), QUESTIONS
 
