@@ -40,7 +40,7 @@ class TermBounds(NamedTuple):
     proved: bool = True
     """Whether the two agree. If not, a search ran out of effort."""
     limits: tuple[DrivingLimit, ...] = ()
-    """The limits of continuous variables that make the range wide."""
+    """The limits of continuous variables that make the range wide or, under `even`, move it far."""
     says_nothing: bool = False
     """Whether it is a probability from 0 to 1, in a group of several ordinary variables."""
 

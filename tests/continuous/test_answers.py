@@ -142,10 +142,18 @@ def test_a_searched_tree_beside_it_is_listed_for_one_query_only():
 
 def test_a_limit_that_drives_a_range_is_named():
     mean, capped, event = result(RESERVES + "bounds E(x), E(min(x, 300)), P(x > 500)")["bounds"]
-    assert mean["limits"] == [{"variable": "x", "side": "upper", "limit": 1000}]
+    assert mean["limits"] == [{"variable": "x", "side": "upper", "limit": 1000, "even": False}]
     assert capped["limits"] == event["limits"] == []
     assert "The upper limit of x, 1000, drives the range of E(x)." in said(RESERVES + "bounds E(x)")
     assert "`even x`" in said(RESERVES + "bounds E(x)")
+
+
+def test_a_limit_that_drives_an_even_answer_is_named():
+    text = "continuous x in [0, {}]\neven x\nquantiles x [5%: 10, 50%: 20, 95%: 45]\nbounds E(x), quantile(x, 99%), median(x)"
+    far, near = (result(text.format(limit))["bounds"] for limit in (1e6, 48))
+    assert [[each["side"] for each in term["limits"]] for term in far] == [["upper"], ["upper"], []]
+    assert [term["limits"] for term in near] == [[], [], []]
+    assert "1,000,000, drives E(x) and quantile(x, 99%). `even` spreads" in said(text.format(1e6))
 
 
 def test_crossed_quantiles_are_worded_and_their_revisions_paste_back():

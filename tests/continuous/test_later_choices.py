@@ -1,7 +1,7 @@
 """Later choices that see events, whether their strategies are listed or searched."""
 
 import pytest
-from support import ends, result, results
+from support import diagnostics, ends, result, results
 
 from cwplang.semantics import trees
 
@@ -84,3 +84,11 @@ def test_a_tree_with_too_many_strategies_to_list():
     assert len(rules(ranking)) == 12
     assert {each["options"]["risky"] for each in ranking["choices"] if each["sees"] == "x > 80"} == {0}
     assert ends(best) == pytest.approx([62.5, 62.5])
+
+
+def test_one_pick_may_see_more_values_than_its_strategies_could_be_listed_for():
+    text = (
+        "variable n: 1..{}\nuniform n\nlet a = n\ndecision b = 10\ndecision look = pick(a, b | n) - 1\nbounds E(look)"
+    )
+    assert ends(result(text.format(20))) == pytest.approx([11.75, 11.75])
+    assert "501 different things" in diagnostics(text.format(501))[0]["message"]

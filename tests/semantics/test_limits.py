@@ -78,7 +78,7 @@ PAST = {
     "nested sums": ("let x = sum(sum(a for k in 1..1000) for i in 1..1000 for j in 1..1000)", "1,000,000 rounds"),
     "bounds": ("for i in 1..500_001 { expert e { P(a) in [0.1, 0.2] } }", "1,000,000 bounds"),
     "decisions": ("for i in 1..100_001 { decision d[i] = a }", "100,000"),
-    "strategies": ("variable s: 1..17\ndecision d = pick(a, b | s)", "100,000"),
+    "strategies": ("variable s: 1..17\ndecision d = pick(a, b | s)\nrank all", "100,000"),
     "strategies in value": (
         "variable s: 1..17\ndecision x = a\ndecision y = b\nP(a) >= 0.1\nvalue of s",
         "100,000",

@@ -113,7 +113,7 @@ def test_the_best_strategy_is_worth_what_rolling_back_gives(seed):
         ("decision d = pick(go, 3 | t)", "wrong-arguments"),
         ("decision d = pick(go, go | t)", "wrong-arguments"),
         ("decision d = pick(go, stop | go)", "wrong-kind"),
-        ("variable n: 1..17; decision d = pick(go, stop | n)", "limit"),
+        ("variable n: 1..17; decision d = pick(go, stop | n); rank all", "limit"),
         ("variable n: 1..5000; decision d = pick(go, stop | n)", "limit"),
         ("variable n: 1..9; decision d = pick(go, stop | n) + pick(go, stop | n); choose", "limit"),
     ],

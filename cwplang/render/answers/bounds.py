@@ -74,22 +74,24 @@ def clauses(result: BoundsResult) -> str:
 
 
 def _limits(found: Sequence[TermBounds]) -> list[Block]:
-    """Says which limits of continuous variables make the ranges wide."""
+    """Says which limits of continuous variables drive the answers."""
     driven: dict[DrivingLimit, list[str]] = {}
     for each in found:
         for limit in each.limits:
             driven.setdefault(limit, []).append(each.term)
     sentences = [
-        f"The {side} limit of {name}, {number(limit, 6)}, drives the range of {listed(terms, most=3)}."
-        for (name, side, limit), terms in list(driven.items())[:_MOST_LIMITS]
+        f"The {side} limit of {name}, {number(limit, 6)}, drives {'' if even else 'the range of '}{listed(terms, most=3)}."
+        for (name, side, limit, even), terms in list(driven.items())[:_MOST_LIMITS]
     ]
     if len(driven) > _MOST_LIMITS:
         sentences.append(f"The same goes for {plural(len(driven) - _MOST_LIMITS, 'other limit')}.")
-    for name, side, _ in sorted(driven, key=lambda limit: -len(driven[limit]))[:1]:
-        tail = f"quantile({spelled(name)}, {'1%) >=' if side is Side.LOWER else '99%) <='} ..."
+    for name, side, _, even in sorted(driven, key=lambda limit: -len(driven[limit]))[:1]:
+        tail = f"judge the tail, as in `quantile({spelled(name)}, {'1%) >=' if side is Side.LOWER else '99%) <='} ...`."
         sentences.append(
-            "No judgment says where in the tail its probability lies. To narrow the range, assume "
-            f"`even {spelled(name)}`, or judge the tail, as in `{tail}`."
+            f"`even` spreads the tail's probability all the way out to the limit. Bring that in as far as is certain, or {tail}"
+            if even
+            else "No judgment says where in the tail its probability lies. To narrow the range, assume "
+            f"`even {spelled(name)}`, or {tail}"
         )
     return [aside(" ".join(sentences))] if sentences else []
 

@@ -14,10 +14,11 @@ from cwplang.semantics.context import Context
 from cwplang.semantics.expressions.coercion import as_event, as_payoff, is_event, wrong_kind
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.on_grids import able_to_tabulate
-from cwplang.semantics.refusals import require_few_decisions
 from cwplang.semantics.values import Operand, Payoff, Value, Word, provisos_of
 from cwplang.syntax import tree
 
+_MOST_OBSERVATIONS = 500
+"""Each has a ranking of its own in the plan, over all the states, so the time grows with their square."""
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 
 
@@ -40,7 +41,11 @@ def call(reader: Reader, node: tree.Call) -> Operand[Value]:
     cells = list(context.possible_cells(variables))
     for count in range(len(events) + 1):
         cells = _split_by(context, cells, variables, events[:count]) if count else cells
-        require_few_decisions(max(len(options), 2 if count else 1) ** min(len(cells), 64), node.span)
+        if len(cells) > _MOST_OBSERVATIONS and (count or len(options) > 1):
+            message = f"this pick can see {len(cells):,} different things, past the limit of {_MOST_OBSERVATIONS:,}"
+            raise Problem(
+                Code.LIMIT, node.span, message, "see fewer variables, or events of them such as `demand > 100`"
+            )
     results = [_results(reader, *each) for each in things.items()]
     places = [(*variables, *events).index(each) for each in things]
     observations = []
