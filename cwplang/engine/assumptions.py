@@ -8,6 +8,7 @@ from cwplang.engine.groups import Engine
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition
 from cwplang.model.rational import ONE
+from cwplang.model.table import Event
 
 
 def clashing_facts(engine: Engine, beliefs: Beliefs) -> list[list[Bound]]:
@@ -23,3 +24,8 @@ def facts_against(engine: Engine, beliefs: Beliefs, condition: Condition) -> lis
     bounds = [bound for group in facts.groups_about(condition.event.variables) for bound in group.bounds]
     found = ruled_out(engine, facts.holding(bounds), [condition]) if bounds else ()
     return [bound for _, against in found for bound in against]
+
+
+def facts_allow(engine: Engine, beliefs: Beliefs, event: Event) -> bool:
+    """Whether an event can have some probability, at any level."""
+    return beliefs.possibility.meets(event) and not facts_against(engine, beliefs, Condition("", event))

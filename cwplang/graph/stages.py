@@ -5,7 +5,7 @@ An **occasion** is a pick together with everything seen by the time that it is m
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cwplang.graph import build, lower
@@ -66,6 +66,10 @@ class Fork(NamedTuple):
     """If each option is taken. They may hold further picks."""
     options: tuple[Tree, ...]
 
+    def foreseen(self) -> Numeric:
+        """What it would pay if the whole state were seen."""
+        return build.apply("max", *(each.foreseen() for each in self.options))
+
 
 class Strategy(NamedTuple):
     picks: tuple[str, ...]
@@ -83,11 +87,16 @@ class Tree(NamedTuple):
     forks: tuple[tuple[Fork, ...], ...] = ()
     """For each of those picks, its occasions."""
 
+    @property
+    def first_forks(self) -> list[Fork]:
+        """Those that lie behind no other."""
+        return [fork for own in self.forks for fork in own]
+
     def every_fork(self) -> Iterator[Fork]:
         """The outermost first."""
         waiting = [self]
         for tree in waiting:
-            for fork in (each for own in tree.forks for each in own):
+            for fork in tree.first_forks:
                 waiting += fork.options
                 yield fork
 
@@ -103,12 +112,18 @@ class Tree(NamedTuple):
             parts.append(build.expectation(build.times(lead, build.indicator(build.all_of((self.within, given))))))
         return build.linear((ONE, each) for each in parts)
 
-    def strategy(self, taken: Callable[[Fork], int]) -> Strategy:
+    def foreseen(self) -> Numeric:
+        """What it would pay if the whole state were seen."""
+        cases = ([(each.occasion.event, each.foreseen()) for each in own] for own in self.forks)
+        return build.linear([(ONE, self.fixed), *((ONE, build.select(each, ZERO)) for each in cases)])
+
+    def strategy(self, taken: Mapping[int, int]) -> Strategy:
+        """`taken` has the position of an option for each fork that is reached, by the fork's `id`."""
         picks, rules, parts = [], [], [self.fixed]
         for own in self.forks:
             cases = []
             for fork in own:
-                name, later = fork.occasion.pick.names[at := taken(fork)], fork.options[at].strategy(taken)
+                name, later = fork.occasion.pick.names[at := taken[id(fork)]], fork.options[at].strategy(taken)
                 picks.append(f"{name}[{', '.join(later.picks)}]" if later.picks else name)
                 rules.append(fork.occasion.rule(name, later.rules))
                 cases.append((fork.occasion.event, later.value))
@@ -161,6 +176,24 @@ def tree_of(payoff: Numeric) -> Tree | None:
         return _Growth().tree(payoff, frozenset(), TRUE)
     except _NoTree:
         return None
+
+
+def as_tree(payoff: Numeric, within: EventNode = TRUE) -> Tree:
+    """For a payoff that is known to have one. Without picks, it has no forks."""
+    return _Growth().tree(payoff, frozenset(), within)
+
+
+def choice_among(payoffs: Sequence[Numeric], cases: Sequence[EventNode]) -> Tree:
+    """The tree of choosing one of some payoffs, each with its own later choices, after seeing which case holds."""
+    pick, nothing = (
+        Pick(tuple(map(str, range(len(payoffs)))), (), (), *map(build.as_node, payoffs)),
+        Observation((), (), ""),
+    )
+    forks = (
+        Fork(Occasion(pick, frozenset(), case, nothing), case, tuple(payoffs), tuple(as_tree(e, case) for e in payoffs))
+        for case in cases
+    )
+    return Tree(ZERO, TRUE, (tuple(forks),))
 
 
 class _NoTree(Exception):

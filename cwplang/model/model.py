@@ -1,6 +1,6 @@
 """A model as one query sees it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -39,6 +39,10 @@ class Decision(NamedTuple):
     def declared_name(self) -> str:
         """Its name or, for a strategy, that of the decision that it belongs to."""
         return self.tree or self.name
+
+
+OptionsLeft = Sequence[Sequence[int]]
+"""For each fork of a decision's tree, the outermost first, the positions of some options."""
 
 
 class Update(NamedTuple):
@@ -80,6 +84,11 @@ class Model:
     """The named events that are made of chances."""
     searched: Searched | None = None
     captions: Captions = field(default_factory=Captions)
+    listed: "Callable[[Sequence[OptionsLeft]], Model] | None" = None
+    """If trees stand whole for a query that weighs strategies: the model with those that take only the options left.
+
+    It takes an entry for each decision, and raises Problem.
+    """
 
     @cached_property
     def has_parametric_decisions(self) -> bool:

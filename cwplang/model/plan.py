@@ -19,6 +19,8 @@ from cwplang.model.variable import Variable
 from cwplang.model.weighting import Weighting
 
 CRITERIA = ("maximin", "maximax", "hurwicz", "interval", "maximal", "admissible", "regret")
+MOST_STRATEGIES = 200
+"""With more in all, `rank` gives a decision one row, and `choose` leaves out those that take a beaten option."""
 
 
 class Asked(NamedTuple):

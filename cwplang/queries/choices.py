@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cwplang.diagnostics import Code, Problem
+from cwplang.engine.assumptions import facts_allow
 from cwplang.engine.groups import Engine
 from cwplang.model.plan import LaterChoice
 from cwplang.queries.result import Interval, bracketed, real
@@ -49,12 +50,7 @@ def choices(engine: Engine, later: Sequence[LaterChoice]) -> tuple[Choice, ...]:
 
 
 def _choice(engine: Engine, choice: LaterChoice, budget: Budget) -> Choice:
-    try:
-        standings = solver_for(engine, choice.model, budget=budget).closest_strategies(choice.given)
-    except Problem as problem:
-        if problem.diagnostic.code is not Code.IMPOSSIBLE_CONDITION:
-            raise
-        standings = []
+    standings = _standings(engine, choice, budget)
     by_option: dict[str, list[Standing]] = {name: [] for name in choice.options}
     for decision, standing in zip(choice.model.decisions, standings):
         by_option[decision.declared_name].append(standing)
@@ -75,3 +71,15 @@ def _choice(engine: Engine, choice: LaterChoice, budget: Budget) -> Choice:
     return Choice(
         choice.pick, choice.seen, distances, ranges, choice.text, tuple(After(*each) for each in choice.after)
     )
+
+
+def _standings(engine: Engine, choice: LaterChoice, budget: Budget) -> list[Standing]:
+    """There are none if nothing allowed leads to the choice."""
+    if not facts_allow(engine, choice.model.beliefs, choice.given.event):
+        return []
+    try:
+        return solver_for(engine, choice.model, budget=budget).closest_strategies(choice.given)
+    except Problem as problem:
+        if problem.diagnostic.code is not Code.IMPOSSIBLE_CONDITION:
+            raise
+        return []

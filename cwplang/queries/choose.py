@@ -1,6 +1,6 @@
 """`choose`: the standard criteria for deciding with a set of distributions, side by side."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from flint import fmpq
 
 from cwplang.engine.groups import Engine
 from cwplang.graph.formula import has_unknowns
+from cwplang.model.bound import Condition
 from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Choose
 from cwplang.model.utility import Curve, Judged
@@ -49,6 +50,7 @@ class ChooseResult(Result):
 
 
 def answer(engine: Engine, model: Model, request: Choose) -> ChooseResult:
+    model = with_strategies_left(engine, model, request.given, request.level)
     found, decisions = solver_for(engine, model).choices(request), model.decisions
     chosen = found.chosen or {criterion: set() for criterion in request.criteria}
     return ChooseResult(
@@ -65,6 +67,16 @@ def answer(engine: Engine, model: Model, request: Choose) -> ChooseResult:
         _regrets_seen=tuple(found.regrets_seen),
         contradictions=found.contradictions,
     )
+
+
+def with_strategies_left(engine: Engine, model: Model, given: Condition, level: fmpq | None) -> Model:
+    """In place of each whole tree, its strategies that take no option which another beats throughout the level."""
+    if not model.listed:
+        return model
+    from cwplang.solvers.pruning import options_left
+
+    listed = model.listed(options_left(engine, model, given, level))
+    return replace(model, decisions=listed.decisions, utility=listed.utility, searched=listed.searched, listed=None)
 
 
 def _expectation(model: Model, decision: Decision, ends: tuple[fmpq, fmpq] | None) -> Expectation:

@@ -1,29 +1,25 @@
 """`rank`: how close each decision is to being the best."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import groupby
+from math import inf
 from typing import NamedTuple
 
-from cwplang.diagnostics.diagnostic import Problem
 from cwplang.engine.groups import Engine
 from cwplang.model.model import Model
-from cwplang.model.network import Searched
-from cwplang.model.nodes import PICKS, held_by
-from cwplang.model.plan import Choose, Rank
-from cwplang.model.rational import ZERO
+from cwplang.model.plan import MOST_STRATEGIES, Rank
 from cwplang.model.utility import Judged
 from cwplang.queries.choices import Choice, choices
 from cwplang.queries.drawable import Drawable, simplex_of
-from cwplang.queries.result import Interval, bracketed, interval, real
-from cwplang.search.budget import Budget
+from cwplang.queries.expected import expected_payoffs
+from cwplang.queries.result import Interval, bracketed, real
 from cwplang.solvers import solver_for
-from cwplang.solvers.interface import Order, Standing, Unverified
+from cwplang.solvers.interface import Order, Standing
 
-MOST_STRATEGIES = 200
-"""With more in all, a decision has one row."""
 _MOST_PRICED = 12
+_MOST_TIES_PRICED = 32
 
 
 class Status(StrEnum):
@@ -70,6 +66,12 @@ class RankResult(Drawable):
     """Whether a judged utility was stretched along with the probabilities."""
     in_shares: bool = False
     """Whether a distance is how far each input goes towards its limit, as a share of the way."""
+    _leading: frozenset[str] = field(default=frozenset(), repr=False)
+
+    @property
+    def leading(self) -> list[Ranked]:
+        """A row for each decision: of its closest strategies, the one that is expected to pay most."""
+        return [each for each in self.decisions if each.name in self._leading or not self._leading]
 
     @property
     def best(self) -> list[str]:
@@ -79,62 +81,52 @@ class RankResult(Drawable):
 def answer(engine: Engine, model: Model, request: Rank, *, in_full: bool = True) -> RankResult:
     """Unless `in_full`, it has no confidences, expected payoffs or later choices."""
     found = solver_for(engine, model).standings(request.given, with_confidence=in_full)
-    rows = list(range(len(model.decisions)))
-    if not request.lists_all and in_full and len(rows) > MOST_STRATEGIES:
-        rows = _closest_of_each(model, found.decisions)
+    rows, payoffs, leading = list(range(len(model.decisions))), {}, {}
+    if in_full:
+        closest = _closest_rows(model, found.decisions, by_decision=not request.lists_all)
+        payoffs = expected_payoffs(engine, model, request.given, _worth_pricing(closest))
+        leading = {name: max(own, key=lambda at: _merit(payoffs.get(at))) for name, own in closest.items()}
+        rows = sorted(leading.values()) if len(rows) > MOST_STRATEGIES and not request.lists_all else rows
     placed = {rows[at]: place for at, place in places([found.decisions[each].order for each in rows]).items()}
-    payoffs = _expected_payoffs(engine, model, request, _worth_pricing(model, placed, request)) if in_full else {}
+    standings = found.decisions if in_full else [each._replace(strategy=None) for each in found.decisions]
+    ranked = {at: _ranked(model, at, standings[at], place, payoffs.get(at)) for at, place in placed.items()}
     is_joint = isinstance(model.utility, Judged)
     return RankResult(
         given=request.given.text or None,
         incoherence=real(found.incoherence),
-        decisions=tuple(
-            _ranked(
-                model, at, found.decisions[at] if in_full else found.decisions[at]._replace(strategy=None), place
-            )._replace(expected=payoffs.get(at))
-            for at, place in placed.items()
-        ),
+        decisions=tuple(ranked.values()),
         lists_all=request.lists_all,
         choices=choices(engine, request.later()) if request.later and in_full else (),
         is_joint=is_joint,
         in_shares=model.levels_are_shares,
         contradictions=found.contradictions,
+        _leading=frozenset(ranked[at].name for at in leading.values()),
         # With a judged utility, where a decision is best depends on more than the probabilities.
         _simplex=None if is_joint else simplex_of(model, request.given),
     )
 
 
-def _closest_of_each(model: Model, standings: Sequence[Standing]) -> list[int]:
-    """Each decision, or a closest of its strategies."""
-    closest: dict[str, int] = {}
-    for at in sorted(
-        range(len(standings)), key=lambda at: (not standings[at].order, standings[at].order, not standings[at].bracket)
-    ):
-        closest.setdefault(model.decisions[at].declared_name, at)
-    return sorted(closest.values())
+def _closest_rows(model: Model, standings: Sequence[Standing], *, by_decision: bool) -> dict[str, list[int]]:
+    """The closest first: each decision with those of its strategies that tie for closest, or else each row by itself."""
+
+    def closeness(at: int) -> tuple[object, ...]:
+        return not standings[at].order, standings[at].order, not standings[at].bracket
+
+    found: dict[str, list[int]] = {}
+    for at in sorted(range(len(standings)), key=closeness):
+        own = found.setdefault(model.decisions[at].declared_name if by_decision else model.decisions[at].name, [])
+        if not own or (standings[at].order and closeness(at) == closeness(own[0])):
+            own.append(at)
+    return found
 
 
-def _worth_pricing(model: Model, order: Iterable[int], request: Rank) -> list[int]:
-    """The first few rows that the text shows, but for whole trees."""
-    first: dict[str, int] = {}
-    for at in order:
-        decision = model.decisions[at]
-        first.setdefault((not request.lists_all and decision.tree) or decision.name, at)
-    return [at for at in list(first.values())[:_MOST_PRICED] if not held_by(model.decisions[at].formula) & PICKS]
+def _worth_pricing(closest: Mapping[str, Sequence[int]]) -> list[int]:
+    """The first few rows that the text shows, and the strategies that could take their places."""
+    return [at for own in list(closest.values())[:_MOST_PRICED] for at in own[:_MOST_TIES_PRICED]]
 
 
-def _expected_payoffs(engine: Engine, model: Model, request: Rank, rows: Sequence[int]) -> dict[int, Interval]:
-    """In money, at the least level. They are left out if they can't be had quickly, or a float can't hold them."""
-    decisions = tuple(model.decisions[at]._replace(utility=model.decisions[at].payoff) for at in rows)
-    searched = Searched(tuple(each.formula for each in decisions), model.searched.given) if model.searched else None
-    is_linear = not searched or searched.is_linear
-    in_money = replace(model, decisions=decisions, utility=None, searched=None if is_linear else searched)
-    try:
-        solver = solver_for(engine, in_money, budget=Budget(engine.control, queries=0.2))
-        found = solver.choices(Choose((), ZERO, request.given, None)) if rows else None
-        return {at: interval(*ends) for at, ends in zip(rows, found.expectations)} if found and found.is_proved else {}
-    except (Unverified, Problem):
-        return {}
+def _merit(expected: Interval | None) -> float:
+    return expected.lower / 2 + expected.upper / 2 if expected else -inf
 
 
 def places(orders: Sequence[Order | None]) -> dict[int, int | None]:
@@ -146,7 +138,7 @@ def places(orders: Sequence[Order | None]) -> dict[int, int | None]:
     return found | dict.fromkeys(index for index, order in enumerate(orders) if order is None)
 
 
-def _ranked(model: Model, index: int, standing: Standing, place: int | None) -> Ranked:
+def _ranked(model: Model, index: int, standing: Standing, place: int | None, expected: Interval | None) -> Ranked:
     order, distance, reconciled, confidence, mixture, bracket, is_alone, strategy = standing
     decision = model.decisions[index]
     if order:
@@ -170,4 +162,5 @@ def _ranked(model: Model, index: int, standing: Standing, place: int | None) -> 
         rules=strategy.rules if strategy else decision.rules,
         range=bracket and bracketed(*bracket),
         reconciled=None if reconciled is None else real(reconciled),
+        expected=expected,
     )

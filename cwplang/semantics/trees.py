@@ -34,15 +34,27 @@ def alternatives(context: Context, name: str, payoff: Numeric, origin: Origin, m
     root = build.as_node(payoff)
     if not root.has_picks:
         return [Alternative(name, payoff, origin)]
-    seen = Shape(root).sees
     if most is not None:
         most = min(most, _MOST_LISTED_OVER_SETTINGS) if root.holds & PARAMETRIC else most
-        if least_count(root, origin.span) > most and tree_of(payoff):
-            return [Alternative(name, payoff, origin, (), seen, name)]
+        if least_count(root, origin.span) > most and can_be_searched(context, payoff):
+            return [whole(name, payoff, origin)]
+    seen = Shape(root).sees
     found = strategies(root, origin.span, context.inputs.checkpoint)
     return [
         Alternative(f"{name}[{', '.join(picks)}]", value, origin, rules, seen, name) for picks, rules, value in found
     ]
+
+
+def whole(name: str, payoff: Numeric, origin: Origin) -> Alternative:
+    return Alternative(name, payoff, origin, (), Shape(build.as_node(payoff)).sees, name)
+
+
+def can_be_searched(context: Context, payoff: Numeric) -> bool:
+    """Under a utility, what two picks side by side pay can't be told apart, so neither can be rolled back alone."""
+    if not (tree := tree_of(payoff)):
+        return False
+    parts = (tree, *(option for fork in tree.every_fork() for option in fork.options))
+    return not context.draft.utility or all(len(each.forks) <= 1 for each in parts)
 
 
 def without_picks(context: Context, roots: Iterable[Numeric | EventNode], span: Span) -> Iterator[Numeric | EventNode]:

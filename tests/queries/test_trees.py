@@ -93,3 +93,87 @@ def test_the_text_is_a_row_for_each_decision_and_then_the_plan():
     assert "start[" not in repr(ranking)
     assert "The plan for start:" in repr(ranking)
     assert "start[" in repr(everything)
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed"), [*(("variable", each) for each in seeds(8)), *(("chance", each) for each in seeds(2))]
+)
+@pytest.mark.parametrize("level", ["", "at 0.02"])
+def test_choose_leaves_out_only_strategies_that_are_never_best(kind, seed, level, monkeypatch):
+    text = two_tests(seed, kind) + f"choose admissible, maximax {level}"
+    every = result(text)
+    monkeypatch.setattr("cwplang.semantics.questions.listing.MOST_STRATEGIES", 0)
+    left = result(text)
+    assert left["chosen"] == every["chosen"]
+    names = [each["name"] for each in left["expectations"]]
+    assert len(names) < len(every["expectations"])
+    kept = [each for each in every["expectations"] if each["name"] in names]
+    assert names == [each["name"] for each in kept]
+    assert [each["upper"] for each in left["expectations"]] == pytest.approx([each["upper"] for each in kept])
+
+
+def test_choose_keeps_a_hedge_that_is_never_best():
+    found = result("""variable a; variable n: 1..5; uniform n; P(a) in [0.2, 0.8] regardless of n
+        let up = 10 * a; let down = 10 * (not a); let hedge = 4.9; let poor = 1
+        decision plan = pick(up, down, hedge, poor | n); choose maximin""")
+    assert len(found["expectations"]) == 3**5
+    assert found["chosen"]["maximin"] == ["plan[hedge, hedge, hedge, hedge, hedge]"]
+
+
+def test_the_limit_on_strategies_applies_to_those_left():
+    text = """variable a; variable n: 1..12; uniform n; P(a) in [0.6, 0.7] regardless of n
+        let up = 10 * a; let down = 10 * (not a); let safe = {}
+        decision plan = pick(up, down, safe | n); decision none = 0; choose regret"""
+    assert result(text.format(4))["chosen"]["regret"] == [f"plan[{', '.join(['up'] * 12)}]"]
+    with pytest.raises(cwplang.ModelError, match="531,442 strategies"):
+        cwplang.run(text.format(5).replace("[0.6, 0.7]", "[0.2, 0.8]"))
+
+
+ONE_TEST = """chance ill; chance a given ill; P(ill) in [0.2, 0.3]; P(a | ill) = 0.8; P(a | not ill) = 0.1
+    decision treat = if ill then -20 else -30; decision wait = -90 * ill; decision start = pick(treat, wait | a) - 4
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [*(two_tests(each, "variable") for each in (1, 2, 4, 5)), ONE_TEST, ONE_TEST + "utility(x) = 1 - exp(-x / 200)\n"],
+    ids=range(6),
+)
+def test_a_whole_tree_is_priced_and_explained_as_its_strategies_are(text, monkeypatch):
+    text += "value; value of a; explain wait; explain start; rank"
+    *listed, ranking = results(text)
+    monkeypatch.setattr("cwplang.semantics.trees.MOST_LISTED", 0)
+    searched = results(text)
+    for want, found in zip(listed[:2], searched):
+        assert (found["lower"], found["upper"]) == pytest.approx((want["lower"], want["upper"]), abs=1e-4)
+    for name, found in zip(("wait", "start"), searched[2:]):
+        assert found["distance"] == pytest.approx(closest(ranking)[name]["distance"], abs=1e-5)
+
+
+def test_a_whole_tree_shows_what_it_pays_with_the_best_later_choices(monkeypatch):
+    monkeypatch.setattr("cwplang.semantics.trees.MOST_LISTED", 0)
+    ranking, best = results(two_tests(1, "variable") + "rank; bounds E(start)")
+    assert closest(ranking)["start"]["expected"] == pytest.approx(ends(best))
+
+
+def test_a_decision_is_shown_by_the_best_paid_of_its_closest_strategies():
+    (ranking,) = (
+        cwplang.run("""variable rich, sign; P(rich) in [0.2, 0.6]; P(sign | rich) >= 0.5; P(sign | not rich) <= 0.5
+        let stop = 0; let go = if rich then 100 else -50; decision plan = pick(stop, go | sign); rank""")
+    )
+    tied = [each for each in ranking.decisions if each.rank == 1]
+    assert ranking.leading == [max(tied, key=lambda each: sum(each.expected))] != tied[:1]
+
+
+@pytest.mark.parametrize("seen", ["n", "n, m"])
+def test_a_fact_may_rule_out_what_a_pick_could_see(seen):
+    found = result(f"""variable n: 1..3; variable m: 1..4; variable a; assume P(n = 3) = 0; P(a) in [0.3, 0.5]
+        let x = if a then 10 else -5; let y = 1; decision d = pick(x, y | {seen}); decision e = 3; rank""")
+    assert all((set(each["options"].values()) == {None}) == (each["seen"]["n"] == "3") for each in found["choices"])
+
+
+def test_picks_side_by_side_are_listed_under_a_utility(monkeypatch):
+    text = """variable a, b; P(a) = 0.3; P(b) = 0.6; let x = 10 * a - 4; let y = 10 * b - 4; let no = 0
+        decision both = pick(x, no | a) + pick(y, no | b); utility(w) = 1 - exp(-w / 50); rank"""
+    monkeypatch.setattr("cwplang.semantics.trees.MOST_LISTED", 0)
+    assert result(text)["decisions"][0]["name"] == "both[no, x, no, y]"

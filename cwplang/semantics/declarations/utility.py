@@ -11,6 +11,7 @@ from cwplang.model.nodes import Parameter, variables_in
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import write_decimal
 from cwplang.model.utility import Curve, Judged, Points
+from cwplang.semantics import trees
 from cwplang.semantics.context import Context, Lowered, Place, RunBlock
 from cwplang.semantics.draft import Draft
 from cwplang.semantics.expressions.checker import Checker
@@ -86,3 +87,6 @@ def _install(context: Context, utility: Curve | Judged) -> None:
         message = f"this takes the place of the utility judged on line {earlier.span.line}, which no query has seen"
         context.warn(Code.NO_EFFECT, utility.span, message, "put all the judgments in one block")
     context.draft.utility, context.draft.is_utility_asked = utility, False
+    for each in context.draft.trees:
+        if not trees.can_be_searched(context, each.payoff):
+            trees.list_strategies(context, each.name)

@@ -36,7 +36,6 @@ from cwplang.semantics.trees import list_strategies
 from cwplang.semantics.values import About, Given, Linear, Part, Quantile, Ratio
 from cwplang.syntax import tree
 
-_NEED_STRATEGIES = "explain", "choose", "ask", "value", "panel", "recommend"
 _USUAL_QUANTILES = fmpq(1, 20), fmpq(1, 2), fmpq(19, 20)
 
 
@@ -44,8 +43,8 @@ class Asking:
     def __init__(
         self, context: Context, keyword: str, clauses: tuple[tree.Clause, ...], span: Span, *, lists: bool = False
     ) -> None:
-        """If it `lists`, or is a query that can't search a tree, every strategy becomes a decision."""
-        if lists or keyword in _NEED_STRATEGIES:
+        """If it `lists`, every strategy becomes a decision."""
+        if lists:
             list_strategies(context)
         self.context, self.keyword, self.span = context, keyword, span
         self.reader = Checker(context, is_in_query=True)

@@ -5,17 +5,18 @@ from cwplang.model import plan
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits
 from cwplang.semantics.questions.asking import Asking
+from cwplang.semantics.questions.listing import compare_strategies
 from cwplang.syntax import tree
 
 
 def recommend(asking: Asking, node: tree.Query) -> plan.Request:
     """A judged utility that the judgments leave vague is searched over, along with the probabilities."""
     try:
-        asking.compare_decisions()
+        compare_strategies(asking)
     except Problem as problem:
         if problem.diagnostic.code is not Code.UTILITY_NOT_UNIQUE or not isinstance(asking.model.utility, Judged):
             raise
-        asking.compare_decisions(may_stay_judged=True, over_settings=True)
+        compare_strategies(asking, may_stay_judged=True, over_settings=True)
     return plan.Recommend(asking.given, asking.context.origin(node.span))
 
 

@@ -1,6 +1,7 @@
 """Queries, checked and turned into steps of the plan."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from flint import fmpq
 
@@ -17,6 +18,7 @@ from cwplang.model.rational import ONE, approximate
 from cwplang.model.real import Real, rational
 from cwplang.model.variable import Limits
 from cwplang.model.wording import Wording
+from cwplang.semantics import trees
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import domains
 from cwplang.semantics.expressions.coercion import as_number, wrong_kind
@@ -24,10 +26,12 @@ from cwplang.semantics.judgments import judging
 from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.semantics.lowering.bounds import bounds_of
 from cwplang.semantics.lowering.continuous import finite_claims
+from cwplang.semantics.lowering.snapshot import snapshot
 from cwplang.semantics.names import Silenced, unknown_name
 from cwplang.semantics.questions import formulas, recommendation, value
 from cwplang.semantics.questions.asking import Asking, shown_values
 from cwplang.semantics.questions.later import later_choices
+from cwplang.semantics.questions.listing import compare_strategies, keep_trees_whole
 from cwplang.semantics.values import About, Given, Operand, Payoff
 from cwplang.syntax import tree
 
@@ -128,21 +132,29 @@ def _posterior(asking: Asking, _: tree.Query) -> plan.Request:
 
 
 def _explain(asking: Asking, node: tree.Query) -> plan.Request:
-    asking.compare_decisions()
+    """A decision with later choices is explained by a closest strategy."""
     (label,) = node.arguments
     assert isinstance(label, tree.Name)
-    operand = Operand(asking.context.names.declared(asking.reader.word(label), label.span).value, label.span)
+    name, context = asking.reader.word(label), asking.context
+    if any(each.name == name and trees.can_be_searched(context, each.payoff) for each in context.draft.trees):
+        keep_trees_whole(asking)
+    else:
+        # Naming a strategy may have listed them.
+        asking.model = replace(asking.model, decisions=snapshot(context).decisions)
+    asking.compare_decisions()
+    operand = Operand(context.names.declared(name, label.span).value, label.span)
     names = [decision.name for decision in asking.model.decisions]
-    if not isinstance(operand.value, Payoff):
-        like = [name for name in names if isinstance(operand.value, QuantityNode) and name.startswith(f"{label.text}[")]
-        raise wrong_kind(operand, "a decision", f"name one, such as {spelled((like or names)[0])}")
-    if operand.value.name not in names:
+    name = operand.value.name if isinstance(operand.value, Payoff) else name
+    if name in names and isinstance(operand.value, Payoff | QuantityNode):
+        return plan.Explain(names.index(name), asking.given)
+    if isinstance(operand.value, Payoff):
         raise Silenced
-    return plan.Explain(names.index(operand.value.name), asking.given)
+    like = [each for each in names if isinstance(operand.value, QuantityNode) and each.startswith(f"{label.text}[")]
+    raise wrong_kind(operand, "a decision", f"name one, such as {spelled((like or names)[0])}")
 
 
 def _choose(asking: Asking, node: tree.Query) -> plan.Request:
-    asking.compare_decisions()
+    compare_strategies(asking)
     criteria, optimism = [], fmpq(1, 2)
     for each in node.arguments:
         word = each.function if isinstance(each, tree.Call) else each

@@ -10,9 +10,10 @@ from cwplang.engine.groups import Engine
 from cwplang.graph import build
 from cwplang.graph.enclosure import enclosure
 from cwplang.graph.formula import written_out
+from cwplang.graph.stages import as_tree
 from cwplang.lp.constraints import Unverified
 from cwplang.model.model import Model
-from cwplang.model.nodes import TRUE, EventNode, Numeric
+from cwplang.model.nodes import PICKS, TRUE, EventNode, Numeric, held_by
 from cwplang.model.plan import Value
 from cwplang.model.rational import ONE, ZERO, from_float
 from cwplang.model.utility import Curve
@@ -22,7 +23,6 @@ from cwplang.search.budget import Budget
 from cwplang.search.threshold import threshold
 from cwplang.solvers.interface import Ends, Prices
 from cwplang.solvers.settings.demands import AtLeastZero, Contest
-from cwplang.solvers.settings.rollback import within
 from cwplang.solvers.settings.space import Space, impossible_condition
 
 _MOST_SUBTRACTED = 8
@@ -83,20 +83,23 @@ class _Market:
         return (_as_prices(reached), None) if is_settled else (_as_prices(proved), _as_prices(reached))
 
     def _within(self, quantity: Numeric, case: EventNode) -> Numeric:
-        return within(quantity, build.all_of((case, self._given)))
+        """With the best later choices."""
+        return as_tree(quantity).rolled_back(build.all_of((case, self._given)))
 
     def _gain(self, uninformed: Numeric) -> Numeric:
         """How far the informed choice is ahead of a decision, times the condition's probability."""
+        options, cases = self._paid, self._cases or (TRUE,)
         if not self._cases:
-            return self._within(build.minus(build.apply("max", *self._paid), uninformed), TRUE)
-        inside = uninformed if len(self._paid) <= _MOST_SUBTRACTED else ZERO
-        options = [build.minus(each, inside) for each in self._paid]
-        informed = [(ONE, build.apply("max", *(self._within(each, case) for each in options))) for case in self._cases]
+            options = [build.apply("max", *(as_tree(each).foreseen() for each in options))]
+        inside = uninformed if len(options) <= _MOST_SUBTRACTED and not held_by(uninformed) & PICKS else ZERO
+        options = [build.minus(each, inside) for each in options]
+        informed = [(ONE, build.apply("max", *(self._within(each, case) for each in options))) for case in cases]
         return build.linear(informed if inside is uninformed else [*informed, (-ONE, self._within(uninformed, TRUE))])
 
     def _gains_by_strategy(self, uninformed: Sequence[int]) -> list[list[Numeric]]:
         """The same for each way to choose after seeing, if there are few. Each gain is then one plain expectation."""
-        if not self._cases or len(self._paid) ** min(len(self._cases), 20) > _MOST_STRATEGIES:
+        has_trees = any(held_by(each) & PICKS for each in self._paid)
+        if has_trees or not self._cases or len(self._paid) ** min(len(self._cases), 20) > _MOST_STRATEGIES:
             return []
         strategies = (
             build.select(zip(self._cases, taken), taken[-1])

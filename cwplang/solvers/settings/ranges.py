@@ -36,7 +36,7 @@ def ranges(engine: Engine, model: Model, terms: Sequence[Asked], level: fmpq | N
         space, owns = Space.for_level(engine, model, level), []
         if isinstance(formula, Expectation) and formula.has_picks and not formula.holds & PARAMETRIC:
             payoff, given = build.as_numeric(formula.operands[0]), cast(EventNode, formula.operands[1])
-            whole = trees.best_expectations(engine, model.beliefs, payoff, given, level)
+            whole = trees.best_expectations(engine, model.beliefs, payoff, given, level, part)
         elif (whole := range_of(space, formula, text, level, part)).ends:
             owns = list(_own_ends(engine, model, space, formula, text, level, part))
         found.append(whole._replace(envelope=(min(e[0] for e in owns), max(e[1] for e in owns)) if owns else None))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cwplang.graph import build
-from cwplang.graph.stages import Strategy, tree_of
+from cwplang.graph.stages import Strategy, as_tree
 from cwplang.model.nodes import TRUE, EventNode, Numeric
 from cwplang.model.rational import ONE, Floats
 from cwplang.search import extremes
@@ -23,8 +23,7 @@ def within(quantity: Numeric, given: EventNode) -> Numeric:
 
 class Rollback:
     def __init__(self, space: Space, payoff: Numeric, given: EventNode) -> None:
-        tree = tree_of(payoff)
-        assert tree
+        tree = as_tree(payoff)
         self._tree, self._given, self._forks = tree, given, list(tree.every_fork())
         self.value = tree.rolled_back(given)
         """With the best later choices, times the probability of the condition."""
@@ -39,7 +38,7 @@ class Rollback:
         values = self._options.evaluate(point[:, None], budget)[0][:, 0]
         runs = np.split(values, np.cumsum([len(fork.options) for fork in self._forks]))
         taken = {id(fork): int(run.argmax()) for fork, run in zip(self._forks, runs)}
-        return self._tree.strategy(lambda fork: taken[id(fork)])
+        return self._tree.strategy(taken)
 
 
 def best_expectations(

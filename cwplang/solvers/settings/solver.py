@@ -8,6 +8,7 @@ from cwplang.engine.groups import Engine
 from cwplang.model import plan
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
+from cwplang.model.nodes import PARAMETRIC
 from cwplang.search.budget import Budget
 from cwplang.solvers import interface
 from cwplang.solvers.linear import trees
@@ -20,6 +21,11 @@ class SettingsSolver:
     def __init__(self, engine: Engine, model: Model, linear: interface.Solver, budget: Budget) -> None:
         self._engine, self._model, self._linear, self._budget = engine, model, linear, budget
 
+    @property
+    def _has_only_trees(self) -> bool:
+        """Whether later choices are all that there is to search, so that linear programs will do."""
+        return bool(self._model.searched and self._model.searched.is_linear)
+
     def ranges(self, terms: Sequence[plan.Asked], level: fmpq | None, confidence: fmpq | None) -> list[interface.Range]:
         plain = iter(self._linear.ranges([each for each in terms if each.formula is None], level, confidence))
         with searching(self._model):
@@ -29,13 +35,13 @@ class SettingsSolver:
     def standings(self, given: Condition, *, with_confidence: bool) -> interface.Standings:
         if not self._model.searched:
             return self._linear.standings(given, with_confidence=with_confidence)
-        if self._model.searched.is_linear:
+        if self._has_only_trees:
             return trees.standings(self._engine, self._model, given, self._budget)
         with searching(self._model):
             return standings.standings(self._engine, self._model, self._budget)
 
     def closest_strategies(self, given: Condition) -> list[interface.Standing]:
-        if not self._model.searched or self._model.searched.is_linear:
+        if not self._model.searched or self._has_only_trees:
             return self.standings(given, with_confidence=False).decisions
         with searching(self._model):
             return standings.closest_strategies(self._engine, self._model, self._budget)
@@ -48,6 +54,8 @@ class SettingsSolver:
     def witness(self, decision: int, given: Condition) -> interface.Witness:
         if not self._model.searched:
             return self._linear.witness(decision, given)
+        if self._has_only_trees:
+            return trees.witness(self._engine, self._model, decision, given, self._budget)
         with searching(self._model):
             return witness.witness(self._engine, self._model, decision, self._budget)
 
@@ -66,6 +74,8 @@ class SettingsSolver:
     def prices(self, request: plan.Value) -> interface.Prices:
         if not self._model.searched:
             return self._linear.prices(request)
+        if self._has_only_trees and not self._model.utility and not any(e.holds & PARAMETRIC for e in request.cases):
+            return trees.prices(self._engine, self._model, request, self._budget)
         with searching(self._model):
             return prices.prices(self._engine, self._model, request, self._budget)
 
