@@ -1,6 +1,7 @@
-"""The inputs of some beliefs, and the beliefs that are left when one input is set to a number."""
+"""The inputs of some beliefs, and the beliefs that are left when one input is set, or one expert is followed."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from flint import fmpq
@@ -12,6 +13,7 @@ from cwplang.engine.settlement import Settlement
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Side, Term
 from cwplang.model.origin import Origin
+from cwplang.model.pool import View
 from cwplang.model.quantity import Quantity
 from cwplang.model.variable import Limits
 
@@ -52,7 +54,9 @@ def inputs_about(beliefs: Beliefs, variables: Iterable[int]) -> list[Input]:
     terms = [
         each.term for each in beliefs.variables if isinstance(each, Limits) and beliefs.group_of[each.id] in groups
     ]
-    terms += [b.term for b in bounds if b.is_plain and not (b.comparison or b.is_uniform or b.copy_of)]
+    judged = [b for b in bounds if b.is_plain and not (b.comparison or b.is_uniform or b.copy_of)]
+    # Carnap's rule bounds both values of an event, and the false one first.
+    terms += [b.term for b in sorted(judged, key=lambda b: bool(b.via) and b.term.text.startswith("P(not "))]
     found: dict[Hashable, Input] = {}
     for term in terms:
         if key := key_of(term):
@@ -93,6 +97,27 @@ def with_input_set(engine: Engine, input: Input, value: fmpq, origin: Origin) ->
     rest = mended([bound for bound in beliefs.bounds if bound not in dropped], lambda settled: settled.eased)
     assumed = [*(Bound(term, side, value, None, origin) for side in Side), *_copies_at(input, value)]
     return beliefs.holding(mended(rest + assumed, lambda settled: settled.to_paste))
+
+
+def each_view(engine: Engine, beliefs: Beliefs, variables: Iterable[int], most: int) -> dict[str, Beliefs]:
+    """The groups about some variables with all the weight given to each expert in turn. None of them if there are too many.
+
+    A group in which she has no view stays as it is.
+    """
+    groups, views = beliefs.groups_about(variables), dict[str, dict[Beliefs, View]]()
+    for group in groups:
+        if isinstance(panel := engine.settled(group), Panel):
+            for view in panel.pool.views:
+                views.setdefault(view.expert, {})[group] = view
+
+    def bounds(expert: str, group: Beliefs) -> Iterable[Bound]:
+        if not (view := views[expert].get(group)):
+            return group.bounds
+        own = dict.fromkeys([*group.facts.bounds, *view.bounds])
+        return (bound if bound.confidence is None else replace(bound, expert=expert) for bound in own)
+
+    experts = views if len(views) <= most else ()
+    return {each: beliefs.holding(bound for group in groups for bound in bounds(each, group)) for each in experts}
 
 
 def _copies_at(input: Input, value: fmpq) -> Iterator[Bound]:

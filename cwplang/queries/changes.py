@@ -81,7 +81,9 @@ class Line:
         if not near:
             distance = far * min(4 * far / self._span, fmpq(1, 2))
         else:
-            distance = near * from_float(min(float(far / near), 1e30) ** 0.5) if far > 4 * near else (near + far) / 2
+            distance = (
+                near * from_float(float(min(far / near, fmpq(10**30))) ** 0.5) if far > 4 * near else (near + far) / 2
+            )
         middle = landmark + distance if landmark <= low else landmark - distance
         if low < (whole := fmpq(round(middle))) < high and high - low > 1:
             return whole

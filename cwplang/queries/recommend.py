@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 from math import ceil
 
+from cwplang.control import Spent
 from cwplang.diagnostics import Code, Problem
-from cwplang.engine.groups import Engine
+from cwplang.engine.groups import Engine, EngineForVariants
+from cwplang.engine.what_if import each_view
 from cwplang.graph.formula import has_unknowns
 from cwplang.model.model import Model
 from cwplang.model.plan import Recommend
@@ -12,12 +14,16 @@ from cwplang.model.rational import from_float
 from cwplang.model.utility import Curve
 from cwplang.queries import choose
 from cwplang.queries.choose import ChooseResult, Expectation
+from cwplang.queries.inputs import allowance_for
 from cwplang.queries.payoffs import payoff_limits
 from cwplang.queries.result import Interval, Result, real
+from cwplang.queries.tails import open_shapes
 from cwplang.queries.what_if import Findings, WhatIf, least_regret, what_if
+from cwplang.solvers.interface import Unverified
 
 _MOST_OPTIONS = 5_000
 """Each takes two programs or searches for its expectation alone."""
+_MOST_EXPERTS = 12
 _STEPS = 8
 """Into which the choice's range of utility is cut, to find where a regret costs the most money."""
 
@@ -38,11 +44,15 @@ class RecommendResult(Result):
     expectations: tuple[Expectation, ...]
     payoffs: dict[str, Interval] | None
     """Under a utility, each decision's expectation in money."""
+    views: dict[str, tuple[str, ...]]
+    """If a small panel disagrees: each expert's choice when she has all the weight."""
     what_if: tuple[WhatIf, ...]
     left_out: tuple[str, ...]
     """The inputs past the twelve whose ends move the choice's lead most."""
     untried: tuple[str, ...]
     """The inputs that the work allowed did not reach."""
+    open_shapes: tuple[str, ...]
+    """The continuous variables that leave a range which is no input's."""
     plans: dict[str, tuple[str, ...]]
     """What each strategy does that is the choice, now or in `what_if`."""
     proved: bool
@@ -55,6 +65,7 @@ def answer(engine: Engine, model: Model, request: Recommend) -> RecommendResult:
     choice, contenders = now.chosen["regret"], now.chosen["admissible"]
     regret = max(now.worst_regret or 0.0, 0.0) if len(contenders) > 1 else 0.0
     found = what_if(engine, model, request, choice[0]) if len(now.expectations) > 1 else Findings([], [], [], {})
+    views = _views(engine, model, request, now)
     return RecommendResult(
         given=now.given,
         level=now.level,
@@ -64,10 +75,12 @@ def answer(engine: Engine, model: Model, request: Recommend) -> RecommendResult:
         contenders=contenders,
         expectations=now.expectations,
         payoffs=_payoffs(engine, model, request) if model.utility else None,
+        views={expert: own.chosen["regret"] for expert, own in views.items()},
         what_if=tuple(found.what_if),
         left_out=tuple(found.left_out),
         untried=tuple(found.untried),
-        plans=_plans(now, found),
+        open_shapes=open_shapes(model.beliefs, model.decision_variables),
+        plans=_plans([now, *views.values()], found),
         proved=now.proved,
         contradictions=now.contradictions,
     )
@@ -80,9 +93,24 @@ def _require_few(options: int, effort: float) -> None:
         raise Problem(Code.LIMIT, None, message, advice)
 
 
-def _plans(now: ChooseResult, found: Findings) -> dict[str, tuple[str, ...]]:
-    named = {*now.chosen["regret"], *(name for each in found.what_if for part in each.parts for name in part.choice)}
-    rules = {each.name: each.rules for each in now.expectations if each.rules} | found.rules
+def _views(engine: Engine, model: Model, request: Recommend, now: ChooseResult) -> dict[str, ChooseResult]:
+    """All of them, or none."""
+    if len(now.expectations) < 2 or not any(each.averaged for each in now.contradictions):
+        return {}
+    variables = model.compared(request.given)
+    if len(views := each_view(engine, model.beliefs, variables, _MOST_EXPERTS)) < 2:
+        return {}
+    own = EngineForVariants(allowance_for(engine, model, variables, 1 / len(views)))
+    try:
+        return {e: choose.answer(own, replace(model, beliefs=view), least_regret(request)) for e, view in views.items()}
+    except (Spent, Problem, Unverified):
+        return {}
+
+
+def _plans(answers: list[ChooseResult], found: Findings) -> dict[str, tuple[str, ...]]:
+    named = {name for each in answers for name in each.chosen["regret"]}
+    named |= {name for each in found.what_if for part in each.parts for name in part.choice}
+    rules = {each.name: each.rules for answer in answers for each in answer.expectations if each.rules} | found.rules
     return {name: each for name, each in rules.items() if name in named}
 
 

@@ -1,5 +1,6 @@
 """`tornado`: how far each input moves a term, when it is set to one of its ends and then to the other."""
 
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +23,7 @@ from cwplang.queries.inputs import (
     find_all_stated,
 )
 from cwplang.queries.result import Interval, Result, interval
+from cwplang.queries.tails import open_shapes
 from cwplang.solvers import solver_for
 from cwplang.solvers.interface import Ends, Range
 
@@ -50,6 +52,10 @@ class TornadoResult(Result):
     to_limits: bool
     """Whether every input is a point, so that the ends are the inputs' limits."""
     bars: tuple[Swing, ...]
+    singles: tuple[Swing, ...]
+    """Otherwise, the inputs that are points again, each set to its limits: among the bars they have no gap."""
+    open_shapes: tuple[str, ...]
+    """The continuous variables that leave a range which is no input's."""
     untried: tuple[str, ...]
     """The inputs that the work allowed did not reach."""
     proved: bool
@@ -58,25 +64,40 @@ class TornadoResult(Result):
 def answer(engine: Engine, model: Model, request: Tornado) -> TornadoResult:
     asked, term = request.asked, request.asked.term
     variables = term.variables if asked.formula is None else [each.id for each in model.inputs_of([asked.formula])]
-    (now,) = solver_for(engine, model).ranges([asked], None, None)
+    (now,) = solver_for(engine, model, searches=asked.formula is not None).ranges([asked], None, None)
     dials = dials_about(engine, model, variables)
     find_all_stated(engine, model, dials)
     ends = dict(zip(dials, ends_of(dials)))
-    quick = _all_at_once(engine, model, request, ends)
-    others = [dial for dial in dials if dial not in quick]
-    share = min(_SEARCHES / (2 * len(others) or 1), 1)
-    supposer = Supposer(allowance_for(engine, model, variables, share), model, term.condition, request.origin)
-    swings = quick | _one_by_one(engine, supposer, asked, {dial: ends[dial] for dial in others})
-    bars = [swings[dial] for dial in dials if dial in swings]
+    points = {dial: dial.limits for dial, (lower, upper) in ends.items() if lower == upper}
+    swings = _swings(engine, model, request, variables, ends)
+    bars = _widest_first(swings[dial] for dial in dials if dial in swings)
+    widened = _swings(engine, model, request, variables, {dial: points[dial] for dial in points if dial in swings})
+    singles = _widest_first(widened[dial] for dial in points if dial in widened)
     return TornadoResult(
         term=term.text,
         now=_shown(now),
         to_limits=bool(dials) and are_all_points(dials),
-        bars=tuple(sorted(bars, key=lambda bar: inf if bar.gap is None else -float(f"{bar.gap:.7g}"))),
-        untried=tuple(dial.name for dial in dials if dial not in swings),
-        proved=now.is_settled and all(bar.proved for bar in bars),
+        bars=bars,
+        singles=singles,
+        open_shapes=open_shapes(model.beliefs, variables),
+        untried=tuple(dial.name for dial in dials if dial not in (widened if dial in points else swings)),
+        proved=now.is_settled and all(bar.proved for bar in (*bars, *singles)),
         contradictions=now.contradictions,
     )
+
+
+def _widest_first(bars: Iterable[Swing]) -> tuple[Swing, ...]:
+    return tuple(sorted(bars, key=lambda bar: inf if bar.gap is None else -float(f"{bar.gap:.7g}")))
+
+
+def _swings(
+    engine: Engine, model: Model, request: Tornado, variables: Collection[int], ends: dict[Dial, Ends]
+) -> dict[Dial, Swing]:
+    quick = _all_at_once(engine, model, request, ends) if ends else {}
+    others = {dial: each for dial, each in ends.items() if dial not in quick}
+    allowance = allowance_for(engine, model, variables, min(_SEARCHES / (2 * len(others) or 1), 1))
+    supposer = Supposer(allowance, model, request.asked.term.condition, request.origin)
+    return quick | _one_by_one(engine, supposer, request.asked, others)
 
 
 def _all_at_once(engine: Engine, model: Model, request: Tornado, ends: dict[Dial, Ends]) -> dict[Dial, Swing]:
@@ -99,7 +120,8 @@ def _one_by_one(engine: Engine, supposer: Supposer, asked: Asked, ends: dict[Dia
     """As many of the bars as the supposer has work for."""
 
     def range_in(changed: Model) -> Range:
-        return solver_for(supposer.engine, changed).ranges([asked._replace(beliefs=changed.beliefs)], None, None)[0]
+        solver = solver_for(supposer.engine, changed, searches=asked.formula is not None)
+        return solver.ranges([asked._replace(beliefs=changed.beliefs)], None, None)[0]
 
     found = {}
     engine.control.expect(len(ends))

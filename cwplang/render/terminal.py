@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 from typing import TextIO, assert_never
 
@@ -111,10 +111,13 @@ class Terminal:
                 self._print(Padding(_text(text, _TONES[tone]), (0, 0, 0, _INDENT)))
             case Table(headings, rows, most):
                 grid = Grid(box=None, padding=(0, 0, 0, _INDENT), header_style="dim")
-                for heading, *cells in zip(headings, *rows[:most]):
+                columns = [[cell for cell in each if isinstance(cell, str)] for each in zip(headings, *rows[:most])]
+                words_fit = sum(_least_width(each) + _INDENT for each in columns) <= self._console.width
+                for heading, column in zip(headings, columns):
                     # A number must never be folded, so a narrow column keeps its width whatever the others need.
-                    is_narrow = all(not isinstance(cell, str) or len(cell) <= _NARROW for cell in (heading, *cells))
-                    grid.add_column(_text(str(heading)), overflow="fold", no_wrap=is_narrow)
+                    is_narrow = max(map(len, column)) <= _NARROW
+                    is_words = words_fit and not any(" " in cell for cell in column)
+                    grid.add_column(_text(heading), overflow="fold", no_wrap=is_narrow or is_words)
                 for row in rows[:most]:
                     grid.add_row(*(self._cell(cell) for cell in row))
                 self._print(grid)
@@ -155,6 +158,12 @@ def printed(results: Iterable[Result] = (), diagnostics: Iterable[Diagnostic] = 
     terminal.diagnostics(diagnostics)
     terminal.results(results)
     return stream.getvalue().rstrip("\n")
+
+
+def _least_width(column: Sequence[str]) -> int:
+    """At which none of its words is broken."""
+    longest = max(map(cell_len, column))
+    return longest if longest <= _NARROW else max(cell_len(word) for cell in column for word in cell.split(" "))
 
 
 def _text(text: str, style: str = "") -> Text:

@@ -2,6 +2,8 @@
 
 
 def amount(unit: str | None, number: str) -> str:
+    if unit and unit.partition(" ")[0] in ("$", "£", "¥", "₹") and not number.startswith("-"):
+        return f"{unit[0]}{number}{unit[1:]}"
     return f"{number} {unit}" if unit else number
 
 

@@ -132,7 +132,7 @@ def test_a_sweep_tells_close_distances_apart():
 
 def test_a_sweep_of_an_unordered_list_claims_no_values_between_its_ends():
     said = text("let k = 0; decision far = abs(k - 50); decision near = 10; sweep k in [0, 100, 50]")
-    assert "far at 0; then near at 50; then far at 100" in said
+    assert "far from 0 to 40; then near from 40 to 60; then far from 60 to 100" in said
 
 
 def test_experts_who_clash_under_a_condition_do_not_agree():
@@ -174,7 +174,7 @@ def test_explain_keeps_what_was_written_apart_from_what_was_learned():
 
 def test_a_sweep_keeps_a_tie_apart_from_the_list_of_changes_and_marks_the_present_value():
     said = text("variable x\nlet k = 2\nfor n in 1..3 { decision d[n] = k }\ndecision e = 2.5\nsweep k in 1..4")
-    assert "the best is e from 1 to 2; then d[1] or d[2] or d[3] from 3 to 4." in said
+    assert "the best is e from 1 to 2.5; then d[1] or d[2] or d[3] from 2.5 to 4." in said
     assert re.findall(r"(\d) \(now\)", said) == ["2"]
 
 

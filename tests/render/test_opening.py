@@ -62,7 +62,10 @@ def test_a_contradiction_that_only_the_recommendation_rests_on_gets_its_check(re
     assert "check" in found["answer-2"]
 
 
-def test_without_decisions_it_opens_with_the_last_answer(report):
+def test_without_decisions_it_opens_with_the_first_range_of_the_final_model(report):
+    model = "variable a, b\nbounds P(a)\nP(a) = 0.25\nbounds P(a) at 0.1\nbounds P(a)\nbounds P(b)\ninfer P(a) <= 0.5"
+    assert "The main answer P(a) is 0.25." in report(model)["conclusion"]
+    assert "Coherent" in report("variable a\nP(a) = 0.25\ncheck")["conclusion"]
     assert "P(a) is 0.25" in report("variable a\nP(a) = 0.25\ncheck\nbounds P(a)")["conclusion"]
 
 

@@ -141,7 +141,7 @@ def test_the_reader_is_sent_only_to_answers_that_the_page_holds(folder, query):
 
 def test_the_page_says_where_the_model_changes_between_answers(folder):
     text = "variable heads\ncarnap lambda = 2 {}\nbounds\nlet n = 3\nshow\nobserve heads: n\nbounds\nshow"
-    changes = re.findall(r"The model changes here, starting at (.*?)\. The", report(folder, text).text[""])
+    changes = re.findall(r"The model changes here, starting at (.*?)\.", report(folder, text).text[""])
     assert changes == ["line 6: observe heads: n"] * 2  # In the list of answers, and between the two.
 
 

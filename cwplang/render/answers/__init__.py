@@ -10,7 +10,10 @@ from cwplang.render.prose import Answer
 def describe(result: Result) -> Answer:
     headline, blocks = import_module(f"{__name__}.{result.query}").describe(result)
     notice = contradiction_notice(result.contradictions) if result.query not in ("reconcile", "panel") else []
-    return Answer(supposing(result.impossible) + whose(result) + headline, [*notice, *blocks, *learning_notice(result)])
+    learning = learning_notice(result)
+    # A recommendation is long, and its reader may never reach its end.
+    blocks = [*learning, *blocks] if result.query == "recommend" else [*blocks, *learning]
+    return Answer(supposing(result.impossible) + whose(result) + headline, [*notice, *blocks])
 
 
 def title(result: Result) -> str:

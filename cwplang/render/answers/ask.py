@@ -19,7 +19,8 @@ def describe(result: AskResult) -> Answer:
         return Answer(pinned if result.pinned else "Nothing is left to ask: every term is pinned down.")
     first = result.questions[0]
     if len(first.decisions) == 1:
-        headline = f"No answer would change the decision: {next(iter(first.decisions))} is best throughout."
+        best = next(iter(first.decisions))
+        headline = f"No answer within the present ranges would change the decision: {best} is best throughout."
     elif not any(map(_narrows, result.questions)):
         headline = f"No one answer would narrow the choice among {listed(first.decisions)}."
     else:
@@ -35,7 +36,8 @@ def describe(result: AskResult) -> Answer:
     if result.least_level:
         blocks.append(caution(f"Some terms have no range below level {least_level(result.least_level)}."))
     if idle := len(result.questions) - len(shown):
-        blocks.append(Paragraph(f"No value of the {plural(idle, 'other term')} would rule a decision out."))
+        others = plural(idle, "other term")
+        blocks.append(Paragraph(f"Within the present ranges, no value of the {others} would rule a decision out."))
     if not all(each.proved for each in result.questions):
         blocks.append(unproved("Each part holds the true one, and some may be too wide."))
     blocks.append(aside("Left: how many decisions could still be best, on average, once the term is known exactly."))

@@ -133,6 +133,15 @@ def untried(inputs: Sequence[str]) -> Block:
     return caution(f"The work allowed ran out before trying {names}. To go on, raise the effort: `--effort 10`.")
 
 
+def open_shapes(names: Sequence[str]) -> str:
+    """What to do about continuous variables whose judgments leave a range that no input accounts for."""
+    lie = "lies between its" if len(names) == 1 else "lie between their"
+    return (
+        f"Where {listed(names, most=4)} {lie} quantiles is not an input, and also leaves a range. Judge another quantile "
+        "or the mean, or assume an even spread."
+    )
+
+
 def each_case(result: Result) -> str:
     """What an answer ranges over."""
     return "setting" if result.over_settings else "distribution"

@@ -11,20 +11,20 @@ _MOST_SHOWN, _MOST_LISTED = 8, 4
 
 
 class Options:
-    """A strategy's own name lists its picks, which tells a client nothing. So it goes by its decision, and a number."""
+    """A strategy's own name, a list of picks, tells a client nothing. It goes by its decision, and later ones by a number."""
 
     def __init__(self, result: RecommendResult) -> None:
         self.shown = _worth_showing(result)
         turned_to = (name for each in result.what_if for part in each.parts for name in part.choice)
         rules = {each.name: each.rules for each in self.shown} | result.plans
-        named = chain((each.name for each in self.shown), turned_to)
+        named = chain((each.name for each in self.shown), turned_to, *result.views.values())
         self.plans = {name: rules[name] for name in named if rules.get(name)}
         """What each strategy that is named does."""
-        totals, counts = Counter(map(decision_of, self.plans)), Counter[str]()
+        counts = Counter[str]()
         self._labels = {}
         for name in self.plans:
             counts[decision := decision_of(name)] += 1
-            self._labels[name] = f"{decision} #{counts[decision]}" if totals[decision] > 1 else decision
+            self._labels[name] = f"{decision} (plan {counts[decision]})" if counts[decision] > 1 else decision
 
     def label(self, name: str) -> str:
         return self._labels.get(name, name)

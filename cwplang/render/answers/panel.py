@@ -14,7 +14,10 @@ _EACH_END = 5
 def describe(result: PanelResult) -> Answer:
     pairs, incoherent = result.quarrels, [each.name for each in result.experts if each.incoherence]
     pivotal = [each.name for each in result.experts if each.best_without != result.best]
-    if pairs:
+    tied = sum(loss(gap) == loss(pairs[0][0]) for gap, *_ in pairs)
+    if tied > 1:
+        headline = f"{tied:,} pairs disagree most, such as {pairs[0][1]} and {pairs[0][2]}."
+    elif pairs:
         headline = f"{pairs[0][1]} and {pairs[0][2]} disagree{' most' if len(pairs) > 1 else ''}."
     elif result.rounding:
         headline = "The experts agree, but for rounding."
@@ -55,6 +58,11 @@ def describe(result: PanelResult) -> Answer:
         f"The numbers are incoherences: at 0, the judgments can all hold. The pool's is {loss(result.incoherence)}."
     )
     positions = [block for dispute in result.disputes for block in _positions(dispute)]
+    if result.too_large_to_rank:
+        why = "building the pool without each of so many experts would take minutes"
+        blocks.append(
+            aside(f"The decisions are not ranked here: {why}. `rank` ranks them, for all experts or `by` some.")
+        )
     return Answer(headline, [*positions, *blocks, aside(meaning)])
 
 

@@ -41,4 +41,8 @@ def plan(choices: Sequence[Choice], decision: str) -> list[Block]:
         Paragraph(f"The plan for {decision}:"),
         Listing(["  " * depth + said(choice) for depth, choice in lines[:MOST_LINES]]),
     ]
+    if any(choice.open[1:] for _, choice in lines):
+        blocks.append(
+            aside("An open choice is one that the judgments don't settle: any option named can be best there.")
+        )
     return blocks + ([aside("The JSON result has the rest of the plan.")] if len(lines) > MOST_LINES else [])

@@ -1,17 +1,20 @@
 """`recommend`, in words that need no knowledge of the method."""
 
-from cwplang.diagnostics import plural
+from cwplang.diagnostics import listed, plural
 from cwplang.queries.recommend import RecommendResult
 from cwplang.render.answers.caveats import basis, compromise, level_notice, unproved
 from cwplang.render.answers.options import Options, decision_of
-from cwplang.render.answers.what_if import what_would_change_it
+from cwplang.render.answers.what_if import are_all_points, what_would_change_it
 from cwplang.render.numbers import between, number
 from cwplang.render.prose import Answer, Block, Paragraph, aside, sentence, table
 from cwplang.render.units import amount, counted_in
 
 _LONGEST_PLAN = 240
 _MOST_PLANS = 20
-_GROUNDS = {"the pool": "the experts' pooled judgments", "the reconciled model": "your reconciled judgments"}
+_GROUNDS = {
+    "the pool": "the experts' pooled judgments",
+    "the reconciled model": "your judgments, eased until they fit,",
+}
 
 
 def describe(result: RecommendResult) -> Answer:
@@ -20,9 +23,11 @@ def describe(result: RecommendResult) -> Answer:
     blocks = level_notice(result.level, None)
     if len(result.expectations) > 1:
         blocks.append(Paragraph(f"How sure? {_how_sure(result, options)}"))
+    if by_expert := _by_expert(result, options):
+        blocks.append(Paragraph(f"Do the experts agree? {by_expert}"))
     if not result.proved:
         blocks.append(unproved("The ranges and the risk may be too large, and options are kept unless ruled out."))
-    blocks += [*_payoffs(result, options), *what_would_change_it(result, options)]
+    blocks += [*_payoffs(result, options), *_passed_over(result, options), *what_would_change_it(result, options)]
     plans = [[options.label(name), "; ".join(rules)] for name, rules in options.plans.items()]
     if any(plan not in action for _, plan in plans) or len(plans) > 1:
         blocks += table(["option", "its later choices"], plans, _MOST_PLANS)
@@ -50,16 +55,19 @@ def _action(result: RecommendResult, options: Options) -> str:
 
 def _how_sure(result: RecommendResult, options: Options) -> str:
     grounds, choice = _GROUNDS.get(basis(result), "your judgments"), result.choice[0]
-    if not result.regret and result.what_if and all(each.stated.lower == each.stated.upper for each in result.what_if):
-        return "It is best if your numbers are exactly right. Each is a single estimate, with no room for error."
+    subject = "It is" if len(result.choice) == 1 else "They are"
+    if not result.regret and are_all_points(result):
+        numbers = "the experts' averages" if result.pooled else "your numbers"
+        return f"{subject} best if {numbers} are exactly right. Each is a single estimate; see below for its room for error."
     if not result.regret:
-        return f"It is settled, if {grounds} are right: nothing that they allow makes another option better."
+        settled = f"It is settled, if {grounds} are right: nothing that they allow makes another option better."
+        return settled + (" The ranges below overlap, but case by case it is never behind." if _overlap(result) else "")
     name, rivals = (
         options.quoted((choice,)),
         options.quoted(tuple(each for each in result.contenders if each != choice)),
     )
     if choice not in result.contenders:
-        opening = f"It is a hedge: whatever is true within {grounds}, {rivals} does better, but which is not known."
+        opening = f"It is a hedge: whatever is true within {grounds.rstrip(',')}, {rivals} does better, but which is not known."
     elif result.proved:
         opening = f"It is not settled: {grounds} leave room for {rivals} to be better."
     else:
@@ -71,9 +79,39 @@ def _how_sure(result: RecommendResult, options: Options) -> str:
     return f"{opening} Choosing {name} gives up at most {_cost(result)}{others}."
 
 
+def _overlap(result: RecommendResult) -> bool:
+    """Whether another option's range reaches into the choice's."""
+    least = min(each.lower or 0 for each in result.expectations if each.name in result.choice)
+    return any((each.upper or 0) > least for each in Options(result).shown if each.name not in result.choice)
+
+
+def _by_expert(result: RecommendResult, options: Options) -> str:
+    """Who would choose what, with the experts who would choose as the pool does first."""
+    camps: dict[tuple[str, ...], list[str]] = {result.choice: []}
+    for expert, choice in result.views.items():
+        camps.setdefault(choice, []).append(expert)
+    if len(camps) == 1:
+        return "On the choice, yes: each of them would make it on their own judgments." if result.views else ""
+    said = (f"{listed(who, most=4)} would choose {options.quoted(choice)}" for choice, who in camps.items() if who)
+    return f"{'No' if sum(map(bool, camps.values())) > 1 else 'Not with the average'}. On their own judgments, {'; '.join(said)}."
+
+
+def _passed_over(result: RecommendResult, options: Options) -> list[Block]:
+    """Why an option with a higher expected payoff is not the choice."""
+    if not (payoffs := result.payoffs):
+        return []
+    richest = max((each.name for each in options.shown), key=lambda name: sum(payoffs[name]))
+    if richest in result.contenders or sum(payoffs[richest]) <= max(sum(payoffs[name]) for name in result.choice):
+        return []
+    name = options.quoted((richest,))
+    return [aside(f"{name} pays more on average, but is worth less to you once your attitude to risk is counted.")]
+
+
 def _cost(result: RecommendResult) -> str:
     if result.regret_in_money is None:
-        return f"{number(result.regret, 3)} in expected utility"
+        is_judged = any(each.input.startswith("U(") for each in result.what_if)
+        scale = ", on a scale from 0 for the worst outcome to 1 for the best" if is_judged else ""
+        return f"{number(result.regret, 3)} in expected utility{scale}"
     if result.payoffs:
         return f"the worth of a sure {amount(result.unit, number(result.regret_in_money, 3))}"
     return f"{amount(result.unit, number(result.regret_in_money))} in expected payoff"

@@ -2,6 +2,7 @@
 
 from cwplang.diagnostics import listed, plural
 from cwplang.model.beliefs import Settling
+from cwplang.model.bound import Stakes
 from cwplang.queries.show import ShownContinuous, ShowResult
 from cwplang.render.numbers import between, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, table, who
@@ -14,7 +15,9 @@ def describe(result: ShowResult) -> Answer:
     values |= {name: _continuous(each) for name, each in result.continuous.items()}
     counts = [(len(values), "variable"), (len(result.bounds), "bound"), (len(result.decisions), "decision")]
     counts[1:1] = [(len(result.unknowns), "unknown")] if result.unknowns else []
-    headline = f"The model has {listed(plural(*count) for count in counts)}, with stakes scaled by {result.stakes}."
+    headline = f"The model has {listed(plural(*count) for count in counts if count[0]) or 'nothing yet'}."
+    if result.stakes != Stakes.LOSS:
+        headline += f" Its stakes are scaled by {result.stakes}."
     if result.settle is Settling.LEAST_LOSS:
         headline += " It settles by least loss."
     chances = {each.name: listed(each.parents) or "nothing" for each in result.network if each.kind == "chance"}

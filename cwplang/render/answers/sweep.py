@@ -7,7 +7,7 @@ from cwplang.diagnostics import abridged, listed
 from cwplang.queries.sweep import Cell, SweepResult
 from cwplang.render.answers.caveats import lookalikes
 from cwplang.render.answers.rank import distance_text
-from cwplang.render.answers.sweep_changes import where_it_changes
+from cwplang.render.answers.sweep_changes import MOST_RUNS, either, in_turn, where_it_changes
 from cwplang.render.numbers import apart, loss, number
 from cwplang.render.prose import Answer, Block, Paragraph, aside, sentence, table
 
@@ -15,24 +15,24 @@ _MOST_COLUMNS = 5
 
 _HEADING_ROOM = 40
 
-_MOST_RUNS = 6
-
-_MOST_TIED = 4
-
 
 def describe(result: SweepResult) -> Answer:
     names = list(result.axes)
     winners = list(dict.fromkeys(cell.best for cell in result.cells))
     ever_best = list(dict.fromkeys(name for best in winners for name in best))
     if len(winners) == 1:
-        headline = f"The best is {_best(winners[0])} at every value of {listed(names)} tried."
+        headline = f"The best is {either(winners[0])} at every value of {listed(names)} tried."
+    elif result.changes and all(change.at is not None for change in result.changes):
+        headline = f"As {names[0]} changes, the best is {in_turn(result)}."
     elif len(names) == 1:
-        changes = _changes(result.cells, names[0], apart(result.axes[names[0]]), _MOST_RUNS)
+        changes = _changes(result.cells, names[0], apart(result.axes[names[0]]), MOST_RUNS)
         headline = f"As {names[0]} changes, the best is {changes}."
     else:
         headline = f"The best changes with {listed(names)}: it is {listed(ever_best, 'or')}."
     blocks = _along_one(result, ever_best) if len(names) == 1 else _over_two(result)
     blocks = where_it_changes(result) + blocks
+    if any(len(best) > 1 for best in [*winners, *(change.after for change in result.changes or ())]):
+        blocks.append(aside("Where several are named, the judgments don't separate them; `recommend` chooses one."))
     return Answer(sentence(result.given, headline), [Paragraph(f"At present {present(result)}."), *blocks])
 
 
@@ -66,7 +66,7 @@ def _along_one(result: SweepResult, ever_best: list[str]) -> list[Block]:
             else distance_text(None, cell.ranges.get(each))
             for each in decisions
         )
-        rows.append([text[cell.values[name]] + " (now)" * (cell.values == result.now), _best(cell.best), *distances])
+        rows.append([text[cell.values[name]] + " (now)" * (cell.values == result.now), either(cell.best), *distances])
     return table([name, "best", *decisions], rows) + ([aside(" ".join(notes))] if decisions else [])
 
 
@@ -83,10 +83,5 @@ def _changes(cells: Sequence[Cell], name: str, text: dict[float, str], most: int
     # A run of an unordered list would claim the values between its ends.
     cells = sorted(cells, key=lambda cell: cell.values[name], reverse=cells[0].values[name] == max(text))
     runs = [(best, [text[cell.values[name]] for cell in run]) for best, run in groupby(cells, lambda cell: cell.best)]
-    parts = [f"{_best(best)} {f'at {at[0]}' if len(at) == 1 else f'from {at[0]} to {at[-1]}'}" for best, at in runs]
+    parts = [f"{either(best)} {f'at {at[0]}' if len(at) == 1 else f'from {at[0]} to {at[-1]}'}" for best, at in runs]
     return "; then ".join(abridged(parts, most or len(parts)))
-
-
-def _best(names: tuple[str, ...]) -> str:
-    """It has no commas, since it stands in a list, and a strategy's name has its own."""
-    return " or ".join(abridged(names, _MOST_TIED)) or "undecided"

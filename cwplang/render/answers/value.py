@@ -22,15 +22,16 @@ def describe(result: ValueResult) -> Answer:
     if result.reached:
         blocks.append(unproved(f"That range is sure, but may be wide: settings reach {between(*result.reached)}."))
     elif result.upper:
-        blocks.append(Paragraph(_price(result.lower, result.upper, each_case(result))))
+        blocks.append(Paragraph(_price(result.lower, result.upper, each_case(result), result.unit)))
     if result.gross and result.gross != (result.lower, result.upper):
         offered = "That is on top of the later choice that can already see it. " if result.upper else ""
-        blocks.append(Paragraph(f"{offered}Against never seeing it, it is worth {between(*result.gross)}."))
+        gross = amount(result.unit, between(*result.gross))
+        blocks.append(Paragraph(f"{offered}Against never seeing it, it is worth {gross}."))
     return Answer(sentence(result.given, headline), blocks)
 
 
-def _price(lower: float, upper: float, case: str) -> str:
-    low, high = ends(lower, upper)
+def _price(lower: float, upper: float, case: str, unit: str | None) -> str:
+    low, high = (amount(unit, each) for each in ends(lower, upper))
     if low == high:
         return f"Pay up to {low} for it."
     if not lower:

@@ -30,7 +30,7 @@ KINDS: dict[str, dict[str, Callable[[Any], Sheet | None]]] = {
     "ask": {"thresholds": thresholds.ask},
     "sweep": {"distances": sweeps.distances, "map": sweeps.best},
     "recommend": {"strips": strips.recommend},
-    "tornado": {"bars": tornado.tornado},
+    "tornado": {"bars": tornado.tornado, "singles": tornado.singles},
     "show": {"network": network.show},
     "panel": {"disagreement": experts.panel},
 }

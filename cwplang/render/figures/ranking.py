@@ -17,8 +17,11 @@ from cwplang.render.numbers import apart, loss, number
 from cwplang.render.units import counted_in
 
 
-def rank(result: RankResult) -> Sheet:
+def rank(result: RankResult) -> Sheet | None:
+    strategy_of = {each.decision: each.name for each in reversed(result.decisions) if not result.lists_all}
     result = by_decision(result)
+    if len(result.decisions) == 1:
+        return None
     dominated = [each for each in result.decisions if each.status is Status.DOMINATED]
     contenders = [each for each in result.decisions if each.status is not Status.DOMINATED]
     named = worth_naming(dominated)
@@ -42,14 +45,14 @@ def rank(result: RankResult) -> Sheet:
             end = min(each.range.upper, axes.get_xlim()[1])
             sheet.key["the proved range of a distance"] = rows.interval(axes, row, each.range.lower, end, MUTED, 3)
         elif each.standing is not None:
-            colour = colour_of(result, each.name)
+            colour = colour_of(result, strategy_of.get(each.name, each.name))
             marker, meaning = ("D", "closest") if each.rank == 1 else ("o", "others")
             axes.plot([0, each.standing], [row, row], color=colour, linewidth=2.5, solid_capstyle="butt")
             axes.plot(each.standing, row, marker, color=colour, markersize=6.5)
             sheet.key[meaning] = Line2D([], [], linestyle="", marker=marker, color=MUTED)
     if result.incoherence and not is_reconciled:
         sheet.key["the incoherence: nothing can be closer"] = axes.axvline(result.incoherence, color=INK, ls=":", lw=1)
-    sheet.notes.append(f"At distance 0 a decision can be best within {basis(result)}.")
+    sheet.notes.append(f"Shorter is better. At distance 0 a decision can be best within {basis(result)}.")
     rows.note_the_rest(sheet, len(contenders), "decisions that can be best")
     if hidden := len(dominated) - len(shown[len(contenders) :]):
         sheet.notes.append(f"Never best, and not shown: {hidden:,} more.")

@@ -1,7 +1,9 @@
 """`tornado`: a row for each input, with the term's range when the input is at each of its ends."""
 
-from cwplang.queries.tornado import TornadoResult
-from cwplang.render.answers.tornado import how_set
+from collections.abc import Sequence
+
+from cwplang.queries.tornado import Swing, TornadoResult
+from cwplang.render.answers.tornado import AT_LIMITS, how_set, varied
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import shortened
 from cwplang.render.figures.scales import between, scale
@@ -13,11 +15,20 @@ _OFFSET = 0.11
 
 
 def tornado(result: TornadoResult) -> Sheet | None:
-    bars = [(each, each.low, each.high) for each in result.bars if each.low and each.high][:_MOST_ROWS]
+    return _drawn(result, varied(result), f"What moves {shortened(result.term, 80)}", how_set(result))
+
+
+def singles(result: TornadoResult) -> Sheet | None:
+    title = f"How far each single number could move {shortened(result.term, 80)}"
+    return _drawn(result, result.singles, title, f"{AT_LIMITS.capitalize()}.")
+
+
+def _drawn(result: TornadoResult, swings: Sequence[Swing], title: str, note: str) -> Sheet | None:
+    bars = [(each, each.low, each.high) for each in swings if each.low and each.high][:_MOST_ROWS]
     if not bars:
         return None
     names = [each.input for each, *_ in bars]
-    sheet = Sheet(f"What moves {shortened(result.term, 80)}", rows.height(names) + 0.1 * len(names) + rows.AXIS)
+    sheet = Sheet(title, rows.height(names) + 0.1 * len(names) + rows.AXIS)
     axes = sheet.subplots()
     rows.label(axes, names, [f"set to {between(*each.ends).replace(' to ', ', then ')}" for each, *_ in bars])
     for row, (_, low, high) in enumerate(bars):
@@ -31,9 +42,9 @@ def tornado(result: TornadoResult) -> Sheet | None:
             sum(now) / 2, color=INK, linestyle=":", linewidth=1
         )
     scale(axes, "x", result.term, [(*low, *high) for _, low, high in bars])
-    sheet.notes.append(how_set(result))
-    if len(bars) < len(result.bars):
-        sheet.notes.append(f"Only {len(bars)} of the {len(result.bars):,} inputs are shown.")
+    sheet.notes.append(note)
+    if len(bars) < len(swings):
+        sheet.notes.append(f"Only {len(bars)} of the {len(swings):,} inputs are shown.")
     if not result.proved:
         sheet.notes.append("The search ended before its proof did, so some ranges may be too wide.")
     return sheet

@@ -16,7 +16,7 @@ from cwplang.diagnostics import Diagnostic, Source
 from cwplang.queries.result import Result
 from cwplang.render.page.contents import Contents, anchor
 from cwplang.render.page.listing import Listings
-from cwplang.render.page.opening import is_overtaken, opening
+from cwplang.render.page.opening import is_overtaken, main_answer, opening
 from cwplang.render.page.section import remark, section
 from cwplang.render.prose import printable
 
@@ -56,8 +56,6 @@ def report(
         control.checkpoint()
         sections.append(section(result, anchor(number), listings, contents))
         control.advance()
-    # `show` describes the model and concludes nothing, so it opens a page only for want of another answer.
-    concluding = [each for each, result in zip(sections, results) if result.query != "show"] or sections
     return (
         _templates()
         .get_template("report.html")
@@ -67,7 +65,7 @@ def report(
             opening=advice and opening(advice, listings, contents),
             refusal=recommendation.full_message if isinstance(recommendation, Diagnostic) else None,
             answers=sections,
-            last_answer=concluding[-1] if concluding else None,
+            main_answer=sections[main_answer(results)] if results else None,
             ranking=next((each for each, result in zip(sections, results) if result is ranking), None),
             remarks=[remark(each, listings) for each in diagnostics if not is_overtaken(each, advice)],
             tables=[listings.name(path) for path in inputs.tables],

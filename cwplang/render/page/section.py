@@ -69,7 +69,7 @@ class Section(NamedTuple):
     blocks: Sequence[Paragraph | Table | Listing]
     pictures: Sequence[Picture]
     change: Words
-    """Where the model changes between the answer before and this one, if it does."""
+    """Where the model changes between the answer before and this one, if it does. Its last word says what follows."""
 
 
 def section(
@@ -87,7 +87,7 @@ def section(
         anchor=anchor,
         title=title(result),
         place=listings.link(result.span) if listings and result.span else None,
-        asked=result.span.text if result.span and result.span.text != result.query else "",
+        asked=_asked(result),
         headline=layout.linked(answer.headline)
         if result.query in ("check", "reconcile", "panel")
         else [answer.headline],
@@ -96,6 +96,12 @@ def section(
         pictures=pictures(result, for_phones=listings is not None),
         change=_change(result.change, listings) if result.change and listings else [],
     )
+
+
+def _asked(result: Result) -> str:
+    """Without a block in braces, which the answer quotes where it matters."""
+    text = result.span.text if result.span else ""
+    return "" if text == result.query else text.partition("{")[0].strip() if result.query == "audit" else text
 
 
 def pictures(result: Result, *, for_phones: bool) -> list[Picture]:
@@ -111,7 +117,8 @@ def _change(origin: Origin, listings: Listings) -> Words:
         listings.link(origin.span),
         f" ({origin.where}): " if origin.where else ": ",
         Code(shortened(" ".join(origin.span.text.split()), 80)),
-        ". The answers below take that into account, and those above don't.",
+        ".",
+        " The answers below take that into account, and those above don't.",
     ]
 
 

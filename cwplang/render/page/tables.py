@@ -51,7 +51,10 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[Content]]) -> Table:
 def _style(content: Content, is_numeric: bool) -> str:
     if isinstance(content, Bar):
         return "chart"
-    return "number" if is_numeric else "unbroken" if _longest_word(_text(content)) > _LONGEST_WORD else ""
+    if is_numeric:
+        return "number"
+    text = _text(content)
+    return "unbroken" if _longest_word(text) > _LONGEST_WORD else "short" if breadth(text) <= _PROSE else ""
 
 
 def _least_width(content: Content, is_numeric: bool) -> float:
