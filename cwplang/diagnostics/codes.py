@@ -60,5 +60,6 @@ class Code(StrEnum):
 
     # Notes
     MANY_INDEPENDENT = "many-independent"
+    OPEN_CUT = "open-cut"
     REVISED_UTILITY = "revised-utility"
     WEIGHTING_FIT = "weighting-fit"

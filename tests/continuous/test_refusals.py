@@ -70,6 +70,13 @@ def test_quantiles_that_are_counted_from_above_get_a_warning():
     assert diagnostics(X + "quantiles x [90%: 90, 50%: 38, 10%: 40]\ncheck") == []
 
 
+def test_a_condition_that_opens_an_even_stretch_gets_one_note():
+    text = X + "variable a\neven x\nmedian(x) = 30\nP(a | x > {0}) = 0.8\nP(a | x <= {0}) = 0.1\ncheck\nbounds E(x)"
+    (note,) = diagnostics(text.format(60))
+    assert (note["code"], note["line"]) == ("open-cut", 5) and "judge P(x <= 60)" in note["help"]
+    assert diagnostics(text.format(30)) == diagnostics(text.format(60).replace("even x", "")) == []
+
+
 def test_a_bad_row_is_named_and_can_be_skipped(tmp_path):
     (tmp_path / "t.csv").write_text("who,item,low,mid\nann,a,5,10\nbob,a,7,7\ncy,a,20,300\n")
     loop = 'for row from "t.csv" {} {{\ncontinuous x[row.item] in [0, 100]\n'

@@ -100,6 +100,18 @@ async def test_a_hover_gives_the_answers_cautions(text, caution, tmp_path):
     assert caution in await hovered(text, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("last", "said"),
+    [
+        ("bounds ‸quantile(x, 75%)", "is 65"),
+        ("let a = x; let b = 40; decision ‸d = pick(a, b | x > 40)", "d[b, a] has distance 0"),
+        ("for k in [10, 15] { ‸quantile(x, k / 50) = k }", "P(x <= 15) is 0.3"),
+    ],
+)
+async def test_a_hover_works_out_a_continuous_variable(last, said, tmp_path):
+    assert said in await hovered(f"continuous x in [0, 100]; even x; median(x) = 30\n{last}", tmp_path)
+
+
 @pytest.mark.parametrize("closed", [0, 1])
 async def test_closing_one_path_to_a_file_leaves_the_other_open(closed, tmp_path):
     (tmp_path / "m.cwp").touch()

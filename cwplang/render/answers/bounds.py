@@ -86,7 +86,8 @@ def _limits(found: Sequence[TermBounds]) -> list[Block]:
     if len(driven) > _MOST_LIMITS:
         sentences.append(f"The same goes for {plural(len(driven) - _MOST_LIMITS, 'other limit')}.")
     for name, side, _, even in sorted(driven, key=lambda limit: -len(driven[limit]))[:1]:
-        tail = f"judge the tail, as in `quantile({spelled(name)}, {'1%) >=' if side is Side.LOWER else '99%) <='} ...`."
+        example = f"quantile({spelled(name)}, {'1%) >=' if side is Side.LOWER else '99%) <='} ..."
+        tail = f"judge the tail further out, as in `{example}`."
         sentences.append(
             f"`even` spreads the tail's probability all the way out to the limit. Bring that in as far as is certain, or {tail}"
             if even

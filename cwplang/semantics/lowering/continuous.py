@@ -6,15 +6,18 @@ from functools import partial
 
 from flint import fmpq
 
+from cwplang.diagnostics import Code, Diagnostic, Severity
 from cwplang.graph import build, lower
 from cwplang.graph.grids import Grids, grid_for, shapes_in
 from cwplang.graph.shapes import Shape, is_continuous, varying_with
 from cwplang.model.bound import Bound
 from cwplang.model.continuous import Continuous, Grid
 from cwplang.model.model import Decision
+from cwplang.model.names import spelled
 from cwplang.model.nodes import CONTINUOUS, PARAMETRIC, PICKS, EventNode, Numeric, held_by
 from cwplang.model.origin import Origin
 from cwplang.model.quantity import Quantity
+from cwplang.model.rational import write_decimal
 from cwplang.model.table import TooManyCells
 from cwplang.semantics.context import Context, Pending, Use
 from cwplang.semantics.draft import Claim, Judgment
@@ -49,6 +52,31 @@ def note(
     for variable, shape in shapes.items():
         uses[variable] = (*uses.get(variable, ()), Use(shape, origin.expert, is_judged))
     return tuple(shapes)
+
+
+def note_open_cuts(context: Context) -> None:
+    """Points out a condition that splits a stretch of `even` and leaves it open how the two parts share its probability."""
+    judgments = [each for each, _ in context.lowered.set_aside if each.confidence != 0] if context.draft.even else []
+    conditional = [each for each in judgments if is_continuous(*(claim.form.given.event for claim in each.claims))]
+    known = {
+        (variable, cut.value, each.origin.expert)
+        for each in (judgments if conditional else ())
+        for variable, shape in shapes_in(claim.form.quantity for claim in each.claims).items()
+        for cut in shape.cuts
+    }
+    for judgment in conditional:
+        for variable, shape in shapes_in(claim.form.given.event for claim in judgment.claims).items():
+            for value in (cut.value for cut in shape.cuts if variable in context.draft.even):
+                if known.isdisjoint((variable, value, whose) for whose in (None, judgment.origin.expert)):
+                    known.add((variable, value, judgment.origin.expert))
+                    context.report(_open_cut(variable, value, judgment.origin), judgment.origin)
+
+
+def _open_cut(variable: Continuous, value: fmpq, origin: Origin) -> Diagnostic:
+    name, number = spelled(variable.name), write_decimal(value, 8)
+    message = f"this condition cuts {name} at {number}, so `even` no longer says how much probability lies on each side"
+    advice = f"to keep the answers narrow, judge P({name} <= {number}) too, or use the value of a judged quantile here"
+    return Diagnostic(Code.OPEN_CUT, origin.span, message, advice, severity=Severity.NOTE)
 
 
 def lowered(

@@ -20,7 +20,7 @@ from cwplang.model.utility import Judged
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions.checker import Checker
 from cwplang.semantics.judgments import judging
-from cwplang.semantics.lowering.continuous import expressions_in
+from cwplang.semantics.lowering.continuous import expressions_in, note_open_cuts
 from cwplang.semantics.lowering.snapshot import on_grids
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.questions import formulas
@@ -50,6 +50,7 @@ def ask(context: Context, node: tree.Query | tree.Infer | tree.Sweep | None, add
         return step_of(frozen.copy(), points)
 
     step = step_of(context, {})
+    note_open_cuts(context)
     frozen = context.copy()
     context.agenda.steps.append(step)
 
