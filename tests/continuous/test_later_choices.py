@@ -86,6 +86,12 @@ def test_a_tree_with_too_many_strategies_to_list():
     assert ends(best) == pytest.approx([62.5, 62.5])
 
 
+def test_the_value_of_seeing_it_beside_a_tree_that_cannot_be_listed():
+    text = X + "even x\nmedian(x) = 50\nvariable n: 1..9\ndecision plan = pick(risky, safe | n, x > 60)\n"
+    whole, event = results(text + "uniform n\nvalue\nvalue of x > 55")
+    assert [whole["upper"], event["upper"]] == pytest.approx([0.5, 0.375])
+
+
 def test_one_pick_may_see_more_values_than_its_strategies_could_be_listed_for():
     text = (
         "variable n: 1..{}\nuniform n\nlet a = n\ndecision b = 10\ndecision look = pick(a, b | n) - 1\nbounds E(look)"

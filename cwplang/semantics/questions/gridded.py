@@ -11,6 +11,7 @@ from cwplang.diagnostics import Code, Note, Problem
 from cwplang.graph import build, formula
 from cwplang.graph.grids import shapes_in
 from cwplang.graph.shapes import is_smooth, varying_with
+from cwplang.graph.stages import tree_of
 from cwplang.model import plan
 from cwplang.model.continuous import Continuous, grids_among
 from cwplang.model.names import spelled
@@ -24,7 +25,7 @@ from cwplang.semantics.lowering.continuous import expressions_in, note_open_cuts
 from cwplang.semantics.lowering.snapshot import on_grids
 from cwplang.semantics.names import Silenced
 from cwplang.semantics.questions import formulas
-from cwplang.semantics.trees import list_strategies, without_picks
+from cwplang.semantics.trees import without_picks
 from cwplang.semantics.values import Given, Linear, Quantile, Ratio
 from cwplang.syntax import tree
 
@@ -82,13 +83,11 @@ def _read_ahead(
         with suppress(Problem, Silenced):
             found += [formulas.read(scratch, argument, reader.given)] if scratch.names.has_recipe else []
     if not query or query.keyword not in _WITHOUT_DECISIONS:
-        if query and query.keyword == "value":
-            list_strategies(scratch)
         payoffs = [each.payoff for each in scratch.draft.alternatives]
         found += _utilities(scratch)
         if query and query.keyword == "value" and any(map(varying_with, payoffs)):
             _require_smooth_utility(scratch, query)
-            found += _best_payoff(query, payoffs)
+            found += _best_payoff(query, list(map(_foreseen, payoffs)))
     return found, experts
 
 
@@ -121,6 +120,13 @@ def _require_smooth_utility(context: Context, query: tree.Query) -> None:
         message = "with a payoff that varies continuously, `value` needs a utility that has no corners"
         advice = "give it as a smooth formula, as in utility(x) = 1 - exp(-x / 500)"
         raise Problem(Code.WRONG_KIND, query.span, message, advice, [Note(utility.span, "declared here")])
+
+
+def _foreseen(payoff: Numeric) -> Numeric:
+    """What it would pay if each later choice in it saw the whole state."""
+    whole = tree_of(payoff)
+    assert whole
+    return whole.foreseen()
 
 
 def _best_payoff(query: tree.Query, payoffs: Sequence[Numeric]) -> list[Numeric]:
