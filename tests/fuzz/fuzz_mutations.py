@@ -1,8 +1,8 @@
 """Coverage-guided fuzzing of mutated examples. It needs `pip install atheris`.
 
-    PYTHONPATH=tests python tests/fuzz/fuzz_mutations.py models FOLDER -max_total_time=600
-    PYTHONPATH=tests python tests/fuzz/fuzz_mutations.py tables FOLDER -max_total_time=600
+    PYTHONPATH=tests python tests/fuzz/fuzz_mutations.py TARGET FOLDER -max_total_time=600
 
+TARGET is `models`, `tables`, `networks` or `fault_trees`; or `topics`, for generated trees, settings and continuous variables.
 The run goes on after a fault. FOLDER gets the corpus, a count of how far the inputs got, and for each place that
 raised, the shortest input and its traceback. Further options are libFuzzer's, which ends the run on a hang or past 2 GB.
 """
@@ -11,46 +11,79 @@ import json
 import sys
 import time
 import traceback
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import atheris
 
-with atheris.instrument_imports(include=["cwplang"], exclude=["cwplang.lp", "cwplang.queries"]):
+with atheris.instrument_imports(include=["cwplang"], exclude=["cwplang.lp", "cwplang.queries", "cwplang.search"]):
     import fuzz_targets
 
     import cwplang.tables.delimited
     import cwplang.tables.workbook  # noqa: F401
 
 import fuzz_seeds
+import fuzz_strategies
 
 PATIENCE = 3
 
 
-def main(target, folder, *options):
+class Target(NamedTuple):
+    seeds: Iterable[bytes]
+    words: list[str]
+    mutated: Callable[[bytes, Random], bytes]
+    attempt: Callable[[bytes], None]
+
+
+def _target(name, folder):
+    def of_text(seeds, words, mutated, attempt):
+        return Target(
+            map(str.encode, seeds),
+            words,
+            lambda data, random: mutated(data.decode(errors="ignore"), random).encode(),
+            lambda data: attempt(data.decode(errors="ignore")),
+        )
+
+    def generated_or_mutated(text, random):
+        if random.random() < 0.6:
+            return fuzz_strategies.sensible_model(random, random.choice([*fuzz_strategies.TOPICS]))
+        return fuzz_seeds.mutated_model(text, random)
+
+    def try_import(text):
+        fuzz_targets.try_import(text, fuzz_seeds.WIDENINGS[len(text) % len(fuzz_seeds.WIDENINGS)], PATIENCE)
+
+    if name == "tables":
+        try_table = partial(fuzz_targets.try_table, folder=folder, patience=PATIENCE)
+        return Target(fuzz_seeds.tables(), fuzz_seeds.CELLS, fuzz_seeds.mutated_table, try_table)
+    if name in ("models", "topics"):
+        mutated = fuzz_seeds.mutated_model if name == "models" else generated_or_mutated
+        return of_text(
+            fuzz_seeds.models(), fuzz_seeds.WORDS, mutated, partial(fuzz_targets.try_model, patience=PATIENCE)
+        )
+    texts = [path.read_text() for path in fuzz_seeds.IMPORTS]
+    seeds = [text for text in texts if ("<opsa-mef>" in text) == (name == "fault_trees")]
+    return of_text(seeds, sorted(set(" ".join(seeds).split())), fuzz_seeds.mutated_import, try_import)
+
+
+def main(name, folder, *options):
     folder = Path(folder)
-    corpus = folder / "corpus"
+    target, corpus = _target(name, folder), folder / "corpus"
     corpus.mkdir(parents=True, exist_ok=True)
-    is_model = target == "models"
-    for number, seed in enumerate(map(str.encode, fuzz_seeds.models()) if is_model else fuzz_seeds.tables()):
+    for number, seed in enumerate(target.seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
-    (folder / "words").write_text("".join(map(_dictionary_entry, fuzz_seeds.WORDS if is_model else fuzz_seeds.CELLS)))
+    (folder / "words").write_text("".join(map(_dictionary_entry, target.words)))
 
     def mutate(data, most, seed):
         random = Random(seed)
-        if random.random() < 0.25:
-            return atheris.Mutate(data, most)
-        if is_model:
-            return fuzz_seeds.mutated_model(data.decode(errors="ignore"), random).encode()[:most]
-        return fuzz_seeds.mutated_table(data, random)[:most]
+        return atheris.Mutate(data, most) if random.random() < 0.25 else target.mutated(data, random)[:most]
 
     def attempt(data):
         started = time.monotonic()
         try:
-            if is_model:
-                fuzz_targets.try_model(data.decode(errors="ignore"), PATIENCE)
-            else:
-                fuzz_targets.try_table(data, folder, PATIENCE)
+            target.attempt(data)
         except KeyboardInterrupt:
             raise
         except BaseException as fault:  # A panic in a compiled library is no Exception.

@@ -86,8 +86,14 @@ TABLES = [
     [["name", "low", "mid", "high"], ["drill", -70, 50, 200], ["sell", 10, 10.5, 10], ["total", -60, 60.5, 210]],
     [["Payoffs"], [], ["name", 100, 200, 300], ["small", "$1,200.50", "($3)", "$0"], ["large", 1, 2, 3]],
     [["oil", "rain", "demand"], ["dry", True, 100], ["Wet", "NA", 200], ["", False, ""]],
+    [["name", "low", "base", "high", "confidence"], ["a", "1%", "2%", "5%", 0.5], ["b", -3, "", 4, ""]],
     [["name", "low", "high", "seen"], ["ann", "10,5", "20,5", datetime.date(2020, 1, 2)], ["bo", "", 30, "30%"]],
 ]
+
+IMPORTS = sorted((ROOT / "tests" / "importing" / "data").iterdir())
+WIDENINGS = "0", "0.1", "1"
+_SCRAPS = [*'"#;,|(){}<>/\\\n\r\0é\u2028', "", "/*", "//", "&#10;", "&quot;", "&x;", "chance", "true", "rest", "P"]
+_AMOUNTS = ["0", "1", "-1", "0.5", "1e999", "1e-499", "1e400", "1e-95", "1e95", "1e-12", "0.999999999999999999", "40"]
 
 _KINDS = [r"(?<![\w.])\d+(?:\.\d+)?%?", r"\b[a-z_]\w*\b(?!\()", r"[<>]=?|[-+*/^]", r"\b\w+(?=\()", r"\w+\([^()]*\)"]
 _XML_PIECES = re.compile(r'(?<=>)[^<]+(?=<)|(?<==")[^"]*(?=")')
@@ -133,6 +139,25 @@ def mutated_model(text, random):
             kind = re.compile(random.choice(_KINDS))
             return _replaced(text, kind, kind.findall(random.choice([text, text, random.choice(models())])), random)
     return "\n".join(lines)
+
+
+def mutated_import(text, random):
+    """With a number, a word or a tag changed. A word changed everywhere often leaves the file well-formed."""
+    pieces = re.findall(random.choice([r"<[^<>]*/>|", ""]) + r"[\w.]+|\s+|.", text) or [""]
+    at, new = random.randrange(len(pieces)), random.choice(random.choice([_SCRAPS, _AMOUNTS, pieces, pieces]))
+    match random.randrange(5):
+        case 0:
+            return _replaced(text, re.compile(r"(?<![\w.])\d[\d.]*([eE]-?\d+)?"), _AMOUNTS, random)
+        case 1:
+            kind = re.compile(random.choice([r"<[^<>]*/>", r'(?<==")[^"]*', r"(?m)^.*$"]))
+            return _replaced(text, kind, kind.findall(text), random)
+        case 2 | 3:
+            old = random.choice([each for each in pieces if each.isalnum()] or [""])
+            new = random.choice([new, old + new])
+            pieces = [new if each == old else each for each in pieces]
+        case _:
+            pieces[at : at + random.randint(0, 3)] = [new]
+    return "".join(pieces)
 
 
 def tables():

@@ -19,6 +19,7 @@ decision sell = if rain then 10 else 20 * p
 """
 
 _NAMES = "oil dry wet rain strike n cost drill sell x i P P E U W min sum any exp sqrt pick prelec maximin range value"
+_NAMES += " all bands evenly log median quantile rest"
 _TERMINALS = {
     "NAME": _NAMES.split(),
     "STRING": ['"dry"', '"a b"', '""', '"panel_from_csv.csv"', '"nau.cwp"', '"[/b] {0}"'],
@@ -87,20 +88,93 @@ _FORMS = {
     "model": "<attitude><statements>\n<query>\n<query>",
 }
 
+# Each topic has declarations of its own, and forms that join the others and come up about as often as those.
+_TREE = {
+    "option": "drill ¦ sell ¦ later ¦ later",
+    "seen": "rain ¦ <variable> ¦ <variable> ¦ <variable>, <variable> ¦ <event>",
+    "choice": "pick(drill, sell | <seen>) ¦ pick(<option>, <option> | <seen>) ¦ pick(<option>, sell, <option>)",
+    "statement": "decision <new> = <choice> - <number> ¦ decision <new> = <choice> <sign> <quantity>"
+    " ¦ decision <new> = if <event> then <choice> else <choice> ¦ settle evenly ¦ settle least_loss"
+    ' ¦ title "<b/>$x$ [/b] {0}" ¦ unit "k€" ¦ unit ""',
+    "query": "rank all<given> ¦ recommend<given> ¦ recommend ¦ tornado <term><given> ¦ tornado E(drill)"
+    " ¦ value of <event><given><level> ¦ value of bands(<quantity>, <count>) ¦ value of <quantity>, <event>",
+}
+TOPICS = {
+    "trees": (
+        "let later = pick(drill, sell | rain)\ndecision plan = pick(later, sell | strike) - 1\n",
+        _TREE | {"quantity": "later ¦ plan", "term": "E(plan)"},
+    ),
+    "settings": (
+        "unknown u in [0.1, 0.6] near 0.3\nunknown w in [-2, 50]\nchance ill\nchance test given ill\n"
+        "chance grade: low, mid, high given rain\nchance dies = if ill then u else 0.01\nP(ill) in [0.1, 0.2]\n"
+        "decision treat = w - 100 * u * dies\nlet later = pick(treat, sell | test)\n",
+        _TREE
+        | {
+            "variable": "ill ¦ test ¦ grade ¦ dies",
+            "event": "ill ¦ test ¦ dies ¦ grade = low ¦ not test",
+            "quantity": "u ¦ w ¦ treat ¦ u * w ¦ <formula> ¦ <formula>",
+            "formula": "u ¦ w ¦ <number> ¦ (<formula> <sign> <formula>) ¦ (<formula> <sign> <formula>) ¦ log(u)"
+            " ¦ sqrt(u - 0.1) ¦ exp(<formula>) ¦ max(<formula>, <formula>) ¦ abs(<formula>)",
+            "share": "u ¦ <chance> ¦ u * <chance> ¦ 1 - exp(-u * <count>) ¦ (if <event> then <share> else <share>)",
+            "row": "P(ill) ¦ P(test | ill) ¦ P(test | not ill) ¦ P(grade = mid | rain) ¦ P(low | not rain) ¦ u ¦ P(rain)",
+            "input": "<row> in [<low>, <high>] ¦ <row> <order> <chance> ¦ <row> <order> <count> * <row>"
+            " ¦ <row> / <row> in [<low>, <count>] ¦ w + u <order> <number>",
+            "term": "<row> ¦ <formula> ¦ E(treat<if>) ¦ E(<quantity>) / E(<quantity>) ¦ <row> <sign> P(<event><if>)",
+            "statement": _TREE["statement"] + " ¦ <input><stake> ¦ <input><stake> ¦ <input><stake> ¦ assume <input>"
+            " ¦ expert ann { <input> }; expert bo weight <count> { <input><stake> }"
+            " ¦ unknown <new> in [<number>, <number>] near <number><stake>\ndecision on_<last> = <last> * <quantity>"
+            " ¦ unknown <new> in [<low>, <high>]\ndecision on_<last> = <last> <sign> <quantity>"
+            " ¦ chance <new> = <share>\ndecision on_<last> = <last> * <quantity>"
+            " ¦ chance <new>: 1..3 = [<share>, rest, <low> / 9]\ndecision on_<last> = <last> * <quantity>"
+            " ¦ chance <new> given <variable>, <variable>\ndecision on_<last> = <last> * <number>"
+            " ¦ P(test) <order> <chance> regardless of ill ¦ carnap test given ill lambda = <count> {}; observe test and ill"
+            ' ¦ unknowns from "investment_spreadsheet.csv"\ndecision <new> = price <sign> ageing',
+            "query": _TREE["query"] + " ¦ explain treat ¦ infer <input> ¦ bounds <term><level> ¦ tornado <formula>",
+        },
+    ),
+    "continuous": (
+        "continuous x in [1, 1000] log\ncontinuous y in [-5, 5]\ndecision grow = min(x, 300) - 50 + y\n"
+        "let later = pick(grow, sell | x > 100)\n",
+        _TREE
+        | {
+            "cut": "8 ¦ 38 ¦ 248 ¦ 38 ¦ 999.999999 ¦ 1.000001 ¦ <count>",
+            "event": "x > <cut> ¦ x <= <cut> ¦ y < <chance> ¦ x in [<cut>, 500] ¦ y^2 > <chance>",
+            "quantity": "x ¦ y ¦ grow ¦ log(x) ¦ y^2 ¦ min(x, <cut>) ¦ (x <sign> <number>)",
+            "point": "median(x<if>) ¦ quantile(x, <chance>) ¦ quantile(x, <high><if>) ¦ median(y) ¦ quantile(n, <low>)",
+            "spread": "quantiles x [10%: 8, 50%: <cut>, 90%: 248] ¦ quantiles x [<low>: 8, <high>: <cut>]<given>"
+            " ¦ <point> <order> <cut> ¦ <point> in [2, <cut>] ¦ E(x<if>) <order> <cut>",
+            "statement": _TREE["statement"] + " ¦ <spread><stake> ¦ <spread><stake> ¦ <spread> ¦ assume <spread>"
+            " ¦ even x ¦ even x, y ¦ expert ann { <spread> }; expert bo weight <count> { <spread><stake> }"
+            " ¦ continuous <new> in [<number>, <number>]\ndecision on_<last> = <last> <sign> <number>"
+            " ¦ continuous <new> in [<low>, <count>] log\neven <last>\ndecision on_<last> = sqrt(<last>)"
+            " ¦ unknown <new> in [<low>, <high>]\ndecision on_<last> = <last> * <quantity>",
+            "query": _TREE["query"]
+            + " ¦ bounds <point><level> ¦ bounds <point>, <term> ¦ infer <spread> ¦ explain grow",
+        },
+    ),
+}
+
 
 @st.composite
-def sensible_models(draw):
-    random = draw(st.randoms(use_true_random=True))
-    count = iter(range(1000))
+def sensible_models(draw, topic=None):
+    return sensible_model(draw(st.randoms(use_true_random=True)), topic)
+
+
+def sensible_model(random, topic):
+    declarations, added = TOPICS.get(topic, ("", {}))
+    names = []
 
     def expand(kind, depth):
         if kind == "new":
-            return f"new{next(count)}"
-        forms = _FORMS[kind].split(" ¦ ")
+            names.append(f"new{len(names)}")
+            return names[-1]
+        if kind == "last":
+            return names[-1]
+        forms = random.choice([each[kind] for each in (_FORMS, added) if kind in each]).split(" ¦ ")
         form = forms[0] if depth > 8 else random.choice(forms)
         return re.sub(r"<(\w+)>", lambda inner: expand(inner[1], depth + 1), form)
 
-    return DECLARATIONS + expand("model", 0) + "\n"
+    return DECLARATIONS + declarations + expand("model", 0) + "\n"
 
 
 @st.composite
@@ -138,6 +212,15 @@ def mutated_models(draw):
     for _ in range(draw(st.integers(1, 3))):
         text = fuzz_seeds.mutated_model(text, random)
     return text
+
+
+@st.composite
+def imports(draw, path):
+    """The file with some damage, and how far to widen it."""
+    text, random = path.read_text(), draw(st.randoms(use_true_random=True))
+    for _ in range(random.randint(1, 2)):
+        text = fuzz_seeds.mutated_import(text, random)
+    return text, random.choice(fuzz_seeds.WIDENINGS)
 
 
 @st.composite

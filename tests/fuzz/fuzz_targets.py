@@ -5,10 +5,11 @@ import json
 from collections import Counter
 from threading import Timer
 
+from importing_support import imported
 from support import ROOT
 
-from cwplang.control import Cancelled
-from cwplang.diagnostics import Code, Source
+from cwplang.control import Cancelled, Control
+from cwplang.diagnostics import Code, Problem, Source
 from cwplang.files import FileLoader
 from cwplang.render.document import document
 from cwplang.render.terminal import Terminal
@@ -21,6 +22,7 @@ TABLE_READERS = [
     'variable demand: 100, 200, 300\ndecisions from "table"\nshow',
     'states from "table"\nshow',
     'states from "table", "table"\ncheck',
+    'unknowns from "table"\nshow\nbounds',
     'variable oil: dry, wet\nvariable rain\nvariable demand: 100, 200\ncarnap oil lambda = 2 {}\nobserve from "table"',
     'for row from "table" if not missing(row.low) { variable holds[row.name]\n'
     "expert row.name { P(holds[row.name]) in [row.low / 100, row.high / 100] } }\nshow",
@@ -62,9 +64,28 @@ def try_table(data, folder, patience=20):
         _answer(Source("model.cwp", reader), folder, patience)
 
 
+def try_import(text, within, patience=20):
+    """Either the file is refused, or its model is as the formatter would leave it, and answers the query that it suggests."""
+    reached["inputs"] += 1
+    try:
+        model = imported(text, within)
+    except Problem as problem:
+        error = problem.diagnostic
+        assert error.code in (Code.BAD_IMPORT, Code.LIMIT) and error.help
+        assert 0 <= error.span.start <= error.span.end <= len(text)
+        return
+    reached["imported"] += 1
+    assert formatted(Source("model.cwp", model)) == (model, ())
+    query = model.split("\n")[-2].removeprefix("# ")
+    # An answer may be too small to write, and the file alone can't tell.
+    assert [
+        each for each in _answer(Source("model.cwp", model + query), ROOT, patience) if each.code is not Code.LIMIT
+    ] == []
+
+
 def _answer(source, folder, patience):
-    """A large model may rightly take long, but it must stop when it is asked to, which it is after `patience` seconds."""
-    session = Session(loader=_Confined(folder))
+    """The diagnostics. A large model may rightly take long, but it must stop when asked, after `patience` seconds."""
+    session = Session(loader=_Confined(folder), control=Control(effort=0.05))
     timer = Timer(patience, session.control.cancel)
     timer.start()
     try:
@@ -76,14 +97,16 @@ def _answer(source, folder, patience):
             diagnostics += failures
     except Cancelled:
         reached["stopped"] += 1
-        return
+        return ()
     finally:
         timer.cancel()
     reached["answers"] += len(results)
     for each in diagnostics:
+        reached["unverified"] += each.code is Code.UNVERIFIED
         assert each.message and each.help, f"{each.code} lacks its cause or its way out"
         assert not each.span or 0 <= each.span.start <= each.span.end <= len(each.span.source.text)
     json.dumps(document(results, diagnostics), allow_nan=False)
     terminal = Terminal(io.StringIO())
     terminal.diagnostics(diagnostics)
     terminal.results(results)
+    return diagnostics

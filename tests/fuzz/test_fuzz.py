@@ -1,4 +1,4 @@
-"""Generated models and tables end in answers or plain errors, and never in a traceback.
+"""Generated models, tables and files to import end in answers or plain errors, and never in a traceback.
 
 The inputs are the same in every run. CWP_FUZZ_EXAMPLES=20000 tries that many of each kind, and new ones each time.
 fuzz_mutations.py does the same under coverage guidance.
@@ -8,7 +8,8 @@ import os
 
 import fuzz_strategies
 import pytest
-from fuzz_targets import reached, try_model, try_table
+from fuzz_seeds import IMPORTS
+from fuzz_targets import reached, try_import, try_model, try_table
 from hypothesis import HealthCheck, given, settings
 from support import diagnostics
 
@@ -43,6 +44,18 @@ def test_whatever_the_grammar_derives():
 def test_models_that_reach_their_queries(models):
     counts = fuzz(models(), try_model, 60)
     assert counts["checked"] > counts["inputs"] / 10
+
+
+@pytest.mark.parametrize("topic", fuzz_strategies.TOPICS)
+def test_trees_settings_and_continuous_variables(topic):
+    counts = fuzz(fuzz_strategies.sensible_models(topic), try_model, 25)
+    assert counts["checked"] > counts["inputs"] / 10
+
+
+@pytest.mark.parametrize("path", IMPORTS, ids=lambda path: path.name)
+def test_damaged_networks_and_fault_trees(path):
+    counts = fuzz(fuzz_strategies.imports(path), lambda drawn: try_import(*drawn), 300)
+    assert counts["checked"] > counts["inputs"] / 20
 
 
 def test_tables(tmp_path):
