@@ -48,7 +48,7 @@ def test_models_that_reach_their_queries(models):
 
 @pytest.mark.parametrize("topic", fuzz_strategies.TOPICS)
 def test_trees_settings_and_continuous_variables(topic):
-    counts = fuzz(fuzz_strategies.sensible_models(topic), try_model, 25)
+    counts = fuzz(fuzz_strategies.sensible_models(topic), lambda text: try_model(text, patience=2), 25)
     assert counts["checked"] > counts["inputs"] / 10
 
 
