@@ -60,21 +60,23 @@ class RecommendResult(Result):
 
 
 def answer(engine: Engine, model: Model, request: Recommend) -> RecommendResult:
-    _require_few(len(model.decisions), engine.control.effort)
-    now = choose.answer(engine, model, least_regret(request, "admissible"))
+    left = choose.with_strategies_left(engine, model, request.given, None)
+    _require_few(len(left.decisions), engine.control.effort)
+    now = choose.answer(engine, left, least_regret(request, "admissible"))
     choice, contenders = now.chosen["regret"], now.chosen["admissible"]
     regret = max(now.worst_regret or 0.0, 0.0) if len(contenders) > 1 else 0.0
-    found = what_if(engine, model, request, choice[0]) if len(now.expectations) > 1 else Findings([], [], [], {})
-    views = _views(engine, model, request, now)
+    has_rivals = len(left.decisions) > 1 or bool(model.listed)
+    found = what_if(engine, model, request, choice[0]) if has_rivals else Findings([], [], [], {})
+    views = _views(engine, model, request, now) if has_rivals else {}
     return RecommendResult(
         given=now.given,
         level=now.level,
         choice=choice,
         regret=regret,
-        regret_in_money=_in_money(model, now, regret),
+        regret_in_money=_in_money(left, now, regret),
         contenders=contenders,
         expectations=now.expectations,
-        payoffs=_payoffs(engine, model, request) if model.utility else None,
+        payoffs=_payoffs(engine, left, request) if model.utility else None,
         views={expert: own.chosen["regret"] for expert, own in views.items()},
         what_if=tuple(found.what_if),
         left_out=tuple(found.left_out),
@@ -95,7 +97,7 @@ def _require_few(options: int, effort: float) -> None:
 
 def _views(engine: Engine, model: Model, request: Recommend, now: ChooseResult) -> dict[str, ChooseResult]:
     """All of them, or none."""
-    if len(now.expectations) < 2 or not any(each.averaged for each in now.contradictions):
+    if not any(each.averaged for each in now.contradictions):
         return {}
     variables = model.compared(request.given)
     if len(views := each_view(engine, model.beliefs, variables, _MOST_EXPERTS)) < 2:

@@ -143,7 +143,7 @@ class _Explorer:
 
 def _estimated_moves(engine: Engine, model: Model, request: Recommend, dials: list[Dial], choice: str) -> list[float]:
     """How far each input's ends move the choice's lead. Empty unless the model is a recipe that shows this quickly."""
-    if not model.searched:
+    if not model.searched or model.listed:
         return []
     from cwplang.solvers.settings.variants import estimated_middles
 

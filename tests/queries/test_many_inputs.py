@@ -69,3 +69,12 @@ def test_too_many_plans_to_weigh_are_refused_before_any_is(monkeypatch):
     (error,) = diagnostics(model)
     assert (error["code"], "`rank`" in error["help"], "--effort 2" in error["help"]) == ("limit", True, True)
     assert result(model, control=Control(effort=2))["regret"] == 0
+
+
+@pytest.mark.parametrize("rival", ["", "decision keep = 4\n"])
+def test_a_tree_that_is_searched_is_recommended_by_the_strategies_that_nothing_beats(rival):
+    model = "variable x: 1..12\nuniform x\nvariable a\nP(a) = 0.5\nlet risk = x\nlet safe = 6.5\n"
+    found = result(model + rival + "decision look = pick(risk, safe | x) - a\nrecommend")
+    (name,) = found["choice"]
+    assert [rule.endswith("risk") for rule in found["plans"][name]] == [False] * 6 + [True] * 6
+    assert (found["regret"], [each["input"] for each in found["what_if"]]) == (0, ["P(a)"])

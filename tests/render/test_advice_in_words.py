@@ -23,7 +23,7 @@ def said(model):
 
 def test_a_settled_choice_names_its_nearest_change():
     model = "variable a, b\nP(b) = 0.5\nP(a) in [0.35, 0.4]\ndecision go = 100 * a + 20 * b - 40\ndecision stay = 0\n"
-    assert 'If P(a) were below 0.3, the choice would be "stay"; it is 0.35 to 0.4 now.' in said(model + "recommend")
+    assert 'P(a) is 0.35 to 0.4 now. If it were below 0.3, the choice would be "stay".' in said(model + "recommend")
 
 
 def test_an_average_does_not_hide_the_expert_who_would_choose_otherwise():
@@ -52,7 +52,7 @@ def test_an_option_that_pays_more_and_is_passed_over_is_explained():
 def test_what_was_learned_from_few_cases_is_flagged_before_the_choice_is_called_best():
     found = said("variable a\ncarnap lambda = 2 { P(a) = 0.5 }\nobserve a: 1, not a: 2\n" + BET + "recommend")
     assert found.index("sampling error") < found.index("How sure?")
-    assert "If P(a) were below 0.3" in found
+    assert "P(a) is 0.4 now." in found
 
 
 @pytest.mark.parametrize("query", ["recommend", "tornado E(go)"])
@@ -91,3 +91,15 @@ def test_no_pair_of_experts_is_singled_out_from_a_tie():
 def test_a_number_too_small_for_a_float_is_an_error_and_no_crash():
     model = "variable a, b\nP(a) in [0.1, 0.6]\nP(b) >= 1e-400\ndecision x = a + b\ndecision y = 0.3\nrecommend"
     assert [each["code"] for each in diagnostics(model)] == ["limit"]
+
+
+def test_doubt_about_later_choices_alone_leaves_the_first_step_settled():
+    model = "variable x: 1..4\nuniform x\nvariable a\nP(a) in [0.3, 0.7] regardless of x\ndecision quit = -9\n"
+    found = said(model + "let risk = 10 * a\nlet safe = 4\ndecision look = pick(risk, safe | x)\nrecommend")
+    assert "The first step is settled" in found
+    assert ("look[" in found, "(plan 3)" in found, "(plan 4) 3" in found, " quit -9 " in found) == (
+        False,
+        True,
+        False,
+        True,
+    )

@@ -7,7 +7,7 @@ from cwplang.diagnostics import listed
 from cwplang.queries.choose import Expectation
 from cwplang.queries.recommend import RecommendResult
 
-_MOST_SHOWN, _MOST_LISTED = 8, 4
+_MOST_SHOWN, _MOST_LISTED, _MOST_OF_ONE_DECISION = 8, 4, 3
 
 
 class Options:
@@ -48,15 +48,16 @@ def decision_of(strategy: str) -> str:
 
 
 def _worth_showing(result: RecommendResult) -> list[Expectation]:
-    """The choice, then what could be best, then the rest; of those, only the best strategy of a decision not yet shown."""
+    """The choice, then what could be best, then the rest. A decision's many strategies don't crowd out the others."""
     choice, contenders = set(result.choice), set(result.contenders)
     ordered = sorted(
         result.expectations,
         key=lambda each: (each.name not in choice, each.name not in contenders, -(each.lower or 0) - (each.upper or 0)),
     )
-    shown, decisions = [], set()
+    shown, counts = [], Counter[str]()
     for each in ordered:
-        if not each.rules or each.name in choice or each.name in contenders or decision_of(each.name) not in decisions:
+        most = _MOST_SHOWN if each.name in choice else _MOST_OF_ONE_DECISION if each.name in contenders else 1
+        if not each.rules or counts[decision_of(each.name)] < most:
             shown.append(each)
-            decisions.add(decision_of(each.name))
+            counts[decision_of(each.name)] += 1
     return shown[:_MOST_SHOWN] if len(shown) > 1 else ordered[:2]

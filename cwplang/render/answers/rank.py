@@ -87,7 +87,7 @@ def describe(result: RankResult) -> Answer:
 def by_decision(result: RankResult) -> RankResult:
     """With one row for each decision, that of its closest strategy, unless `rank all` was asked."""
     closest: dict[str, Ranked] = {}
-    for each in () if result.lists_all else result.decisions:
+    for each in () if result.lists_all else result.leading:
         closest.setdefault(each.decision or each.name, each)
     if result.lists_all or all(each.name == name for name, each in closest.items()):
         return result

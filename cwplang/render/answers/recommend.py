@@ -21,7 +21,7 @@ def describe(result: RecommendResult) -> Answer:
     options = Options(result)
     action = _action(result, options)
     blocks = level_notice(result.level, None)
-    if len(result.expectations) > 1:
+    if not _is_only_option(result):
         blocks.append(Paragraph(f"How sure? {_how_sure(result, options)}"))
     if by_expert := _by_expert(result, options):
         blocks.append(Paragraph(f"Do the experts agree? {by_expert}"))
@@ -35,12 +35,17 @@ def describe(result: RecommendResult) -> Answer:
     return Answer(f"{_asked(result.title)} {headline}" if result.title else headline, [*blocks, aside(_legend(result))])
 
 
+def _is_only_option(result: RecommendResult) -> bool:
+    """A strategy may be the only one left because it beats all the others."""
+    return len(result.expectations) == 1 and not result.expectations[0].rules
+
+
 def _asked(title: str) -> str:
     return title if title[-1] in "?.!:？。" else f"{title}:"
 
 
 def _action(result: RecommendResult, options: Options) -> str:
-    if len(result.expectations) == 1:
+    if _is_only_option(result):
         return f"{options.quoted(result.choice)} is the only option."
     if len(result.choice) > 1:
         why = "they tie" if result.proved else "the search could not tell them apart"
@@ -62,11 +67,11 @@ def _how_sure(result: RecommendResult, options: Options) -> str:
     if not result.regret:
         settled = f"It is settled, if {grounds} are right: nothing that they allow makes another option better."
         return settled + (" The ranges below overlap, but case by case it is never behind." if _overlap(result) else "")
-    name, rivals = (
-        options.quoted((choice,)),
-        options.quoted(tuple(each for each in result.contenders if each != choice)),
-    )
-    if choice not in result.contenders:
+    name, rivals = options.quoted((choice,)), _rivals(result, options)
+    if result.proved and choice in result.plans and {*map(decision_of, result.contenders)} == {decision_of(choice)}:
+        opening = f"The first step is settled, if {grounds} are right, but its later choices are not."
+        name = "this plan"
+    elif choice not in result.contenders:
         opening = f"It is a hedge: whatever is true within {grounds.rstrip(',')}, {rivals} does better, but which is not known."
     elif result.proved:
         opening = f"It is not settled: {grounds} leave room for {rivals} to be better."
@@ -77,6 +82,17 @@ def _how_sure(result: RecommendResult, options: Options) -> str:
     else:
         others = "; no other choice risks less" if len(result.choice) > 1 else "; any other choice risks more"
     return f"{opening} Choosing {name} gives up at most {_cost(result)}{others}."
+
+
+def _rivals(result: RecommendResult, options: Options) -> str:
+    """Those that are shown go by name, and the others are counted."""
+    rivals = {*result.contenders} - {result.choice[0]}
+    named = tuple(each.name for each in options.shown if each.name in rivals)
+    if len(named) == len(rivals):
+        return options.quoted(named)
+    return listed(
+        [*(options.quoted((each,)) for each in named[:2]), plural(len(rivals) - len(named[:2]), "other")], "or"
+    )
 
 
 def _overlap(result: RecommendResult) -> bool:

@@ -81,11 +81,11 @@ def _margin(result: RecommendResult, options: Options) -> str:
         return f"What would change it? No single {_input(result)} did, at any value tried.{together}"
     input, turn = turns[0]
     beyond = f"{'above' if turn.is_above else 'below'} {number(turn.at)}"
-    nearest = f"If {input.input} were {beyond}, the choice would be {options.quoted(turn.choice)}"
+    nearest = f"If it were {beyond}, the choice would be {options.quoted(turn.choice)}."
     together = (
         " That is the nearest change for one number; several moving together could come sooner." if has_several else ""
     )
-    return f"What would change it? {nearest}; it is {between(*input.stated)} now.{together}"
+    return f"What would change it? {input.input} is {between(*input.stated)} now. {nearest}{together}"
 
 
 def _question(result: RecommendResult, options: Options) -> str:

@@ -18,8 +18,7 @@ from cwplang.render.units import counted_in
 
 
 def rank(result: RankResult) -> Sheet | None:
-    strategy_of = {each.decision: each.name for each in reversed(result.decisions) if not result.lists_all}
-    result = by_decision(result)
+    whole, result = result, by_decision(result)
     if len(result.decisions) == 1:
         return None
     dominated = [each for each in result.decisions if each.status is Status.DOMINATED]
@@ -45,7 +44,7 @@ def rank(result: RankResult) -> Sheet | None:
             end = min(each.range.upper, axes.get_xlim()[1])
             sheet.key["the proved range of a distance"] = rows.interval(axes, row, each.range.lower, end, MUTED, 3)
         elif each.standing is not None:
-            colour = colour_of(result, strategy_of.get(each.name, each.name))
+            colour = decision_colour(whole, each.name)
             marker, meaning = ("D", "closest") if each.rank == 1 else ("o", "others")
             axes.plot([0, each.standing], [row, row], color=colour, linewidth=2.5, solid_capstyle="butt")
             axes.plot(each.standing, row, marker, color=colour, markersize=6.5)
@@ -57,6 +56,12 @@ def rank(result: RankResult) -> Sheet | None:
     if hidden := len(dominated) - len(shown[len(contenders) :]):
         sheet.notes.append(f"Never best, and not shown: {hidden:,} more.")
     return sheet
+
+
+def decision_colour(result: RankResult, decision: str) -> str:
+    """One that is listed as its strategies has the colour of the strategy that stands for it."""
+    strategies = [each.name for each in result.leading if each.decision == decision]
+    return colour_of(result, min([decision, *strategies[:1]], key=result.place_of))
 
 
 def _remark(decision: Ranked, text: dict[float, str]) -> str:

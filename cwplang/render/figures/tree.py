@@ -9,13 +9,14 @@ from cwplang.queries.choices import Choice
 from cwplang.queries.rank import RankResult
 from cwplang.render.answers.plans import MOST_LINES, lines_of
 from cwplang.render.figures.labels import breadth, distinct, shortened, under
+from cwplang.render.figures.ranking import decision_colour
 from cwplang.render.figures.sheet import (
     COLOURS,
     GREY,
     INK,
     MUTED,
+    SKY,
     Sheet,
-    colour_of,
     is_narrow,
     letters,
     tint,
@@ -29,7 +30,6 @@ _MOST_OPTIONS = 3
 
 
 def rank(result: RankResult) -> Sheet | None:
-    closest = {each.decision: each.name for each in reversed(result.decisions)}
     plans = (
         (name, lines_of(result.choices, name)) for name in dict.fromkeys(each.decision for each in result.decisions)
     )
@@ -40,8 +40,8 @@ def rank(result: RankResult) -> Sheet | None:
     axes, width = sheet.subplots(), letters()
     axes.set(xlim=(-1, width), ylim=(len(lines) + 0.5, -0.5))
     axes.set_axis_off()
-    colours = _colours(result, [option for _, choice in lines for option in choice.open], closest[name])
-    axes.text(0, 0, shortened(name, width - 4), va="center", weight="bold", bbox=_box(colours[closest[name]]))
+    colours = _colours(result, [option for _, choice in lines for option in choice.open], name)
+    axes.text(0, 0, shortened(name, width - 4), va="center", weight="bold", bbox=_box(colours[name]))
     indent = min(3 if is_narrow() else _WIDEST_INDENT, width / 2.5 / (1 + max(depth for depth, _ in lines)))
     above = {-1: 0}
     for row, (depth, choice) in enumerate(lines, 1):
@@ -57,9 +57,9 @@ def rank(result: RankResult) -> Sheet | None:
 
 def _colours(result: RankResult, options: list[str], root: str) -> dict[str, str]:
     """An option that is also a decision has that decision's colour, and the others take those that are left."""
-    decisions = {each.name for each in result.decisions}
-    colours = {each: colour_of(result, each) for each in (root, *options) if each in decisions}
-    spare = cycle([each for each in COLOURS if each not in colours.values()] or [GREY])
+    decisions = {each.decision for each in result.decisions}
+    colours = {each: decision_colour(result, each) for each in (root, *options) if each in decisions}
+    spare = cycle([each for each in COLOURS if each not in (SKY, *colours.values())] or [GREY])
     return colours | {each: next(spare) for each in dict.fromkeys(options) if each not in colours}
 
 
