@@ -14,6 +14,7 @@ from oracle import Highs, Oracle
 from random_models import Degenerate, Generator, Term, empty_model, judgment, seeds
 from support import diagnostics, result, results
 
+import cwplang
 from cwplang.engine.screening import Screen
 
 LEVELS = [None, None, None, Fraction(0), Fraction(1, 20), Fraction(3, 10)]
@@ -374,3 +375,8 @@ def test_sweep_reaches_numbers_worked_out_from_the_swept_one():
 def test_a_bad_query_gets_one_error(query, code):
     model = f"variable a; let cost = 1; let p = 0.5; P(a) >= p\ndecision go = 3 * a - cost; decision stay = 0\n{query}"
     assert [each["code"] for each in diagnostics(model)] == [code]
+
+
+def test_a_risk_curve_with_thousands_of_corners_is_refused_at_the_start():
+    with pytest.raises(cwplang.ModelError, match="about 3,001 corners"):
+        cwplang.run("variable s: 1..3001; uniform s within 20%; mbr E(s)")

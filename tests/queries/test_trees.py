@@ -177,3 +177,9 @@ def test_picks_side_by_side_are_listed_under_a_utility(monkeypatch):
         decision both = pick(x, no | a) + pick(y, no | b); utility(w) = 1 - exp(-w / 50); rank"""
     monkeypatch.setattr("cwplang.semantics.trees.MOST_LISTED", 0)
     assert result(text)["decisions"][0]["name"] == "both[no, x, no, y]"
+
+
+def test_a_tornado_takes_a_plan_with_its_best_later_choices():
+    bars = result(ONE_TEST + "tornado E(start)")["bars"]
+    at_ends = [ends(result(ONE_TEST.replace("in [0.2, 0.3]", f"= {each}") + "bounds E(start)")) for each in (0.2, 0.3)]
+    assert [bars[0]["low"], bars[0]["high"]] == [pytest.approx(each) for each in at_ends]

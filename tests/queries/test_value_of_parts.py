@@ -54,3 +54,27 @@ def test_equal_values_stay_in_one_band():
 )
 def test_errors(query, code):
     assert [each["code"] for each in diagnostics(DIE + query)] == [code]
+
+
+def _draws(seed, within):
+    rng = random.Random(seed)
+    x, y, z = ([rng.randint(0, 1000) for _ in range(60)] for _ in range(3))
+    return f"""variable s: 1..60; uniform s {within}; decision a = {x}; decision b = {y}; decision c = {z}
+        value of bands(a, 6)"""
+
+
+@pytest.mark.parametrize("within", ["", "within 40%"])
+@pytest.mark.parametrize("seed", range(3))
+def test_narrowing_each_band_first_changes_no_price(seed, within, monkeypatch):
+    narrowed = result(_draws(seed, within))
+    monkeypatch.setattr("cwplang.solvers.linear.prices._STRATEGIES_PER_OPTION", 10**9)
+    whole = result(_draws(seed, within))
+    assert (narrowed["lower"], narrowed["upper"]) == pytest.approx((whole["lower"], whole["upper"]))
+
+
+def test_a_price_whose_search_is_cut_short_gives_what_was_proved_and_reached(monkeypatch):
+    whole = result(_draws(0, "within 40%"))
+    monkeypatch.setattr("cwplang.solvers.linear.prices._LARGE", 0)
+    monkeypatch.setattr("cwplang.solvers.linear.prices._WORK", 0)
+    short = result(_draws(0, "within 40%"))
+    assert short["reached"][1] <= whole["upper"] * (1 + 1e-9) < short["upper"]

@@ -86,7 +86,7 @@ class Asking:
     def asked(self, node: tree.Expression, *allowed: About) -> plan.Asked:
         """A term of P and E, or of one of the other kinds allowed. With chances or unknowns, any formula of them."""
         if (
-            self.keyword == "bounds"
+            self.keyword in ("bounds", "tornado")
             and self.context.draft.holders
             and (best := formulas.with_best_choices(self.context, node, self.clauses.given))
         ):

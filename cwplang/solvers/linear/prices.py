@@ -6,7 +6,8 @@ the distribution with the most extreme gain at the present price, then the price
 """
 
 from collections.abc import Callable, Sequence
-from itertools import count, takewhile
+from itertools import takewhile
+from math import inf, prod
 
 from flint import fmpq
 
@@ -29,6 +30,11 @@ from cwplang.solvers.interface import Ends, Prices
 
 _MOST_TURNS = 60
 _MOST_TRIED = 200_000
+_LARGE, _WORK = 20_000, 10_000_000
+"""A program with more entries than the first is solved only until its entries times its solves pass the second."""
+_STRATEGIES_PER_OPTION = 10
+"""With more strategies than this for each option, it pays to spend a program on each option first."""
+_MARGIN = fmpq(1, 10**6)
 _SETTLED = fmpq(1, 10**11)
 
 Menu = list[list[LinearForm]]
@@ -45,11 +51,11 @@ def prices(engine: Engine, model: Model, request: Value) -> Prices:
     result = Prices(credal.level, credal.least_level, grounds.contradictions)
     if credal.is_empty:
         return result
-    net = _Market(credal, model, model.decisions, request, engine.control).prices()
+    net, reached = _Market(credal, model, model.decisions, request, engine.control).prices()
     blind = [each for each in model.decisions if each.seen.isdisjoint(request.variables)]
     is_on_offer = 0 < len(blind) < len(model.decisions)
-    gross = _Market(credal, model, blind, request, engine.control).prices() if is_on_offer else None
-    return result._replace(net=net, gross=gross)
+    gross = _Market(credal, model, blind, request, engine.control).prices()[0] if is_on_offer else None
+    return result._replace(net=net, gross=gross, reached=reached)
 
 
 class _Market:
@@ -65,10 +71,14 @@ class _Market:
         self._top = max(end for each in model.decisions for end in possibility.extremes(each.utility) or ())
         self._fallbacks = [each.utility.shifted(-self._top) for each in uninformed]
         self._uninformed = [self._form(utility, request.given.event) for utility in self._fallbacks]
+        self._open_gains: list[fmpq] = []
+        """A ceiling on the gain of each set of strategies that there was no work left to try."""
 
-    def prices(self) -> Ends:
-        ends = self._settle(self.least_gain), self._settle(self.greatest_gain)
-        return min(ends), max(ends)
+    def prices(self) -> tuple[Ends, Ends | None]:
+        """As proved and, if the search for the highest was cut short, as reached."""
+        low, high = sorted((self._settle(self.least_gain), self._settle(self.greatest_gain)))
+        ceiling = max([high, *(each * (1 + _MARGIN) for each in self._open_gains)])
+        return (low, ceiling), (low, high) if ceiling > high else None
 
     def _settle(self, extreme: Callable[[fmpq], Optimum]) -> fmpq:
         price = ZERO
@@ -102,15 +112,20 @@ class _Market:
             else self._form((ceiling and self._paid(ceiling, price, event)) or Quantity(), event)
             for options, event in zip(menu, results)
         ]
+        if not screen and prod(map(len, menu)) > _STRATEGIES_PER_OPTION * sum(map(len, menu)):
+            menu, hopes = self._narrowed(menu, hopes)
         best: list[Optimum] = []
-        tried = count(1)
+        tried, entries = 0, program.constraints.matrix.entries
+        # Without a utility the gain is the price, so a search that is cut short still bounds it.
+        most = self._control.effort * _WORK / entries if entries > _LARGE and not self._curve else inf
 
         def extended(picks: Sequence[int]) -> list[int]:
             """With the options that follow where there is no choice."""
             return [*picks, *(0 for _ in takewhile(lambda options: len(options) == 1, menu[len(picks) :]))]
 
         def solve(picks: Sequence[int]) -> Optimum:
-            if next(tried) > _MOST_TRIED:
+            nonlocal tried
+            if (tried := tried + 1) > _MOST_TRIED:
                 message = f"the highest price would take more than the limit of {_MOST_TRIED:,} programs to find"
                 raise Problem(Code.LIMIT, None, message, "see fewer things, or fewer bands")
             parts = [shortfall, *(options[pick] for options, pick in zip(menu, picks)), *hopes[len(picks) :]]
@@ -133,10 +148,36 @@ class _Market:
             promise = [screen.ceiling([*picks, at]) if screen else optimum.of(each) for at, each in enumerate(options)]
             for pick in sorted(range(len(options)), key=promise.__getitem__, reverse=True):
                 if optimum.value < best[0].value and not (screen and screen.rules_out([*picks, pick], -best[0].value)):
-                    search(extended([*picks, pick]))
+                    if tried < most:
+                        search(extended([*picks, pick]))
+                    else:
+                        self._open_gains.append(-optimum.value)
 
         search(extended([]))
         return best[0]
+
+    def _narrowed(self, menu: Menu, hopes: Sequence[LinearForm]) -> tuple[Menu, list[LinearForm]]:
+        """Without the options that never beat a signal's likely best, and with lower hopes where those can be had.
+
+        What an option adds to the likely best lies under the chord between its least lead and its greatest. The signals
+        whose hopes are then farthest out come first.
+        """
+        credal = self._credal
+        typical, mass = credal.lowest(-LinearForm.total(hopes)), credal.cone.mass(credal.given)
+        narrowed, lower = [], []
+        for options, hope in zip(menu, hopes):
+            likely = max(options, key=typical.of)
+            kept, chords = [likely], [likely]
+            for option in (each for each in options if each is not likely):
+                if (ahead := -credal.lowest(likely - option).value * (1 + _MARGIN)) > 0:
+                    behind = max(-credal.lowest(option - likely).value * (1 + _MARGIN), ZERO)
+                    kept.append(option)
+                    chords.append((option - likely + mass * behind) * (ahead / (ahead + behind)))
+            narrowed.append(kept)
+            lower.append(min(hope, LinearForm.total(chords), key=typical.of) if kept[1:] else likely)
+        typical = credal.lowest(-LinearForm.total(lower))
+        order = sorted(range(len(menu)), key=lambda at: max(map(typical.of, narrowed[at])) - typical.of(lower[at]))
+        return [narrowed[at] for at in order], [lower[at] for at in order]
 
     def _price_at(self, optimum: Optimum) -> fmpq:
         uninformed = max(map(optimum.of, self._uninformed))

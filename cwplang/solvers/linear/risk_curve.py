@@ -10,6 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
+from cwplang.diagnostics import Code, Problem
 from cwplang.engine.groups import Engine
 from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
@@ -22,6 +23,7 @@ from cwplang.model.bound import Term
 from cwplang.model.rational import ONE, ZERO, from_float
 from cwplang.solvers.interface import Contradictions, Corner
 
+_MOST_CORNERS = 3_000
 _SHARED_ROUNDS = 5
 _STEEPEST = 100_000
 
@@ -35,8 +37,18 @@ class _Point(NamedTuple):
 
 def risk_curve(engine: Engine, beliefs: Beliefs, term: Term) -> tuple[list[Corner], Contradictions]:
     grounds = engine.stated(beliefs, term.variables)
+    _require_few_corners(grounds.beliefs, term, engine.control.effort)
     points = _Tracer(engine.cone(grounds.beliefs, [term]), term, engine.control).corners()
     return [Corner(x, loss, not slope) for x, loss, slope in points], grounds.contradictions
+
+
+def _require_few_corners(beliefs: Beliefs, term: Term, effort: float) -> None:
+    """If each value is judged by itself there is a corner for each, and every corner takes a program over them all."""
+    values = sum(len(each.values) for each in term.quantity.tables)
+    if (corners := min(values, len(beliefs.bounds) // 2)) > (most := int(_MOST_CORNERS * max(effort, 1))):
+        message = f"the curve of {term.text} would have about {corners:,} corners, past the limit of {most:,}"
+        advice = f"ask for a few levels, as in `bounds {term.text} at 0.1`; or raise the limit with `--effort`"
+        raise Problem(Code.LIMIT, None, message, advice)
 
 
 class _Tracer:
