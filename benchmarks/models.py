@@ -30,10 +30,15 @@ def states(count: int) -> str:
     return "states " + ", ".join(f"s{index}" for index in range(count))
 
 
-def judgments(truth: list[float], count: int, rng: random.Random, noise: float = 0.0) -> Lines:
-    """Intervals around the truth: first on single states, then on small events."""
+def judgments(
+    truth: list[float], count: int, rng: random.Random, noise: float = 0.0, events: random.Random | None = None
+) -> Lines:
+    """Intervals around the truth: first on single states, then on small events, which `events` may choose."""
+    events = events or rng
     for index in range(count):
-        members = [index] if index < min(len(truth), count // 2) else rng.sample(range(len(truth)), rng.randint(2, 4))
+        members = (
+            [index] if index < min(len(truth), count // 2) else events.sample(range(len(truth)), events.randint(2, 4))
+        )
         centre, width = sum(truth[member] for member in members) * rng.lognormvariate(0, noise), rng.uniform(0.05, 0.4)
         low, high = (min(centre * (1 + sign * width), 0.99) for sign in (-1, 1))
         yield f"P({' or '.join(f's{member}' for member in members)}) in [{low:.4g}, {high:.4g}] @ {rng.uniform(0.2, 1):.2f}"
@@ -58,12 +63,13 @@ def hazards(size: int, options: int, rng: random.Random) -> Lines:
         yield f"decision d{index} = {[*(-round(rng.expovariate(1e-9)) for _ in truth), -rng.randint(0, size // 5)]}"
 
 
-def disputed(experts: int, rng: random.Random) -> Lines:
-    truth = distribution(30, rng)
+def disputed(experts: int, rng: random.Random, *, same_terms: bool = True) -> Lines:
+    truth, questionnaire = distribution(30, rng), rng.random()
     yield states(30)
     yield from decisions(10, 30, rng)
     for expert in range(experts):
-        yield from (f"expert e{expert} {{", *judgments(truth, 25, rng, noise=0.3), "}")
+        events = random.Random(questionnaire) if same_terms else rng
+        yield from (f"expert e{expert} {{", *judgments(truth, 25, rng, 0.3, events), "}")
 
 
 @model("show, posterior and audit: 100 values, 1,000 answers")
@@ -99,9 +105,14 @@ def conflicts(factor: int, rng: random.Random) -> Lines:
     yield from ("check", "reconcile", "bounds P(s0), P(s1 or s2)")
 
 
-@model("check, reconcile and bounds: 40 experts who all disagree")
+@model("check, reconcile and bounds: 40 experts who all disagree on the same 25 terms")
 def experts(factor: int, rng: random.Random) -> Lines:
     yield from (*disputed(40 * factor, rng), "check", "reconcile", "bounds P(s0), P(s1 or s2)")
+
+
+@model("rank: 10 experts, each with 13 terms of her own", grows=False)
+def silence(factor: int, rng: random.Random) -> Lines:
+    yield from (*disputed(10, rng, same_terms=False), "rank")
 
 
 @model("panel: 10 experts, and so 45 pairs")
@@ -210,3 +221,38 @@ def joint(factor: int, rng: random.Random) -> Lines:
     for outcome in outcomes[1:-1]:
         yield f"U({outcome}) = {(outcome / 100) ** 0.6:.3f} +/- 0.03 @ {rng.uniform(0.3, 1):.2f}"
     yield from ("}", *(f"decision d{k} = {rng.choices(outcomes, k=10)}" for k in range(12)), "rank")
+
+
+@model("rank: a tree of 2 tests with 3 results, and then 4")
+def tree(factor: int, rng: random.Random) -> Lines:
+    """Two more tests make ten times the occasions of choice."""
+    count = 2 * len(str(factor))
+    yield from ("chance ill", "P(ill) in [0.2, 0.25]")
+    yield from ("decision treat = if ill then -20 else -30", "decision wait = -100 * ill")
+    for index in range(count):
+        yield f"chance t{index}: 1..3 given ill"
+        for side, chances in ("ill", (0.65, 0.18)), ("not ill", (0.12, 0.25)):
+            for value, chance in enumerate(chances, 1):
+                low, high = (chance * (1 + sign * rng.uniform(0.02, 0.1)) for sign in (-1, 1))
+                yield f"P(t{index} = {value} | {side}) in [{low:.4g}, {high:.4g}]"
+        yield f"let go{index} = pick(treat, wait{f', go{index - 1}' if index else ''} | t{index}) - 1"
+    yield from (f"decision start = go{count - 1}", "rank")
+
+
+@model("bounds: quantiles from 50 experts on 20 items")
+def quantiles(factor: int, rng: random.Random) -> Lines:
+    for item in range(20 * factor):
+        yield f"continuous x{item} in [0.01, 10000] log"
+        for expert in range(50):
+            middle, spread = rng.lognormvariate(3, 0.5), rng.uniform(1.5, 4)
+            points = f"5%: {middle / spread:.4g}, 50%: {middle:.4g}, 95%: {middle * spread:.4g}"
+            yield f"expert e{expert} {{ quantiles x{item} [{points}] }}"
+    yield "bounds"
+
+
+@model("rank and value of 20 bands: 1,000 equally likely rows")
+def rows(factor: int, rng: random.Random) -> Lines:
+    yield from (f"variable row: 1..{1000 * factor}", "uniform row")
+    for name, spread in ("a", 30), ("b", 50), ("c", 70):
+        yield f"decision {name} = {[round(rng.gauss(100, spread), 3) for _ in range(1000 * factor)]}"
+    yield from ("rank", "value of bands(a, 20)")

@@ -26,6 +26,11 @@ from cwplang.model.table import ALWAYS, Event
 
 Range = tuple[fmpq, fmpq]
 
+_MOST_FILLED = 25_000
+"""The bounds that the views take from one another. With more, a ranking in their pool would take minutes."""
+_INTERVALS_FOR_A_BOUND = 20
+"""Probability intervals on one variable need no program."""
+
 
 def shares_in(group: Beliefs) -> dict[str, fmpq]:
     """For each expert who judges in a group, her weight times her highest confidence there, scaled to sum to 1."""
@@ -97,18 +102,26 @@ class Panel:
         }
         averages = silence.averages(answered, self.shares)
         if len(averages) * len(self.shares) > limits.BOUNDS:
-            message = (
-                f"filling in what {len(self.shares):,} experts leave open passes the limit of {limits.BOUNDS:,} bounds"
-            )
-            advice = "ask them all about the same terms, pool fewer with `by`, or write `settle least_loss` above"
-            raise Problem(Code.LIMIT, None, message, advice)
+            raise self._too_much_to_fill(limits.BOUNDS)
         return {
             expert: [b for question, b in averages.items() if question not in own and not b.variables & judged[expert]]
             for expert, own in answered.items()
         }
 
+    @property
+    def filling(self) -> int:
+        """The work of filling the views in, as a number of bounds."""
+        return sum(map(len, self.taken.values())) // (_INTERVALS_FOR_A_BOUND if self._group.intervals else 1)
+
+    def _too_much_to_fill(self, most: int) -> Problem:
+        message = f"filling in what {len(self.shares):,} experts leave open passes the limit of {most:,} bounds"
+        advice = "ask them all about the same terms, pool fewer with `by`, or write `settle least_loss` above"
+        return Problem(Code.LIMIT, None, message, advice)
+
     @cached_property
     def pool(self) -> Pool:
+        if self.filling > (most := int(_MOST_FILLED * max(self._control.effort, 1))):
+            raise self._too_much_to_fill(most)
         views = []
         for (expert, share), taken in zip(self.shares.items(), self.taken.values()):
             view = self._filled(self.own[expert].reconciled, taken)

@@ -18,10 +18,8 @@ from cwplang.queries.disputes import Dispute, disputes
 from cwplang.queries.result import Result, real
 from cwplang.solvers import solver_for
 
-_MOST_FILLED = 60_000
+_MOST_FILLED = 50_000
 """Bounds, in all the pools that are built."""
-_INTERVALS_FOR_A_BOUND = 20
-"""Probability intervals on one variable need no program."""
 
 
 class Member(NamedTuple):
@@ -57,11 +55,7 @@ class PanelResult(Result):
 def _filling(engine: Engine, model: Model) -> int:
     """The work of filling in what the experts leave open about the decisions, as a number of bounds."""
     groups = model.beliefs.groups_about(model.compared(Condition())) if model.decisions else ()
-    return sum(
-        sum(map(len, found.taken.values())) // (_INTERVALS_FOR_A_BOUND if group.intervals else 1)
-        for group in groups
-        if isinstance(found := engine.settled(group), pooling.Panel)
-    )
+    return sum(found.filling for found in map(engine.settled, groups) if isinstance(found, pooling.Panel))
 
 
 def answer(engine: Engine, model: Model, _: Panel) -> PanelResult:

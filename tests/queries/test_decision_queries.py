@@ -380,3 +380,11 @@ def test_a_bad_query_gets_one_error(query, code):
 def test_a_risk_curve_with_thousands_of_corners_is_refused_at_the_start():
     with pytest.raises(cwplang.ModelError, match="about 3,001 corners"):
         cwplang.run("variable s: 1..3001; uniform s within 20%; mbr E(s)")
+
+
+def test_a_pool_with_too_much_to_fill_in_is_refused_unless_the_effort_is_raised(monkeypatch):
+    monkeypatch.setattr("cwplang.engine.pooling._MOST_FILLED", 1)
+    text = "variable a, b; expert ann { P(a and b) = 0.2 }; expert bob { P(a or b) = 0.7 }; bounds P(a)"
+    with pytest.raises(cwplang.ModelError, match="2 experts leave open"):
+        cwplang.run(text)
+    assert cwplang.run(text, effort=4)[0].bounds[0].upper == pytest.approx(0.7)
