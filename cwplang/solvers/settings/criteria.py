@@ -13,7 +13,7 @@ from cwplang.model.rational import Floats, from_float
 from cwplang.search import extremes
 from cwplang.search.budget import Budget
 from cwplang.search.threshold import Attempt
-from cwplang.solvers.interface import Choices
+from cwplang.solvers.interface import Choices, Ends
 from cwplang.solvers.settings.demands import AtLeastZero, BeingBest, Contest
 from cwplang.solvers.settings.ranges import as_ends
 from cwplang.solvers.settings.space import Space
@@ -40,7 +40,7 @@ def choices(engine: Engine, model: Model, request: Choose, budget: Budget) -> Ch
         "regret": lambda: field.least_regret[0],
     }
     chosen = {criterion: set(criteria[criterion]()) for criterion in request.criteria}
-    ends = {at: as_ends(each, contest.expectations[at])[each.is_settled] for at, each in field.ranges.items()}
+    ends = field.ends
     return result._replace(
         expectations=[ends[each] for each in contest.twin],
         chosen={
@@ -57,19 +57,32 @@ class Comparisons:
 
     def __init__(self, contest: Contest, level: fmpq, budget: Budget) -> None:
         self._contest, self._space, self._level, self._budget = contest, contest.space, float(level), budget
-        self._seen: list[Floats] = [contest.typical(self._level, budget)]
+        typical = contest.typical(self._level, budget)
+        self._seen: list[Floats] = []
         """The decisions' values at each."""
+        self._regrets = np.zeros(len(typical))
+        self._see(typical)
         self.is_proved = True
 
     @cached_property
     def ranges(self) -> dict[int, extremes.Extremes]:
+        return {decision: found for decision, (found, _) in self._searched.items()}
+
+    @property
+    def ends(self) -> dict[int, Ends]:
+        """Each range as it is reported: as reached if its search was settled, and otherwise as proved."""
+        return {decision: ends for decision, (_, ends) in self._searched.items()}
+
+    @cached_property
+    def _searched(self) -> dict[int, tuple[extremes.Extremes, Ends]]:
         found = {}
         self._budget.control.expect(len(self._contest.distinct))
         for decision, part in self._budget.part(0.6).shared(self._contest.distinct):
             goal = self._space.goal([self._contest.expectations[decision]])
-            found[decision] = ends = extremes.extremes(goal, self._space.region(self._level), part)
-            as_ends(ends, self._contest.expectations[decision])
-            self._seen += [self._contest.values(end.best.point, part) for end in ends]
+            ends = extremes.extremes(goal, self._space.region(self._level), part)
+            found[decision] = ends, as_ends(ends, self._contest.expectations[decision])[ends.is_settled]
+            for end in ends:
+                self._see(self._contest.values(end.best.point, part))
             self.is_proved &= ends.is_settled
             self._budget.control.advance()
         return found
@@ -126,7 +139,7 @@ class Comparisons:
                     )
                     start = extremes.local_best(goal, region, None, part)
                     found = extremes.greatest(goal, region, start, np.inf, part.part(0.5), floor=ceiling)
-                    self._seen.append(self._contest.values(found.best.point, part))
+                    self._see(self._contest.values(found.best.point, part))
                     self.is_proved &= found.is_settled
                     floor, ceiling = max(floor, found.best.value), max(ceiling, found.ceiling)
                     if extremes.is_met(found.best, strictly=True):
@@ -138,14 +151,19 @@ class Comparisons:
         return least, min(reached.get(each, 0.0) for each in least) if self.is_proved else bar
 
     def regret_seen(self, decision: int) -> float:
-        seen = np.array([each for each in self._seen if np.isfinite(each).all()])
-        return float(np.max(seen.max(axis=1) - seen[:, decision] - _CLEAR * np.abs(seen).max(axis=1), initial=0.0))
+        """The most by which it has clearly fallen behind the best, at the points found so far."""
+        return float(self._regrets[decision])
+
+    def _see(self, values: Floats) -> None:
+        self._seen.append(values)
+        if np.isfinite(values).all():
+            self._regrets = np.maximum(self._regrets, values.max() - values - _CLEAR * np.abs(values).max())
 
     def _is_seen_ahead(self, decision: int, rivals: list[int]) -> bool:
         return any((each[decision] - each[rivals] > _CLEAR * abs(each[decision])).all() for each in self._seen)
 
     def _may_be(self, found: Attempt) -> bool:
         if found.is_met:
-            self._seen.append(self._contest.values(found.point, self._budget))
+            self._see(self._contest.values(found.point, self._budget))
         self.is_proved &= found.is_met or found.is_impossible
         return not found.is_impossible
