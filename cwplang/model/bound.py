@@ -46,6 +46,8 @@ class Stakes(StrEnum):
 
 
 class Condition(NamedTuple):
+    """What a term is given: an event as tables, and how it is written."""
+
     text: str = ""
     event: Event = ALWAYS
 

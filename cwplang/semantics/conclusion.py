@@ -15,7 +15,8 @@ from cwplang.model.real import Real
 from cwplang.semantics.context import Context
 from cwplang.semantics.lowering import carnap, independence
 from cwplang.semantics.lowering.snapshot import snapshot
-from cwplang.semantics.questions import asking, gridded
+from cwplang.semantics.questions import gridded
+from cwplang.semantics.questions.comparing import comparing, warn_if_unjudged
 from cwplang.semantics.questions.later import later_choices
 
 
@@ -44,8 +45,8 @@ def _ask_by_default(context: Context) -> None:
 
 def _rank(context: Context) -> None:
     model = snapshot(context)
-    asking.warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
-    model = asking.comparing(context, model, TRUE, model.decisions[0].origin.span, may_stay_judged=True)
+    warn_if_unjudged(context, model, Condition(), model.decisions[0].origin.span)
+    model = comparing(context, model, TRUE, model.decisions[0].origin.span, may_stay_judged=True)
     request = plan.Rank(later=later_choices(context, model, TRUE))
     context.agenda.steps.append(plan.Step(request, model, None, compares_decisions=True))
 

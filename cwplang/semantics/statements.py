@@ -11,7 +11,7 @@ from cwplang.semantics.context import Context, Place
 from cwplang.semantics.declarations import captions, chances, continuous, definitions, unknowns, utility, weighting
 from cwplang.semantics.judgments import independence, judging, learning
 from cwplang.semantics.names import Silenced
-from cwplang.semantics.questions import audit, gridded, requests
+from cwplang.semantics.questions import audit, gridded, ranking, requests
 from cwplang.syntax import tree
 
 
@@ -95,7 +95,7 @@ _STATEMENTS: dict[type, tuple[Callable[[Context, Any], None], tuple[Place, ...]]
     tree.Include: (partial(blocks.include, run=run), _ANYWHERE),
     tree.Query: (_on_grids(requests.query), _TOP),
     tree.Infer: (_on_grids(requests.infer), _TOP),
-    tree.Sweep: (_on_grids(requests.sweep), _TOP),
+    tree.Sweep: (_on_grids(ranking.sweep), _TOP),
     tree.Audit: (partial(audit.audit, run=run), _TOP),
     tree.After: (audit.reply, (Place.AUDIT,)),
     tree.UtilityFormula: (utility.formula, _TOP),

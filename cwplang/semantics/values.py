@@ -53,7 +53,7 @@ class About(Enum):
 
 
 class Given(NamedTuple):
-    """A condition, and how it is written."""
+    """A condition in the graph, and how it is written. Lowered to tables, it is a `Condition`."""
 
     text: str = ""
     event: EventNode = TRUE

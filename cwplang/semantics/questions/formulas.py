@@ -1,14 +1,10 @@
-"""The parts of a query that are searched over settings: formulas of terms and unknowns, and the decisions' utilities."""
+"""Reads a formula of terms and unknowns in a query, which is searched over settings."""
 
-from dataclasses import replace
-
-from cwplang.diagnostics import Span
-from cwplang.graph import build, formula
+from cwplang.graph import build
 from cwplang.graph.stages import tree_of
 from cwplang.model import plan
 from cwplang.model.bound import Term
 from cwplang.model.model import Model
-from cwplang.model.network import Searched
 from cwplang.model.nodes import (
     PARAMETRIC,
     EventNode,
@@ -20,10 +16,8 @@ from cwplang.model.nodes import (
     held_by,
 )
 from cwplang.model.quantity import Quantity
-from cwplang.model.utility import Judged
-from cwplang.model.variable import Role, Variable
 from cwplang.model.wording import Wording
-from cwplang.semantics import provisos, utilities
+from cwplang.semantics import provisos
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions.calls import utility_of
 from cwplang.semantics.expressions.checker import Checker
@@ -87,28 +81,6 @@ def margins(context: Context, claim: tree.Claim, given: Given) -> tuple[plan.Mar
 
 def is_parametric(*values: Numeric | EventNode) -> bool:
     return any(held_by(each) & PARAMETRIC for each in values)
-
-
-def for_comparing(
-    context: Context, model: Model, given: EventNode, span: Span, *, may_stay_judged: bool
-) -> tuple[Model, Searched]:
-    """The model with the utility that applies, and its decisions' utilities written out."""
-    utility, rises, values = model.utility, None, []
-    if isinstance(utility, Judged) and may_stay_judged:
-        rises = Variable(len(model.beliefs.variables), "rise", utility.beliefs.variables[0].values, role=Role.ROW)
-    elif isinstance(utility, Judged):
-        utility = utilities.pinned(context, utility, utility.outcomes, span)
-    for decision in model.decisions:
-        context.inputs.checkpoint()
-        value, place = decision.formula, decision.origin.span
-        if isinstance(utility, Judged) and rises:
-            provisos.require(context, utilities.outside(utility, value, place))
-            value = formula.in_rises(utility, rises, value)
-        elif utility:
-            value, _, gaps, _ = utilities.over_settings(context, utility, value, place)
-            provisos.require(context, gaps)
-        values.append(value)
-    return replace(model, utility=utility), Searched(tuple(values), given, rises)
 
 
 def _reader(context: Context, given: Given) -> Checker:

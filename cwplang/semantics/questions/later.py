@@ -14,7 +14,7 @@ from cwplang.semantics import trees
 from cwplang.semantics.context import Context
 from cwplang.semantics.lowering.bounds import condition_of
 from cwplang.semantics.lowering.snapshot import decision_of
-from cwplang.semantics.questions.asking import comparing
+from cwplang.semantics.questions.comparing import comparing
 from cwplang.semantics.values import Given
 
 _MOST_CHOICES = 500

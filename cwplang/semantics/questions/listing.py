@@ -16,7 +16,8 @@ from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative
 from cwplang.semantics.lowering.snapshot import decision_of
 from cwplang.semantics.names import indexed
-from cwplang.semantics.questions.asking import Asking, comparing
+from cwplang.semantics.questions.asking import Asking
+from cwplang.semantics.questions.comparing import comparing
 
 _Left = dict[int, Sequence[int]]
 """By each fork's `id`."""

@@ -4,6 +4,7 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.model import plan
 from cwplang.model.utility import Judged
 from cwplang.model.variable import Limits
+from cwplang.semantics.questions import terms
 from cwplang.semantics.questions.asking import Asking
 from cwplang.semantics.questions.listing import compare_strategies
 from cwplang.syntax import tree
@@ -21,7 +22,7 @@ def recommend(asking: Asking, node: tree.Query) -> plan.Request:
 
 
 def tornado(asking: Asking, node: tree.Query) -> plan.Request:
-    asked = asking.asked(node.arguments[0])
+    asked = terms.asked(asking, node.arguments[0])
     asking.require(
         bool(asked.beliefs.bounds) or any(isinstance(each, Limits) for each in asked.beliefs.variables),
         "nothing is judged above, so there is no input to set",
