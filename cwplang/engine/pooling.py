@@ -29,7 +29,7 @@ Range = tuple[fmpq, fmpq]
 _MOST_FILLED = 25_000
 """The bounds that the views take from one another. With more, a ranking in their pool would take minutes."""
 _INTERVALS_FOR_A_BOUND = 20
-"""Probability intervals on one variable need no program."""
+"""Intervals or quantiles on one variable need no program."""
 
 
 def shares_in(group: Beliefs) -> dict[str, fmpq]:
@@ -109,9 +109,16 @@ class Panel:
         }
 
     @property
-    def filling(self) -> int:
-        """The work of filling the views in, as a number of bounds."""
-        return sum(map(len, self.taken.values())) // (_INTERVALS_FOR_A_BOUND if self._group.intervals else 1)
+    def size(self) -> int:
+        """The work of building the pool, as a number of bounds."""
+        return self._as_work(len(self._group.bounds)) + self._filling
+
+    @property
+    def _filling(self) -> int:
+        return self._as_work(sum(map(len, self.taken.values())))
+
+    def _as_work(self, bounds: int) -> int:
+        return bounds // (_INTERVALS_FOR_A_BOUND if self._group.intervals or self._group.cumulative else 1)
 
     def _too_much_to_fill(self, most: int) -> Problem:
         message = f"filling in what {len(self.shares):,} experts leave open passes the limit of {most:,} bounds"
@@ -120,7 +127,7 @@ class Panel:
 
     @cached_property
     def pool(self) -> Pool:
-        if self.filling > (most := int(_MOST_FILLED * max(self._control.effort, 1))):
+        if self._filling > (most := int(_MOST_FILLED * max(self._control.effort, 1))):
             raise self._too_much_to_fill(most)
         views = []
         for (expert, share), taken in zip(self.shares.items(), self.taken.values()):

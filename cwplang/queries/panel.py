@@ -18,7 +18,7 @@ from cwplang.queries.disputes import Dispute, disputes
 from cwplang.queries.result import Result, real
 from cwplang.solvers import solver_for
 
-_MOST_FILLED = 50_000
+_MOST_POOLED = 80_000
 """Bounds, in all the pools that are built."""
 
 
@@ -52,16 +52,16 @@ class PanelResult(Result):
         return sorted(found, key=lambda each: -each[0])
 
 
-def _filling(engine: Engine, model: Model) -> int:
-    """The work of filling in what the experts leave open about the decisions, as a number of bounds."""
+def _size_of_pools(engine: Engine, model: Model) -> int:
+    """Of those that bear on the decisions, as a number of bounds."""
     groups = model.beliefs.groups_about(model.compared(Condition())) if model.decisions else ()
-    return sum(found.filling for found in map(engine.settled, groups) if isinstance(found, pooling.Panel))
+    return sum(found.size for found in map(engine.settled, groups) if isinstance(found, pooling.Panel))
 
 
 def answer(engine: Engine, model: Model, _: Panel) -> PanelResult:
     beliefs, names = model.beliefs, list(model.beliefs.experts)
     pools, pairs = Subpanels(engine, beliefs), list(combinations_with_replacement(names, 2))
-    is_too_large, apart = _filling(engine, model) * len(names) > _MOST_FILLED, {}
+    is_too_large, apart = _size_of_pools(engine, model) * len(names) > _MOST_POOLED * max(engine.control.effort, 1), {}
     for one, other in pairs:
         with engine.control.one_of(len(pairs) + len(names)):
             apart[one, other] = apart[other, one] = real(pools.disagreement(one, other))

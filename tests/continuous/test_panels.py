@@ -46,7 +46,7 @@ def test_a_panel_that_is_too_large_to_rank_keeps_its_measures(monkeypatch):
     text = "states a, b, c, d\ndecision go = [1, -1, 0, 2]\ndecision stay = 0\n"
     text += "expert p { P(a or b) >= 0.6 }\nexpert q { P(c or d) >= 0.7; P(b or c) <= 0.1 }\npanel"
     whole = result(text)
-    monkeypatch.setattr(panel, "_MOST_FILLED", 1)
+    monkeypatch.setattr(panel, "_MOST_POOLED", 1)
     short = result(text)
     assert (whole["too_large_to_rank"], bool(whole["best"])) == (False, True)
     assert (short["too_large_to_rank"], short["best"], short["disagreement"]) == (True, [], whole["disagreement"])

@@ -50,7 +50,7 @@ def ranges_with_inputs_set(
             if ends:
                 ranges[at] = _as_range(ends, formula)
                 engine.control.advance()
-        budget = Budget(engine.control, searches * Budget(engine.control).left)
+        budget = Budget(engine.control, searches)
         for at, part in budget.shared([at for at in regions if at not in ranges]):
             try:
                 ranges[at] = _as_range(extremes(goal, regions[at], part.part(1 / searches)), formula)
