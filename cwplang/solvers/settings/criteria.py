@@ -1,6 +1,5 @@
 """The decisions that each criterion picks, over the settings at a level. One is left out only if that is proved."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +12,7 @@ from cwplang.model.rational import Floats, from_float
 from cwplang.search import extremes
 from cwplang.search.budget import Budget
 from cwplang.search.threshold import Attempt
+from cwplang.solvers.criteria import chosen_by_each
 from cwplang.solvers.interface import Choices, Ends
 from cwplang.solvers.settings.demands import AtLeastZero, BeingBest, Contest
 from cwplang.solvers.settings.ranges import as_ends
@@ -30,22 +30,11 @@ def choices(engine: Engine, model: Model, request: Choose, budget: Budget) -> Ch
     if space.is_empty(request.level):
         return result
     field = Comparisons(contest, result.level, budget)
-    criteria: dict[str, Callable[[], list[int]]] = {
-        "maximin": lambda: field.best(0.0),
-        "maximax": lambda: field.best(1.0),
-        "hurwicz": lambda: field.best(float(request.optimism)),
-        "interval": field.overlapping_the_best,
-        "maximal": lambda: field.maximal,
-        "admissible": lambda: field.admissible,
-        "regret": lambda: field.least_regret[0],
-    }
-    chosen = {criterion: set(criteria[criterion]()) for criterion in request.criteria}
+    chosen = chosen_by_each(request, field, field, contest.twin)
     ends = field.ends
     return result._replace(
         expectations=[ends[each] for each in contest.twin],
-        chosen={
-            name: {at for at, each in enumerate(contest.twin) if each in picked} for name, picked in chosen.items()
-        },
+        chosen=chosen,
         worst_regret=from_float(field.least_regret[1]) if "regret" in chosen else None,
         is_proved=field.is_proved,
         regrets_seen=list(map(field.regret_seen, contest.twin)),
@@ -87,9 +76,11 @@ class Comparisons:
             self._budget.control.advance()
         return found
 
-    def best(self, optimism: float) -> list[int]:
+    def best(self, optimism: fmpq) -> list[int]:
+        hope = float(optimism)
+
         def blend(low: float, high: float) -> float:
-            return sum(share * end for share, end in ((1 - optimism, low), (optimism, high)) if share)
+            return sum(share * end for share, end in ((1 - hope, low), (hope, high)) if share)
 
         bar = max(blend(each.proved[0], each.reached[1]) for each in self.ranges.values())
         return [at for at, each in self.ranges.items() if blend(each.reached[0], each.proved[1]) >= bar]
