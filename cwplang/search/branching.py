@@ -23,6 +23,8 @@ _MANY_ROWS = 24
 _TRIAL_BOXES = 200
 """A kind of bound that has been the better in none of so many boxes is dropped."""
 _BOXES_PER_PROBE = 6
+_SMALL = 10_000
+"""A circuit with up to so many operands gets one round of branching even when the budget is spent."""
 
 
 class _Box(NamedTuple):
@@ -56,7 +58,8 @@ class _Search:
         """The highest ceiling of what has been cut off."""
 
     def run(self) -> Outcome:
-        if (whole := self._bound(self._waiting)[2]).excess[0] > 0:
+        whole = self._bound(self._waiting)[2]
+        if whole.excess[0] > 0 and (self._budget.left > 0 or self._goal.circuit.operand_count <= _SMALL):
             self._branch()
         else:
             self._closed, self._waiting = float(whole.ceiling[0]), []

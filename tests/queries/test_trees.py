@@ -183,3 +183,13 @@ def test_a_tornado_takes_a_plan_with_its_best_later_choices():
     bars = result(ONE_TEST + "tornado E(start)")["bars"]
     at_ends = [ends(result(ONE_TEST.replace("in [0.2, 0.3]", f"= {each}") + "bounds E(start)")) for each in (0.2, 0.3)]
     assert [bars[0]["low"], bars[0]["high"]] == [pytest.approx(each) for each in at_ends]
+
+
+def test_choose_numbers_the_strategies_whose_names_are_too_long_to_read():
+    (found,) = cwplang.run("""variable a; variable n: 1..5; uniform n; P(a) in [0.2, 0.8] regardless of n
+        let invest_in_the_north = 10 * a; let invest_in_the_south = 9 * (not a)
+        decision plan = pick(invest_in_the_north, invest_in_the_south | n); choose maximin, admissible""")
+    text = " ".join(repr(found).split())
+    assert "plan[" not in text
+    assert "plan (plan 1) is: if n = 1: invest_in_the_north;" in text
+    assert "The JSON result has 8 more strategies." in text

@@ -1,19 +1,26 @@
 """`choose`, in words."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.choose import ChooseResult
 from cwplang.render.answers.caveats import compromise, each_case, level_notice, too_low, unproved
+from cwplang.render.answers.options import decision_of
 from cwplang.render.answers.rank import MOST_SPELT_OUT, spelt_out, strategy
 from cwplang.render.numbers import apart, between, number
 from cwplang.render.prose import Answer, Block, Paragraph, sentence, table
 from cwplang.render.units import counted_in
 
+_LONGEST_NAME = 70
+_MOST_STRATEGIES = 24
+
 
 def describe(result: ChooseResult) -> Answer:
     if result.level < result.least_level:
         return Answer(too_low(result.least_level))
+    result = _with_short_names(result)
     picks = [set(names) for names in result.chosen.values()]
     agreed = [each.name for each in result.expectations if all(each.name in names for names in picks)]
     anywhere = [each.name for each in result.expectations if any(each.name in names for names in picks)]
@@ -25,13 +32,34 @@ def describe(result: ChooseResult) -> Answer:
     for name in (agreed or anywhere)[:MOST_SPELT_OUT]:
         blocks += strategy(name, rules.get(name, ()))
     folded = {name for name in rules if rules[name]} - set(anywhere)
-    blocks += _expectations(result, folded)
+    crowded = [name for name in anywhere if rules[name]][_MOST_STRATEGIES:]
+    blocks += _expectations(result, {*folded, *crowded})
+    if crowded:
+        blocks.append(Paragraph(f"The JSON result has {plural(len(crowded), 'more strategy', 'more strategies')}."))
     if folded:
         others = plural(len(folded), "other strategy", "other strategies")
         blocks.append(Paragraph(f"No criterion chooses the {others}."))
     if not result.proved:
         blocks.append(unproved("The ranges may be too wide, and each criterion keeps all that it could not rule out."))
     return Answer(sentence(result.given, headline), blocks)
+
+
+def _with_short_names(result: ChooseResult) -> ChooseResult:
+    """A strategy of a large tree goes by a number, the lowest for those that a criterion singles out."""
+    by_name = {each.name: each for each in result.expectations}
+    if not any(each.rules and len(name) > _LONGEST_NAME for name, each in by_name.items()):
+        return result
+    order = dict.fromkeys(chain(*sorted(result.chosen.values(), key=len), by_name))
+    strategies = (name for name in order if by_name[name].rules)
+    short = {name: f"{decision_of(name)} (plan {at})" for at, name in enumerate(strategies, 1)}
+    return replace(
+        result,
+        expectations=tuple(by_name[name]._replace(name=short.get(name, name)) for name in order),
+        chosen={
+            criterion: tuple(short.get(name, name) for name in order if name in names)
+            for criterion, names in zip(result.chosen, map(set, result.chosen.values()))
+        },
+    )
 
 
 def _agreement(
