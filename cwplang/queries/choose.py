@@ -41,6 +41,8 @@ class ChooseResult(Result):
     """That of the decisions chosen by `regret`."""
     proved: bool = True
     """If not, a search ran out of effort: ranges may be too wide, and criteria keep what could not be ruled out."""
+    pruned: bool = False
+    """Whether the strategies were so many that those which take a beaten option were left out."""
     _regrets_seen: tuple[float, ...] = field(default=(), repr=False, compare=False)
 
     @property
@@ -50,7 +52,7 @@ class ChooseResult(Result):
 
 
 def answer(engine: Engine, model: Model, request: Choose) -> ChooseResult:
-    model = with_strategies_left(engine, model, request.given, request.level)
+    is_pruned, model = bool(model.listed), with_strategies_left(engine, model, request.given, request.level)
     found, decisions = solver_for(engine, model).choices(request), model.decisions
     chosen = found.chosen or {criterion: set() for criterion in request.criteria}
     return ChooseResult(
@@ -64,6 +66,7 @@ def answer(engine: Engine, model: Model, request: Choose) -> ChooseResult:
         chosen={name: tuple(decisions[at].name for at in sorted(picked)) for name, picked in chosen.items()},
         worst_regret=None if found.worst_regret is None else real(found.worst_regret),
         proved=found.is_proved,
+        pruned=is_pruned,
         _regrets_seen=tuple(found.regrets_seen),
         contradictions=found.contradictions,
     )

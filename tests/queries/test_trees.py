@@ -105,6 +105,7 @@ def test_choose_leaves_out_only_strategies_that_are_never_best(kind, seed, level
     monkeypatch.setattr("cwplang.semantics.questions.listing.MOST_STRATEGIES", 0)
     left = result(text)
     assert left["chosen"] == every["chosen"]
+    assert left["pruned"] and not every["pruned"]
     names = [each["name"] for each in left["expectations"]]
     assert len(names) < len(every["expectations"])
     kept = [each for each in every["expectations"] if each["name"] in names]

@@ -115,7 +115,7 @@ def test_the_best_strategy_is_worth_what_rolling_back_gives(seed):
         ("decision d = pick(go, stop | go)", "wrong-kind"),
         ("variable n: 1..17; decision d = pick(go, stop | n); rank all", "limit"),
         ("variable n: 1..5000; decision d = pick(go, stop | n)", "limit"),
-        ("variable n: 1..9; decision d = pick(go, stop | n) + pick(go, stop | n); choose", "limit"),
+        ("variable n: 1..9; uniform n; decision d = pick(go, stop | n) + pick(go, stop | n); choose", "limit"),
     ],
 )
 def test_mistakes(statement, code):

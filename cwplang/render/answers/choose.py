@@ -10,7 +10,7 @@ from cwplang.render.answers.caveats import compromise, each_case, level_notice, 
 from cwplang.render.answers.options import decision_of
 from cwplang.render.answers.rank import MOST_SPELT_OUT, spelt_out, strategy
 from cwplang.render.numbers import apart, between, number
-from cwplang.render.prose import Answer, Block, Paragraph, sentence, table
+from cwplang.render.prose import Answer, Block, Paragraph, aside, sentence, table
 from cwplang.render.units import counted_in
 
 _LONGEST_NAME = 70
@@ -39,6 +39,8 @@ def describe(result: ChooseResult) -> Answer:
     if folded:
         others = plural(len(folded), "other strategy", "other strategies")
         blocks.append(Paragraph(f"No criterion chooses the {others}."))
+    if result.pruned:
+        blocks.append(aside("A strategy is left out if it takes an option that another always beats at that point."))
     if not result.proved:
         blocks.append(unproved("The ranges may be too wide, and each criterion keeps all that it could not rule out."))
     return Answer(sentence(result.given, headline), blocks)
