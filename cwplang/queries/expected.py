@@ -21,10 +21,15 @@ from cwplang.solvers.interface import Unverified
 
 _SHARE = 0.2
 """Of a query's budget."""
+_MOST_WORK = 3_000_000
+"""Decisions, times the square of the bounds linked to them. Each end takes a program that starts far from its optimum."""
 
 
 def expected_payoffs(engine: Engine, model: Model, given: Condition, rows: Sequence[int]) -> dict[int, Interval]:
     """Of some decisions, in money, at the least level. One is left out if it can't be had quickly, or no float holds it."""
+    groups = model.beliefs.groups_about(model.compared(given))
+    if size := sum(len(each.bounds) ** 2 for each in groups if not each.intervals):
+        rows = rows[: int(_MOST_WORK * max(engine.control.effort, 1)) // size]
     trees = [at for at in rows if held_by(model.decisions[at].formula) & PICKS]
     found: dict[int, Interval] = {}
     with suppress(Unverified, Problem):

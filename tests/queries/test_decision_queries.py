@@ -388,3 +388,9 @@ def test_a_pool_with_too_much_to_fill_in_is_refused_unless_the_effort_is_raised(
     with pytest.raises(cwplang.ModelError, match="2 experts leave open"):
         cwplang.run(text)
     assert cwplang.run(text, effort=4)[0].bounds[0].upper == pytest.approx(0.7)
+
+
+def test_a_ranking_prices_only_as_many_decisions_as_its_bounds_allow(monkeypatch):
+    monkeypatch.setattr("cwplang.queries.expected._MOST_WORK", 4)
+    text = "variable a, b; P(a and b) in [0.2, 0.3]; decision x = a and b; decision y = 0.1; rank"
+    assert [each.expected is None for each in cwplang.run(text)[0].decisions] == [False, True]
