@@ -28,7 +28,7 @@ _FEWEST_SHARED = 50
 class Comparisons:
     """Answers by entrant. See `Contest`."""
 
-    def __init__(self, credal: CredalSet, contest: Contest, ranges: Ranges, control: Control) -> None:
+    def __init__(self, credal: CredalSet, contest: Contest, ranges: Ranges | None, control: Control) -> None:
         self._credal, self._contest, self._ranges, self._control = credal, contest, ranges, control
         count = len(contest.regrets)
         room = min(max(_CELLS_KEPT // count, 32), 512)
@@ -37,15 +37,18 @@ class Comparisons:
         self._seen = 0
         self._is_sole_best = np.zeros(count, bool)
         self._regret_floor = np.zeros(count)
-        for _, extremes in sorted(ranges.extremes.items()):
+        self._extremes = ranges.extremes if ranges else {}
+        for _, extremes in sorted(self._extremes.items()):
             self._learn(extremes.best)
+        if not ranges:
+            self._learn(credal.lowest(contest.regrets[0]).floats)
 
     @cached_property
     def maximal(self) -> list[int]:
         """Whatever is always beaten is always beaten by a maximal entrant, so the promising ones go first."""
         kept = slice(0, self._seen)
         low, high = self._low[:, kept].mean(axis=1), self._high[:, kept].mean(axis=1)
-        order = sorted(self._ranges.overlapping_the_best(), key=low.__getitem__)
+        order = sorted(self._ranges.overlapping_the_best() if self._ranges else range(len(low)), key=low.__getitem__)
         self._control.expect(len(order))
 
         def sift(batch: tuple["Comparisons", list[int]]) -> list[int]:
@@ -126,7 +129,7 @@ class Comparisons:
 
     def _is_always_beaten(self, entrant: int, rivals: Indices) -> bool:
         """Tries the rivals that no known point rules out, first the one whose lead is safest."""
-        regrets, extremes, leads = self._contest.regrets, self._ranges.extremes, np.full(len(rivals), np.inf)
+        regrets, extremes, leads = self._contest.regrets, self._extremes, np.full(len(rivals), np.inf)
 
         def narrow(points: slice) -> tuple[Indices, Floats]:
             least = np.fmin(

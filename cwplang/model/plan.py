@@ -110,6 +110,8 @@ class Choose(NamedTuple):
     optimism: fmpq
     given: Condition
     level: fmpq | None
+    needs_ranges: bool = True
+    """If not, the criteria only set decisions against one another, and a solver may leave their expectations out."""
 
 
 class Ask(NamedTuple):

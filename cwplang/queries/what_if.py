@@ -73,9 +73,9 @@ def what_if(engine: Engine, model: Model, request: Recommend, choice: str) -> Fi
         ranked = _most_first(dials, moves)
     elif len(dials) > MOST_INPUTS:
         kept = allowance.left = allowance.left / 2
-        ranked = _Explorer(allowance, model, request, answers).by_influence(dials, choice)
+        ranked = _Explorer(allowance, model, request, answers, needs_ranges=True).by_influence(dials, choice)
         allowance.left += kept
-    explorer, found = _Explorer(allowance, model, request, answers), []
+    explorer, found = _Explorer(allowance, model, request, answers, needs_ranges=False), []
     engine.control.expect(len(ranked[:MOST_INPUTS]))
     with suppress(Spent):
         for dial in ranked[:MOST_INPUTS]:
@@ -89,9 +89,12 @@ def what_if(engine: Engine, model: Model, request: Recommend, choice: str) -> Fi
 class _Explorer:
     """Trials of the choice. They go into `answers`, which outlasts an explorer whose allowance has run out."""
 
-    def __init__(self, allowance: Allowance, model: Model, request: Recommend, answers: _Answers) -> None:
+    def __init__(
+        self, allowance: Allowance, model: Model, request: Recommend, answers: _Answers, *, needs_ranges: bool
+    ) -> None:
         self._supposer = Supposer(allowance, model, request.given, request.origin)
-        self._request, self._allowance, self._answers = least_regret(request), allowance, answers
+        self._request = least_regret(request)._replace(needs_ranges=needs_ranges)
+        self._allowance, self._answers = allowance, answers
         self.rules: dict[str, tuple[str, ...]] = {}
 
     def by_influence(self, dials: Sequence[Dial], choice: str) -> list[Dial]:
