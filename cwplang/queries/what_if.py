@@ -21,6 +21,8 @@ from cwplang.queries.result import Interval, interval, real
 
 MOST_INPUTS = 12
 
+_LEAST_FOR_A_DECISION = 70
+"""The checkpoints that following even one input would take. With less to spare, no trial is begun."""
 _SHARE_OF_SEARCH = 1 / 30
 """Of a query's budget for a search over settings: what one trial has."""
 _UNFINISHED_SEARCH = 6_000
@@ -67,6 +69,8 @@ def what_if(engine: Engine, model: Model, request: Recommend, choice: str) -> Fi
     variables = model.compared(request.given)
     dials = dials_about(engine, model, variables, with_utility=True)
     allowance = allowance_for(engine, model, variables, _SHARE_OF_SEARCH)
+    if _LEAST_FOR_A_DECISION * len(model.decisions) > allowance.left:
+        return Findings([], [], [dial.name for dial in dials], {})
     ranked = dials
     answers: _Answers = {}
     if len(dials) > _MOST_TRIED_AT_ENDS and (moves := _estimated_moves(engine, model, request, dials, choice)):

@@ -263,3 +263,11 @@ def test_python_has_tables_and_figures_for_both():
     written = [text.get_text() for text in advice.plot().axes[0].texts]
     assert {"P(slump)", "now 0.2 to 0.4", "large", "small", "0.3529"} <= set(written)
     assert tornado.plot().get_label() == "What moves E(large)"
+
+
+def test_no_trial_is_begun_among_more_decisions_than_one_input_could_be_followed_for(monkeypatch):
+    text = "variable a; P(a) in [0.2, 0.4]; decision x = a; decision y = 0.25; recommend"
+    assert len(result(text)["what_if"]) == 1
+    monkeypatch.setattr("cwplang.queries.what_if._LEAST_FOR_A_DECISION", 10**6)
+    found = result(text)
+    assert (found["choice"], found["what_if"], found["untried"]) == (["x"], [], ["P(a)"])
