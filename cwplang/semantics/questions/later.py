@@ -36,9 +36,7 @@ def _outermost_first(context: Context, model: Model, given: EventNode) -> list[p
     waiting = [(tree_of(each.payoff), (None, each.name), {}, each.origin) for each in context.draft.trees]
     for tree, after, seen, origin in waiting:
         # Under a utility, what two picks pay can't be told apart.
-        for fork in (
-            (each for own in tree.forks for each in own) if tree and not (model.utility and tree.forks[1:]) else ()
-        ):
+        for fork in tree.first_forks if tree and not (model.utility and tree.forks[1:]) else ():
             if (at := places.get(key := fork.occasion[:2])) is not None:
                 found[at] = found[at]._replace(after=(*found[at].after, after))
             elif len(found) < _MOST_CHOICES and (choice := _choice(context, model, given, fork, origin)):
