@@ -103,3 +103,10 @@ def test_doubt_about_later_choices_alone_leaves_the_first_step_settled():
         False,
         True,
     )
+
+
+def test_a_rule_that_holds_only_within_the_present_range_names_that_range():
+    model = BET.replace("stay = 0", "stay = 0\ndecision all_in = 300 * a - 170")
+    words = said(f"variable a\nP(a) in [0.2, 0.4]\n{model}recommend")
+    assert 'Within its present range, 0.2 to 0.4, choose "stay" if it is below 0.3; "go" if it is above 0.3.' in words
+    assert "all_in above 0.7" in words

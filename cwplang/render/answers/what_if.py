@@ -1,6 +1,7 @@
 """What would change a recommendation, and which question would settle it, in words."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from math import floor, inf
 from typing import NamedTuple
 
@@ -102,7 +103,10 @@ def _question(result: RecommendResult, options: Options) -> str:
         )
     best = min(result.what_if, key=lambda each: (round(share_left(each), 6), not _turns(_within(each))))
     parts, left = _within(best), share_left(best)
-    answers = f" Choose {_in_words(parts, options.quoted, ' if it is')}." if _turns(parts) else ""
+    # Beyond its present range the choice may change again, and "above" would then claim too much.
+    within = "" if parts == list(best.parts) else f"Within its present range, {between(*best.stated)}, "
+    choose = f"{within}choose" if within else "Choose"
+    answers = f" {choose} {_in_words(parts, options.quoted, ' if it is')}." if _turns(parts) else ""
     if left < _NEGLIGIBLE:
         return f"What would settle it? Find out {best.input}.{answers}"
     if any(not each.averaged and not each.rounding for each in result.contradictions):
@@ -136,6 +140,8 @@ def _within(input: WhatIf) -> list[Part]:
 
 
 def _in_words(parts: Sequence[Part], name: Callable[[tuple[str, ...]], str], link: str = "") -> str:
+    runs = (list(run) for _, run in groupby(parts, lambda part: part.choice))
+    parts = [run[0]._replace(to=run[-1].to) for run in runs]
     text = apart(end for part in parts for end in (part.from_, part.to))
     places = [f"from {text[part.from_]} to {text[part.to]}" for part in parts]
     if len(parts) > 1:
