@@ -14,6 +14,7 @@ from cwplang.model import nodes
 from cwplang.model.nodes import FALSE, TRUE, EventNode, Node, Numeric, Observation, Pick, bottom_up, variables_in
 from cwplang.model.possibility import Possibility
 from cwplang.model.rational import ONE, ZERO
+from cwplang.model.rules import rule_for
 from cwplang.model.table import TooManyCells
 
 MOST_OCCASIONS = 5_000
@@ -33,9 +34,7 @@ class Occasion(NamedTuple):
     observation: Observation
 
     def rule(self, name: str, later: tuple[str, ...]) -> str:
-        """`if closed: drill`, with the rules that follow that option."""
-        action = f"{name} ({'; '.join(later)})" if later else name
-        return f"if {self.observation.text}: {action}" if self.observation.text else action
+        return rule_for(self.observation.text, name, later)
 
 
 class Shape:

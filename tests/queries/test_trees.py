@@ -4,7 +4,7 @@ import random
 
 import pytest
 from random_models import seeds
-from support import ends, result, results
+from support import ROOT, ends, result, results
 
 import cwplang
 
@@ -194,3 +194,15 @@ def test_choose_numbers_the_strategies_whose_names_are_too_long_to_read():
     assert "plan[" not in text
     assert "plan (plan 1) is: if n = 1: invest_in_the_north;" in text
     assert "The JSON result has 8 more strategies." in text
+
+
+def test_choices_within_choices_are_laid_out_as_a_tree():
+    path = ROOT / "examples" / "diagnosis_two_tests.cwp"
+    tree = "    if not screen: wait\n    if screen: retest\n      if not confirm: wait\n      if confirm: treat\n"
+    answers = cwplang.load(path, queries=["recommend", "choose", "explain screen_first[wait, retest[wait, treat]]"])
+    for text in map(repr, answers):
+        assert tree in text
+        assert "(if " not in text
+    assert "screen_first[" not in repr(answers[1])
+    assert "(plan 9) is the same as screen_first, except:\n\n    if not screen: treat\n\n" in repr(answers[0])
+    assert answers[2].to_dict()["rules"][1] == "if screen: retest (if not confirm: wait; if confirm: treat)"

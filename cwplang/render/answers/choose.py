@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 
 from cwplang.diagnostics import listed, plural
+from cwplang.model.rules import are_nested
 from cwplang.queries.choose import ChooseResult
 from cwplang.render.answers.caveats import compromise, each_case, level_notice, too_low, unproved
 from cwplang.render.answers.options import decision_of
-from cwplang.render.answers.rank import MOST_SPELT_OUT, spelt_out, strategy
+from cwplang.render.answers.plans import spelt_out, strategies
+from cwplang.render.answers.rank import MOST_SPELT_OUT
 from cwplang.render.numbers import apart, between, number
 from cwplang.render.prose import Answer, Block, Paragraph, aside, sentence, table
 from cwplang.render.units import counted_in
@@ -20,7 +22,9 @@ _MOST_STRATEGIES = 24
 def describe(result: ChooseResult) -> Answer:
     if result.level < result.least_level:
         return Answer(too_low(result.least_level))
-    result = _with_short_names(result)
+    short = _short_names(result)
+    decisions = {short.get(each.name, each.name): decision_of(each.name) for each in result.expectations}
+    result = _renamed(result, short) if short else result
     picks = [set(names) for names in result.chosen.values()]
     agreed = [each.name for each in result.expectations if all(each.name in names for names in picks)]
     anywhere = [each.name for each in result.expectations if any(each.name in names for names in picks)]
@@ -29,10 +33,12 @@ def describe(result: ChooseResult) -> Answer:
     headline = _agreement(result.chosen, agreed, anywhere, rules) if agreed else _disagreement(result.chosen)
     headline += compromise(result)
     blocks = level_notice(result.level, result.at) + _criteria(result)
-    for name in (agreed or anywhere)[:MOST_SPELT_OUT]:
-        blocks += strategy(name, rules.get(name, ()))
     folded = {name for name in rules if rules[name]} - set(anywhere)
-    crowded = [name for name in anywhere if rules[name]][_MOST_STRATEGIES:]
+    planned = [name for name in anywhere if rules[name]]
+    crowded = planned[_MOST_STRATEGIES:]
+    # A number says nothing of its strategy, so each that is shown is spelt out.
+    spelt = planned[:_MOST_STRATEGIES] if short else (agreed or anywhere)[:MOST_SPELT_OUT]
+    blocks += chain.from_iterable(strategies({name: rules[name] for name in spelt}, decisions))
     blocks += _expectations(result, {*folded, *crowded})
     if crowded:
         blocks.append(Paragraph(f"The JSON result has {plural(len(crowded), 'more strategy', 'more strategies')}."))
@@ -46,19 +52,23 @@ def describe(result: ChooseResult) -> Answer:
     return Answer(sentence(result.given, headline), blocks)
 
 
-def _with_short_names(result: ChooseResult) -> ChooseResult:
-    """A strategy of a large tree goes by a number, the lowest for those that a criterion singles out."""
+def _short_names(result: ChooseResult) -> dict[str, str]:
+    """Strategies with long or nested names go by numbers, the lowest for those that a criterion singles out."""
+    rules = {each.name: each.rules for each in result.expectations}
+    if not any(len(name) > _LONGEST_NAME or are_nested(own) for name, own in rules.items() if own):
+        return {}
+    order = dict.fromkeys(chain(*sorted(result.chosen.values(), key=len), rules))
+    numbers = count(1)
+    return {name: f"{decision_of(name)} (plan {next(numbers)})" if rules[name] else name for name in order}
+
+
+def _renamed(result: ChooseResult, short: Mapping[str, str]) -> ChooseResult:
     by_name = {each.name: each for each in result.expectations}
-    if not any(each.rules and len(name) > _LONGEST_NAME for name, each in by_name.items()):
-        return result
-    order = dict.fromkeys(chain(*sorted(result.chosen.values(), key=len), by_name))
-    strategies = (name for name in order if by_name[name].rules)
-    short = {name: f"{decision_of(name)} (plan {at})" for at, name in enumerate(strategies, 1)}
     return replace(
         result,
-        expectations=tuple(by_name[name]._replace(name=short.get(name, name)) for name in order),
+        expectations=tuple(by_name[name]._replace(name=short[name]) for name in short),
         chosen={
-            criterion: tuple(short.get(name, name) for name in order if name in names)
+            criterion: tuple(short[name] for name in short if name in names)
             for criterion, names in zip(result.chosen, map(set, result.chosen.values()))
         },
     )

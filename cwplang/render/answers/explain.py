@@ -3,7 +3,8 @@
 from cwplang.diagnostics import listed
 from cwplang.queries.explain import ExplainResult, Move, Obstacle
 from cwplang.render.answers.caveats import basis, each_case, share_of_the_way, unproved
-from cwplang.render.answers.rank import distance_text, never_best, strategy
+from cwplang.render.answers.plans import strategy
+from cwplang.render.answers.rank import distance_text, never_best
 from cwplang.render.numbers import between, ends, loss, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, lines, sentence, table, who
 

@@ -9,7 +9,7 @@ from cwplang.diagnostics import listed, plural
 from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.queries.result import Interval
 from cwplang.render.answers.caveats import CONFIDENCE, basis, each_case, lookalikes, share_of_the_way, unproved
-from cwplang.render.answers.plans import plan
+from cwplang.render.answers.plans import plan, spelt_out, strategy
 from cwplang.render.numbers import apart, between, loss, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, sentence, table
 from cwplang.render.units import counted_in
@@ -32,8 +32,6 @@ _RECONCILED = (
     "The order and the status go by the distance in the reconciled model, where the bounds that clash have given way. "
     "The other distance is from your judgments as stated."
 )
-
-_LONGEST_PLAN = 200
 
 _SMALL = 0.001
 
@@ -108,16 +106,6 @@ def by_decision(result: RankResult) -> RankResult:
 def worth_naming(dominated: Sequence[Ranked]) -> list[Ranked]:
     """The rest, strategies among them, are only counted."""
     return [each for each in dominated if not each.rules][:_MOST_DOMINATED]
-
-
-def spelt_out(rules: Sequence[str]) -> str:
-    """For a headline, since a strategy's name alone tells a client nothing."""
-    text = "; ".join(rules)
-    return f" That is: {text}." if 0 < len(text) <= _LONGEST_PLAN else ""
-
-
-def strategy(name: str, rules: Sequence[str]) -> list[Block]:
-    return [Paragraph(f"{name} is: {'; '.join(rules)}.")] if rules else []
 
 
 def distance_text(distance: float | None, proved: Interval | None) -> str:

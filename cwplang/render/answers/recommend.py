@@ -1,15 +1,17 @@
 """`recommend`, in words that need no knowledge of the method."""
 
+from itertools import islice
+
 from cwplang.diagnostics import listed, plural
 from cwplang.queries.recommend import RecommendResult
 from cwplang.render.answers.caveats import basis, compromise, level_notice, unproved
 from cwplang.render.answers.options import Options, decision_of
+from cwplang.render.answers.plans import in_one_line, strategies
 from cwplang.render.answers.what_if import are_all_points, what_would_change_it
 from cwplang.render.numbers import between, number
 from cwplang.render.prose import Answer, Block, Paragraph, aside, sentence, table
 from cwplang.render.units import amount, counted_in
 
-_LONGEST_PLAN = 240
 _MOST_PLANS = 20
 _GROUNDS = {
     "the pool": "the experts' pooled judgments",
@@ -20,7 +22,8 @@ _GROUNDS = {
 def describe(result: RecommendResult) -> Answer:
     options = Options(result)
     action = _action(result, options)
-    blocks = level_notice(result.level, None)
+    own_plan, other_plans = _plans(result, options)
+    blocks = level_notice(result.level, None) + own_plan
     if not _is_only_option(result):
         blocks.append(Paragraph(f"How sure? {_how_sure(result, options)}"))
     if by_expert := _by_expert(result, options):
@@ -28,11 +31,24 @@ def describe(result: RecommendResult) -> Answer:
     if not result.proved:
         blocks.append(unproved("The ranges and the risk may be too large, and options are kept unless ruled out."))
     blocks += [*_payoffs(result, options), *_passed_over(result, options), *what_would_change_it(result, options)]
-    plans = [[options.label(name), "; ".join(rules)] for name, rules in options.plans.items()]
-    if any(plan not in action for _, plan in plans) or len(plans) > 1:
-        blocks += table(["option", "its later choices"], plans, _MOST_PLANS)
+    blocks += other_plans
     headline = sentence(result.given, action) + compromise(result)
     return Answer(f"{_asked(result.title)} {headline}" if result.title else headline, [*blocks, aside(_legend(result))])
+
+
+def _plans(result: RecommendResult, options: Options) -> tuple[list[Block], list[Block]]:
+    """What goes under the headline, if that has no room for the choice's plan; and the plans of the other options."""
+    plans = {options.label(name): rules for name, rules in options.plans.items()}
+    is_chosen = len(result.choice) == 1 and result.choice[0] in options.plans
+    if all(map(in_one_line, plans.values())):
+        rows = [[label, in_one_line(rules)] for label, rules in plans.items()]
+        return [], table(["option", "its later choices"], rows, _MOST_PLANS) if len(rows) > is_chosen else []
+    shown = list(islice(strategies(plans, {options.label(e): decision_of(e) for e in options.plans}), _MOST_PLANS))
+    own = shown.pop(0) if is_chosen else []
+    others = [block for each in shown for block in each]
+    if len(plans) > _MOST_PLANS:
+        others.append(aside(f"The JSON result has {plural(len(plans) - _MOST_PLANS, 'more plan')}."))
+    return [] if is_chosen and in_one_line(options.plans[result.choice[0]]) else own, others
 
 
 def _is_only_option(result: RecommendResult) -> bool:
@@ -51,10 +67,10 @@ def _action(result: RecommendResult, options: Options) -> str:
         why = "they tie" if result.proved else "the search could not tell them apart"
         return f"Choose {options.quoted(result.choice)}: {why}."
     (name,) = result.choice
-    if not (plan := "; ".join(result.plans.get(name, ()))):
+    if not (rules := result.plans.get(name, ())):
         return f"Choose {options.quoted(result.choice)}."
-    if len(plan) > _LONGEST_PLAN:
-        return f"Choose {options.quoted(result.choice)}, with the later choices that are listed for it."
+    if not (plan := in_one_line(rules)):
+        return f"Choose {options.quoted(result.choice)}, and then follow its plan."
     return f'Choose "{decision_of(name)}". Then, {plan}.'
 
 
