@@ -52,6 +52,8 @@ class Descent:
         self._factors = approximate([bet.factor for bet in cone.bets])
         self._is_free = np.array([bound in easings for bound in bounds])
         self._amounts = np.zeros(len(bounds))
+        self._rounds = np.zeros(len(bounds))
+        """The threshold of the round that fixed each bet. Its amount is as accurate as that, however small it is."""
         self._errors = np.zeros(len(bounds))
         """In each fixed bet's slide."""
 
@@ -75,9 +77,9 @@ class Descent:
             self._fix(fixed, amounts[fixed])
             while self._advance():
                 self._trials.control.checkpoint()
-        for bound, t in zip(self._bounds, self._amounts.tolist()):
+        for bound, t, threshold in zip(self._bounds, self._amounts.tolist(), self._rounds.tolist()):
             if t and bound in self._trials.easings:
-                self._trials.fix(bound, t, _ACCURACY)
+                self._trials.fix(bound, t, _ACCURACY * threshold / t)
 
     def _advance(self) -> bool:
         """Makes one more round. False if there is none, or floats can't be trusted with it."""
@@ -136,7 +138,7 @@ class Descent:
         return self._is_exposed[kind]
 
     def _fix(self, bets: Indices, amounts: float | Floats) -> None:
-        self._amounts[bets], self._is_free[bets] = amounts, False
+        self._amounts[bets], self._rounds[bets], self._is_free[bets] = amounts, self._t, False
         self._program.harden(bets)
         self._program.slide(self._slides(self._t))
 
@@ -153,7 +155,7 @@ class Descent:
             [self._is_exposed.get(int(self._kinds[bet])) is not False and self._always_exposed(bet) for bet in pinned]
         ]
         # One that is only just met or broken is left as it is, for the exact search to decide.
-        broken = pinned[-gains.value[pinned] > 100 * _CLEAR * gains.size[pinned]]
+        broken = pinned[-gains.value[pinned] > 10 * _ACCURACY * gains.size[pinned]]
         amounts = np.minimum(self._easings.among(broken).amounts(needed[broken] / self._factors[broken]), self._t)
         program.is_on[pinned] = False
         self._fix(broken, amounts)
