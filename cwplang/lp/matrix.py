@@ -137,14 +137,15 @@ class Matrix:
         kept = position[across] >= 0
         down, across, values = down[kept], position[across[kept]], values[kept]
         if self._wide:
-            dense = np.zeros((self.height, len(columns)))
+            cells, parts, depth = [down * len(columns) + across], [values], np.full(self.height, -1)
+            depth[rows] = np.arange(len(rows))
             for block in self._wide:
-                own = block.clique.own(columns)
-                np.add.at(dense, (block.rows[:, None], position[own]), block.at(own))
-            dense = dense[rows]
-            dense[down, across] += values
-            down, across = dense.nonzero()
-            values = dense[down, across]
+                own, wanted = block.clique.own(columns), depth[block.rows] >= 0
+                cells.append((depth[block.rows[wanted], None] * len(columns) + position[own]).ravel())
+                parts.append(block.at(own)[wanted].ravel())
+            distinct, which = np.unique(np.concatenate(cells), return_inverse=True)
+            values = np.asarray(np.bincount(which, np.concatenate(parts)), float)
+            (down, across), values = np.divmod(distinct[values != 0], len(columns)), values[values != 0]
         if by_column:
             order = across.argsort(kind="stable")
             down, across, values = across[order], down[order], values[order]
