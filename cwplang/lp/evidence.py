@@ -23,18 +23,18 @@ def pruned(
 
     The other rows among them are left switched off. `best` is the optimum with them all, if that is known.
     """
-    best, kept = best or program.minimum(cost), set(rows)
-    for row in sorted(kept):
-        idle = kept - best.prices.keys()
-        program.require(sorted(idle), Sense.OFF)
-        kept -= idle
-        if row in kept:
-            program.require(row, Sense.OFF)
-            if suffices(without := program.minimum(cost)):
-                best = without
-            else:
-                program.require(row, Sense.AT_LEAST)
-    return best
+    best, untried, stride = best or program.minimum(cost), sorted(rows), 1
+    while True:
+        program.require([row for row in untried if row not in best.prices], Sense.OFF)
+        if not (untried := [row for row in untried if row in best.prices]):
+            return best
+        # Where thousands can go, each success doubles the number tried at once.
+        program.require(tried := untried[:stride], Sense.OFF)
+        if suffices(without := program.minimum(cost)):
+            best, untried, stride = without, untried[stride:], 2 * stride
+        else:
+            program.require(tried, Sense.AT_LEAST)
+            untried, stride = untried[len(tried) == 1 :], 1
 
 
 def with_fewest_prices(program: Program, cost: LinearForm, rows: Iterable[int]) -> Optimum:
