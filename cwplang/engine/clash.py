@@ -23,16 +23,16 @@ class Clash(NamedTuple):
     """For the judgments that are staked. They are exact for plain bounds, and a first approximation for the others."""
     layer: Layer | None = None
     """None if it was found without a program."""
+    stakes: Mapping[Bound, float] = {}
+    """For the same judgments, if it has a layer. A pull is a stake times the probability of the bound's condition."""
 
     @staticmethod
     def at(layer: Layer) -> "Clash":
         cone, least = layer.cone, layer.least
-        pulls = {
-            bet.bound: clamped(least.prices[bet.row] * bet.factor * least.of(exposure(cone, bet.bound)))
-            for bet in cone.bets
-            if bet.row in least.prices and bet.bound.confidence is not None
-        }
-        return Clash(clamped(least.value), pulls, layer)
+        bets = [bet for bet in cone.bets if bet.row in least.prices and bet.bound.confidence is not None]
+        stakes = {bet.bound: least.prices[bet.row] * bet.factor for bet in bets}
+        pulls = {bound: clamped(stake * least.of(exposure(cone, bound))) for bound, stake in stakes.items()}
+        return Clash(clamped(least.value), pulls, layer, {bet.bound: clamped(least.prices[bet.row]) for bet in bets})
 
     @property
     def verdict(self) -> Verdict:

@@ -18,7 +18,7 @@ from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
 from cwplang.model.easing import Easing
-from cwplang.model.rational import read_decimal, write_decimal
+from cwplang.model.rational import ONE, read_decimal, write_decimal
 from cwplang.model.table import ALWAYS
 
 _DIGITS, _DIGITS_OF_CHANGE = 10, 7
@@ -77,6 +77,9 @@ class EvenRepair:
 def _repair(trials: Trials, first: Clash, descent: Descent | None) -> None:
     """Makes all the rounds: in floats while those suffice, and otherwise exactly. The last test is always exact."""
     t = math.nan
+    if _without_room(trials, first.pulls):
+        for bound in _without_room(trials, trials.easings):
+            trials.fix(bound, math.inf)
     while True:
         if descent:
             descent.descend()
@@ -91,6 +94,26 @@ def _repair(trials: Trials, first: Clash, descent: Descent | None) -> None:
         for bound in _with_twins(trials, giving):
             # A stated 0 that has only just stopped holding out gives by less than floats can tell from nothing.
             trials.fix(bound, t if trials.moves(bound, t) else threshold.above)
+
+
+def _without_room(trials: Trials, bounds: Iterable[Bound]) -> list[Bound]:
+    """Those of the bounds that no finite easing lets hold beside the facts. Rounds would find them one at a time."""
+    easings = {bound: easing for bound in bounds if (easing := trials.easings.get(bound)) and not bound.comparison}
+    facts = trials.eased(0, set(trials.group.bounds).difference(trials.easings))
+    if not easings or not any(bound.confidence != 0 for bound in facts):
+        return []
+    cone = Cone(trials.group.holding(facts), [bound.term for bound in easings], trials.control)
+    cramped = cone.always_zero(
+        {b: cone.layout.bet(b, ONE).add(cone.mass(b.given), -e.least) for b, e in easings.items()}
+    )
+
+    # One with a condition may yet hold, where that condition is impossible.
+    conditional = [bound for bound in cramped if bound.given is not ALWAYS]
+    if not (conditional and trials.test(facts | trials.eased(0, set(conditional)))):
+        conditional = []
+    return [bound for bound in cramped if bound.given is ALWAYS] + [
+        b for b in conditional if trials.test(facts | {b: easings[b].by(easings[b].last_t, _DIGITS, _DIGITS)})
+    ]
 
 
 def _must_give(trials: Trials, threshold: Threshold) -> list[Bound]:
@@ -111,8 +134,16 @@ def _pinned(trials: Trials, threshold: Threshold, staked: list[Bound]) -> list[B
     """
     if all(bound.given is ALWAYS and not bound.comparison for bound in threshold.clash.pulls):
         return staked
-    now, before = threshold.clash.shares(trials.easings, threshold.t), trials.shares_farther_back(threshold, _FARTHER)
-    lasting = [bound for bound in staked if now.get(bound, 0) * math.sqrt(_FARTHER) > before.get(bound, math.inf)]
+    if not (farther := trials.farther_back(threshold, _FARTHER)):
+        return []
+    shares = [clash.shares(trials.easings, threshold.t) for clash in (threshold.clash, farther)]
+    # A stake can fade while its share lasts, if the other bounds' conditions fade as fast.
+    measures = shares, [threshold.clash.stakes, farther.stakes]
+    lasting = [
+        bound
+        for bound in staked
+        if all(now.get(bound, 0) * math.sqrt(_FARTHER) > before.get(bound, math.inf) for now, before in measures)
+    ]
 
     # Each of these sets holds all the distributions at the threshold. The first is wide, and its numbers are short.
     doubtful = [bound for bound in lasting if bound.given is not ALWAYS or bound.comparison]

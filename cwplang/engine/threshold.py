@@ -64,15 +64,14 @@ class Trials:
         t = self.amounts.get(bound, math.inf)
         return self._hairs[bound][0].relief(t, self._hairs[bound][1])[0] if t < math.inf else 0.0
 
-    def shares_farther_back(self, threshold: Threshold, times: int) -> dict[Bound, float]:
-        """The shares of a threshold's book at so many times the distance below it, with so many times the surplus too."""
+    def farther_back(self, threshold: Threshold, times: int) -> Clash | None:
+        """A threshold's book at so many times the distance below it, with so many times the surplus too."""
         pulls, t = threshold.clash.pulls, threshold.t
         eased = self.eased(max(t - times * (WIDTH * t + 2 * (self.without_surplus(threshold) - t)), t / 2), pulls)
         for bound in pulls.keys() & self.fixed.keys():
             easing, hair = self._hairs[bound]
             eased[bound] = easing.by(self.amounts[bound] + times * hair, _TRIAL_DIGITS, _TRIAL_DIGITS)
-        clash = self.test(eased)
-        return clash.shares(self.easings, t) if clash else {}
+        return self.test(eased)
 
     def moves(self, bound: Bound, t: float) -> bool:
         return bound in self.easings and self.easings[bound].exponent(t) > 0
@@ -107,7 +106,8 @@ class Trials:
         if not (clash := find_clash(self.group.holding(eased.values()), self.control)):
             return None
         stated = {new: old for old, new in eased.items()}
-        return clash._replace(pulls={stated[bound]: pull for bound, pull in clash.pulls.items()})
+        pulls, stakes = ({stated[bound]: size for bound, size in each.items()} for each in (clash.pulls, clash.stakes))
+        return clash._replace(pulls=pulls, stakes=stakes)
 
     def in_play(self, t: float, working: Iterable[Bound]) -> set[Bound]:
         """All the bounds, but for those outside the working set that t has all but eased away."""

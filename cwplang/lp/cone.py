@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from flint import fmpq
@@ -31,6 +31,8 @@ from cwplang.model.pool import Pool
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS, Event
 from cwplang.model.variable import Variable
+
+Key = TypeVar("Key")
 
 _EAGER_BETS = 3
 """Up to so many bets for each column go to the solver from the start. A wider program takes more: each round costs it dear."""
@@ -144,6 +146,18 @@ class Cone:
         """Keeps only the distributions whose loss is at most `level`."""
         program.allow(self.loss_columns.values(), bool(level))
         program.require(self._level_row, Sense.AT_LEAST if level else Sense.OFF, -level)
+
+    def always_zero(self, forms: Mapping[Key, LinearForm]) -> list[Key]:
+        """Of many forms that can't be negative, those that are 0 in every distribution without loss.
+
+        With the mass left free, one point makes each of the others at least 1.
+        """
+        columns = [LinearForm.column(self.width + position) for position in range(len(forms))]
+        rows = [Row(form - column) for form, column in zip(forms.values(), columns)]
+        program = self.program([*rows, *(Row(-column, target=-ONE) for column in columns)], len(columns))
+        self.cap(program, ZERO)
+        best = program.minimum(-LinearForm.total(columns), exactly=True)
+        return [key for key, column in zip(forms, columns) if not best.of(column)]
 
     def join_sharp_bounds(self, program: Program) -> None:
         """For a program capped at level 0, makes one equation of the two rows of each sharp judgment.

@@ -33,7 +33,7 @@ class Easing:
     def __init__(self, bound: Bound, least: fmpq, greatest: fmpq) -> None:
         """`least`, which must be below 0, and `greatest` are the extremes of the bound's X."""
         assert bound.confidence
-        self.bound, self.confidence, self._delay = bound, clamped(bound.confidence), 0.0
+        self.bound, self.least, self.confidence, self._delay = bound, least, clamped(bound.confidence), 0.0
         if bound.comparison:
             self._span, self._start, self._rate = ONE, ZERO, ONE
         elif greatest > 0:

@@ -8,6 +8,7 @@ from support import ROOT, diagnostics, ends, result, results, text
 
 from cwplang import limits
 from cwplang.diagnostics import Source
+from cwplang.engine.threshold import Trials
 from cwplang.render.terminal import printed
 from cwplang.session import Session
 
@@ -144,6 +145,32 @@ def test_a_large_group_gets_a_pointer_in_place_of_naus_estimate():
     model = "variable s: 1..30; for v in s { P(v) = 0.03 }; reconcile"
     assert (result(model)["least_loss"], result(model)["too_large"]) == (None, True)
     assert "write `settle least_loss`" in text(model)
+
+
+def test_conflicts_that_end_at_one_easing_do_not_drag_in_a_bound_that_could_do_with_less():
+    # At the easing that mends the last two lines, the first two just stop forcing their condition.
+    model = """states s0, s1, s2, s3; E([1, 0, -1, 0]) >= 0; P(s0) <= 0
+        P(s3 | s1 or s3) <= 0; P(s1 | s1 or s3) <= 0.5; reconcile"""
+    assert [each["line"] for each in result(model)["revisions"]] == [2, 2]
+
+
+def test_a_bound_that_is_only_just_broken_needs_no_round_of_its_own(monkeypatch):
+    thresholds, find = [], Trials.threshold
+    monkeypatch.setattr(Trials, "threshold", lambda *arguments: thresholds.append(1) or find(*arguments))
+    slightly = "for i in 1..20 { P(a or c) >= 0.55 + i * 1e-6 }"
+    found = result(f"states a, b, c, d; assume P(c) = 0.1; P(a) >= 0.6; P(b) >= 0.6; {slightly}; reconcile")
+    assert [each["revised"] for each in found["revisions"]] == pytest.approx([0.45] * 2 + [0.55] * 20, rel=1e-9)
+    assert not thresholds
+
+
+@pytest.mark.parametrize("given", ["", " | a"])
+def test_the_bounds_that_a_fact_leaves_no_room_give_way_together(monkeypatch, given):
+    thresholds, find = [], Trials.threshold
+    monkeypatch.setattr(Trials, "threshold", lambda *arguments: thresholds.append(1) or find(*arguments))
+    judged = f"for i in 1..40 {{ P(s = i{given}) >= 0.01 }}"
+    found = result(f"variable s: 1..40; variable a; assume P(s > 3{given}) = 0; {judged}; reconcile")
+    assert [each["revised"] for each in found["revisions"]] == [0] * 37
+    assert not thresholds
 
 
 # Panels
