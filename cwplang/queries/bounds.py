@@ -66,8 +66,7 @@ class BoundsResult(Result):
 
 def answer(engine: Engine, model: Model, request: Bounds) -> BoundsResult:
     def ranges_of(terms: tuple[Asked, ...]) -> list[Range]:
-        solver = solver_for(engine, model, searches=any(each.formula is not None for each in terms))
-        return spreads.ranges(engine, solver, request._replace(terms=terms))
+        return spreads.ranges(engine, solver_for(engine, model), request._replace(terms=terms))
 
     ranges, judges = ranges_of(request.terms), cache(_judges)
     limits = driving_limits(request.terms, ranges, ranges_of)

@@ -1,16 +1,18 @@
 """The later choices in a ranking: at each, how far each option is from being the best."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.engine.assumptions import facts_allow
 from cwplang.engine.groups import Engine
+from cwplang.graph.stages import Strategy, Tree
 from cwplang.model.plan import LaterChoice
 from cwplang.queries.result import Interval, bracketed, real
 from cwplang.search.budget import Budget
 from cwplang.solvers import solver_for
-from cwplang.solvers.interface import Standing
+from cwplang.solvers.interface import BestOptions, Standing
 
 
 class After(NamedTuple):
@@ -47,6 +49,30 @@ def choices(engine: Engine, later: Sequence[LaterChoice]) -> tuple[Choice, ...]:
         with engine.control.one_of(len(later)):
             found.append(_choice(engine, each, budget))
     return tuple(found)
+
+
+def closest_strategy(decision: str, best: BestOptions, later: Sequence[Choice]) -> Strategy:
+    """Where options tie, it takes the one that is closest at that choice.
+
+    They all tie at a fork to which the distribution gives no probability, though the judgments may well settle it.
+    """
+    behind: dict[tuple[After, str, tuple[str, ...]], list[int]] = {}
+    for at, choice in enumerate(later):
+        for after in choice.after:
+            behind.setdefault((after, choice.sees, tuple(choice.options)), []).append(at)
+    taken: dict[int, int] = {}
+    waiting: list[tuple[Tree, After | None]] = [(best.tree, After(None, decision))]
+    for tree, reached in waiting:
+        for fork in tree.first_forks:
+            names = fork.occasion.pick.names
+            # Picks side by side that look alike come in the same order in both.
+            alike = behind.get((reached, fork.occasion.observation.text, names)) if reached else None
+            place = alike.pop(0) if alike else None
+            distances = [] if place is None else [inf if e is None else e for e in later[place].options.values()]
+            tied = best.at_forks[id(fork)]
+            taken[id(fork)] = option = min(tied, key=distances.__getitem__) if distances else tied[0]
+            waiting.append((fork.options[option], None if place is None else After(place, names[option])))
+    return best.tree.strategy(taken)
 
 
 def _choice(engine: Engine, choice: LaterChoice, budget: Budget) -> Choice:

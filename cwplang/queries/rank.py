@@ -8,10 +8,11 @@ from math import inf
 from typing import NamedTuple
 
 from cwplang.engine.groups import Engine
+from cwplang.graph.stages import Strategy
 from cwplang.model.model import Model
 from cwplang.model.plan import MOST_STRATEGIES, Rank
 from cwplang.model.utility import Judged
-from cwplang.queries.choices import Choice, choices
+from cwplang.queries.choices import Choice, choices, closest_strategy
 from cwplang.queries.drawable import Drawable, simplex_of
 from cwplang.queries.expected import expected_payoffs
 from cwplang.queries.result import Interval, bracketed, real
@@ -88,15 +89,19 @@ def answer(engine: Engine, model: Model, request: Rank, *, in_full: bool = True)
         leading = {name: max(own, key=lambda at: _merit(payoffs.get(at))) for name, own in closest.items()}
         rows = sorted(leading.values()) if len(rows) > MOST_STRATEGIES and not request.lists_all else rows
     placed = {rows[at]: place for at, place in places([found.decisions[each].order for each in rows]).items()}
-    standings = found.decisions if in_full else [each._replace(strategy=None) for each in found.decisions]
-    ranked = {at: _ranked(model, at, standings[at], place, payoffs.get(at)) for at, place in placed.items()}
+    later = choices(engine, request.later()) if request.later and in_full else ()
+    ranked = {}
+    for at, place in placed.items():
+        best = found.decisions[at].best_options if in_full else None
+        strategy = closest_strategy(model.decisions[at].name, best, later) if best else None
+        ranked[at] = _ranked(model, at, found.decisions[at], strategy, place, payoffs.get(at))
     is_joint = isinstance(model.utility, Judged)
     return RankResult(
         given=request.given.text or None,
         incoherence=real(found.incoherence),
         decisions=tuple(ranked.values()),
         lists_all=request.lists_all,
-        choices=choices(engine, request.later()) if request.later and in_full else (),
+        choices=later,
         is_joint=is_joint,
         in_shares=model.levels_are_shares,
         contradictions=found.contradictions,
@@ -138,8 +143,15 @@ def places(orders: Sequence[Order | None]) -> dict[int, int | None]:
     return found | dict.fromkeys(index for index, order in enumerate(orders) if order is None)
 
 
-def _ranked(model: Model, index: int, standing: Standing, place: int | None, expected: Interval | None) -> Ranked:
-    order, distance, reconciled, confidence, mixture, bracket, is_alone, strategy = standing
+def _ranked(
+    model: Model,
+    index: int,
+    standing: Standing,
+    strategy: Strategy | None,
+    place: int | None,
+    expected: Interval | None,
+) -> Ranked:
+    order, distance, reconciled, confidence, mixture, bracket, is_alone, _ = standing
     decision = model.decisions[index]
     if order:
         status = (

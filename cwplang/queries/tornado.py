@@ -64,7 +64,7 @@ class TornadoResult(Result):
 def answer(engine: Engine, model: Model, request: Tornado) -> TornadoResult:
     asked, term = request.asked, request.asked.term
     variables = term.variables if asked.formula is None else [each.id for each in model.inputs_of([asked.formula])]
-    (now,) = solver_for(engine, model, searches=asked.formula is not None).ranges([asked], None, None)
+    (now,) = solver_for(engine, model).ranges([asked], None, None)
     dials = dials_about(engine, model, variables)
     find_all_stated(engine, model, dials)
     ends = dict(zip(dials, ends_of(dials)))
@@ -120,8 +120,7 @@ def _one_by_one(engine: Engine, supposer: Supposer, asked: Asked, ends: dict[Dia
     """As many of the bars as the supposer has work for."""
 
     def range_in(changed: Model) -> Range:
-        solver = solver_for(supposer.engine, changed, searches=asked.formula is not None)
-        return solver.ranges([asked._replace(beliefs=changed.beliefs)], None, None)[0]
+        return solver_for(supposer.engine, changed).ranges([asked._replace(beliefs=changed.beliefs)], None, None)[0]
 
     found = {}
     engine.control.expect(len(ends))

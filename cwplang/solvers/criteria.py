@@ -30,16 +30,21 @@ class ByRivals(Protocol):
     def least_regret(self) -> tuple[Sequence[int], object]: ...
 
 
-def chosen_by_each(request: Choose, ranges: ByRange, rivals: ByRivals, entrants: Sequence[int]) -> dict[str, set[int]]:
+def chosen_by_each(
+    request: Choose, ranges: ByRange | None, rivals: ByRivals, entrants: Sequence[int]
+) -> dict[str, set[int]]:
     """The decisions that each criterion of the request picks. `entrants` has the entrant of each decision."""
     criteria: dict[str, Callable[[], Sequence[int]]] = {
-        "maximin": lambda: ranges.best(ZERO),
-        "maximax": lambda: ranges.best(ONE),
-        "hurwicz": lambda: ranges.best(request.optimism),
-        "interval": ranges.overlapping_the_best,
         "maximal": lambda: rivals.maximal,
         "admissible": lambda: rivals.admissible,
         "regret": lambda: rivals.least_regret[0],
     }
+    if ranges:
+        criteria |= {
+            "maximin": lambda: ranges.best(ZERO),
+            "maximax": lambda: ranges.best(ONE),
+            "hurwicz": lambda: ranges.best(request.optimism),
+            "interval": ranges.overlapping_the_best,
+        }
     picked = {name: set(criteria[name]()) for name in request.criteria}
     return {name: {at for at, each in enumerate(entrants) if each in own} for name, own in picked.items()}

@@ -1,20 +1,18 @@
-"""What a solver can be asked about a model, and its answers: exact or proved numbers, with no wording.
+"""The answers of a `Solver`: exact or proved numbers, with no wording.
 
 Decisions go by their positions in the model. Each answer says which contradictions it rests on.
 """
 
-from collections.abc import Sequence
-from itertools import groupby
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from flint import fmpq
 
 from cwplang.engine.verdict import Contradiction
-from cwplang.graph.stages import Strategy
+from cwplang.graph.stages import Tree
 from cwplang.lp.constraints import Unverified as Unverified
-from cwplang.model import plan
-from cwplang.model.bound import Bound, Condition
-from cwplang.solvers.polygons import Simplex
+from cwplang.model.bound import Bound
+from cwplang.model.rational import ZERO
 
 Ends = tuple[fmpq, fmpq]
 Contradictions = tuple[Contradiction, ...]
@@ -40,6 +38,14 @@ class Range(NamedTuple):
     """Whether those agree."""
 
 
+class BestOptions(NamedTuple):
+    """A tree under one distribution. Where that gives a fork no probability, all its options tie."""
+
+    tree: Tree
+    at_forks: Mapping[int, Sequence[int]]
+    """The positions of those that tie for best, by the fork's `id`."""
+
+
 class Standing(NamedTuple):
     """How close one decision is to being the best. With no `order` and no `bracket`, it never is."""
 
@@ -54,15 +60,31 @@ class Standing(NamedTuple):
     bracket: tuple[fmpq, fmpq | None] | None = None
     """If a search did not settle its distance: the least that was proved, and the least that was reached."""
     is_alone: bool = False
-    """Over settings: whether it alone is proved to be at distance 0."""
-    strategy: Strategy | None = None
-    """For a tree whose strategies are not listed: a closest one."""
+    """If it was searched for: whether it alone is proved to be at distance 0."""
+    best_options: BestOptions | None = None
+    """For a tree whose strategies are not listed: under a closest distribution."""
+
+    @staticmethod
+    def at(distance: fmpq | None) -> "Standing":
+        """With its ties not yet broken."""
+        return Standing() if distance is None else Standing((distance, ZERO), distance)
 
 
 class Standings(NamedTuple):
     decisions: list[Standing]
     incoherence: fmpq
     contradictions: Contradictions
+
+    @property
+    def closest(self) -> list[int]:
+        least = min((each.order for each in self.decisions if each.order), default=None)
+        return [at for at, each in enumerate(self.decisions) if least and each.order == least]
+
+    def marking_any_alone(self) -> "Standings":
+        """With `is_alone` set. Ties must not have been broken yet."""
+        able = [each for each in self.decisions if each.distance == 0 or (each.bracket and not each.bracket[0])]
+        marked = [each._replace(is_alone=len(able) == 1 and each.distance == 0) for each in self.decisions]
+        return self._replace(decisions=marked)
 
 
 class Obstacle(NamedTuple):
@@ -124,12 +146,10 @@ class Prices(NamedTuple):
     level: fmpq
     least_level: fmpq
     contradictions: Contradictions
-    net: Ends | None = None
+    ends: Ends | None = None
     """None if the level is too low."""
-    gross: Ends | None = None
-    """If a later choice can already see the same: the price against only the decisions that never do."""
     reached: Ends | None = None
-    """If a search did not settle the net price: its values at two settings."""
+    """If a search did not settle it: its values at two settings."""
 
 
 class Corner(NamedTuple):
@@ -156,52 +176,3 @@ class Levels(NamedTuple):
     """Whether a setting of the least level breaks it."""
     is_settled: bool
     contradictions: Contradictions
-
-
-class Solver(Protocol):
-    """Where a level is None, the answer is about the reconciled model at its least level."""
-
-    def ranges(self, terms: Sequence[plan.Asked], level: fmpq | None, confidence: fmpq | None) -> list[Range]:
-        """Each term's least and greatest value at a level or, given a confidence, the bounds that follow with it."""
-
-    def standings(self, given: Condition, *, with_confidence: bool) -> Standings:
-        """Each decision's distance."""
-
-    def closest_strategies(self, given: Condition) -> list[Standing]:
-        """The distances that order the decisions. A strategy may lack one, if another of the same decision is as close."""
-
-    def leaders(self, given: Condition) -> list[int]:
-        """The closest decisions, which can be quicker to find than every distance."""
-
-    def witness(self, decision: int, given: Condition) -> Witness:
-        """What one decision's distance comes from."""
-
-    def choices(self, request: plan.Choose) -> Choices:
-        """The decisions that each criterion picks."""
-
-    def parts(self, request: plan.Ask) -> list[Parts]:
-        """Where along each term each decision can be best."""
-
-    def prices(self, request: plan.Value) -> Prices:
-        """The least and the most that it is worth paying to see something before deciding."""
-
-    def risk_curve(self, asked: plan.Asked) -> tuple[list[Corner], Contradictions]:
-        """The least loss at each value of a term, from left to right."""
-
-    def inference(self, request: plan.Infer) -> Inference | Levels:
-        """How surely some bounds follow."""
-
-    def simplex(self, given: Condition) -> Simplex | None:
-        """Where each decision is best and what the judgments allow, if the model is small and has three states."""
-
-
-def tied(orders: dict[int, Order]) -> list[int]:
-    """Those whose order is another's too."""
-    runs = [list(run) for _, run in groupby(sorted(orders, key=orders.__getitem__), orders.__getitem__)]
-    return [each for run in runs if len(run) > 1 for each in run]
-
-
-def closest(orders: Sequence[Order | None]) -> list[int]:
-    """Those whose order is the least."""
-    least = min(filter(None, orders), default=None)
-    return [at for at, order in enumerate(orders) if order and order == least]

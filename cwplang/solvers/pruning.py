@@ -14,9 +14,9 @@ from cwplang.model.model import Model, OptionsLeft
 from cwplang.model.nodes import CHANCES, TRUE
 from cwplang.model.rational import ZERO
 from cwplang.search.budget import Budget
-from cwplang.solvers.linear.forest import Forest
 from cwplang.solvers.settings.demands import BeingBest, Contest
 from cwplang.solvers.settings.space import Space, searching
+from cwplang.solvers.trees.forest import Forest
 
 _SHARE_OF_A_FORK = 0.1
 

@@ -19,7 +19,8 @@ from cwplang.model.rational import ONE, ZERO
 from cwplang.model.table import ALWAYS
 from cwplang.model.variable import Variable
 from cwplang.solvers.distribution import Averaged, Axis, Banded, Distribution, Rising, Solved
-from cwplang.solvers.interface import Ends, Range, Solver
+from cwplang.solvers.interface import Ends, Range
+from cwplang.solvers.solver import Solver
 
 
 def ranges(engine: Engine, solver: Solver, request: Bounds) -> list[Range]:

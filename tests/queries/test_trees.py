@@ -206,3 +206,24 @@ def test_choices_within_choices_are_laid_out_as_a_tree():
     assert "screen_first[" not in repr(answers[1])
     assert "(plan 9) is the same as screen_first, except:\n\n    if not screen: treat\n\n" in repr(answers[0])
     assert answers[2].to_dict()["rules"][1] == "if screen: retest (if not confirm: wait; if confirm: treat)"
+
+
+@pytest.mark.parametrize("kind", ["variable", "chance"])
+def test_a_closest_strategy_follows_the_plan_where_its_distribution_never_goes(kind, monkeypatch):
+    monkeypatch.setattr("cwplang.semantics.trees.MOST_LISTED", 0)
+    ranking = result(f"""{kind} a; {kind} b; {kind} n: 1..3
+        P(a) in [0.7, 0.8] {"regardless of n, b" if kind == "variable" else ""}
+        let no = 0; let go = if a then 10 else -5; let later = pick(no, go | b)
+        decision plan = pick(no, later | n); decision none = -1; rank""")
+    assert ranking["decisions"][0]["name"] == f"plan[{', '.join(['later[go, go]'] * 3)}]"
+
+
+def test_a_price_against_never_seeing_says_when_it_is_unproved(monkeypatch):
+    text = ONE_TEST.replace("= 0.8", "in [0.6, 0.9]").replace("= 0.1", "in [0.1, 0.3]").replace("0.2, 0.3", "0.05, 0.6")
+    text += "utility(x) = 1 - exp(-x / 200); value of a"
+    whole = result(text)
+    monkeypatch.setattr("cwplang.search.budget._PER_QUERY", 0)
+    short, (shown,) = result(text), cwplang.run(text)
+    assert whole["gross_reached"] is None
+    assert short["gross_reached"][1] <= whole["gross"][1] * (1 + 1e-9) < short["gross"][1]
+    assert "may be wide" in " ".join(repr(shown).split()).partition("Against never seeing it")[2]

@@ -1,1 +1,1 @@
-"""The solver for models whose every question is a few linear programs. A module per method of `solver`."""
+"""Answers about ordinary variables and listed decisions, each from a few linear programs. A module per question."""

@@ -22,11 +22,11 @@ def choices(engine: Engine, model: Model, request: Choose) -> Choices:
 
     contest = Contest(credal.cone, utilities, given)
     payoffs = [contest.payoffs[first] for first in contest.first]
-    ranges = Ranges(credal, payoffs if request.needs_ranges else [], engine.control)
-    comparisons = Comparisons(credal, contest, ranges if request.needs_ranges else None, engine.control)
+    ranges = Ranges(credal, payoffs, engine.control) if request.needs_ranges else None
+    comparisons = Comparisons(credal, contest, ranges, engine.control)
     chosen = chosen_by_each(request, ranges, comparisons, contest.entrant)
     return result._replace(
-        expectations=[ranges.ends[entrant] for entrant in contest.entrant if request.needs_ranges],
+        expectations=[ranges.ends[entrant] for entrant in contest.entrant] if ranges else (),
         chosen=chosen,
         worst_regret=comparisons.least_regret[1] if "regret" in chosen else None,
         regrets_seen=(comparisons.regrets_seen[contest.entrant] / clamped(contest.scale)).tolist(),

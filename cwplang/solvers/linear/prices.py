@@ -41,7 +41,7 @@ Menu = list[list[LinearForm]]
 """For each signal, the expected utility within it of each option."""
 
 
-def prices(engine: Engine, model: Model, request: Value) -> Prices:
+def prices(engine: Engine, model: Model, request: Value, uninformed: Sequence[int]) -> Prices:
     payoffs = [request.ceiling, *(decision.payoff for decision in model.decisions)]
     quantities = [*filter(None, payoffs), *(decision.utility for decision in model.decisions)]
     terms = [*terms_of(quantities, request.given.event), *terms_of(quantities, request.signals[0].event)]
@@ -51,11 +51,8 @@ def prices(engine: Engine, model: Model, request: Value) -> Prices:
     result = Prices(credal.level, credal.least_level, grounds.contradictions)
     if credal.is_empty:
         return result
-    net, reached = _Market(credal, model, model.decisions, request, engine.control).prices()
-    blind = [each for each in model.decisions if each.seen.isdisjoint(request.variables)]
-    is_on_offer = 0 < len(blind) < len(model.decisions)
-    gross = _Market(credal, model, blind, request, engine.control).prices()[0] if is_on_offer else None
-    return result._replace(net=net, gross=gross, reached=reached)
+    ends, reached = _Market(credal, model, [model.decisions[at] for at in uninformed], request, engine.control).prices()
+    return result._replace(ends=ends, reached=reached)
 
 
 class _Market:

@@ -16,12 +16,13 @@ from cwplang.solvers.criteria import chosen_by_each
 from cwplang.solvers.interface import Choices, Ends
 from cwplang.solvers.settings.demands import AtLeastZero, BeingBest, Contest
 from cwplang.solvers.settings.ranges import as_ends
-from cwplang.solvers.settings.space import Space
+from cwplang.solvers.settings.space import Space, over_settings
 
 _CLEAR = 1e-9
 """A lead of this share of two expectations is no rounding."""
 
 
+@over_settings
 def choices(engine: Engine, model: Model, request: Choose, budget: Budget) -> Choices:
     assert model.searched
     contest = Contest(space := Space.for_level(engine, model, request.level), model.searched)

@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 
 from cwplang.graph import build
-from cwplang.graph.stages import Strategy
 from cwplang.model.network import Searched
 from cwplang.model.nodes import PICKS, TRUE, Numeric, QuantityNode, held_by
 from cwplang.model.rational import ONE, ZERO, Floats
@@ -15,6 +14,7 @@ from cwplang.search.budget import Budget
 from cwplang.search.goal import Found, Goal
 from cwplang.search.region import Region
 from cwplang.search.threshold import Attempt
+from cwplang.solvers.interface import BestOptions
 from cwplang.solvers.settings.rollback import Rollback, within
 from cwplang.solvers.settings.space import Space, fitting
 
@@ -90,14 +90,14 @@ class Contest:
             return self._trees[decision].lead_on(utility)
         return self._expect(build.minus(self._searched.utilities[decision], utility))
 
-    def strategy(self, decision: int, point: Floats, budget: Budget) -> Strategy | None:
-        """A tree's best at a point."""
-        return self._trees[decision].best_at(point, budget) if decision in self._trees else None
+    def best_options(self, decision: int, point: Floats, budget: Budget) -> BestOptions | None:
+        """None if it is no tree."""
+        return self._trees[decision].best_options(point, budget) if decision in self._trees else None
 
     def as_rival(self, decision: int, point: Floats, budget: Budget) -> QuantityNode:
         """Its utility or, for a tree, that of its best strategy at a point."""
-        strategy = self.strategy(decision, point, budget)
-        return build.as_node(strategy.value if strategy else self._searched.utilities[decision])
+        tree = self._trees.get(decision)
+        return build.as_node(tree.best_at(point, budget) if tree else self._searched.utilities[decision])
 
     def _expect(self, utility: Numeric) -> Numeric:
         return (

@@ -12,13 +12,14 @@ from cwplang.search.budget import Budget
 from cwplang.search.threshold import Threshold, threshold
 from cwplang.solvers.interface import Levels
 from cwplang.solvers.settings.demands import AtLeastZero
-from cwplang.solvers.settings.space import Space, impossible_condition
+from cwplang.solvers.settings.space import Space, impossible_condition, over_settings
 from cwplang.solvers.settings.standings import PRECISION
 
 _AT_ONCE = 1e-9
 """A claim that holds with equality gives way within rounding of the level at which it does."""
 
 
+@over_settings
 def levels(engine: Engine, model: Model, request: Infer, budget: Budget) -> Levels:
     space = Space(engine, model, engine.stated)
     for margin in request.margins:

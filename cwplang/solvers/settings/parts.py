@@ -16,13 +16,14 @@ from cwplang.solvers.interface import Ends, Parts, Range
 from cwplang.solvers.settings.criteria import Comparisons
 from cwplang.solvers.settings.demands import BeingBest, Contest
 from cwplang.solvers.settings.ranges import range_of
-from cwplang.solvers.settings.space import Space
+from cwplang.solvers.settings.space import Space, over_settings
 
 _PRECISION = 1e-5
 """As a share of the range."""
 _NO_WIDTH = 1e-10
 
 
+@over_settings
 def parts(engine: Engine, model: Model, request: Ask, budget: Budget) -> list[Parts]:
     assert model.searched
     contest = Contest(space := Space.for_level(engine, model, request.level), model.searched)

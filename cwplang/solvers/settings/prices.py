@@ -23,7 +23,7 @@ from cwplang.search.budget import Budget
 from cwplang.search.threshold import threshold
 from cwplang.solvers.interface import Ends, Prices
 from cwplang.solvers.settings.demands import AtLeastZero, Contest
-from cwplang.solvers.settings.space import Space, impossible_condition
+from cwplang.solvers.settings.space import Space, impossible_condition, over_settings
 
 _MOST_SUBTRACTED = 8
 """Up to so many decisions, each is taken off every other before compiling. That is tighter, and grows as the square."""
@@ -36,7 +36,8 @@ _End = tuple[float, float, bool]
 """As proved, as reached, and whether they agree."""
 
 
-def prices(engine: Engine, model: Model, request: Value, budget: Budget) -> Prices:
+@over_settings
+def prices(engine: Engine, model: Model, request: Value, uninformed: Sequence[int], budget: Budget) -> Prices:
     assert model.searched
     contest = Contest(space := Space.for_level(engine, model, request.level), model.searched)
     least = space.settings.least_level
@@ -46,10 +47,8 @@ def prices(engine: Engine, model: Model, request: Value, budget: Budget) -> Pric
     if contest.typical(float(result.level), budget).max() == -inf:
         raise impossible_condition()
     market = _Market(model, contest, request, float(result.level))
-    blind = [at for at in contest.distinct if model.decisions[at].seen.isdisjoint(request.variables)]
-    is_on_offer = 0 < len(blind) < len(contest.distinct)
-    net, reached = market.prices(contest.distinct, budget.part(0.6 if is_on_offer else 1))
-    return result._replace(net=net, reached=reached, gross=market.prices(blind, budget)[0] if is_on_offer else None)
+    ends, reached = market.prices(sorted({contest.twin[at] for at in uninformed}), budget)
+    return result._replace(ends=ends, reached=reached)
 
 
 class _Market:

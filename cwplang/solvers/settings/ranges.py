@@ -1,6 +1,6 @@
 """The range of a formula over the settings at a level, and at each tenth of a level."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from math import copysign, inf, isfinite
 from typing import cast
 
@@ -13,35 +13,28 @@ from cwplang.graph.enclosure import enclosure
 from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs, Settling
 from cwplang.model.model import Model
-from cwplang.model.nodes import PARAMETRIC, EventNode, Expectation, Numeric
+from cwplang.model.nodes import EventNode, Expectation, Numeric
 from cwplang.model.plan import Asked
 from cwplang.model.rational import ONE, from_float
 from cwplang.search.budget import Budget
 from cwplang.search.extremes import Extremes, extremes
 from cwplang.solvers.interface import Contradictions, Corner, Ends, Range
-from cwplang.solvers.linear import trees
 from cwplang.solvers.settings.rollback import Rollback, best_expectations
-from cwplang.solvers.settings.space import Space, impossible_condition
+from cwplang.solvers.settings.space import Space, impossible_condition, over_settings
 
 _ROUNDING = 1e-13
 _TENTHS = [fmpq(each, 10) for each in range(11)]
 
 
-def ranges(engine: Engine, model: Model, terms: Sequence[Asked], level: fmpq | None, budget: Budget) -> list[Range]:
-    """Of those terms that have a formula."""
-    formulas = [(each.formula, each.term.text) for each in terms if each.formula is not None]
-    engine.control.expect(len(formulas))
-    found = []
-    for (formula, text), part in budget.shared(formulas):
-        space, owns = Space.for_level(engine, model, level), []
-        if isinstance(formula, Expectation) and formula.has_picks and not formula.holds & PARAMETRIC:
-            payoff, given = build.as_numeric(formula.operands[0]), cast(EventNode, formula.operands[1])
-            whole = trees.best_expectations(engine, model.beliefs, payoff, given, level, part)
-        elif (whole := range_of(space, formula, text, level, part)).ends:
-            owns = list(_own_ends(engine, model, space, formula, text, level, part))
-        found.append(whole._replace(envelope=(min(e[0] for e in owns), max(e[1] for e in owns)) if owns else None))
-        engine.control.advance()
-    return found
+@over_settings
+def with_envelope(
+    engine: Engine, model: Model, formula: Numeric, text: str, level: fmpq | None, budget: Budget
+) -> Range:
+    """The formula's range, and what the experts' own ranges span."""
+    space = Space.for_level(engine, model, level)
+    whole = range_of(space, formula, text, level, budget)
+    owns = list(_own_ends(engine, model, space, formula, text, level, budget)) if whole.ends else []
+    return whole._replace(envelope=(min(e[0] for e in owns), max(e[1] for e in owns)) if owns else None)
 
 
 def range_of(space: Space, formula: Numeric, text: str, level: fmpq | None, budget: Budget) -> Range:
@@ -83,6 +76,7 @@ def as_ends(found: Extremes, formula: Numeric) -> tuple[Ends, Ends]:
     return (low, high), (min(first, last), max(first, last))
 
 
+@over_settings
 def risk_curve(engine: Engine, model: Model, asked: Asked, budget: Budget) -> tuple[list[Corner], Contradictions]:
     assert asked.formula is not None
     space = Space(engine, model, engine.stated)

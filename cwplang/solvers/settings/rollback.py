@@ -3,12 +3,13 @@
 import numpy as np
 
 from cwplang.graph import build
-from cwplang.graph.stages import Strategy, as_tree
+from cwplang.graph.stages import as_tree
 from cwplang.model.nodes import TRUE, EventNode, Numeric
 from cwplang.model.rational import ONE, Floats
 from cwplang.search import extremes
 from cwplang.search.budget import Budget
 from cwplang.search.goal import Found, Outcome
+from cwplang.solvers.interface import BestOptions
 from cwplang.solvers.settings.space import Space
 
 _MOST_SUBTRACTED = 40
@@ -34,11 +35,17 @@ class Rollback:
             return self._tree.rolled_back(self._given, rival)
         return build.minus(self.value, within(rival, self._given))
 
-    def best_at(self, point: Floats, budget: Budget) -> Strategy:
+    def best_options(self, point: Floats, budget: Budget) -> BestOptions:
         values = self._options.evaluate(point[:, None], budget)[0][:, 0]
         runs = np.split(values, np.cumsum([len(fork.options) for fork in self._forks]))
-        taken = {id(fork): int(run.argmax()) for fork, run in zip(self._forks, runs)}
-        return self._tree.strategy(taken)
+        best = {id(fork): np.flatnonzero(run == run.max()).tolist() for fork, run in zip(self._forks, runs)}
+        return BestOptions(self._tree, best)
+
+    def best_at(self, point: Floats, budget: Budget) -> Numeric:
+        """What a strategy pays that is best at a point."""
+        taken = {fork: best[0] for fork, best in self.best_options(point, budget).at_forks.items()}
+        payoff: Numeric = self._tree.strategy(taken).value
+        return payoff
 
 
 def best_expectations(
@@ -52,7 +59,7 @@ def best_expectations(
     losses: list[Numeric] = []
     low = Outcome(high.best, np.inf, False)
     while len(losses) < _MOST_STRATEGIES and low.best.value > -np.inf:
-        loss = within(build.times(-ONE, rollback.best_at(low.best.point, budget).value), given)
+        loss = within(build.times(-ONE, rollback.best_at(low.best.point, budget)), given)
         if loss in losses:
             return extremes.Extremes(low, high)
         losses.append(loss)

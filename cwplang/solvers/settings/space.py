@@ -1,9 +1,10 @@
 """One query's formulas and the settings that they range over."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
-from functools import partial
+from functools import partial, wraps
+from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from flint import fmpq
@@ -26,6 +27,9 @@ from cwplang.search.budget import Budget
 from cwplang.search.circuit import TooManySteps
 from cwplang.search.goal import Goal
 from cwplang.search.region import Region
+
+Rest = ParamSpec("Rest")
+Answer = TypeVar("Answer")
 
 
 class Space:
@@ -124,6 +128,19 @@ def fitting(guess: Floats | None, region: Region) -> Floats | None:
 def impossible_condition() -> Problem:
     advice = "change the condition, or ask with `at` for a level that gives it some probability"
     return Problem(Code.IMPOSSIBLE_CONDITION, None, "the condition has probability 0 at every setting allowed", advice)
+
+
+def over_settings(
+    answer: Callable[Concatenate[Engine, Model, Rest], Answer],
+) -> Callable[Concatenate[Engine, Model, Rest], Answer]:
+    """For each function through which this package is asked. The whole of it is `searching`."""
+
+    @wraps(answer)
+    def guarded(engine: Engine, model: Model, /, *args: Rest.args, **kwargs: Rest.kwargs) -> Answer:
+        with searching(model):
+            return answer(engine, model, *args, **kwargs)
+
+    return guarded
 
 
 @contextmanager

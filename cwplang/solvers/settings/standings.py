@@ -6,16 +6,16 @@ import numpy as np
 from flint import fmpq
 
 from cwplang.engine.groups import Engine
-from cwplang.model.beliefs import Settling
 from cwplang.model.model import Model
-from cwplang.model.rational import ZERO, from_float
+from cwplang.model.rational import from_float
 from cwplang.model.table import ALWAYS
 from cwplang.network.settings import Grounding
 from cwplang.search.budget import Budget
 from cwplang.search.threshold import Threshold, threshold
-from cwplang.solvers.interface import Order, Standing, Standings, tied
+from cwplang.solvers.interface import Standing, Standings
 from cwplang.solvers.settings.demands import BeingBest, Contest
-from cwplang.solvers.settings.space import Space, impossible_condition
+from cwplang.solvers.settings.space import Space, impossible_condition, over_settings
+from cwplang.solvers.ties import with_ties_broken
 
 PRECISION = 1e-5
 _PRECISION_OF_JUDGED = 1e-4
@@ -62,38 +62,35 @@ class Distances:
         return found
 
 
+@over_settings
 def closest_strategies(engine: Engine, model: Model, budget: Budget) -> list[Standing]:
     names = [each.declared_name for each in model.decisions]
     found = Distances(engine, model, engine.ranked, budget).of_closest(names, budget)
-    order = {decision: (level, ZERO) for decision, level in _levels(found).items()}
-    return [_standing(order.get(at), found[at], None) if at in found else Standing() for at in range(len(names))]
+    return _standings(found, len(names))
 
 
+@over_settings
 def standings(engine: Engine, model: Model, budget: Budget) -> Standings:
-    first = Distances(engine, model, engine.ranked, budget)
+    assert model.searched
+    first, count = Distances(engine, model, engine.ranked, budget), len(model.decisions)
+
+    def measured(distances: Distances, found: dict[int, Threshold]) -> Standings:
+        settings = distances.space.settings
+        return Standings(_standings(found, count), settings.least_level, settings.contradictions)
+
+    def again(wanted: Sequence[int]) -> Standings:
+        second = Distances(engine, model, engine.tie_breaking, budget)
+        return measured(second, second.of_each(wanted, budget))
+
     has_sure_loss = first.space.on(engine.stated).settings.has_sure_loss
-    found = first.of_each(range(len(model.decisions)), budget.part(0.6 if has_sure_loss else 1))
-    order = {decision: (level, ZERO) for decision, level in _levels(found).items()}
-    # Settled evenly, every decision has two distances. Nau's own, as stated, is then the one that breaks ties.
-    is_reconciled = has_sure_loss and model.beliefs.settling is Settling.EVENLY
-    second, again = first, {}
-    if has_sure_loss and (wanted := list(order) if is_reconciled else tied(order)):
-        again = (second := Distances(engine, model, engine.tie_breaking, budget)).of_each(wanted, budget)
-        levels = _levels(again)
-        order |= {decision: (order[decision][0], levels.get(decision, ZERO)) for decision in wanted}
-    may_be_at_zero = [
-        at for at, each in found.items() if each.reached == 0 or (each.proved == 0 and not each.is_settled)
-    ]
-    is_alone = len(may_be_at_zero) == 1 and bool(model.searched and not model.searched.rises)
-    decisions = [
-        _standing(order.get(at), each, again.get(at) if is_reconciled else None)._replace(
-            is_alone=is_alone and each.reached == 0,
-            strategy=None if each.point is None else first.contest.strategy(at, each.point, budget),
-        )
-        for at, each in found.items()
-    ]
-    incoherence = (second if is_reconciled else first).space.settings.least_level
-    return Standings(decisions, incoherence, first.space.settings.contradictions)
+    found = first.of_each(range(count), budget.part(0.6 if has_sure_loss else 1))
+    result = measured(first, found)
+    for at, each in found.items():
+        if each.point is not None:
+            best_options = first.contest.best_options(at, each.point, budget)
+            result.decisions[at] = result.decisions[at]._replace(best_options=best_options)
+    result = result if model.searched.rises else result.marking_any_alone()
+    return with_ties_broken(result, model.beliefs.settling, again) if has_sure_loss else result
 
 
 def bracket(found: Threshold) -> tuple[fmpq, fmpq | None] | None:
@@ -103,20 +100,13 @@ def bracket(found: Threshold) -> tuple[fmpq, fmpq | None] | None:
     return from_float(found.proved), None if found.reached is None else from_float(found.reached)
 
 
-def _levels(found: dict[int, Threshold]) -> dict[int, fmpq]:
-    """The settled distances, to order by."""
-    levels: dict[int, fmpq] = {}
+def _standings(found: dict[int, Threshold], count: int) -> list[Standing]:
+    """Of so many decisions. One that was not searched has no order."""
+    standings = [Standing(bracket=bracket(found[at]) if at in found else None) for at in range(count)]
     level = -1.0
     for distance, decision in sorted(
         (each.reached, at) for at, each in found.items() if each.is_settled and each.reached is not None
     ):
         level = level if distance <= level * (1 + _SAME) else distance
-        levels[decision] = from_float(level)
-    return levels
-
-
-def _standing(order: Order | None, ordering: Threshold, as_stated: Threshold | None) -> Standing:
-    reported, reconciled = as_stated or ordering, order[0] if order and as_stated else None
-    if not reported.is_settled:
-        return Standing(order, reconciled=reconciled, bracket=bracket(reported))
-    return Standing(order, order and order[bool(as_stated)], reconciled)
+        standings[decision] = Standing.at(from_float(level))
+    return standings

@@ -15,12 +15,13 @@ from cwplang.search.region import RESERVED, Region
 from cwplang.search.relaxation import tightened
 from cwplang.solvers.interface import Placed, Witness
 from cwplang.solvers.settings.demands import BeingBest
-from cwplang.solvers.settings.space import Space
+from cwplang.solvers.settings.space import Space, over_settings
 from cwplang.solvers.settings.standings import Distances, bracket
 
 _BINDING, _SOME = 1e-6, 1e-3
 
 
+@over_settings
 def witness(engine: Engine, model: Model, decision: int, budget: Budget) -> Witness:
     distances = Distances(engine, model, engine.ranked, budget)
     (found, demand), space = distances.of(decision, budget), distances.space

@@ -23,6 +23,7 @@ from cwplang.model.nodes import EventNode, Numeric
 from cwplang.model.rational import ZERO
 from cwplang.model.table import Event
 from cwplang.search.budget import Budget
+from cwplang.solvers.interface import BestOptions
 
 _CALLS = 2_700
 """The work of solving one program, as so many calls to NumPy."""
@@ -37,6 +38,8 @@ class Least(NamedTuple):
     reached: fmpq | None = None
     taken: Mapping[int, int] | None = None
     """The strategy that reached it: an option for each fork on its way, by the fork's `id`."""
+    point: Optimum | None = None
+    """And where."""
 
     @property
     def is_settled(self) -> bool:
@@ -104,6 +107,14 @@ class Forest:
             every = {id(fork): range(len(fork.options)) for fork in tree.every_fork()}
             return self._lowest(tree, every, self.cone.loss, self.least.value)
 
+    def best_options(self, decision: int, least: Least) -> BestOptions | None:
+        """Where its distance was reached. None if it never was, or if the decision has no later choices."""
+        tree, found = self._trees[decision], dict[int, list[int]]()
+        if not least.point or not tree.forks:
+            return None
+        self._rolled_back(tree, least.point, found)
+        return BestOptions(tree, found)
+
     @contextmanager
     def as_best(self, decision: int) -> Iterator[None]:
         self.program.require(row := self.tree_rows[decision], Sense.EQUAL)
@@ -161,9 +172,9 @@ class Forest:
         spare: float = 0.0,
     ) -> Least:
         """By branch and bound on which of its `options` each fork takes, until only `spare` is left of the budget."""
-        best, point, unfinished = Least(None), self.least, list[fmpq]()
-        while (better := self._improved(tree, objective, point, best)) is not None:
-            best, point = better
+        best, unfinished = Least(None), list[fmpq]()
+        while better := self._improved(tree, objective, best.point or self.least, best):
+            best = better
         if not tree.forks or (floor is not None and best.reached == floor):
             return best._replace(proved=best.reached)
         forced = {fork: own[0] for fork, own in options.items() if len(own) == 1}
@@ -173,7 +184,7 @@ class Forest:
             if taken is not forced and self._budget.left <= spare and above is not None:
                 unfinished.append(above)
             elif (optimum := self._solve(objective, taken)) and _is_below(optimum.value, best.reached):
-                best = (self._improved(tree, objective, optimum, best) or (best,))[0]
+                best = self._improved(tree, objective, optimum, best) or best
                 fork = max(self._undecided(tree, taken), key=lambda each: self._overstated(each, optimum), default=None)
                 if fork and _is_below(optimum.value, best.reached):
                     waiting += [(optimum.value, taken | {id(fork): at}) for at in options[id(fork)]]
@@ -181,24 +192,23 @@ class Forest:
             proved=min((each for each in unfinished if _is_below(each, best.reached)), default=best.reached)
         )
 
-    def _improved(self, tree: Tree, objective: LinearForm, point: Optimum, best: Least) -> tuple[Least, Optimum] | None:
+    def _improved(self, tree: Tree, objective: LinearForm, point: Optimum, best: Least) -> Least | None:
         """The optimum under the strategy that is best at a point, if that beats the best so far."""
-        taken: dict[int, int] = {}
-        self._rolled_back(tree, point, taken)
+        best_options: dict[int, list[int]] = {}
+        self._rolled_back(tree, point, best_options)
+        taken = dict(_first_of(best_options, tree))
         optimum = self._solve(objective, taken)
         if not optimum or not _is_below(optimum.value, best.reached):
             return None
-        return Least(None, optimum.value, taken), optimum
+        return Least(None, optimum.value, taken, optimum)
 
-    def _rolled_back(self, tree: Tree, point: Optimum, taken: dict[int, int]) -> fmpq:
-        """Its value with the best choices at a point. Those that it reaches are added to `taken`."""
+    def _rolled_back(self, tree: Tree, point: Optimum, best_options: dict[int, list[int]]) -> fmpq:
+        """Its value with the best choices at a point. Those of every fork are added to `best_options`."""
         total = point.of(self._fixed[id(tree)])
         for fork in tree.first_forks:
-            later: list[dict[int, int]] = [{} for _ in fork.options]
-            values = list(map(self._rolled_back, fork.options, [point] * len(later), later))
-            taken[id(fork)] = at = values.index(max(values))
-            taken |= later[at]
-            total += values[at]
+            best = max(values := [self._rolled_back(each, point, best_options) for each in fork.options])
+            best_options[id(fork)] = [at for at, each in enumerate(values) if each == best]
+            total += best
         return total
 
     def _overstated(self, fork: Fork, point: Optimum) -> fmpq:
@@ -226,6 +236,13 @@ class Forest:
         shortfall = self.program.minimum(LinearForm.total([constraints.forms[row] for row in rows]))
         self.program.require(own, Sense.EQUAL)
         return shortfall.value > 0
+
+
+def _first_of(options: Mapping[int, Sequence[int]], tree: Tree) -> Iterator[tuple[int, int]]:
+    """Each fork on the way of the strategy that always takes the first of its `options`, and that option."""
+    for fork in tree.first_forks:
+        yield id(fork), (at := options[id(fork)][0])
+        yield from _first_of(options, fork.options[at])
 
 
 def _term(quantity: Numeric, within: EventNode, given: Event) -> Term:
