@@ -49,24 +49,27 @@ def _panels(curves: Sequence[Smooth], variable: Continuous, marks: Sequence[fmpq
     def halves(low: fmpq, high: fmpq) -> list[tuple[fmpq, fmpq]]:
         return list(pairwise((low, variable.between(low, high, ONE / 2), high)))
 
-    def integrals(low: fmpq, high: fmpq) -> Floats:
-        values = np.array([float(variable.between(low, high, share)) for share in _SHARES])
+    def integrals(stretches: Sequence[tuple[fmpq, fmpq]]) -> Floats:
+        """A row for each stretch."""
+        values = np.array([float(variable.between(*ends, share)) for ends in stretches for share in _SHARES])
         heights = np.nan_to_num([values, *(curve.at(values) for curve in curves)], posinf=0, neginf=0)
-        return np.asarray(heights @ weights * float(variable.length(low, high)))
+        lengths = np.array([float(variable.length(*ends)) for ends in stretches])
+        return np.asarray(heights.reshape(len(heights), len(stretches), len(weights)) @ weights * lengths).T
 
-    def panel(low: fmpq, high: fmpq) -> _Panel:
-        own = integrals(low, high)
-        return _Panel(low, high, own, np.abs(own - sum(integrals(*half) for half in halves(low, high))))
+    def panels(stretches: Sequence[tuple[fmpq, fmpq]]) -> list[_Panel]:
+        own, finer = integrals(stretches), integrals([half for ends in stretches for half in halves(*ends)])
+        errors = np.abs(own - (finer[::2] + finer[1::2]))
+        return [_Panel(*ends, *numbers) for ends, *numbers in zip(stretches, own, errors)]
 
+    found, waiting = list[_Panel](), list(pairwise(marks))
     with np.errstate(all="ignore"):
-        panels = [panel(*ends) for ends in pairwise(marks)]
-        while len(panels) <= _MOST_PANELS:
-            allowed, finer = _ERROR * np.sum([np.abs(each.integrals) for each in panels], axis=0), []
-            for each in panels:
-                finer += [panel(*half) for half in halves(*each[:2])] if (each.errors > allowed).any() else [each]
-            if len(finer) == len(panels):
-                return panels
-            panels = finer
+        while len(found) + len(waiting) <= _MOST_PANELS:
+            found += panels(waiting)
+            allowed = _ERROR * np.sum([np.abs(each.integrals) for each in found], axis=0)
+            waiting = [half for each in found if (each.errors > allowed).any() for half in halves(*each[:2])]
+            if not waiting:
+                return sorted(found, key=lambda each: each.low)
+            found = [each for each in found if not (each.errors > allowed).any()]
     stretch = f"from {write_decimal(marks[0])} to {write_decimal(marks[-1])}"
     message = f"a curve of {spelled(variable.name)} changes too sharply, {stretch}, for its mean to be found"
     raise Problem(Code.LIMIT, None, message, "narrow the variable's limits, or simplify the formula")
