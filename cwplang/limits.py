@@ -15,10 +15,15 @@ LOOP_ROUNDS = 1_000_000
 DECISIONS = 100_000
 BOUNDS = 1_000_000
 ROWS = 100_000
-INDEPENDENT_SIZE = 250_000_000
-"""The bounds that one `independent` adds, times the combinations of its variables' values."""
+INDEPENDENT_SIZE = 100_000_000
+"""The bounds that one `independent` adds, times the combinations of its variables' values. Effort raises it."""
+LISTED_PAYOFFS = 4_000_000
+"""In all the strategies of one tree, each of which has a table of its own. Effort raises it."""
 CELLS = 4_000_000
 POINTS = 200_000
+CUTS = 10_000
+CUTS_TIMES_POINTS = 250_000_000
+"""Each cut of a continuous variable is an event, with a table over all its points."""
 CHAIN_CELLS = 100_000
 TABLE_DIGITS = 500_000_000
 CIRCUIT_STEPS = 2_000_000

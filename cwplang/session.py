@@ -64,6 +64,7 @@ class Session:
             self._settle,
             self._is_coherent,
             self.control.checkpoint,
+            lambda: max(self.control.effort, 1),
             overrides or {},
             values or {},
         )

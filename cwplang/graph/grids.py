@@ -136,12 +136,12 @@ def grid_for(
         # The distribution function then bends inside a cell. These points trace it, and start the search for a quantile.
         points += (variable.between(variable.low, variable.high, fmpq(at, _TRACED)) for at in range(_TRACED))
     inner = sorted({*points, *(root.value for curve in bent for root in curve.landmarks())})
-    cells = []
+    cells, count = [], 0
     for low, high in pairwise(cuts):
         own = [curve for curve in bent if curve.low < (low + high) / 2 < curve.high]
         marks = [low, *(each for each in inner[bisect_left(inner, low) : bisect_left(inner, high)] if each > low), high]
         cells.append(_even_cell(variable, marks, own) if even else _free_cell(marks, own))
-    _require_few_points(sum(len(cell.points) for cell in cells), variable)
+        _require_few_points(count := count + len(cells[-1].points), variable, len(cuts) - 2)
     positions = {who: frozenset(_nearest(cuts, cut.value) for cut in shape.cuts) for who, shape in judged.items()}
     return Grid(variable, cells, positions, even, is_flat=is_flat)
 
@@ -204,9 +204,10 @@ def _joint_values(steps: Sequence[Node], variable: Continuous) -> Iterator[list[
         yield [build.truth(bool(value)) if isinstance(step, EventNode) else value for step, value in zip(steps, values)]
 
 
-def _require_few_points(count: int, variable: Continuous) -> None:
-    if count > limits.POINTS:
-        message = f"{spelled(variable.name)} needs {count:,} points here, past the limit of {limits.POINTS:,}"
+def _require_few_points(count: int, variable: Continuous, cuts: int = 0) -> None:
+    if count > (most := min(limits.POINTS, limits.CUTS_TIMES_POINTS // max(cuts, 1))):
+        message = f"{spelled(variable.name)} needs more points here than the limit of {most:,}"
+        message += f" for {cuts:,} cuts" if most < limits.POINTS else ""
         raise Problem(Code.LIMIT, None, message, "compare it with fewer numbers, or use fewer curves of it")
 
 

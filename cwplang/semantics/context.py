@@ -151,7 +151,7 @@ class Context:
         """One that further statements can change without touching this, with nothing asked or reported yet."""
         twin = copy(self)
         twin.symbols, twin.names, twin.draft = self.symbols.copy(), _copied(self.names), _copied(self.draft)
-        twin.lowered, twin.agenda, twin.budget = _copied(self.lowered), _copied(self.agenda), copy(self.budget)
+        twin.lowered, twin.agenda, twin.budget = _copied(self.lowered), _copied(self.agenda), _copied(self.budget)
         twin.reporter, twin.agenda.steps = Reporter(), []
         return twin
 

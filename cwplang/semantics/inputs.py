@@ -32,6 +32,8 @@ class Inputs(NamedTuple):
     is_coherent: Callable[[Beliefs], bool]
     checkpoint: Callable[[], None]
     """Raises if the work has been cancelled."""
+    effort: Callable[[], float]
+    """The factor, at least 1, by which limits on work are now raised."""
     overrides: Mapping[str, fmpq]
     """New values for top-level `let` numbers."""
     values: Mapping[str, fmpq | Sequence[fmpq]]

@@ -66,7 +66,7 @@ def _under_each_strategy(context: Context, gap: Gap) -> Iterator[EventNode]:
     if gap.event.has_picks and (tree := tree_of(build.indicator(gap.event))):
         ends = (option for fork in tree.every_fork() for option in fork.options if not option.forks)
         return (build.all_of((end.within, _as_event(end.fixed))) for end in ends)
-    return (each.value for each in strategies(gap.event, gap.span, context.inputs.checkpoint))
+    return (each.value for each in strategies(gap.event, gap.span, context.inputs))
 
 
 def _as_event(indicator: Numeric) -> EventNode:

@@ -6,7 +6,7 @@ A strategy answers each occasion that it reaches, once: a pick that is reached t
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
-from math import prod
+from math import ceil, prod
 from typing import Any, NamedTuple
 
 from cwplang import limits
@@ -15,11 +15,10 @@ from cwplang.graph import build
 from cwplang.graph.stages import Occasion, Seen, Shape, Strategy, bearing_on, occasions
 from cwplang.model.nodes import Node, Numeric, Pick, variables_in
 from cwplang.model.rational import ZERO
+from cwplang.semantics.inputs import Inputs
 from cwplang.semantics.names import indexed
 from cwplang.semantics.refusals import require_few_decisions
 
-_MOST_PAYOFFS = 100_000_000
-"""Each strategy has a table of its own, so the limits on strategies and on cells alone would not save the memory."""
 _COUNTLESS = 10**15
 
 _Answers = dict[tuple[Pick, Seen], Node]
@@ -32,22 +31,36 @@ class _Plan(NamedTuple):
     rules: tuple[str, ...] = ()
 
 
-def strategies(node: Node, span: Span, checkpoint: Callable[[], None]) -> list[Strategy]:
+class Size(NamedTuple):
+    strategies: int
+    """How many there are at least."""
+    cells: int
+    """In the table of each."""
+
+    def fits(self, effort: float) -> bool:
+        return self.strategies * self.cells <= limits.LISTED_PAYOFFS * effort
+
+
+def strategies(node: Node, span: Span, inputs: Inputs) -> list[Strategy]:
     """Every strategy, in the order of the options, with the first occasion's answer varying slowest."""
     if not node.has_picks:
         return [Strategy((), (), build.as_numeric(node))]
-    expansion = _Expansion(span, checkpoint)
-    require_few_decisions(count := expansion.least_count(node, frozenset()), span)
-    cells = max(prod(len(each.values) for each in variables_in(pick)) for pick in expansion.shape(node).picks)
-    if count * (cells := min(cells, limits.CELLS)) > _MOST_PAYOFFS:
-        message = f"{count:,} strategies over {cells:,} cells pass the limit of {_MOST_PAYOFFS:,} payoffs in all"
-        raise Problem(Code.LIMIT, span, message, "offer fewer options, or give the variables fewer values")
+    expansion = _Expansion(span, inputs.checkpoint)
+    count, cells = size = expansion.size(node)
+    require_few_decisions(count, span)
+    if not size.fits(inputs.effort()):
+        most = int(limits.LISTED_PAYOFFS * inputs.effort())
+        message = f"{count:,} strategies over {cells:,} cells pass the limit of {most:,} payoffs in all"
+        advice = (
+            "offer fewer options, or give the variables fewer values; "
+            f"`--effort {ceil(count * cells / limits.LISTED_PAYOFFS)}` lists them all"
+        )
+        raise Problem(Code.LIMIT, span, message, advice)
     return [Strategy(plan.picks, plan.rules, value) for plan, value in expansion.plans(node, frozenset(), {})]
 
 
-def least_count(node: Node, span: Span) -> int:
-    """How many strategies there are at least."""
-    return _Expansion(span, lambda: None).least_count(node, frozenset())
+def size_of(node: Node, span: Span) -> Size:
+    return _Expansion(span, lambda: None).size(node)
 
 
 class _Expansion:
@@ -56,6 +69,10 @@ class _Expansion:
         self.shape, self._occasions = cache(Shape), cache(occasions)
         self._counts: dict[object, int] = {}
         self._options: dict[object, list[_Plan]] = {}
+
+    def size(self, node: Node) -> Size:
+        cells = max(prod(len(each.values) for each in variables_in(pick)) for pick in self.shape(node).picks)
+        return Size(self.least_count(node, frozenset()), min(cells, limits.CELLS))
 
     def least_count(self, node: Node, seen: Seen) -> int:
         """How many strategies there are at least, without listing them. It is exact unless two picks share a later one."""

@@ -21,7 +21,7 @@ from cwplang.semantics.context import Context
 from cwplang.semantics.draft import Alternative
 from cwplang.semantics.names import Definition
 from cwplang.semantics.refusals import require_few_decisions
-from cwplang.semantics.strategies import least_count, strategies
+from cwplang.semantics.strategies import size_of, strategies
 from cwplang.semantics.values import Payoff
 
 MOST_LISTED = 2_000
@@ -30,16 +30,17 @@ _MOST_LISTED_OVER_SETTINGS = 200
 
 
 def alternatives(context: Context, name: str, payoff: Numeric, origin: Origin, most: int | None) -> list[Alternative]:
-    """The tree whole, if it has more than so many strategies and can be searched. With no `most`, they are listed."""
+    """The tree whole, if it can be searched and has over so many strategies, or too many payoffs. With no `most`, never."""
     root = build.as_node(payoff)
     if not root.has_picks:
         return [Alternative(name, payoff, origin)]
     if most is not None:
         most = min(most, _MOST_LISTED_OVER_SETTINGS) if root.holds & PARAMETRIC else most
-        if least_count(root, origin.span) > most and can_be_searched(context, payoff):
+        size = size_of(root, origin.span)
+        if (size.strategies > most or not size.fits(context.inputs.effort())) and can_be_searched(context, payoff):
             return [whole(name, payoff, origin)]
     seen = Shape(root).sees
-    found = strategies(root, origin.span, context.inputs.checkpoint)
+    found = strategies(root, origin.span, context.inputs)
     return [
         Alternative(f"{name}[{', '.join(picks)}]", value, origin, rules, seen, name) for picks, rules, value in found
     ]
@@ -70,7 +71,7 @@ def without_picks(context: Context, roots: Iterable[Numeric | EventNode], span: 
                     yield from dict.fromkeys(each.fixed for each in ends if isinstance(each.fixed, Node))
                     yield from dict.fromkeys(fork.occasion.event for fork in forks)
                 else:
-                    yield from (each.value for each in strategies(part, span, context.inputs.checkpoint))
+                    yield from (each.value for each in strategies(part, span, context.inputs))
 
 
 def list_strategies(context: Context, only: str | None = None) -> None:

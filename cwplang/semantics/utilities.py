@@ -28,7 +28,7 @@ def amounts_of(context: Context, amount: Numeric, span: Span, given: EventNode =
     if given is TRUE and not isinstance(amount, QuantityNode):
         return [amount]
     found = []
-    for strategy in strategies(build.as_node(amount), span, context.inputs.checkpoint):
+    for strategy in strategies(build.as_node(amount), span, context.inputs):
         within = able_to_tabulate(context, strategy.value, given)
         table, event = lower.table(within.grids.finite(strategy.value)), lower.event(within.grids.finite(given))
         found += table.values_in(event & within.possibility.within(tuple(sorted({*table.scope, *event.scope}))))

@@ -6,6 +6,7 @@ import pytest
 from fuzz_seeds import workbook
 from support import cwp, diagnostics, ends, result
 
+import cwplang
 from cwplang import limits
 from cwplang.diagnostics import Source
 from cwplang.syntax import parser
@@ -85,7 +86,7 @@ PAST = {
     ),
     "strategies times cells": (
         "variable s: 1..16\nvariable t: 1..1000\ndecision d = pick(a, t | s)\nrank all",
-        "100,000,000 payoffs",
+        "4,000,000 payoffs",
     ),
     "indices that each double the last": (
         "for x0 in [w] {" + "".join(f"for x{k + 1} in [n[x{k}, x{k}]] {{" for k in range(45)) + "}" * 46,
@@ -194,6 +195,55 @@ def test_many_cells_of_long_numbers(monkeypatch, statement):
     monkeypatch.setattr(limits, "TABLE_DIGITS", 100_000)
     (error,) = diagnostics(f"variable x: 1..300\nvariable y: 1..300\n{statement}")
     assert (error["code"], "100,000 digits in all" in error["message"]) == ("limit", True)
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for i in 1..COUNT { P(x <= i) >= i / 200; P(x > i) >= 0.01 }\nbounds E(x)",
+        "for i in 1..COUNT { quantile(x, i / 200) <= i }\nbounds E(x)",
+        "median(x) = 1\nbounds E(sum(x > i for i in 1..COUNT))",
+    ],
+)
+def test_cuts_are_refused_as_soon_as_they_are_too_many(monkeypatch, loop):
+    monkeypatch.setattr(limits, "CUTS", 20)
+    model = f"continuous x in [0, 100]\n{loop}"
+    assert diagnostics(model.replace("COUNT", "20")) == []
+    (error,) = diagnostics(model.replace("COUNT", "90"))
+    assert (error["code"], error["where"] in ("i = 21", None)) == ("limit", True)
+    assert "20 different numbers" in error["message"]
+
+
+def test_many_cuts_leave_room_for_fewer_points(monkeypatch):
+    monkeypatch.setattr(limits, "CUTS_TIMES_POINTS", 1_000)
+    model = "continuous x in [0, 21]\nfor i in 1..20 { P(x <= i) = i / 21 }\neven x\n"
+    assert ends(result(model + "bounds E(x)")) == pytest.approx([10.5, 10.5])
+    (error,) = diagnostics(model + "bounds E(x^2)")
+    assert "limit of 50 for 20 cuts" in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "model"),
+    [
+        ("INDEPENDENT_SIZE", "variable a, b, c; P(a) = 0.5; P(b) = 0.5; independent a, b, c; bounds P(a, b)"),
+        (
+            "LISTED_PAYOFFS",
+            "variable s: 1..4; variable a; let b = 0.5; P(a) = 0.4; decision d = pick(a, b | s); rank all",
+        ),
+    ],
+)
+def test_the_effort_that_an_error_names_is_enough(monkeypatch, limit, model):
+    monkeypatch.setattr(limits, limit, 50)
+    (error,) = diagnostics(model)
+    assert "`--effort 3`" in error["help"]
+    assert len(cwplang.run(model, effort=3)) == 1
+
+
+def test_a_tree_with_too_many_payoffs_to_list_is_searched(monkeypatch):
+    model = "variable s: 1..4; uniform s; let b = 2.5; decision d = pick(s, b | s); decision e = 2.9; rank"
+    listed = {each["decision"]: each["distance"] for each in reversed(result(model)["decisions"])}
+    monkeypatch.setattr(limits, "LISTED_PAYOFFS", 50)
+    assert {each["decision"]: each["distance"] for each in result(model)["decisions"]} == pytest.approx(listed)
 
 
 def test_the_number_of_states_has_no_limit():

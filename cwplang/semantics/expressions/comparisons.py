@@ -66,4 +66,5 @@ def _pair(reader: Reader, left: Operand[Value], sign: str, right: Operand[Value]
             message = f"no single value of a continuous variable has any probability, so `{sign}` says nothing of it"
             raise Problem(Code.WRONG_KIND, span, message, "compare with `<` or `>`, or give a range: x in [9.5, 10.5]")
         bent_variable(build.compare(a.value, ">", b.value), span)
-    return Operand(build.compare(a.value, sign, b.value), span, provisos_of((a, b)))
+    reader.context.budget.spend_cut(event := build.compare(a.value, sign, b.value), span)
+    return Operand(event, span, provisos_of((a, b)))

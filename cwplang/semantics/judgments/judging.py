@@ -6,7 +6,7 @@ from math import prod
 from cwplang.diagnostics import Code, Problem
 from cwplang.graph import build, lower
 from cwplang.model.bound import Side
-from cwplang.model.nodes import CHANCES
+from cwplang.model.nodes import CHANCES, Indicator
 from cwplang.model.possibility import Assumption
 from cwplang.model.rational import ONE, ZERO
 from cwplang.model.variable import Variable
@@ -39,6 +39,9 @@ def judge(context: Context, node: tree.Judgment, fact: tree.Assume | None = None
         raise Problem(Code.MISPLACED, node.span, message, f"move it {'out of' if is_of_utility else 'into'} the block")
     copies = prod(len(variable.values) for variable in others) if others else 0
     context.budget.spend_bounds(len(found) * (1 + copies), origin.span)
+    for claim in found if context.names.continuous else ():
+        if isinstance(quantity := claim.form.quantity, Indicator):
+            context.budget.spend_cut(quantity.operands[0], origin.span)
     context.draft.judgments.append(Judgment(found, None if fact else ONE if stated is None else stated, origin, others))
 
 

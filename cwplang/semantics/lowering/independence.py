@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from math import prod
+from math import ceil, prod
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def consequences(context: Context, bounds: Sequence[Bound]) -> Iterator[Bound]:
     """What the `independent` statements add to these bounds."""
     for statement in context.draft.independence:
         runs = [tuple(run) for _, run in groupby(covered(statement, bounds), lambda bound: bound.term)]
-        _require_solvable(statement, runs)
+        _require_solvable(statement, runs, context.inputs.effort())
         for sides in runs:
             if (statement, sides) not in context.lowered.derived:
                 others = _others(statement, sides[0])
@@ -53,15 +53,16 @@ def _combinations(variables: Sequence[Variable]) -> int:
     return prod(len(variable.values) for variable in variables)
 
 
-def _require_solvable(statement: Independence, runs: Sequence[Sequence[Bound]]) -> None:
+def _require_solvable(statement: Independence, runs: Sequence[Sequence[Bound]], effort: float) -> None:
     """The simplex method takes a few steps for each state, and each step looks at every bound."""
     added = sum(len(sides) * _combinations(_others(statement, sides[0])) for sides in runs)
-    if added * (states := _combinations(statement.variables)) > limits.INDEPENDENT_SIZE:
-        message = (
-            f"this adds {added:,} bounds over {states:,} states, "
-            f"whose product is past the limit of {limits.INDEPENDENT_SIZE:,}"
+    states, most = _combinations(statement.variables), int(limits.INDEPENDENT_SIZE * effort)
+    if added * states > most:
+        message = f"this adds {added:,} bounds over {states:,} states, whose product is past the limit of {most:,}"
+        advice = (
+            "declare them by `chance`, or add `regardless of` to each judgment with only those that matter to it; "
+            f"`--effort {ceil(added * states / limits.INDEPENDENT_SIZE)}` allows this as it is"
         )
-        advice = "name fewer variables, or add `regardless of` to each judgment with only those that matter to it"
         raise Problem(Code.LIMIT, statement.origin.span, message, advice)
 
 

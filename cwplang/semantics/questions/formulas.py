@@ -48,7 +48,7 @@ def with_best_choices(context: Context, node: tree.Expression, given: Given) -> 
     reader.require(operand, event)
     if tree_of(payoff):
         return context.grids.finite(build.expectation(payoff, event))
-    listed = strategies(payoff, node.span, context.inputs.checkpoint)
+    listed = strategies(payoff, node.span, context.inputs)
     best = build.apply("max", *(build.expectation(each.value, event) for each in listed))
     return context.grids.finite(build.as_node(best))
 
