@@ -173,6 +173,13 @@ def test_a_sweep_of_one_number_draws_its_values_in_order():
     assert axes.lines[-1].get_xdata() == [70, 70]
 
 
+def test_a_sweep_marks_a_decision_as_best_right_up_to_the_change():
+    model = "let cost = 1; decision go = 25 - cost; decision stay = 0; sweep cost in [10, 20, 40]"
+    lanes = figure(answer(model)).axes[1].lines
+    drawn = {(*line.get_xdata(), line.get_ydata()[0]) for line in lanes if len(line.get_xdata()) == 2}
+    assert drawn >= {(20, 25, 0), (25, 40, 1)}
+
+
 def test_a_sweep_of_two_numbers_labels_each_patch_with_its_best():
     result = answer(PANEL + "sweep cost in [120, 20], price in [0.1, 1, 3]")
     (axes,) = figure(result).axes

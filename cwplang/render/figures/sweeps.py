@@ -1,5 +1,6 @@
 """`sweep`: each decision's distance along one number, or a map of the best decisions over two."""
 
+from collections.abc import Iterator, Sequence
 from math import isnan, nan
 from typing import NamedTuple
 
@@ -70,15 +71,30 @@ def distances(result: SweepResult) -> Sheet | None:
         colour, marker = colour_of(result, each), marker_of(result, each)
         places = [row if each in cell.best else nan for cell in cells]
         below.plot(xs, places, color=colour, marker=marker, markersize=5 if stride < 4 else 2.5, linewidth=2.5)
+        for stretch in _beyond_the_cells(result, xs, each):
+            below.plot(stretch, [row, row], color=colour, linewidth=2.5, solid_capstyle="butt")
     if xs[0] <= result.now[name] <= xs[-1]:
         for panel in axes, below:
             sheet.key[present(result)] = panel.axvline(result.now[name], color=INK, linestyle=":", linewidth=1.2)
     else:
         sheet.notes.append(_off_the_chart(result))
-    sheet.notes.append("Only the values tried are known; the lines between them are a guide. A gap means never best.")
+    sheet.notes.append(
+        "Distances are known only at the values tried; lines between them are a guide. A gap means never best."
+    )
     sheet.notes += ["A distance that the search left open is a gap too."] if any(cell.ranges for cell in cells) else []
     rows.note_the_rest(sheet, len(winners), "decisions that are best somewhere")
     return sheet
+
+
+def _beyond_the_cells(result: SweepResult, xs: Sequence[float], name: str) -> Iterator[tuple[float, float]]:
+    """Where a decision is best, from each change that was narrowed down to the next change or value tried."""
+    known = sorted({*xs, *(end for each in result.changes or () for end in each.between)})
+    for change in (each for each in result.changes or () if each.at is not None):
+        at = known.index(change.between.lower)
+        if name in change.before and at:
+            yield known[at - 1], known[at]
+        if name in change.after and known[at + 1 :]:
+            yield known[at], known[at + 1]
 
 
 def _distance(cell: Cell, name: str) -> float:
