@@ -86,7 +86,7 @@ class _Magic:
     def _variable(self, name: str) -> Any:
         namespace = self._shell.user_ns
         if name not in namespace:
-            meant = closest(name, namespace)
+            meant = closest(name, namespace.keys() - self._shell.user_ns_hidden.keys())
             advice = f"did you mean {meant}?" if meant else "run the cell that sets it first"
             raise Problem(Code.UNKNOWN_NAME, None, f"the notebook has no variable {name}", advice)
         return namespace[name]

@@ -45,10 +45,12 @@ def too_many_digits(error: OverflowError, span: Span | None) -> Problem:
     return Problem(Code.LIMIT, span, message, "use shorter numbers, or give the variables fewer values")
 
 
-def require_few_decisions(count: int, span: Span) -> None:
+def require_few_decisions(
+    count: int, span: Span, advice: str = "offer fewer options, or see fewer variables before each choice"
+) -> None:
     if count > limits.DECISIONS:
         message = f"this makes {_counted(count)} decisions or strategies, past the limit of {limits.DECISIONS:,}"
-        raise Problem(Code.LIMIT, span, message, "offer fewer options, or see fewer variables before each choice")
+        raise Problem(Code.LIMIT, span, message, advice)
 
 
 def _counted(count: int) -> str:

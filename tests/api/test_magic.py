@@ -105,3 +105,8 @@ def test_a_cell_may_end_with_a_judgment_that_a_later_cell_asks_about(cell):
     messages = cell(f"%%cwp\n{MODEL}rank\nP(wet) >= 0.3")
     assert "drill" in shown(messages)
     assert not messages["stream"]
+
+
+def test_a_missing_variable_is_not_taken_for_one_of_the_kernels_own(cell):
+    (error,) = cell("%%cwp --after inv\ncheck")["error"]
+    assert "run the cell that sets it first" in "".join(error["traceback"])

@@ -6,6 +6,7 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem, Span, closest, listed, plural
 from cwplang.graph import build
+from cwplang.graph.stages import tree_of
 from cwplang.model.names import spelled
 from cwplang.model.nodes import TRUE, UNKNOWNS, EventNode, Numeric, QuantityNode, Truth
 from cwplang.model.real import Inexact, Real
@@ -99,10 +100,19 @@ def as_payoff(context: Context, operand: Operand[Value]) -> Operand[Numeric]:
     return Operand(quantity, operand.span, operand.provisos)
 
 
+def _name_a_strategy(context: Context, written: str, payoff: Numeric) -> str:
+    """With the decision's own first strategy for an example, if that is short."""
+    example = "survey[sell, drill]"
+    if any(each.name == written for each in context.draft.trees) and (whole := tree_of(payoff)):
+        picks = whole.strategy({id(fork): 0 for fork in whole.every_fork()}).picks
+        example = own if len(own := f"{written}[{', '.join(picks)}]") <= 60 else example
+    return f"name one strategy by its picks, as in {example}; `rank all` lists them"
+
+
 def as_quantity(context: Context, operand: Operand[Value]) -> Operand[Numeric]:
     quantity = as_payoff(context, operand)
     if isinstance(quantity.value, QuantityNode) and quantity.value.has_picks:
-        raise wrong_kind(quantity, "a quantity", "name one strategy, as in survey[sell, drill]")
+        raise wrong_kind(quantity, "a quantity", _name_a_strategy(context, operand.span.text, quantity.value))
     return quantity
 
 

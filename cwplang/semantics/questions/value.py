@@ -22,6 +22,8 @@ from cwplang.semantics.questions.seeing import seen_in
 from cwplang.semantics.refusals import require_few_decisions
 from cwplang.syntax import tree
 
+_SEE_LESS = "see fewer things: an event such as `x > 10`, or a quantity in bands, as in `bands(x, 10)`"
+
 
 def request(asking: Asking, node: tree.Query) -> plan.Request:
     context, given, judged = asking.context, asking.given, asking.model.utility
@@ -36,7 +38,7 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
     asked = plan.Value(names, ids.union(on_offer), (), None, given, asking.clauses.level())
     if asking.model.searched:
         count = prod(len(each.values) for each in seen) * prod(map(len, others))
-        require_few_decisions(count * len(asking.model.decisions), asking.span)
+        require_few_decisions(count * len(asking.model.decisions), asking.span, _SEE_LESS)
         return asked._replace(cases=tuple(_cases(context, seen, others)) if things else ())
     payoffs = [decision.payoff for decision in asking.model.decisions]
     if isinstance(judged, Judged):
@@ -66,7 +68,7 @@ def request(asking: Asking, node: tree.Query) -> plan.Request:
             signals.append(plan.Signal(event, tuple(payoffs[index] for index in useful)))
             # In most bands of a quantity one decision is plainly best, so their strategies are seldom all tried.
             count *= len(useful)
-            require_few_decisions(number if others else count, asking.span)
+            require_few_decisions(number if others else count, asking.span, _SEE_LESS)
     return asked._replace(signals=tuple(signals), ceiling=ceiling)
 
 
