@@ -9,6 +9,7 @@ from cwplang.model import plan
 from cwplang.model.beliefs import Settling
 from cwplang.model.utility import Points
 from cwplang.queries.conditions import impossible_conditions
+from cwplang.queries.estimates import held_at_estimates
 from cwplang.queries.refinement import on_fine_enough_grids
 from cwplang.queries.result import Result
 
@@ -36,6 +37,7 @@ def _answer(engine: Engine, step: plan.Step) -> Result:
         pooled=len(model.beliefs.experts) > 1 and model.beliefs.settling is Settling.EVENLY,
         over_settings=bool(model.searched) and model.has_recipe,
         learned=step.compares_decisions and model.decisions_rest_on_cases,
+        held=held_at_estimates(model, step.request),
         _change=step.change,
         _declared=tuple(decision.name for decision in model.decisions),
     )

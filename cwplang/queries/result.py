@@ -63,6 +63,8 @@ class Result:
     """Whether it compares decisions over settings of chances and unknowns, and not over distributions."""
     learned: bool = False
     """Whether it compares decisions that turn on probabilities learned from cases."""
+    held: tuple[str, ...] = ()
+    """For `bounds` and `infer`: the unknowns that bear on it and stay at their best estimates."""
     _declared: tuple[str, ...] = field(default=(), repr=False)
     """The names of the model's decisions, in order."""
     _change: Origin | None = field(default=None, repr=False)

@@ -110,3 +110,26 @@ def test_a_rule_that_holds_only_within_the_present_range_names_that_range():
     words = said(f"variable a\nP(a) in [0.2, 0.4]\n{model}recommend")
     assert 'Within its present range, 0.2 to 0.4, choose "stay" if it is below 0.3; "go" if it is above 0.3.' in words
     assert "all_in above 0.7" in words
+
+
+@pytest.mark.parametrize(
+    ("query", "held"),
+    [
+        ("bounds P(a or b)", ["q"]),
+        ("infer P(a or b) <= 0.5", ["q"]),
+        ("bounds q, r", ["q", "r"]),
+        ("bounds P(b)", []),
+        ("bounds P(a) at 0.5", []),
+        ("q >= 0.25; bounds P(a)", []),
+    ],
+)
+def test_a_range_says_which_unknowns_it_holds_at_their_best_estimates(query, held):
+    model = "unknown q in [0.1, 0.9] near 0.2; unknown r in [0, 1] near 0.5; chance a = q; chance b; P(b) <= 0.1\n"
+    assert result(model + query)["held"] == held
+    assert ("best estimate" in said(model + query)) == bool(held)
+
+
+def test_a_decision_with_later_choices_is_asked_for_by_a_strategy_of_its_own():
+    model = f"variable a, sign\n{BET}decision look = pick(go, stay | sign)\nbounds P(look < 0)"
+    assert "as in look[go, go];" in diagnostics(model)[0]["help"]
+    assert result(model.replace("look <", "look[go, go] <"))["bounds"][0]["upper"] == 1

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from cwplang.queries.result import Result
-from cwplang.render.answers.caveats import contradiction_notice, learning_notice, supposing, whose
+from cwplang.render.answers.caveats import contradiction_notice, estimates_notice, learning_notice, supposing, whose
 from cwplang.render.prose import Answer
 
 
@@ -13,7 +13,9 @@ def describe(result: Result) -> Answer:
     learning = learning_notice(result)
     # A recommendation is long, and its reader may never reach its end.
     blocks = [*learning, *blocks] if result.query == "recommend" else [*blocks, *learning]
-    return Answer(supposing(result.impossible) + whose(result) + headline, [*notice, *blocks])
+    return Answer(
+        supposing(result.impossible) + whose(result) + headline, [*notice, *blocks, *estimates_notice(result)]
+    )
 
 
 def title(result: Result) -> str:

@@ -91,6 +91,16 @@ def learning_notice(result: Result) -> list[Block]:
     return [caution(f"{learned}, and leave out sampling error: more cases could move them.")]
 
 
+def estimates_notice(result: Result) -> list[Block]:
+    """Whoever has written an unknown's limits may take an answer to cover them."""
+    if not result.held:
+        return []
+    names, is_one = listed(result.held, most=4), len(result.held) == 1
+    held = f"{names} at {'its best estimate' if is_one else 'their best estimates'}"
+    limits = f"{'its' if is_one else 'their'} limits"
+    return [aside(f"This holds {held}. To cover {limits}, drop `near` (or `base`); `tornado` tries one at a time.")]
+
+
 def level_notice(level: float, asked: float | None) -> list[Block]:
     if asked is not None:
         return [Paragraph(f"Over the distributions that lose at most {number(level)} on your judgments.")]
