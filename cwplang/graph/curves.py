@@ -3,28 +3,19 @@
 The search is in floats. It only places points: the tables over them are worked out exactly, as any others are.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
 
+from cwplang.graph import build
+from cwplang.graph.floats import in_floats
 from cwplang.model import real
 from cwplang.model.nodes import Amount, Apply, Node, Numeric, Sum, bottom_up
 from cwplang.model.rational import ZERO, Floats, read_decimal
 
-_LARGEST_EXPONENT = 700
-"""Past this a float overflows, and a formula such as `exp(x) / (1 + exp(x))` would seem undefined."""
-_FUNCTIONS: dict[object, Callable[..., Floats]] = {
-    "*": np.multiply,
-    "inverse": np.reciprocal,
-    "^": np.power,
-    "exp": lambda powers: np.exp(np.minimum(powers, _LARGEST_EXPONENT)),
-    "log": np.log,
-    "sqrt": np.sqrt,
-    "floor": np.floor,
-}
 _ZOOM = np.linspace(0, 1, 33)
 _TOWARD_AN_END = 0.5 ** np.arange(6, 46)
 _NOISE = 1e-13
@@ -52,18 +43,7 @@ class Smooth(NamedTuple):
 
     def at(self, values: Floats) -> Floats:
         """NaN where it is undefined."""
-        if not isinstance(self.formula, Node):
-            return np.full(len(values), real.as_float(self.formula))
-        found: dict[Node, Floats] = {}
-        with np.errstate(all="ignore"):
-            for node in bottom_up(self.formula):
-                operands = [found[each] for each in node.operands]
-                if isinstance(node, Sum):
-                    parts = (real.as_float(factor) * each for factor, each in zip(node.coefficients, operands))
-                    found[node] = sum(parts, np.full(len(values), real.as_float(node.constant)))
-                else:
-                    found[node] = _FUNCTIONS[node.function](*operands) if isinstance(node, Apply) else values
-        return found[self.formula]
+        return in_floats(build.as_node(self.formula), values)
 
     def roots(self) -> list[Root]:
         """Where it changes sign, strictly between its ends."""

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from typing import cast
 
+import numpy as np
 from flint import fmpq
 
 from cwplang.diagnostics import Span
 from cwplang.graph import build
+from cwplang.graph.floats import in_floats
 from cwplang.model import real
 from cwplang.model.nodes import FALSE, TRUE, UNKNOWNS, EventNode, Node, Numeric, Parameter, Unknown, bottom_up
-from cwplang.model.rational import ONE, ZERO
+from cwplang.model.rational import ONE, ZERO, Floats
 from cwplang.model.real import Real
 from cwplang.model.utility import Curve, Judged, Points, last_nonnegative
 from cwplang.model.variable import Variable
@@ -32,6 +34,10 @@ class Formula(Curve):
             utility, undefined = self.with_values({**self._middles, self.amount: amount})
             self._known[key] = None if undefined is TRUE else cast(Real, utility)
         return self._known[key]
+
+    def roughly(self, amounts: Floats) -> Floats:
+        """In floats, with NaN where it is undefined. It must hold no unknown."""
+        return np.where(in_floats(self._undefined, amounts), np.nan, in_floats(self.body, amounts))
 
     def with_values(self, values: Mapping[Node, Numeric]) -> tuple[Numeric, EventNode]:
         """The formula with some of its leaves replaced, and the event in which it is then undefined."""

@@ -10,7 +10,7 @@ from flint import fmpq
 from cwplang.diagnostics import Span
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.quantity import Quantity
-from cwplang.model.rational import ONE, ZERO, from_float, write_exactly
+from cwplang.model.rational import ONE, ZERO, clamped, from_float, write_exactly
 from cwplang.model.real import Real, rational
 from cwplang.model.variable import Variable
 
@@ -105,24 +105,29 @@ def _rational(number: Real | None) -> fmpq | None:
     return None if number is None else rational(number)
 
 
-def last_nonnegative(falling: Callable[[fmpq], fmpq | None], low: fmpq, high: fmpq) -> fmpq | None:
-    """Where a falling function crosses 0, to about 15 digits, by false position with bisection as a safeguard.
-
-    None if the function stops being defined first.
-    """
+def last_nonnegative(falling: Callable[[fmpq], fmpq | None], low: fmpq, high: fmpq, digits: int = 15) -> fmpq | None:
+    """Where a falling function crosses 0, by secants with bisection as a safeguard. None if it stops being defined first."""
     above, below = falling(low), falling(high)
     if above is None or above <= 0 or (below is not None and below >= 0):
         return None if above is None else low if above <= 0 else high
-    for step in range(400):
-        share = float(above / (above - below)) if below is not None and step % 3 < 2 else 0.5
-        middle = ZERO if low < 0 < high else low + (high - low) * from_float(min(max(share, 1e-9), 1 - 1e-9))
-        value = falling(middle)
-        if value is not None and not value:
-            return middle
-        if value is not None and value > 0:
-            low, above = middle, value
-        else:
-            high, below = middle, value
-        if (high - low) * 10**15 <= abs(high):
+    latest: fmpq | None
+    (before, earlier), (last, latest), moves = (high, below), (low, above), [2 * (high - low)] * 2
+    for _ in range(400):
+        if (high - low) * 10**digits <= abs(high):
             break
-    return None if below is None else low
+        way, share = (high if last == low else low) - last, 0.5
+        if latest is not None and earlier is not None and latest != earlier:
+            move = latest * (last - before) / (earlier - latest)
+            if 0 < move / way < 1 and 2 * abs(move) < moves[-2]:
+                # A step too small to matter is made just large enough to pass the crossing, and so close in on it.
+                share = min(clamped(max(move / way, abs(last / way) / (2 * 10**digits))), 1 - 1e-9)
+        middle = ZERO if low < 0 < high else last + way * from_float(share)
+        moves.append(abs(middle - last))
+        (before, earlier), (last, latest) = (last, latest), (middle, falling(middle))
+        if latest is not None and not latest:
+            return middle
+        if latest is not None and latest > 0:
+            low, above = middle, latest
+        else:
+            high, below = middle, latest
+    return None if below is None else low + (high - low) * from_float(above / (above - below))

@@ -103,14 +103,17 @@ class Tables:
         return node not in self._tables
 
     def _exactly(self, node: Node) -> Table:
-        if self._sizes[node] is not None:
-            return lower.event(node).table if isinstance(node, EventNode) else lower.table(build.as_numeric(node))
-        chains = self._chains
-        try:
-            found = chains.event(node) if isinstance(node, EventNode) else chains.joined(chains.summands(node))
-            return chains.named(found.table if isinstance(found, Event) else found)
-        except TooManyCells:
-            raise _too_wide(node) from None
+        if self._sizes[node] is None:
+            chains = self._chains
+            try:
+                found = chains.event(node) if isinstance(node, EventNode) else chains.joined(chains.summands(node))
+                return chains.named(found.table if isinstance(found, Event) else found)
+            except TooManyCells:
+                # Partial results with many values make a chain larger than the one table that it stands in for.
+                self._chains = ChainTabulator()
+                if prod(len(each.values) for each in variables_in(node)) > MOST_CELLS:
+                    raise _too_wide(node) from None
+        return lower.event(node).table if isinstance(node, EventNode) else lower.table(build.as_numeric(node))
 
 
 def _rebuilder(node: Node) -> Callable[..., Any]:

@@ -1,7 +1,7 @@
 """`rank`: how close each decision is to being the best."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import groupby
 from math import inf
@@ -73,6 +73,25 @@ class RankResult(Drawable):
     def leading(self) -> list[Ranked]:
         """A row for each decision: of its closest strategies, the one that is expected to pay most."""
         return [each for each in self.decisions if each.name in self._leading or not self._leading]
+
+    @property
+    def by_decision(self) -> "RankResult":
+        """The `leading` rows alone, each with its decision's name, place and status. After `rank all`, every row as it is."""
+        leading = self.leading
+        if self.lists_all or all(each.name == each.decision for each in leading):
+            return self
+        ranks = [each.rank for each in leading]
+        able = [e for e in leading if e.standing == 0 or (e.standing is None and e.range and not e.range.lower)]
+        rows = []
+        for each in leading:
+            row = each._replace(name=each.decision, rank=each.rank and ranks.index(each.rank) + 1)
+            if each.status is Status.DOMINATED and each.name != each.decision:
+                # What beats one strategy may not beat another.
+                row = row._replace(rules=(), mixture=None)
+            elif able == [each] and each.standing == 0 and not self.is_joint:
+                row = row._replace(status=Status.PREFERRED)
+            rows.append(row)
+        return replace(self, decisions=tuple(rows), _leading=frozenset())
 
     @property
     def best(self) -> list[str]:

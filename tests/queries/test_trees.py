@@ -227,3 +227,12 @@ def test_a_price_against_never_seeing_says_when_it_is_unproved(monkeypatch):
     assert whole["gross_reached"] is None
     assert short["gross_reached"][1] <= whole["gross"][1] * (1 + 1e-9) < short["gross"][1]
     assert "may be wide" in " ".join(repr(shown).split()).partition("Against never seeing it")[2]
+
+
+@pytest.mark.parametrize(("chance", "is_settled"), [("[0.7, 0.8]", True), ("[0.2, 0.8]", False)])
+def test_the_headline_spells_out_a_whole_tree_only_if_its_plan_is_settled(chance, is_settled, monkeypatch):
+    monkeypatch.setattr("cwplang.semantics.trees.MOST_LISTED", 0)
+    (ranking,) = cwplang.run(f"""variable a, b; P(a) in {chance} regardless of b; let no = 0
+        let go = if a then 10 else -5; decision plan = pick(no, go | b); decision none = -1; rank""")
+    text = " ".join(repr(ranking).split())
+    assert ("That is: if not b: go; if b: go." in text) == ("That is:" in text) == is_settled

@@ -56,25 +56,59 @@ def test_errors(query, code):
     assert [each["code"] for each in diagnostics(DIE + query)] == [code]
 
 
-def _draws(seed, within):
+def _draws(seed, within, rows=60, bands=6):
     rng = random.Random(seed)
-    x, y, z = ([rng.randint(0, 1000) for _ in range(60)] for _ in range(3))
-    return f"""variable s: 1..60; uniform s {within}; decision a = {x}; decision b = {y}; decision c = {z}
-        value of bands(a, 6)"""
+    x, y, z = ([rng.randint(0, 1000) for _ in range(rows)] for _ in range(3))
+    return f"""variable s: 1..{rows}; uniform s {within}; decision a = {x}; decision b = {y}; decision c = {z}
+        value of bands(a, {bands})"""
 
 
-@pytest.mark.parametrize("within", ["", "within 40%"])
+NOT_ONLY_INTERVALS = "within 40%; P(s <= 30) <= 0.52"
+
+
+@pytest.mark.parametrize("within", ["", "within 40%", "within 90%", NOT_ONLY_INTERVALS])
 @pytest.mark.parametrize("seed", range(3))
-def test_narrowing_each_band_first_changes_no_price(seed, within, monkeypatch):
-    narrowed = result(_draws(seed, within))
+def test_the_short_cuts_for_many_bands_change_no_price(seed, within, monkeypatch):
+    text = _draws(seed, within) + (" at 0.1" if seed == 2 else "")
+    quick = result(text)
     monkeypatch.setattr("cwplang.solvers.linear.prices._STRATEGIES_PER_OPTION", 10**9)
-    whole = result(_draws(seed, within))
-    assert (narrowed["lower"], narrowed["upper"]) == pytest.approx((whole["lower"], whole["upper"]))
+    whole = result(text)
+    assert (quick["lower"], quick["upper"]) == pytest.approx((whole["lower"], whole["upper"]), rel=1e-9)
 
 
-def test_a_price_whose_search_is_cut_short_gives_what_was_proved_and_reached(monkeypatch):
-    whole = result(_draws(0, "within 40%"))
-    monkeypatch.setattr("cwplang.solvers.linear.prices._LARGE", 0)
+def test_many_bands_of_vague_rows_are_settled_with_few_programs(monkeypatch):
+    monkeypatch.setattr("cwplang.solvers.linear.prices._MOST_TRIED", 40)
+    assert result(_draws(1, "within 20%", 600, 20))["reached"] is None
+
+
+@pytest.mark.parametrize(
+    "utility", ["log(w + 300)", "1 - exp(-w / 400)", "if w > 500 then (w - 500) ^ 0.8 else -2 * abs(w - 500) ^ 0.8"]
+)
+def test_a_utility_in_floats_changes_no_price(utility, monkeypatch):
+    text = f"utility(w) = {utility}\n" + _draws(0, "within 20%", 24, 3)
+    monkeypatch.setattr("cwplang.solvers.linear.paying._MANY_AMOUNTS", 0)
+    quick = result(text)
+    monkeypatch.setattr("cwplang.solvers.linear.paying._MANY_AMOUNTS", 10**9)
+    exact = result(text)
+    assert (quick["lower"], quick["upper"]) == pytest.approx((exact["lower"], exact["upper"]), rel=1e-10)
+
+
+def test_a_utility_that_floats_cannot_hold_is_worked_out_exactly_or_refused(monkeypatch):
+    plain, shifted = (f"utility(w) = {more} log(w + 300)\n" + _draws(0, "", 80, 3) for more in ("", "1e12 +"))
+    assert result(shifted)["upper"] == pytest.approx(result(plain)["upper"], rel=1e-10)
+    monkeypatch.setattr("cwplang.solvers.linear.paying._MOST_EXACT", 100)
+    assert "needs many digits" in diagnostics(shifted)[0]["message"]
+
+
+def test_a_price_with_a_utility_is_refused_if_its_search_is_cut_short(monkeypatch):
     monkeypatch.setattr("cwplang.solvers.linear.prices._WORK", 0)
-    short = result(_draws(0, "within 40%"))
+    (error,) = diagnostics("utility(w) = log(w + 300)\n" + _draws(0, NOT_ONLY_INTERVALS))
+    assert "too many programs" in error["message"]
+
+
+@pytest.mark.parametrize("within", ["within 40%", NOT_ONLY_INTERVALS])
+def test_a_price_whose_search_is_cut_short_gives_what_was_proved_and_reached(within, monkeypatch):
+    whole = result(_draws(0, within))
+    monkeypatch.setattr("cwplang.solvers.linear.prices._WORK", 0)
+    short = result(_draws(0, within))
     assert short["reached"][1] <= whole["upper"] * (1 + 1e-9) < short["upper"]

@@ -164,3 +164,11 @@ def test_unknowns_from_a_table(tmp_path):
 def test_a_bad_table_of_unknowns(tmp_path, table, said):
     _, (found,) = from_table(tmp_path, table)
     assert said in found.message
+
+
+def test_a_formula_whose_chain_is_larger_than_its_table_takes_the_table(monkeypatch):
+    text = """unknown p in [0.1, 0.2]; chance a, b, c: 1..12; uniform a; uniform b; uniform c
+        chance d = if a * b > c then p else 0.5; bounds P(d)"""
+    monkeypatch.setattr("cwplang.limits.CHAIN_CELLS", 200)
+    share = sum(a * b > c for a in range(1, 13) for b in range(1, 13) for c in range(1, 13)) / 12**3
+    assert ends(result(text)) == pytest.approx([share * p + (1 - share) / 2 for p in (0.1, 0.2)])

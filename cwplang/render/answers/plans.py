@@ -32,6 +32,11 @@ def lines_of(choices: Sequence[Choice], decision: str) -> list[Line]:
     return list(islice(below(After(None, decision), 0), MOST_LINES + 1))
 
 
+def is_open(choices: Sequence[Choice], decision: str) -> bool:
+    """Whether more than one option can be best somewhere in the plan that is shown."""
+    return any(choice.open[1:] for _, choice in lines_of(choices, decision))
+
+
 def said(choice: Choice) -> str:
     action = listed(choice.open, "or") + (" (open)" if len(choice.open) > 1 else "")
     return f"if {choice.sees}: {action}" if choice.sees else action
@@ -44,7 +49,7 @@ def plan(choices: Sequence[Choice], decision: str) -> list[Block]:
         Paragraph(f"The plan for {decision}:"),
         Listing(["  " * depth + said(choice) for depth, choice in lines[:MOST_LINES]]),
     ]
-    if any(choice.open[1:] for _, choice in lines):
+    if is_open(choices, decision):
         blocks.append(
             aside("An open choice is one that the judgments don't settle: any option named can be best there.")
         )

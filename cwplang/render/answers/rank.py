@@ -1,7 +1,6 @@
 """`rank`, in words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from math import inf
 
@@ -9,7 +8,7 @@ from cwplang.diagnostics import listed, plural
 from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.queries.result import Interval
 from cwplang.render.answers.caveats import CONFIDENCE, basis, each_case, lookalikes, share_of_the_way, unproved
-from cwplang.render.answers.plans import plan, spelt_out, strategy
+from cwplang.render.answers.plans import is_open, plan, spelt_out, strategy
 from cwplang.render.numbers import apart, between, loss, number
 from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, sentence, table
 from cwplang.render.units import counted_in
@@ -41,7 +40,7 @@ MOST_SPELT_OUT = 5
 
 
 def describe(result: RankResult) -> Answer:
-    whole, result = result, by_decision(result)
+    whole, result = result, result.by_decision
     placed = [each for each in result.decisions if each.standing is not None]
     shown = apart((each.standing or 0 for each in placed), loss)
     stated = apart((each.distance for each in placed if each.distance is not None), loss)
@@ -74,33 +73,12 @@ def describe(result: RankResult) -> Answer:
     elif any(each.ranges for each in whole.choices):
         blocks.append(unproved("A later choice that is marked open may be settled."))
     headline = _headline(result) if placed else "The search ended before it could rank any decision."
-    if len(result.best) == 1 and len(whole.best) == 1:
+    if len(result.best) == 1 and len(whole.best) == 1 and not is_open(whole.choices, placed[0].decision):
         headline += spelt_out(placed[0].rules)
     runner_up = next((each for each in placed if each.standing), None)
     if result.in_shares and runner_up and not undecided and len(result.best) == 1:
         headline += f" {runner_up.name} wins if every input goes {share_of_the_way(runner_up.standing or 0)}."
     return Answer(sentence(result.given, headline), blocks + _legend(result, placed, shown))
-
-
-def by_decision(result: RankResult) -> RankResult:
-    """With one row for each decision, that of its closest strategy, unless `rank all` was asked."""
-    closest: dict[str, Ranked] = {}
-    for each in () if result.lists_all else result.leading:
-        closest.setdefault(each.decision or each.name, each)
-    if result.lists_all or all(each.name == name for name, each in closest.items()):
-        return result
-    ranks = [each.rank for each in closest.values()]
-    contenders = [
-        e for e in closest.values() if e.standing == 0 or (e.standing is None and e.range and not e.range.lower)
-    ]
-    rows = []
-    for name, each in closest.items():
-        is_alone = contenders == [each] and each.standing == 0 and not result.is_joint
-        row = each._replace(name=name, rank=each.rank and ranks.index(each.rank) + 1)
-        # What beats one strategy may not beat another.
-        row = row._replace(rules=(), mixture=None) if each.status is Status.DOMINATED and each.name != name else row
-        rows.append(row._replace(status=Status.PREFERRED) if is_alone else row)
-    return replace(result, decisions=tuple(rows))
 
 
 def worth_naming(dominated: Sequence[Ranked]) -> list[Ranked]:

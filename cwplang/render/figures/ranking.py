@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from cwplang.queries.choose import ChooseResult
 from cwplang.queries.rank import Ranked, RankResult, Status
 from cwplang.render.answers.caveats import basis
-from cwplang.render.answers.rank import by_decision, distance_text, worth_naming
+from cwplang.render.answers.rank import distance_text, worth_naming
 from cwplang.render.figures import rows
 from cwplang.render.figures.labels import under
 from cwplang.render.figures.scales import between, scale
@@ -18,7 +18,7 @@ from cwplang.render.units import counted_in
 
 
 def rank(result: RankResult) -> Sheet | None:
-    whole, result = result, by_decision(result)
+    whole, result = result, result.by_decision
     if len(result.decisions) == 1:
         return None
     dominated = [each for each in result.decisions if each.status is Status.DOMINATED]

@@ -6,8 +6,9 @@ the distribution with the most extreme gain at the present price, then the price
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import takewhile
-from math import inf, prod
+from math import prod
 
 from flint import fmpq
 
@@ -23,22 +24,22 @@ from cwplang.lp.program import Optimum
 from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Value
 from cwplang.model.quantity import Quantity
-from cwplang.model.rational import ONE, ZERO
+from cwplang.model.rational import ONE, ZERO, from_float
 from cwplang.model.table import Event
-from cwplang.model.utility import Curve, Points, last_nonnegative
 from cwplang.solvers.interface import Ends, Prices
+from cwplang.solvers.linear.bands import Bands
+from cwplang.solvers.linear.paying import Menu, Offer, Payer
 
 _MOST_TURNS = 60
 _MOST_TRIED = 200_000
 _LARGE, _WORK = 20_000, 10_000_000
 """A program with more entries than the first is solved only until its entries times its solves pass the second."""
+_PATIENCE = 10
+"""A smaller one is given so many times that work."""
 _STRATEGIES_PER_OPTION = 10
 """With more strategies than this for each option, it pays to spend a program on each option first."""
 _MARGIN = fmpq(1, 10**6)
 _SETTLED = fmpq(1, 10**11)
-
-Menu = list[list[LinearForm]]
-"""For each signal, the expected utility within it of each option."""
 
 
 def prices(engine: Engine, model: Model, request: Value, uninformed: Sequence[int]) -> Prices:
@@ -51,23 +52,15 @@ def prices(engine: Engine, model: Model, request: Value, uninformed: Sequence[in
     result = Prices(credal.level, credal.least_level, grounds.contradictions)
     if credal.is_empty:
         return result
-    ends, reached = _Market(credal, model, [model.decisions[at] for at in uninformed], request, engine.control).prices()
+    ends, reached = _Market(credal, model, [model.decisions[at] for at in uninformed], request).prices()
     return result._replace(ends=ends, reached=reached)
 
 
 class _Market:
-    def __init__(
-        self, credal: CredalSet, model: Model, uninformed: Sequence[Decision], request: Value, control: Control
-    ) -> None:
-        self._credal, self._request, self._control = credal, request, control
-        self._curve = model.utility if isinstance(model.utility, Curve) else None
-        self._possibility = possibility = model.beliefs.possibility
-        paid = [end for each in model.decisions for end in possibility.extremes(each.payoff) or ()]
-        self._lowest, self._spread = min(paid), max(paid) - min(paid)
-        # Measuring every utility from the best one's drops any large common part, and leaves no expectation above 0.
-        self._top = max(end for each in model.decisions for end in possibility.extremes(each.utility) or ())
-        self._fallbacks = [each.utility.shifted(-self._top) for each in uninformed]
-        self._uninformed = [self._form(utility, request.given.event) for utility in self._fallbacks]
+    def __init__(self, credal: CredalSet, model: Model, uninformed: Sequence[Decision], request: Value) -> None:
+        self._credal, self._request, self._payer = credal, request, Payer(credal.cone, model, request.signals)
+        self._fallbacks = [each.utility.shifted(-self._payer.top) for each in uninformed]
+        self._uninformed = [credal.cone.expect(each, request.given.event, plainly=True) for each in self._fallbacks]
         self._open_gains: list[fmpq] = []
         """A ceiling on the gain of each set of strategies that there was no work left to try."""
 
@@ -77,81 +70,50 @@ class _Market:
         ceiling = max([high, *(each * (1 + _MARGIN) for each in self._open_gains)])
         return (low, ceiling), (low, high) if ceiling > high else None
 
-    def _settle(self, extreme: Callable[[fmpq], Optimum]) -> fmpq:
+    def _settle(self, extreme: Callable[[Offer], Optimum]) -> fmpq:
         price = ZERO
         for _ in range(_MOST_TURNS):
-            before, price = price, self._price_at(extreme(price))
-            if not self._curve or abs(price - before) <= _SETTLED * price:
+            optimum = extreme(self._payer.at(price))
+            before, price = price, self._payer.break_even(optimum, max(map(optimum.of, self._uninformed)))
+            if not self._payer.curve or abs(price - before) <= _SETTLED * price:
                 return price
         raise Unverified("the price did not settle")
 
-    def least_gain(self, price: fmpq) -> Optimum:
+    def least_gain(self, offer: Offer) -> Optimum:
         """The informed value is convex, so a column for each signal bounds it; the uninformed one takes a program each."""
-        width, menu = self._credal.cone.width, self._menu(price)
+        width, menu = self._credal.cone.width, offer.menu
         rows = [Row(-option - LinearForm.column(width + at)) for at, options in enumerate(menu) for option in options]
         program = self._credal.program(rows, columns=len(menu))
         informed = LinearForm(dict.fromkeys(range(width, width + len(menu)), -ONE))
         optima = (program.minimum(informed - form, exactly=self._credal.is_thin) for form in self._uninformed)
         return min(optima, key=lambda optimum: optimum.value)
 
-    def greatest_gain(self, price: fmpq) -> Optimum:
-        """Branch and bound over strategies. A signal not yet decided counts as if the whole state were seen there."""
-        credal, signals, ceiling = self._credal, self._request.signals, self._request.ceiling
-        utilities = self._utilities(price)
-        menu, shortfall = self._forms(utilities), LinearForm.column(credal.cone.width)
-        program = credal.program([Row(-form - shortfall) for form in self._uninformed], columns=1)
-        results = [signal.event for signal in signals]
-        screen = None if credal.level else Screen.of(credal.cone, results, utilities, self._fallbacks)
-        # Without a ceiling, 0 bounds what a signal can bring.
-        hopes = [
-            options[0]
-            if len(options) == 1
-            else self._form((ceiling and self._paid(ceiling, price, event)) or Quantity(), event)
-            for options, event in zip(menu, results)
-        ]
-        if not screen and prod(map(len, menu)) > _STRATEGIES_PER_OPTION * sum(map(len, menu)):
-            menu, hopes = self._narrowed(menu, hopes)
-        best: list[Optimum] = []
-        tried, entries = 0, program.constraints.matrix.entries
+    def greatest_gain(self, offer: Offer) -> Optimum:
+        """Each strategy has a program for its greatest gain. They are searched, so that few are solved."""
+        credal, results = self._credal, [signal.event for signal in self._request.signals]
+        trials = _Trials(credal, self._uninformed)
+        are_many = prod(map(len, offer.menu)) > _STRATEGIES_PER_OPTION * sum(map(len, offer.menu))
+        if are_many and (bands := Bands.of(credal, results, offer.utilities, self._fallbacks)):
+            open_gains = _by_bands(trials, offer.menu, bands, credal.cone.control)
+        else:
+            screen = None if credal.level else Screen.of(credal.cone, results, offer.utilities, self._fallbacks)
+            menu, hopes = offer.menu, list(map(partial(self._hope, offer), offer.menu, results))
+            if are_many and not screen:
+                menu, hopes = self._narrowed(menu, hopes)
+            open_gains = _by_branching(trials, menu, hopes, screen)
         # Without a utility the gain is the price, so a search that is cut short still bounds it.
-        most = self._control.effort * _WORK / entries if entries > _LARGE and not self._curve else inf
+        if open_gains and self._payer.curve:
+            message = "with a utility, the highest price would take too many programs to find"
+            raise Problem(Code.LIMIT, None, message, "see fewer things or fewer bands, or raise `--effort`")
+        self._open_gains += open_gains
+        return trials.best
 
-        def extended(picks: Sequence[int]) -> list[int]:
-            """With the options that follow where there is no choice."""
-            return [*picks, *(0 for _ in takewhile(lambda options: len(options) == 1, menu[len(picks) :]))]
-
-        def solve(picks: Sequence[int]) -> Optimum:
-            nonlocal tried
-            if (tried := tried + 1) > _MOST_TRIED:
-                message = f"the highest price would take more than the limit of {_MOST_TRIED:,} programs to find"
-                raise Problem(Code.LIMIT, None, message, "see fewer things, or fewer bands")
-            parts = [shortfall, *(options[pick] for options, pick in zip(menu, picks)), *hopes[len(picks) :]]
-            optimum = program.minimum(-LinearForm.total(parts), exactly=credal.is_thin)
-            if len(picks) == len(menu):
-                best[:] = [min([*best, optimum], key=lambda each: each.value)]
-                if screen:
-                    rows = range(credal.first_row, credal.first_row + len(self._uninformed))
-                    screen.tighten([optimum.prices.get(row, ZERO) for row in rows], -best[0].value)
-            return optimum
-
-        def search(picks: list[int]) -> None:
-            """Among the strategies that begin with these options."""
-            optimum = solve(picks)
-            if len(picks) == len(menu):
-                return
-            if not best:
-                solve([options.index(max(options, key=optimum.of)) for options in menu])
-            options = menu[len(picks)]
-            promise = [screen.ceiling([*picks, at]) if screen else optimum.of(each) for at, each in enumerate(options)]
-            for pick in sorted(range(len(options)), key=promise.__getitem__, reverse=True):
-                if optimum.value < best[0].value and not (screen and screen.rules_out([*picks, pick], -best[0].value)):
-                    if tried < most:
-                        search(extended([*picks, pick]))
-                    else:
-                        self._open_gains.append(-optimum.value)
-
-        search(extended([]))
-        return best[0]
+    def _hope(self, offer: Offer, options: Sequence[LinearForm], event: Event) -> LinearForm:
+        """The most that a signal can bring: as much as if the whole state were seen there or, without a ceiling, 0."""
+        if len(options) == 1:
+            return options[0]
+        ceiling = self._request.ceiling and offer.utility_of(self._request.ceiling, event)
+        return self._credal.cone.expect(ceiling or Quantity(), event, plainly=True)
 
     def _narrowed(self, menu: Menu, hopes: Sequence[LinearForm]) -> tuple[Menu, list[LinearForm]]:
         """Without the options that never beat a signal's likely best, and with lower hopes where those can be had.
@@ -176,61 +138,80 @@ class _Market:
         order = sorted(range(len(menu)), key=lambda at: max(map(typical.of, narrowed[at])) - typical.of(lower[at]))
         return [narrowed[at] for at in order], [lower[at] for at in order]
 
-    def _price_at(self, optimum: Optimum) -> fmpq:
-        uninformed = max(map(optimum.of, self._uninformed))
 
-        def gain(price: fmpq) -> fmpq | None:
-            menu = self._menu(price)
-            return sum((max(map(optimum.of, options)) for options in menu), -uninformed) if all(menu) else None
+class _Trials:
+    """The programs of strategies. Each finds the greatest gain, negated."""
 
-        def is_cornered() -> bool:
-            """Whether the gain needs a payoff at the very end of the utility, as 0 is for `sqrt(x)`."""
-            least = self._spread / 2**100
-            if self._utility(self._lowest - least) is not None:
-                return False
-            free, paid = gain(ZERO) or ZERO, gain(least)
-            return free > 0 and (paid is None or (free - paid) * 10**9 > free)
+    best: Optimum
+    """That of the best strategy so far."""
 
-        if not self._curve:
-            return max(gain(ZERO) or ZERO, ZERO) if optimum.value else ZERO
-        price = None if is_cornered() else last_nonnegative(gain, ZERO, self._spread)
-        if price is None:
-            message = "the utility is undefined, or does not rise, for what is left after paying for the information"
-            raise Problem(Code.OUTSIDE_UTILITY, self._curve.span, message, "extend the formula below the lowest payoff")
-        return max(price, ZERO)
+    def __init__(self, credal: CredalSet, uninformed: Sequence[LinearForm]) -> None:
+        self._credal, self._shortfall = credal, LinearForm.column(credal.cone.width)
+        self._program = credal.program([Row(-form - self._shortfall) for form in uninformed], columns=1)
+        self._rows = range(credal.first_row, credal.first_row + len(uninformed))
+        self._count, self.has_best, entries = 0, False, self._program.constraints.matrix.entries
+        self._most = credal.cone.control.effort * _WORK * (1 if entries > _LARGE else _PATIENCE) / max(entries, 1)
 
-    def _menu(self, price: fmpq) -> Menu:
-        return self._forms(self._utilities(price))
+    @property
+    def are_spent(self) -> bool:
+        return self._count >= self._most
 
-    def _forms(self, utilities: Sequence[Sequence[Quantity]]) -> Menu:
-        pairs = zip(utilities, self._request.signals)
-        return [[self._form(option, signal.event) for option in options] for options, signal in pairs]
+    def bound(self, parts: Sequence[LinearForm]) -> Optimum:
+        """With a form for each signal."""
+        self._count += 1
+        if self._count > _MOST_TRIED:
+            message = f"the highest price would take more than the limit of {_MOST_TRIED:,} programs to find"
+            raise Problem(Code.LIMIT, None, message, "see fewer things, or fewer bands")
+        return self._program.minimum(-LinearForm.total([self._shortfall, *parts]), exactly=self._credal.is_thin)
 
-    def _utilities(self, price: fmpq) -> list[list[Quantity]]:
-        """For each signal, that of each option. One that the price would take outside the utility can't be afforded."""
-        self._control.checkpoint()
-        signals = self._request.signals
-        return [[paid for option in s.options if (paid := self._paid(option, price, s.event))] for s in signals]
+    def attempt(self, menu: Menu, picks: Sequence[int]) -> list[fmpq]:
+        """Solves a strategy. Returns the weights of the mixture of uninformed decisions that holds its gain down."""
+        optimum = self.bound([options[pick] for options, pick in zip(menu, picks)])
+        if not self.has_best or optimum.value < self.best.value:
+            self.best, self.has_best = optimum, True
+        return [optimum.prices.get(row, ZERO) for row in self._rows]
 
-    def _paid(self, payoff: Quantity, price: fmpq, event: Event) -> Quantity | None:
-        if not self._curve:
-            return payoff.shifted(-price - self._top)
-        table = payoff.shifted(-price).joined().map(self._utility)
-        if any(each is None for each in table.values) and self._possibility.meets(
-            event, table.where(lambda u: u is None)
-        ):
-            return None
-        return Quantity.of(table.map(lambda utility: ZERO if utility is None else utility - self._top))
 
-    def _utility(self, amount: fmpq) -> fmpq | None:
-        """Below the payoffs, a formula holds only while it falls: `-1 / x` means nothing past its pole."""
-        curve = self._curve
-        assert curve
-        utility = curve.extended(amount)
-        if utility is None or amount >= self._lowest or isinstance(curve, Points):
-            return utility
-        above = curve.at(amount + (self._lowest - amount) / 1024), curve.at(self._lowest)
-        return utility if all(each is not None and utility <= each for each in above) else None
+def _by_bands(trials: _Trials, menu: Menu, bands: Bands, control: Control) -> list[fmpq]:
+    """Returns ceilings on the gains of the strategies that there was no work left to try."""
+    for picks in bands.candidates(control):
+        if trials.has_best and trials.are_spent:
+            break
+        bands.learn(picks, trials.attempt(menu, picks), -trials.best.value)
+    return [] if (gain := bands.open_gain) is None else [from_float(gain)]
 
-    def _form(self, utility: Quantity, event: Event) -> LinearForm:
-        return self._credal.cone.expect(utility, event, plainly=True)
+
+def _by_branching(trials: _Trials, menu: Menu, hopes: Sequence[LinearForm], screen: Screen | None) -> list[fmpq]:
+    """The same, by branch and bound. A signal not yet decided counts as its hope."""
+    open_gains = []
+
+    def extended(picks: Sequence[int]) -> list[int]:
+        """With the options that follow where there is no choice."""
+        return [*picks, *(0 for _ in takewhile(lambda options: len(options) == 1, menu[len(picks) :]))]
+
+    def attempt(picks: Sequence[int]) -> None:
+        weights = trials.attempt(menu, picks)
+        if screen:
+            screen.tighten(weights, -trials.best.value)
+
+    # Each is the beginning of some strategies, with the least that their programs can come to.
+    waiting: list[tuple[list[int], fmpq | None]] = [([], None)]
+    while waiting:
+        picks, floor = waiting.pop()
+        if floor is not None:
+            if floor >= trials.best.value or (screen and screen.rules_out(picks, -trials.best.value)):
+                continue
+            if trials.are_spent:
+                open_gains.append(-floor)
+                continue
+        if len(picks := extended(picks)) == len(menu):
+            attempt(picks)
+            continue
+        optimum = trials.bound([*(options[pick] for options, pick in zip(menu, picks)), *hopes[len(picks) :]])
+        if not trials.has_best:
+            attempt([options.index(max(options, key=optimum.of)) for options in menu])
+        options = menu[len(picks)]
+        promise = [screen.ceiling([*picks, at]) if screen else optimum.of(each) for at, each in enumerate(options)]
+        order = sorted(range(len(options)), key=promise.__getitem__, reverse=True)
+        waiting += [([*picks, pick], optimum.value) for pick in reversed(order)]
+    return open_gains
