@@ -15,7 +15,6 @@ from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import LinearForm
-from cwplang.lp.matrix import Matrix
 from cwplang.lp.sliding import Book, SlidingProgram
 from cwplang.lp.span import Span
 from cwplang.model.easing import Easings
@@ -37,13 +36,12 @@ _NOISE, _CLEAR = 1e-13, 1e-6
 class Descent:
     @staticmethod
     def of(trials: Trials, clash: Clash) -> "Descent | None":
-        """None if the group is too small to gain, too wide, or has bounds whose numbers differ too much in size for floats."""
+        """None if the group is too small to gain, or too wide."""
         group = trials.group
         if len(group.bounds) < (_FEWEST_INTERVALS if group.intervals else _FEWEST_BOUNDS):
             return None
         cone = clash.layer.cone if clash.layer and clash.layer.is_first else Cone(group, (), trials.control)
-        moving = [bet.form for bet in cone.bets if bet.bound in trials.easings]
-        return None if cone.width > _WIDEST or Matrix(moving, cone.width).is_uneven.any() else Descent(trials, cone)
+        return None if cone.width > _WIDEST else Descent(trials, cone)
 
     def __init__(self, trials: Trials, cone: Cone) -> None:
         self._trials, easings = trials, trials.easings
@@ -64,6 +62,7 @@ class Descent:
         self._kinds = np.array([position[key] for key in keys])
         self._is_exposed = {0: True}
         self._program = SlidingProgram(cone, list(exposures.values()), self._kinds, self._slopes(0.0))
+        self._factors /= self._program.slide_units
         self._span = Span(self._program.width)
         for equation in self._program.equations():
             self._span.add(equation)
@@ -90,7 +89,8 @@ class Descent:
         shares = np.maximum(shares / shares.sum(), book.stakes / book.stakes.sum())
         staked = (shares > _NOISE).nonzero()[0]
         giving = staked[self._slopes(t)[staked] > 0]
-        if shares[staked].min() < _CLEAR or error > _ACCURACY * t / 10 or not all(map(self._always_exposed, giving)):
+        is_clear = shares[staked].min() >= _CLEAR and not self._program.is_uneven[staked].any()
+        if not is_clear or error > _ACCURACY * t / 10 or not all(map(self._always_exposed, giving)):
             return False
         self._errors[giving], self._t = self._slopes(t)[giving] * error, t
         self._fix(giving, t)
@@ -146,7 +146,7 @@ class Descent:
         """Takes out the free bets whose terms the face pins down, and revises those that it breaks."""
         program, probe = self._program, self._span.probe
         gains, exposed = program.gains(point), program.exposed(point)
-        is_open = self._is_free & program.is_on & (exposed > _CLEAR)
+        is_open = self._is_free & program.is_on & ~program.is_uneven & (exposed > _CLEAR)
         needed = -gains.value / np.where(is_open, exposed, 1)
         along = program.gains(probe)
         drift = np.abs(along.value + needed * program.exposed(probe))

@@ -60,13 +60,18 @@ class Matrix:
         self.has_wide_part = bool(self._wide)
         self.entries = len(self._rows) + sum(block.clique.cells for block in self._wide)
 
+    @property
+    def spreads(self) -> Floats:
+        """For each row, the size of its largest written entry over that of its least."""
+        sizes, spreads = np.abs(self._values), np.ones(self.height)
+        with np.errstate(all="ignore"):
+            spreads[self._filled] = np.maximum.reduceat(sizes, self._firsts) / np.minimum.reduceat(sizes, self._firsts)
+        return spreads
+
     @cached_property
     def is_uneven(self) -> Mask:
         """The rows whose written entries are far apart in size."""
-        sizes, uneven = np.abs(self._values), np.zeros(self.height, bool)
-        largest, least = np.maximum.reduceat(sizes, self._firsts), np.minimum.reduceat(sizes, self._firsts)
-        uneven[self._filled] = ~(largest <= tolerances.EVEN_SPREAD * least)
-        return uneven
+        return ~(self.spreads <= tolerances.EVEN_SPREAD)
 
     @cached_property
     def is_ill_conditioned(self) -> Mask:

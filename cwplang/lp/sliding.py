@@ -1,6 +1,7 @@
 """One warm program, in floats, for bets whose numbers slide: the least margin by which those still sliding can be met.
 
 Bet i is `g·π + slide · exposure·π + weight · s >= 0`, and the program minimises s, which may be below 0.
+With rare events it counts each column, bet and exposure in a unit of its own size, and so do its callers.
 """
 
 from collections.abc import Sequence
@@ -14,8 +15,9 @@ from cwplang.lp.cone import Cone
 from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import ATTEMPTS, Glop, Guess, settings
 from cwplang.lp.matrix import Matrix, Product
-from cwplang.model.rational import Floats
-from cwplang.model.table import Mask
+from cwplang.lp.units import in_units, likely_units
+from cwplang.model.rational import ZERO, Floats
+from cwplang.model.table import ALWAYS, Mask
 
 _LEAST_S = -1.0
 
@@ -34,10 +36,15 @@ class SlidingProgram:
     def __init__(self, cone: Cone, exposures: Sequence[LinearForm], kinds: Indices, weights: Floats) -> None:
         """Each of the cone's bets has the exposure at its position in `kinds`. The first exposure is the total mass."""
         layout = cone.layout
-        self.width, self._kinds, self._weights = layout.width, kinds, weights.copy()
+        self.width, self._kinds = layout.width, kinds
         self._bets = Matrix([bet.form for bet in cone.bets], self.width)
         self._exposures = Matrix(exposures, self.width)
         self._structure = Matrix([row.form for row in layout.rows], self.width)
+        self.slide_units = self._take_units(cone)
+        """What each bet's slide is counted in."""
+        self._weights = weights / self.slide_units
+        self.is_uneven = self._bets.is_uneven
+        """The bets whose lesser terms floats may lose, even so."""
         self.allowed: Mask = np.ones(self.width, bool)
         self.allowed[: len(layout.impossible)] = ~layout.impossible
         self.is_on: Mask = np.ones(len(kinds), bool)
@@ -52,6 +59,19 @@ class SlidingProgram:
         self._equations = len(equations) + 1
         self._lines, self._control = [*lines, *equations, ([0], [1.0])], cone.control
         self._load(0)
+
+    def _take_units(self, cone: Cone) -> Floats:
+        """Rescales, if that brings the numbers in each bet closer together."""
+        self._is_scaled = False
+        if not any(each.has_wide_part for each in (self._bets, self._exposures, self._structure)):
+            cone.cap(program := cone.program([cone.given(ALWAYS)]), ZERO)
+            if (units := likely_units(program.constraints)) is not None:
+                bets, sizes = in_units(self._bets, units := units[: self.width] / units[0])
+                if np.log(bets.spreads).sum() < np.log(self._bets.spreads).sum():
+                    self._bets, self._structure, self._is_scaled = bets, in_units(self._structure, units)[0], True
+                    self._exposures, exposed = in_units(self._exposures, units)
+                    return np.asarray(sizes / exposed[self._kinds])
+        return np.ones(len(self._kinds))
 
     def equations(self) -> Floats:
         """Those that make the columns a distribution, whatever its mass."""
@@ -102,6 +122,11 @@ class SlidingProgram:
             return None
         point, count = np.maximum(guess.point[: self.width], 0) * self.allowed, len(self._kinds)
         stakes = np.maximum(guess.prices[:count], 0) * self.is_on
+        # GLOP's tolerance is absolute, and so may hide that an uneven bet is lost.
+        value, size = self.gains(point)
+        margins = value + self._slides * self.exposed(point) + self._weights * (guess.point[self._s] + _LEAST_S)
+        if not (margins >= -tolerances.ACCURACY * size)[self.is_uneven & self.is_on].all():
+            return None
         by_kind = np.asarray(np.bincount(self._kinds, stakes * self._slides, self._exposures.height), float)
         parts = [
             self._bets.transposed_times(stakes),

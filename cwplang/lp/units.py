@@ -11,7 +11,7 @@ from cwplang.control import Control
 from cwplang.lp import tolerances, verify
 from cwplang.lp.constraints import Constraints
 from cwplang.lp.glop import ATTEMPTS, SCALED, Guess, settings
-from cwplang.lp.matrix import Product
+from cwplang.lp.matrix import Matrix, Product
 from cwplang.lp.relaxation import Aim, Basis, Relaxation
 from cwplang.model.rational import Floats
 
@@ -40,6 +40,18 @@ def rescaled(
     is_even = is_sound and point.max() <= tolerances.EVEN_SPREAD * point[point > 0].min()
     units = _better_units(constraints, guess.point, solver.units) if at_any_rate or not is_even else None
     return None if units is None else ScaledRelaxation(constraints, control, solver, units)
+
+
+def likely_units(constraints: Constraints) -> Floats | None:
+    """Units for the masses of a distribution, from the most that the rows allow each. None if none is rare."""
+    ones = np.ones(constraints.matrix.width)
+    return _better_units(constraints, np.eye(1, len(ones))[0], ones)
+
+
+def in_units(matrix: Matrix, units: Floats) -> tuple[Matrix, Floats]:
+    """The matrix for columns counted in these units, with each row's terms near 1, and what each row was divided by."""
+    sizes = _power_of_two(matrix.times(units).size) / 2
+    return matrix.scaled(1 / sizes, units), sizes
 
 
 def _better_units(constraints: Constraints, point: Floats, before: Floats) -> Floats | None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from random import Random
 
 import pytest
 from support import ROOT, diagnostics, ends, result, results, text
@@ -154,23 +155,39 @@ def test_conflicts_that_end_at_one_easing_do_not_drag_in_a_bound_that_could_do_w
     assert [each["line"] for each in result(model)["revisions"]] == [2, 2]
 
 
-def test_a_bound_that_is_only_just_broken_needs_no_round_of_its_own(monkeypatch):
-    thresholds, find = [], Trials.threshold
-    monkeypatch.setattr(Trials, "threshold", lambda *arguments: thresholds.append(1) or find(*arguments))
+@pytest.fixture
+def exact_rounds(monkeypatch):
+    """Grows by one for each round of a repair that floats did not make."""
+    rounds, find = [], Trials.threshold
+    monkeypatch.setattr(Trials, "threshold", lambda *arguments: rounds.append(1) or find(*arguments))
+    return rounds
+
+
+@pytest.mark.parametrize("size", [1e-7, 1e-11])
+def test_conflicts_among_rare_events_are_settled_in_floats_as_they_are_exactly(monkeypatch, exact_rounds, size):
+    rng = Random(1)
+    events = [" or ".join(f"s = {value}" for value in rng.sample(range(1, 7), rng.randint(1, 3))) for _ in range(14)]
+    model = "variable s: 0..6\n" + "".join(f"P({event}) = {rng.randint(10, 40)} * {size}\n" for event in events)
+    quick = result(model + "reconcile")["revisions"]
+    assert not exact_rounds
+    monkeypatch.setattr("cwplang.engine.descent._FEWEST_BOUNDS", 100)
+    exact = result(model + "reconcile")["revisions"]
+    assert quick == [each | {"revised": pytest.approx(each["revised"], rel=1e-7, abs=0)} for each in exact] != []
+
+
+def test_a_bound_that_is_only_just_broken_needs_no_round_of_its_own(exact_rounds):
     slightly = "for i in 1..20 { P(a or c) >= 0.55 + i * 1e-6 }"
     found = result(f"states a, b, c, d; assume P(c) = 0.1; P(a) >= 0.6; P(b) >= 0.6; {slightly}; reconcile")
     assert [each["revised"] for each in found["revisions"]] == pytest.approx([0.45] * 2 + [0.55] * 20, rel=1e-9)
-    assert not thresholds
+    assert not exact_rounds
 
 
 @pytest.mark.parametrize("given", ["", " | a"])
-def test_the_bounds_that_a_fact_leaves_no_room_give_way_together(monkeypatch, given):
-    thresholds, find = [], Trials.threshold
-    monkeypatch.setattr(Trials, "threshold", lambda *arguments: thresholds.append(1) or find(*arguments))
+def test_the_bounds_that_a_fact_leaves_no_room_give_way_together(exact_rounds, given):
     judged = f"for i in 1..40 {{ P(s = i{given}) >= 0.01 }}"
     found = result(f"variable s: 1..40; variable a; assume P(s > 3{given}) = 0; {judged}; reconcile")
     assert [each["revised"] for each in found["revisions"]] == [0] * 37
-    assert not thresholds
+    assert not exact_rounds
 
 
 # Panels
