@@ -1,8 +1,9 @@
 """Testing one person's bounds for coherence, with a prediction of how far they must ease if they fail."""
 
-import math
 from collections.abc import Mapping
 from typing import NamedTuple
+
+from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.engine.layer import Layer, losing_layer
@@ -11,8 +12,8 @@ from cwplang.lp.cone import Cone
 from cwplang.lp.form import LinearForm
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
-from cwplang.model.easing import Easing, rising_root
-from cwplang.model.rational import clamped
+from cwplang.model.easing import FOREVER, Easing, rising_root
+from cwplang.model.rational import clamped, from_float
 
 
 class Clash(NamedTuple):
@@ -43,22 +44,27 @@ class Clash(NamedTuple):
         """The judgments that its loss needs."""
         return self.layer.cone.judgments_priced_at(self.layer.book) if self.layer else list(self.pulls)
 
-    def shares(self, easings: Mapping[Bound, Easing], t: float) -> dict[Bound, float]:
+    def shares(self, easings: Mapping[Bound, Easing], t: fmpq) -> dict[Bound, float]:
         """Each of these bounds' part in how fast the gap closes as they all ease from t."""
-        rates = {bound: pull * easings[bound].relief(t, 0)[1] for bound, pull in self.pulls.items() if bound in easings}
+        rates = {b: pull * easings[b].relief_from(t)(0)[1] for b, pull in self.pulls.items() if b in easings}
         total = sum(rates.values())
         return {bound: rate / total for bound, rate in rates.items() if total}
 
-    def predicted_t(self, easings: Mapping[Bound, Easing], t: float) -> float:
-        """The easing at which the book would stop losing, if it was found at t and only these bounds ease further."""
-        moving = [(pull, easings[bound]) for bound, pull in self.pulls.items() if bound in easings]
+    def predicted_t(self, easings: Mapping[Bound, Easing], t: fmpq, width: fmpq) -> fmpq:
+        """The easing at which the book would stop losing, if it was found at t and only these bounds ease further.
+
+        The step from t is worked out in floats, and no finer than a small part of this share of t.
+        """
+        moving = [(pull, easings[bound].relief_from(t)) for bound, pull in self.pulls.items() if bound in easings]
 
         def surplus(more: float) -> tuple[float, float]:
-            reliefs = [(pull, *easing.relief(t, more)) for pull, easing in moving]
+            reliefs = [(pull, *relief(more)) for pull, relief in moving]
             return sum(p * relief for p, relief, _ in reliefs) - self.gap, sum(p * slope for p, _, slope in reliefs)
 
-        most = max((easing.last_t - t for _, easing in moving), default=0.0)
-        return math.inf if most <= 0 or surplus(most)[0] < 0 else t + rising_root(surplus, 0, most, 0, scale=t)
+        most = float(max((easings[bound].last_t for bound in self.pulls if bound in easings), default=t) - t)
+        if most <= 0 or surplus(most)[0] < 0:
+            return FOREVER
+        return t + from_float(rising_root(surplus, 0, most, 0, resolution=float(t * width / 1000)))
 
 
 def find_clash(beliefs: Beliefs, control: Control) -> Clash | None:

@@ -18,7 +18,7 @@ from cwplang.lp.form import LinearForm
 from cwplang.lp.sliding import Book, SlidingProgram
 from cwplang.lp.span import Span
 from cwplang.model.easing import Easings
-from cwplang.model.rational import Floats, approximate
+from cwplang.model.rational import ZERO, Floats, approximate, from_float
 from cwplang.model.table import ALWAYS
 
 _ACCURACY = 1e-9
@@ -70,7 +70,7 @@ class Descent:
 
     def descend(self) -> None:
         """Takes in the rounds that the trials have made, and makes as many more as it can."""
-        amounts = np.array([self._trials.amounts.get(bound, 0.0) for bound in self._bounds])
+        amounts = np.array([float(self._trials.amounts.get(bound, ZERO)) for bound in self._bounds])
         fixed = (self._is_free & (amounts > 0)).nonzero()[0]
         with np.errstate(all="ignore"):
             self._fix(fixed, amounts[fixed])
@@ -78,7 +78,7 @@ class Descent:
                 self._trials.control.checkpoint()
         for bound, t, threshold in zip(self._bounds, self._amounts.tolist(), self._rounds.tolist()):
             if t and bound in self._trials.easings:
-                self._trials.fix(bound, t, _ACCURACY * threshold / t)
+                self._trials.fix(bound, from_float(t), from_float(_ACCURACY * threshold))
 
     def _advance(self) -> bool:
         """Makes one more round. False if there is none, or floats can't be trusted with it."""

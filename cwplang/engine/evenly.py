@@ -8,22 +8,27 @@ import math
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
+from flint import fmpq
+
 from cwplang.control import Control
 from cwplang.engine.clash import Clash, exposure, find_clash
 from cwplang.engine.descent import Descent
 from cwplang.engine.layer import Layer
-from cwplang.engine.threshold import WIDTH, Threshold, Trials
+from cwplang.engine.threshold import FINE_DIGITS, USUAL_DIGITS, Threshold, Trials
 from cwplang.lp.cone import Cone
 from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
-from cwplang.model.easing import Easing
-from cwplang.model.rational import ONE, read_decimal, write_decimal
+from cwplang.model.easing import FOREVER, Easing
+from cwplang.model.rational import ONE, ZERO, read_decimal, write_decimal
 from cwplang.model.table import ALWAYS
 
-_DIGITS, _DIGITS_OF_CHANGE = 10, 7
-_LESS = 1 - 1e-6
+_DIGITS = {USUAL_DIGITS: 10, FINE_DIGITS: 20}
+"""Of a revised bound's odds, for those of its threshold."""
+_DIGITS_OF_CHANGE = 7
+_LESS = 1 - fmpq(1, 10**6)
 """A bound can do with less if it can do with this share of the easing."""
+_FAR_APART, _MOST_FINE = 10**5, 100
 _FARTHER = 1000
 """A bound's share of a book is compared with itself at so many times the distance from the threshold."""
 
@@ -39,22 +44,24 @@ class EvenRepair:
             for bound in group.bounds
             if bound.confidence and bound not in firm and (reach := group.possibility.reach(bound)) and reach[0] < 0
         }
-        trials = Trials(group, self._easings, control)
+        trials = Trials(group, self._easings, USUAL_DIGITS, control)
         descent = Descent.of(trials, clash)
+        if not descent and _has_far_apart_numbers(group):
+            trials = Trials(group, self._easings, FINE_DIGITS, control)
         try:
             _repair(trials, clash, descent)
         except Unverified:
             if not descent:
                 raise
             # The exact test has found fault with a round made in floats.
-            _repair(trials := Trials(group, self._easings, control), clash, None)
-        self._amounts = trials.amounts
+            _repair(trials := Trials(group, self._easings, USUAL_DIGITS, control), clash, None)
+        self._amounts, self._digits = trials.amounts, _DIGITS[trials.digits]
         self._proved = trials.fixed
         """A hair past the least repair, where the group has been tested and is coherent."""
 
     @cached_property
     def revised(self) -> dict[Bound, Bound]:
-        """The least repair, to ten digits."""
+        """The least repair, rounded."""
         return self._eased(1)
 
     @cached_property
@@ -71,26 +78,36 @@ class EvenRepair:
         return tidy
 
     def _eased(self, times: int) -> dict[Bound, Bound]:
-        return {b: self._easings[b].by(times * t, _DIGITS, _DIGITS_OF_CHANGE) for b, t in self._amounts.items()}
+        return {b: self._easings[b].by(times * t, self._digits, _DIGITS_OF_CHANGE) for b, t in self._amounts.items()}
+
+
+def _has_far_apart_numbers(group: Beliefs) -> bool:
+    """Whether a small group has a bound on a rare event, or on payoffs of very different sizes."""
+    for bound in group.bounds if len(group.bounds) <= _MOST_FINE else ():
+        values = (value for table in bound.x().tables for value in table.values)
+        sizes = [abs(value) for value in (*values, *(group.possibility.reach(bound) or ())) if value]
+        if sizes and max(sizes) > _FAR_APART * min(sizes):
+            return True
+    return False
 
 
 def _repair(trials: Trials, first: Clash, descent: Descent | None) -> None:
     """Makes all the rounds: in floats while those suffice, and otherwise exactly. The last test is always exact."""
-    t = math.nan
+    t = ZERO
     if _without_room(trials, first.pulls):
         for bound in _without_room(trials, trials.easings):
-            trials.fix(bound, math.inf)
+            trials.fix(bound, FOREVER)
     while True:
         if descent:
             descent.descend()
-        if not (clash := trials.test(trials.eased(0)) if trials.fixed else first):
+        if not (clash := trials.test(trials.eased(ZERO)) if trials.fixed else first):
             return
         threshold = trials.threshold(clash)
         giving, found = _must_give(trials, threshold), trials.without_surplus(threshold)
         if not giving:
             raise Unverified("no bound was found to give")
         # Conflicts that tie are found one after the other, and must not come out a last digit apart.
-        t = t if math.isclose(t, found, rel_tol=WIDTH / 10) else found
+        t = t if abs(t - found) <= t * trials.width / 10 else found
         for bound in _with_twins(trials, giving):
             # A stated 0 that has only just stopped holding out gives by less than floats can tell from nothing.
             trials.fix(bound, t if trials.moves(bound, t) else threshold.above)
@@ -99,7 +116,7 @@ def _repair(trials: Trials, first: Clash, descent: Descent | None) -> None:
 def _without_room(trials: Trials, bounds: Iterable[Bound]) -> list[Bound]:
     """Those of the bounds that no finite easing lets hold beside the facts. Rounds would find them one at a time."""
     easings = {bound: easing for bound in bounds if (easing := trials.easings.get(bound)) and not bound.comparison}
-    facts = trials.eased(0, set(trials.group.bounds).difference(trials.easings))
+    facts = trials.eased(ZERO, set(trials.group.bounds).difference(trials.easings))
     if not easings or not any(bound.confidence != 0 for bound in facts):
         return []
     cone = Cone(trials.group.holding(facts), [bound.term for bound in easings], trials.control)
@@ -109,17 +126,17 @@ def _without_room(trials: Trials, bounds: Iterable[Bound]) -> list[Bound]:
 
     # One with a condition may yet hold, where that condition is impossible.
     conditional = [bound for bound in cramped if bound.given is not ALWAYS]
-    if not (conditional and trials.test(facts | trials.eased(0, set(conditional)))):
+    if not (conditional and trials.test(facts | trials.eased(ZERO, set(conditional)))):
         conditional = []
     return [bound for bound in cramped if bound.given is ALWAYS] + [
-        b for b in conditional if trials.test(facts | {b: easings[b].by(easings[b].last_t, _DIGITS, _DIGITS)})
+        bound for bound in conditional if trials.test(facts | trials.eased(easings[bound].last_t, [bound]))
     ]
 
 
 def _must_give(trials: Trials, threshold: Threshold) -> list[Bound]:
     """Some of the bounds that can't do with less easing. If none is found, a minimal set that clashes just below."""
     staked = [bound for bound in threshold.clash.pulls if trials.moves(bound, threshold.above)]
-    if threshold.t < math.inf and (pinned := _pinned(trials, threshold, staked)):
+    if threshold.t < FOREVER and (pinned := _pinned(trials, threshold, staked)):
         return pinned
     minimal, above = _minimal(trials, threshold), trials.eased(threshold.above, trials.in_play(threshold.above, staked))
     less = trials.eased(threshold.below * _LESS, minimal)
@@ -147,7 +164,7 @@ def _pinned(trials: Trials, threshold: Threshold, staked: list[Bound]) -> list[B
 
     # Each of these sets holds all the distributions at the threshold. The first is wide, and its numbers are short.
     doubtful = [bound for bound in lasting if bound.given is not ALWAYS or bound.comparison]
-    t = max(threshold.above, trials.without_surplus(threshold)) * (1 + _FARTHER * WIDTH)
+    t = max(threshold.above, trials.without_surplus(threshold)) * (1 + _FARTHER * trials.width)
     doubtful = _avoidable(trials, doubtful, lambda: trials.eased(2 * t, trials.in_play(2 * t, ()), digits=3))
     doubtful = _avoidable(trials, doubtful, lambda: trials.eased(t, trials.in_play(t, threshold.clash.pulls)))
     doubtful = _avoidable(trials, doubtful, lambda: trials.eased(t, threshold.clash.pulls), is_first=False)

@@ -12,12 +12,17 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from cwplang.model.bound import Bound
+from cwplang.model.irrational import exp
 from cwplang.model.rational import ONE, ZERO, Floats, clamped, from_float, magnitude
+from cwplang.model.real import midpoint
 
-LARGEST_EXPONENT = 690.0
+FOREVER = fmpq(10**6)
+"""Stands for an infinite t, as does anything more. No confidence is above 1, so no finite one comes near it."""
+
+_LARGEST_EXPONENT = 690
 """`t / confidence` counts for no more than this, which keeps its exponential within the floats."""
-
-_DELAY = 0.1
+_FLOAT_DIGITS = 15
+_DELAY = fmpq(1, 10)
 """A bound that can gain nothing, such as `P(a) <= 0`, holds out until `t / confidence` is this, so rounding never moves it."""
 _RATE_AFTER_DELAY = fmpq(1, 100)
 _STILL = 0.0, 0.0, 1.0, 1.0, 0.0
@@ -33,31 +38,30 @@ class Easing:
     def __init__(self, bound: Bound, least: fmpq, greatest: fmpq) -> None:
         """`least`, which must be below 0, and `greatest` are the extremes of the bound's X."""
         assert bound.confidence
-        self.bound, self.least, self.confidence, self._delay = bound, least, clamped(bound.confidence), 0.0
+        self.bound, self.least, self.confidence, self._delay = bound, least, bound.confidence, ZERO
         if bound.comparison:
             self._span, self._start, self._rate = ONE, ZERO, ONE
         elif greatest > 0:
             self._span, self._start, self._rate = greatest - least, greatest / -least, greatest / -least
         else:
             self._span, self._start, self._rate, self._delay = -least, ZERO, _RATE_AFTER_DELAY, _DELAY
-        self.floats = clamped(self._span), clamped(self._start), clamped(self._rate), self.confidence, self._delay
+        self.floats = tuple(map(clamped, (self._span, self._start, self._rate, self.confidence, self._delay)))
 
-    def exponent(self, t: float) -> float:
-        return min(max(t / self.confidence - self._delay, 0.0), LARGEST_EXPONENT)
+    def exponent(self, t: fmpq) -> fmpq:
+        return min(max(t / self.confidence - self._delay, ZERO), fmpq(_LARGEST_EXPONENT))
 
     @property
-    def last_t(self) -> float:
+    def last_t(self) -> fmpq:
         """The t past which no finite easing moves it further."""
-        return (LARGEST_EXPONENT + self._delay) * self.confidence
+        return (self._delay + _LARGEST_EXPONENT) * self.confidence
 
-    def by(self, t: float, digits: int, digits_of_change: int) -> Bound:
+    def by(self, t: fmpq, digits: int, digits_of_change: int) -> Bound:
         """The bound eased by t. Its number is rounded, keeping so many digits of its odds and of how far it has moved."""
         if not (exponent := self.exponent(t)):
             return self.bound
+        growth = midpoint(exp(exponent)) - ONE if digits > _FLOAT_DIGITS else from_float(math.expm1(clamped(exponent)))
         asked = self._span / (ONE + self._start)
-        left = (
-            ZERO if t == math.inf else self._span / (ONE + self._start + self._rate * from_float(math.expm1(exponent)))
-        )
+        left = ZERO if t >= FOREVER else self._span / (ONE + self._start + self._rate * growth)
         number = left if self.bound.comparison else self.bound.number - self.bound.side.sign * (asked - left)
         if left:
             last = min(magnitude(min(left, self._span - left)) - digits, magnitude(asked - left) - digits_of_change)
@@ -65,15 +69,22 @@ class Easing:
             number = round(number / unit) * unit
         return self.bound.discounted(number) if self.bound.comparison else self.bound.moved(number)
 
-    def relief(self, t: float, more: float) -> tuple[float, float]:
-        """How much less it asks for at `t + more` than at t, in floats, and the slope of that in `more`."""
-        span, start, rate, *_ = self.floats
-        before, after = self.exponent(t), self.exponent(t + more)
-        is_moving = 0 <= (t + more) / self.confidence - self._delay < LARGEST_EXPONENT
-        step = more / self.confidence if is_moving and before else after - before
-        near, far = (1 + start + rate * math.expm1(exponent) for exponent in (before, after))
-        growth = rate * math.exp(after) / far if far < math.inf else 1.0
-        return span / near * growth * -math.expm1(-step), span / far * growth / self.confidence * is_moving
+    def relief_from(self, t: fmpq) -> Callable[[float], tuple[float, float]]:
+        """For a further easing, in floats: how much less it then asks for than at t, and the slope of that."""
+        span, start, rate, confidence, _ = self.floats
+        offset = float(min(t / self.confidence - self._delay, fmpq(_LARGEST_EXPONENT)))
+        before = max(offset, 0.0)
+        near = 1 + start + rate * math.expm1(before)
+
+        def relief(more: float) -> tuple[float, float]:
+            after = min(max(unclipped := offset + more / confidence, 0.0), _LARGEST_EXPONENT)
+            is_moving = 0 <= unclipped < _LARGEST_EXPONENT
+            step = more / confidence if is_moving and before else after - before
+            far = 1 + start + rate * math.expm1(after)
+            growth = rate * math.exp(after) / far if far < math.inf else 1.0
+            return span / near * growth * -math.expm1(-step), span / far * growth / confidence * is_moving
+
+        return relief
 
 
 class Easings:
@@ -124,17 +135,17 @@ class Easings:
 
 
 def rising_root(
-    function: Callable[[float], tuple[float, float]], low: float, high: float, x: float, scale: float = 0
+    function: Callable[[float], tuple[float, float]], low: float, high: float, x: float, resolution: float = 0
 ) -> float:
     """Where a rising function crosses 0, by Newton's method from x, kept within a bracket. The function gives its slope too.
 
-    The last digits of `scale + x` are right.
+    It is right to its last digits, or to within `resolution`.
     """
     for _ in range(_MOST_STEPS):
         value, slope = function(x)
         low, high = (x, high) if value < 0 else (low, x)
         step = -value / slope if slope else math.inf
-        if abs(step) <= _SETTLED * (scale + x) or high - low <= _SETTLED * (scale + x):
+        if min(abs(step), high - low) <= _SETTLED * x + resolution:
             return x + step if low <= x + step <= high else x
         x = x + step if low < x + step < high else (low + high) / 2
     return x

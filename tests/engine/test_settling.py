@@ -155,6 +155,13 @@ def test_conflicts_that_end_at_one_easing_do_not_drag_in_a_bound_that_could_do_w
     assert [each["line"] for each in result(model)["revisions"]] == [2, 2]
 
 
+def test_a_rare_event_that_a_large_conflict_pins_down_keeps_its_digits():
+    model = "states a, b, c; assume P(c) >= 6e-12; P(a) >= 1; P(b) >= 0.9; P(a or b) <= 1 - 6e-10 @ 0.3; P(c) = 8e-12 @ 1e-3"
+    revised = {(each["term"], each["side"]): each["revised"] for each in result(f"{model}; reconcile")["revisions"]}
+    assert revised["P(c)", "lower"] == pytest.approx(6e-12, rel=1e-6, abs=0)
+    assert ("P(c)", "upper") not in revised
+
+
 @pytest.fixture
 def exact_rounds(monkeypatch):
     """Grows by one for each round of a repair that floats did not make."""

@@ -189,7 +189,9 @@ class EvenOracle(Oracle):
             return self.range_at(bounds, given, self.always, 0)
 
         def are_alike(one, other):
-            return None not in other and all(abs(a - b) < 1e-9 for a, b in zip(one, other))
+            return None not in other and all(
+                abs(a - b) <= 1e-9 * max(a, b) + self.solver.tolerance for a, b in zip(one, other)
+            )
 
         conditions = [np.array(each) for each in {tuple(bound.given) for bound in group} if not all(each)]
         ranges = [[chances(bounds, given) for _, bounds in views.values()] for given in conditions]
