@@ -28,6 +28,8 @@ _FEWEST_BOUNDS, _FEWEST_INTERVALS = 16, 60
 _WIDEST = 3000
 """In columns."""
 _MOST_STEPS = 30
+_ROUNDS_FOR_A_TEST = 4
+"""So many rounds take about as long as one exact test of the group."""
 _ROUNDING = 4 * tolerances.ROUNDING
 _NOISE, _CLEAR = 1e-13, 1e-6
 """A share of a book, or of a bet's size, is nothing below the first and beyond doubt above the second."""
@@ -75,7 +77,7 @@ class Descent:
         with np.errstate(all="ignore"):
             self._fix(fixed, amounts[fixed])
             while self._advance():
-                self._trials.control.checkpoint()
+                self._trials.charge(len(self._bounds) // _ROUNDS_FOR_A_TEST)
         for bound, t, threshold in zip(self._bounds, self._amounts.tolist(), self._rounds.tolist()):
             if t and bound in self._trials.easings:
                 self._trials.fix(bound, from_float(t), from_float(_ACCURACY * threshold))

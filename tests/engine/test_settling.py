@@ -8,6 +8,7 @@ import pytest
 from support import ROOT, diagnostics, ends, result, results, text
 
 from cwplang import limits
+from cwplang.control import Control
 from cwplang.diagnostics import Source
 from cwplang.engine.threshold import Trials
 from cwplang.render.terminal import printed
@@ -195,6 +196,14 @@ def test_the_bounds_that_a_fact_leaves_no_room_give_way_together(exact_rounds, g
     found = result(f"variable s: 1..40; variable a; assume P(s > 3{given}) = 0; {judged}; reconcile")
     assert [each["revised"] for each in found["revisions"]] == [0] * 37
     assert not exact_rounds
+
+
+def test_a_repair_that_would_take_too_long_is_refused_and_more_effort_makes_it(monkeypatch):
+    monkeypatch.setattr("cwplang.engine.threshold._MOST_WORK", 0)
+    model = "variable s: 1..20; for i in 1..15 { P(s = i) >= 0.02 + i / 1000; P(s = i) <= 0.01 }; bounds P(s = 1)"
+    (found,) = diagnostics(model)
+    assert (found["code"], "`check`" in found["help"]) == ("limit", True)
+    assert ends(result(model, control=Control(effort=100))) == pytest.approx([0.01, 0.021])
 
 
 # Panels
