@@ -113,6 +113,7 @@ class EvenOracle(Oracle):
         super().__init__(replace(model, experts={}), solver)
         self.nau, self.experts = Oracle(model, solver), model.experts
         self._spare = len(model.states) * len(model.experts) * len(self.groups())
+        self._alike = 1e-24 if is_precise else 1e-9
         self.loss = np.array([*self.loss, *[0] * self._spare], object)
         self.easings, self.settled = cache(partial(easings, is_precise=is_precise)), cache(self._settled)
 
@@ -190,7 +191,7 @@ class EvenOracle(Oracle):
 
         def are_alike(one, other):
             return None not in other and all(
-                abs(a - b) <= 1e-9 * max(a, b) + self.solver.tolerance for a, b in zip(one, other)
+                abs(a - b) <= self._alike * max(a, b) + self.solver.tolerance for a, b in zip(one, other)
             )
 
         conditions = [np.array(each) for each in {tuple(bound.given) for bound in group} if not all(each)]
