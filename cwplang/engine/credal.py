@@ -1,9 +1,10 @@
 """The distributions at a level, and the range of an expectation over them."""
 
+import math
 import time
+from collections import Counter
 from collections.abc import Sequence
 from copy import copy
-from functools import cached_property
 
 from flint import fmpq
 
@@ -17,10 +18,12 @@ from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import ONE, ZERO
-from cwplang.model.table import ALWAYS, Event, Scope
+from cwplang.model.table import ALWAYS, Event
 
 _LARGE = 4000
 """In entries."""
+_FEW_VALUES, _MANY_VALUES = 5, 200
+"""Once more than a few of a variable's many values have been asked for, the rest are taken together."""
 _WORTH_A_THREAD = 0.02
 """In seconds. Threads that take turns at the interpreter's lock are slower than one."""
 
@@ -40,6 +43,8 @@ class CredalSet:
         self._confine(self._program)
         self._twin: CredalSet | None = None
         self._is_slow = False
+        self._asked = Counter[int]()
+        self._known: dict[int, dict[int, tuple[fmpq, fmpq]]] = {}
 
     def program(self, rows: Sequence[Row] = (), columns: int = 0) -> Program:
         """A program over the set. The caller's own rows start at `first_row`."""
@@ -67,7 +72,7 @@ class CredalSet:
         return self._program.minimum(form, exactly=exactly or self.is_thin)
 
     def range(self, term: Term, *, exactly: bool = False) -> tuple[fmpq, fmpq]:
-        if known := self._by_arithmetic(term):
+        if known := self._without_a_program(term):
             return known
         form = self.cone.expect(term.quantity, self.given, plainly=True)
         # The two ends lie as far apart as any two optima, so in a large program each has a warm solver of its own.
@@ -79,22 +84,48 @@ class CredalSet:
         self._is_slow = bool(self._twin) and time.monotonic() - began > _WORTH_A_THREAD
         return min(low.value, -high.value), max(low.value, -high.value)
 
-    def _by_arithmetic(self, term: Term) -> tuple[fmpq, fmpq] | None:
-        """The range of one value's probability, if the set is only intervals on the values of that variable."""
+    def _without_a_program(self, term: Term) -> tuple[fmpq, fmpq] | None:
+        """The range of one value's probability, if it is known from what is known of all that variable's values."""
         tables = term.quantity.tables
-        if self.given is not ALWAYS or len(tables) != 1 or tables[0].cell is None:
+        if self.given is not ALWAYS or len(tables) != 1 or len(tables[0].scope) != 1 or tables[0].cell is None:
             return None
-        if not (chances := self._chances.get(tables[0].scope)):
+        if not (chance := self._chances(tables[0].scope[0]).get(tables[0].cell)):
             return None
         outside, inside = tables[0].values
-        ends = [term.quantity.constant + outside + (inside - outside) * each for each in chances[tables[0].cell]]
+        ends = [term.quantity.constant + outside + (inside - outside) * each for each in chance]
         return min(ends), max(ends)
 
-    @cached_property
-    def _chances(self) -> dict[Scope, list[tuple[fmpq, fmpq]]]:
+    def _chances(self, variable: int) -> dict[int, tuple[fmpq, fmpq]]:
+        """The ranges that need no program of their own, by the position of the value."""
         beliefs = self.cone.beliefs
-        intervals = None if beliefs.pools or beliefs.experts or self.least_level else beliefs.intervals
-        return {(intervals.variable.id,): intervals.chances(self.level)} if intervals else {}
+        self._asked[variable] += 1
+        if variable not in self._known and not (beliefs.pools or beliefs.experts or self.least_level):
+            if (intervals := beliefs.intervals) and intervals.variable.id == variable:
+                self._known[variable] = dict(enumerate(intervals.chances(self.level)))
+            elif self._asked[variable] > _FEW_VALUES and beliefs.size_of(variable) >= _MANY_VALUES:
+                self._known[variable] = self._reached_limits(variable)
+        return self._known.get(variable, {})
+
+    def _reached_limits(self, variable: int) -> dict[int, tuple[fmpq, fmpq]]:
+        """The values whose own intervals the other bounds don't narrow. One corner of the set shows that for many."""
+        beliefs = self.cone.beliefs
+        forms = ((bound, beliefs.possibility.normal_form(bound.term)) for bound in beliefs.bounds)
+        own = (b for b, form in forms if form and form.cell and form.cell[0] == variable and not b.comparison)
+        if not (intervals := beliefs.holding(own).intervals):
+            return {}
+        limits = dict(enumerate(intervals.chances(self.level)))
+        masses = [self.cone.expect(intervals.variable.chance(at).quantity, plainly=True) for at in limits]
+        for side, sign in (0, ONE), (1, -ONE):
+            unreached, before = list(limits), math.inf
+            while unreached and len(unreached) < before - _FEW_VALUES:
+                corner = self.lowest(LinearForm.total(masses[at] for at in unreached) * sign, exactly=True)
+                before, unreached = (
+                    len(unreached),
+                    [at for at in unreached if corner.of(masses[at]) != limits[at][side]],
+                )
+            for at in unreached:
+                del limits[at]
+        return limits
 
 
 class CredalSets:
