@@ -14,6 +14,7 @@ DIGITS = 5_000
 LOOP_ROUNDS = 1_000_000
 DECISIONS = 100_000
 BOUNDS = 1_000_000
+PRUNED_BOUNDS = 1_000
 ROWS = 100_000
 INDEPENDENT_SIZE = 100_000_000
 """The bounds that one `independent` adds, times the combinations of its variables' values. Effort raises it."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
+from cwplang import limits
 from cwplang.lp import exact, tolerances
 from cwplang.lp.constraints import Sense
 from cwplang.lp.form import LinearForm
@@ -10,6 +11,9 @@ from cwplang.lp.program import Optimum, Program
 from cwplang.model.rational import ZERO, from_float
 
 Key = TypeVar("Key")
+
+_FEW = 50
+"""Of more rows than `limits.PRUNED_BOUNDS`, only so many are shown to be needed: each takes a program."""
 
 
 def pruned(
@@ -23,10 +27,11 @@ def pruned(
 
     The other rows among them are left switched off. `best` is the optimum with them all, if that is known.
     """
-    best, untried, stride = best or program.minimum(cost), sorted(rows), 1
+    best, untried, stride, needed = best or program.minimum(cost), sorted(rows), 1, 0
     while True:
         program.require([row for row in untried if row not in best.prices], Sense.OFF)
-        if not (untried := [row for row in untried if row in best.prices]):
+        untried = [row for row in untried if row in best.prices]
+        if not untried or (needed >= _FEW and needed + len(untried) > limits.PRUNED_BOUNDS):
             return best
         # Where thousands can go, each success doubles the number tried at once.
         program.require(tried := untried[:stride], Sense.OFF)
@@ -34,7 +39,9 @@ def pruned(
             best, untried, stride = without, untried[stride:], 2 * stride
         else:
             program.require(tried, Sense.AT_LEAST)
-            untried, stride = untried[len(tried) == 1 :], 1
+            if len(tried) == 1:
+                untried, needed = untried[1:], needed + 1
+            stride = 1
 
 
 def with_fewest_prices(program: Program, cost: LinearForm, rows: Iterable[int]) -> Optimum:

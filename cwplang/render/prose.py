@@ -1,6 +1,7 @@
 """An answer as words and tables, before it is laid out for a terminal or a page. Every string here is plain text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from pathlib import PurePath
@@ -39,6 +40,14 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Cell]]
     most: int = MOST_ROWS
     """How many rows a terminal shows."""
+
+    def shortened(self, most: int) -> list[Sequence[Cell]]:
+        """So many of the rows, in order. Where they cite lines, the thousands from one line don't crowd out another's."""
+        seen, turns = Counter[object](), []
+        for first, *_ in self.rows:
+            seen[line := line_of(first.span) if isinstance(first, Ref) else None] += 1
+            turns.append(seen[line])
+        return [self.rows[at] for at in sorted(sorted(range(len(turns)), key=turns.__getitem__)[:most])]
 
 
 class Listing(NamedTuple):

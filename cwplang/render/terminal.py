@@ -110,15 +110,15 @@ class Terminal:
             case Paragraph(text, tone):
                 self._print(Padding(_text(text, _TONES[tone]), (0, 0, 0, _INDENT)))
             case Table(headings, rows, most):
-                grid = Grid(box=None, padding=(0, 0, 0, _INDENT), header_style="dim")
-                columns = [[cell for cell in each if isinstance(cell, str)] for each in zip(headings, *rows[:most])]
+                grid, shown = Grid(box=None, padding=(0, 0, 0, _INDENT), header_style="dim"), block.shortened(most)
+                columns = [[cell for cell in each if isinstance(cell, str)] for each in zip(headings, *shown)]
                 words_fit = sum(_least_width(each) + _INDENT for each in columns) <= self._console.width
                 for heading, column in zip(headings, columns):
                     # A number must never be folded, so a narrow column keeps its width whatever the others need.
                     is_narrow = max(map(len, column)) <= _NARROW
                     is_words = words_fit and not any(" " in cell for cell in column)
                     grid.add_column(_text(heading), overflow="fold", no_wrap=is_narrow or is_words)
-                for row in rows[:most]:
+                for row in shown:
                     grid.add_row(*(self._cell(cell) for cell in row))
                 self._print(grid)
                 if len(rows) > most:

@@ -274,6 +274,23 @@ def test_filling_in_too_many_silences_is_refused_with_the_way_out(monkeypatch):
 # Evidence, and edges
 
 
+def _rows_against_a_mean(count):
+    payoffs = Random(1).choices(range(1000), k=count)
+    return f"variable row: 1..{count}; decision d = {payoffs}\nuniform row within 20%\nE(d) >= 600\n"
+
+
+def test_a_long_conflict_shows_a_bound_from_each_line_and_claims_only_what_was_proved():
+    printed = text(_rows_against_a_mean(2000) + "check")
+    assert re.search(r"these 1,\d\d\d bounds can't all hold.* 3 E\(d\) >= 600 1,\d\d\d more", printed)
+
+
+def test_the_ranges_of_many_values_are_the_same_taken_together_or_one_by_one(monkeypatch):
+    model = _rows_against_a_mean(40) + "P(row = 7 or row = 8) >= 0.058; reconcile"
+    one_by_one = result(model)["distribution"]["row"]
+    monkeypatch.setattr("cwplang.engine.credal._MANY_VALUES", 0)
+    assert result(model)["distribution"]["row"] == {value: pytest.approx(ends) for value, ends in one_by_one.items()}
+
+
 def test_a_dutch_book_blames_no_innocent_line(monkeypatch):
     monkeypatch.setattr("cwplang.lp.program.ALWAYS_EXACT", 0)
     model = """variable car: one, two, three; variable host: shows_two, shows_three

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cwplang import limits
 from cwplang.diagnostics import listed
 from cwplang.engine.conflicts import Kind
 from cwplang.engine.verdict import Verdict
@@ -108,11 +109,11 @@ def out_of_order(crossing: Crossing) -> str:
 
 
 def _conflict(conflict: Conflict, count: int | None) -> list[Block]:
-    what = (
-        f"{mismatch(conflict)} ({conflict.kind})"
-        if conflict.gap
-        else "without any one of these bounds, the others could hold"
-    )
+    what = "without any one of these bounds, the others could hold"
+    if len(conflict.bounds) > limits.PRUNED_BOUNDS:
+        what = f"these {len(conflict.bounds):,} bounds can't all hold"
+    if conflict.gap:
+        what = f"{mismatch(conflict)} ({conflict.kind})"
     if conflict.crossing:
         what = out_of_order(conflict.crossing)
     if len(conflict.bounds) == 1:

@@ -147,7 +147,7 @@ class _Layout:
                             _with_code(self.linked(note) if is_notice else [note], self._answer), tone.value
                         )
             case prose.Table(headings, rows):
-                yield table(headings, [list(map(self._cell, row)) for row in rows[:MOST_ROWS]])
+                yield table(headings, [list(map(self._cell, row)) for row in block.shortened(MOST_ROWS)])
                 if len(rows) > MOST_ROWS:
                     yield from self.block(prose.left_out(len(rows) - MOST_ROWS))
             case prose.Listing(lines):
