@@ -69,9 +69,9 @@ def answer(engine: Engine, model: Model, request: Tornado) -> TornadoResult:
     find_all_stated(engine, model, dials)
     ends = dict(zip(dials, ends_of(dials)))
     points = {dial: dial.limits for dial, (lower, upper) in ends.items() if lower == upper}
-    swings = _swings(engine, model, request, variables, ends)
+    swings = _swings(engine, model, request, now, variables, ends)
     bars = _widest_first(swings[dial] for dial in dials if dial in swings)
-    widened = _swings(engine, model, request, variables, {dial: points[dial] for dial in points if dial in swings})
+    widened = _swings(engine, model, request, now, variables, {dial: points[dial] for dial in points if dial in swings})
     singles = _widest_first(widened[dial] for dial in points if dial in widened)
     return TornadoResult(
         term=term.text,
@@ -91,16 +91,18 @@ def _widest_first(bars: Iterable[Swing]) -> tuple[Swing, ...]:
 
 
 def _swings(
-    engine: Engine, model: Model, request: Tornado, variables: Collection[int], ends: dict[Dial, Ends]
+    engine: Engine, model: Model, request: Tornado, now: Range, variables: Collection[int], ends: dict[Dial, Ends]
 ) -> dict[Dial, Swing]:
-    quick = _all_at_once(engine, model, request, ends) if ends else {}
+    quick = _all_at_once(engine, model, request, now, ends) if ends else {}
     others = {dial: each for dial, each in ends.items() if dial not in quick}
     allowance = allowance_for(engine, model, variables, min(_SEARCHES / (2 * len(others) or 1), 1))
     supposer = Supposer(allowance, model, request.asked.term.condition, request.origin)
     return quick | _one_by_one(engine, supposer, request.asked, others)
 
 
-def _all_at_once(engine: Engine, model: Model, request: Tornado, ends: dict[Dial, Ends]) -> dict[Dial, Swing]:
+def _all_at_once(
+    engine: Engine, model: Model, request: Tornado, now: Range, ends: dict[Dial, Ends]
+) -> dict[Dial, Swing]:
     """The bars of the inputs whose setting only moves some intervals of a recipe."""
     if (formula := request.asked.formula) is None:
         return {}
@@ -108,7 +110,9 @@ def _all_at_once(engine: Engine, model: Model, request: Tornado, ends: dict[Dial
 
     settings = [(dial, end) for dial, both in ends.items() for end in dict.fromkeys(both)]
     inputs = [(dial.input, end) for dial, end in settings]
-    found = dict(zip(settings, ranges_with_inputs_set(engine, model, formula, inputs, request.origin, _SEARCHES)))
+    found = dict(
+        zip(settings, ranges_with_inputs_set(engine, model, formula, now.ends, inputs, request.origin, _SEARCHES))
+    )
     return {
         dial: _swing(dial.name, interval(lower, upper), found[dial, lower], found[dial, upper])
         for dial, (lower, upper) in ends.items()

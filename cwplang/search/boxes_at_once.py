@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cwplang.model.rational import Floats
-from cwplang.model.table import Mask
 from cwplang.search import points
 from cwplang.search.budget import Budget
 from cwplang.search.circuit import Kind
@@ -23,22 +22,23 @@ _BATCH_NUMBERS = 3_000_000
 _LARGEST_BATCH = 64
 
 
-def settled_extremes(goal: Goal, regions: Sequence[Region], budget: Budget) -> Iterator[Extremes | None]:
-    """None for each region that needs a search. The goal has one formula, and the regions differ only in their boxes."""
+def first_extremes(goal: Goal, regions: Sequence[Region], budget: Budget) -> Iterator[Extremes | None]:
+    """What one pass shows of each region, if anything. The goal has one formula, and the regions differ only in boxes."""
     if not regions or regions[0].links:
         yield from (None for _ in regions)
         return
     for low, high, corners, (least, greatest) in _batches(goal, regions, budget):
         floor, ceiling = least - _slack(least, greatest - least), greatest + _slack(greatest, greatest - least)
-        is_settled = np.isfinite(floor) & np.isfinite(ceiling)
+        has_values = np.isfinite(floor) & np.isfinite(ceiling)
+        lowest, highest = floor, ceiling
         if (low != high).any() or not _only_averages(goal):
-            is_settled &= _lies_within(goal, low, high, floor, ceiling)
-        for at in range(len(is_settled)):
+            lowest, highest = _enclosure(goal, low, high, floor, ceiling)
+        for at, has_value in enumerate(has_values):
             ends = (
-                Outcome(Found(-float(least[at]), corners[0][:, at]), -float(floor[at]), True),
-                Outcome(Found(float(greatest[at]), corners[1][:, at]), float(ceiling[at]), True),
+                _outcome(Found(-float(least[at]), corners[0][:, at]), -floor[at], -lowest[at]),
+                _outcome(Found(float(greatest[at]), corners[1][:, at]), ceiling[at], highest[at]),
             )
-            yield Extremes(*ends) if is_settled[at] else None
+            yield Extremes(*ends) if has_value else None
 
 
 def corner_middles(goal: Goal, regions: Sequence[Region], budget: Budget) -> Floats:
@@ -70,6 +70,10 @@ def _batches(goal: Goal, regions: Sequence[Region], budget: Budget) -> Iterator[
             yield _Batch(low, high, corners, [goal.evaluate(each, budget)[0][0] for each in corners])
 
 
+def _outcome(best: Found, target: float, ceiling: float) -> Outcome:
+    return Outcome(best, float(max(target, ceiling)), bool(ceiling <= target))
+
+
 def _slack(value: Floats, width: Floats) -> Floats:
     """How far from a value its proof may lie: a share of the value or, if that is 0, of the range's width."""
     found: Floats = PRECISION * np.where(value == 0, np.abs(width), np.abs(value)) + np.finfo(float).tiny
@@ -86,7 +90,9 @@ def _only_averages(goal: Goal) -> bool:
     )
 
 
-def _lies_within(goal: Goal, low: Floats, high: Floats, floor: Floats, ceiling: Floats) -> Mask:
+def _enclosure(goal: Goal, low: Floats, high: Floats, floor: Floats, ceiling: Floats) -> tuple[Floats, Floats]:
+    """Bounds on the goal in each box. With a divisor, each is the `floor` or `ceiling` tried, or else infinite."""
+
     def outputs(trial: Floats) -> tuple[Floats, Floats]:
         first, last = low.copy(), high.copy()
         first[TRIAL] = last[TRIAL] = trial
@@ -94,6 +100,6 @@ def _lies_within(goal: Goal, low: Floats, high: Floats, floor: Floats, ceiling: 
 
     if goal.has_divisor:
         (least, _), (_, greatest) = outputs(floor), outputs(ceiling)
-        return np.asarray((least[0] >= 0) & (greatest[0] <= 0))
+        return np.where(least[0] >= 0, floor, -np.inf), np.where(greatest[0] <= 0, ceiling, np.inf)
     least, greatest = outputs(floor)
-    return np.asarray((least[0] >= floor) & (greatest[0] <= ceiling))
+    return least[0], greatest[0]

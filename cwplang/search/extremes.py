@@ -39,6 +39,15 @@ class Extremes(NamedTuple):
     def is_settled(self) -> bool:
         return self.low.is_settled and self.high.is_settled
 
+    def within(self, proved: tuple[float, float]) -> "Extremes":
+        """With bounds that were proved in some other way."""
+
+        def capped(end: Outcome, ceiling: float) -> Outcome:
+            is_close = ceiling <= end.best.value + 2 * PRECISION * abs(end.best.value)
+            return Outcome(end.best, min(end.ceiling, max(ceiling, end.best.value)), end.is_settled or is_close)
+
+        return Extremes(capped(self.low, -proved[0]), capped(self.high, proved[1]))
+
 
 def extremes(goal: Goal, region: Region, budget: Budget) -> Extremes:
     """For a goal with one formula."""
@@ -67,7 +76,8 @@ def greatest(
     if found.ceiling < found.best.value - (target(found.best) - found.best.value):
         raise Unverified("a setting lies beyond the bound that was proved")
     ceiling = max(found.ceiling, found.best.value)
-    # The last steps to a ceiling were rounded to the nearest float, and not upwards.
+    # The last steps to a ceiling (less the target, over the divisor, plus the target) round to the nearest float. The
+    # margin that the circuit's bounds carry need not cover that, since it is divided too.
     return found._replace(ceiling=ceiling * (1 + np.sign(ceiling) * 4 * ROUNDING))
 
 

@@ -3,6 +3,7 @@
 In each array the second axis runs along a row. A rare probability is never found by subtracting from 1.
 """
 
+from functools import reduce
 from itertools import permutations
 
 import numpy as np
@@ -17,16 +18,24 @@ _SHORT = 3
 def greatest_average(low: Floats, high: Floats, values: Floats) -> Floats:
     """An upper bound, rounding included. Measuring from any number gives one, and from the marginal value the least."""
     count = values.shape[1]
-    if count <= _SHORT:
-        origins = [values[:, at : at + 1] for at in range(count)]
-    else:
-        origins = [best_row(*np.broadcast_arrays(low, high, values))[1]]
+
+    def gain(gaps: Floats, at: int | slice) -> Floats:
+        found: Floats = np.where(gaps > 0, high[:, at], low[:, at]) * gaps
+        return found
+
+    def bound(origin: Floats, total: Floats, size: Floats) -> Floats:
+        found: Floats = origin + total + (count + 2) * ROUNDING * (np.abs(origin) + size)
+        return found
+
+    if not 1 < count <= _SHORT:
+        origin = best_row(*np.broadcast_arrays(low, high, values))[1]
+        gains = gain(values - origin, slice(None))
+        return np.fmin(np.inf, bound(origin[:, 0], gains.sum(axis=1), np.abs(gains).sum(axis=1)))
     least = np.array(np.inf)
-    for origin in origins:
-        gaps = values - origin
-        gains = np.where(gaps > 0, high, low) * gaps
-        rounding = (count + 2) * ROUNDING * (np.abs(origin[:, 0]) + np.abs(gains).sum(axis=1))
-        least = np.fmin(least, origin[:, 0] + gains.sum(axis=1) + rounding)
+    for own in range(count):
+        # NumPy is slow to sum along a short axis.
+        parts = [gain(values[:, at] - values[:, own], at) for at in range(count) if at != own]
+        least = np.fmin(least, bound(values[:, own], reduce(np.add, parts), reduce(np.add, map(np.abs, parts))))
     return least
 
 

@@ -1,6 +1,8 @@
 """`tornado` and `recommend` where the inputs or the options are too many to ask the whole model about each."""
 
 import random
+from functools import partial
+from itertools import product
 
 import pytest
 from pytest import approx
@@ -8,6 +10,7 @@ from support import diagnostics, result
 
 from cwplang.control import Control
 from cwplang.queries import tornado
+from cwplang.search.extremes import extremes
 
 
 def recipe(seed, vagueness):
@@ -78,3 +81,22 @@ def test_a_tree_that_is_searched_is_recommended_by_the_strategies_that_nothing_b
     (name,) = found["choice"]
     assert [rule.endswith("risk") for rule in found["plans"][name]] == [False] * 6 + [True] * 6
     assert (found["regret"], [each["input"] for each in found["what_if"]]) == (0, ["P(a)"])
+
+
+def test_bars_whose_searches_keep_failing_are_bounded_without_one(monkeypatch):
+    lines = [f"chance e[{i}]; P(e[{i}]) in [0.3, 0.{60 + i}]" for i in range(8)]
+    gates = " or ".join(f"(e[{i}] and not e[{(i + 1) % 8}] and e[{(i + 3) % 8}])" for i in range(8))
+    model = "\n".join([*lines, f"tornado P({gates})"])
+    exact = {each["input"]: each for each in result(model)["bars"]}
+    searched = []
+    monkeypatch.setattr("cwplang.solvers.settings.variants.extremes", partial(_without_work, searched))
+    rough = result(model)
+    assert not rough["proved"] and len(searched) < len(exact)
+    for bar, key in product(rough["bars"], ("low", "high")):
+        (least, greatest), (low, high) = rough["now"], exact[bar["input"]][key]
+        assert least - 1e-6 <= bar[key][0] <= low + 1e-6 and high - 1e-6 <= bar[key][1] <= greatest + 1e-6
+
+
+def _without_work(searched, goal, region, budget):
+    searched.append(region)
+    return extremes(goal, region, budget.part(0))

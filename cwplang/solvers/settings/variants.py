@@ -5,6 +5,7 @@ and the circuit takes the resulting boxes in batches.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -20,11 +21,11 @@ from cwplang.model.origin import Origin
 from cwplang.model.table import Scope
 from cwplang.network.coordinates import Coordinates
 from cwplang.network.settings import Settings
-from cwplang.search.boxes_at_once import corner_middles, settled_extremes
+from cwplang.search.boxes_at_once import corner_middles, first_extremes
 from cwplang.search.budget import Budget
 from cwplang.search.extremes import Extremes, extremes
 from cwplang.search.region import RESERVED, Region
-from cwplang.solvers.interface import Range, Unverified
+from cwplang.solvers.interface import Ends, Range, Unverified
 from cwplang.solvers.settings.ranges import as_ends
 from cwplang.solvers.settings.space import Space, searching
 
@@ -32,32 +33,45 @@ Setting = tuple[Input, fmpq]
 
 _MOST_ESTIMATED = 1e9
 """Steps, in all the passes through the decisions' circuits."""
+_MOST_FAILURES = 4
+"""Once so many more searches have run out of work than have not, the others would too."""
 
 
 def ranges_with_inputs_set(
-    engine: Engine, model: Model, formula: Numeric, settings: Sequence[Setting], origin: Origin, searches: float
+    engine: Engine,
+    model: Model,
+    formula: Numeric,
+    now: Ends | None,
+    settings: Sequence[Setting],
+    origin: Origin,
+    searches: float,
 ) -> list[Range | None]:
-    """None where the whole model must be asked instead. What needs a search shares the budget of so many queries."""
+    """None where the whole model must be asked instead. What needs a search shares the budget of so many queries.
+
+    `now` is what has been proved with no input set.
+    """
     if not isinstance(formula, Expectation) or formula.has_picks:
         return [None] * len(settings)
-    budget, ranges = Budget(engine.control), dict[int, Range | None]()
     with searching(model):
         space = Space.for_level(engine, model, None)
         goal, boxes = space.goal([formula]), _Boxes(engine, model, space, origin)
         regions = {at: region for at, each in enumerate(settings) if (region := boxes.with_set(*each))}
+
+        def narrowed(at: int, ends: Extremes) -> Extremes:
+            return ends.within((float(now[0]), float(now[1]))) if now and boxes.holds(regions[at]) else ends
+
         engine.control.expect(len(regions))
-        for at, ends in zip(regions, settled_extremes(goal, list(regions.values()), budget)):
-            if ends:
-                ranges[at] = _as_range(ends, formula)
-                engine.control.advance()
-        budget = Budget(engine.control, searches)
-        for at, part in budget.shared([at for at in regions if at not in ranges]):
-            try:
-                ranges[at] = _as_range(extremes(goal, regions[at], part.part(1 / searches)), formula)
-            except (Problem, Unverified):
-                ranges[at] = None
+        firsts = zip(regions, first_extremes(goal, list(regions.values()), Budget(engine.control)))
+        found, failures = {at: narrowed(at, ends) for at, ends in firsts if ends}, 0
+        waiting = [at for at in regions if at not in found or not found[at].is_settled]
+        engine.control.expect(len(waiting))
+        for at, part in Budget(engine.control, searches).shared(waiting):
+            if failures < _MOST_FAILURES or at not in found or not np.isfinite(found[at].proved).all():
+                with suppress(Problem, Unverified):
+                    found[at] = narrowed(at, extremes(goal, regions[at], part.part(1 / searches)))
+                    failures += -1 if found[at].is_settled else 1
             engine.control.advance()
-    return [ranges.get(at) for at in range(len(settings))]
+    return [_as_range(found[at], formula) if at in found else None for at in range(len(settings))]
 
 
 def estimated_middles(engine: Engine, model: Model, settings: Sequence[Setting], origin: Origin) -> list[list[float]]:
@@ -82,8 +96,11 @@ def estimated_middles(engine: Engine, model: Model, settings: Sequence[Setting],
     return found
 
 
-def _as_range(found: Extremes, formula: Expectation) -> Range:
-    proved, reached = as_ends(found, formula)
+def _as_range(found: Extremes, formula: Expectation) -> Range | None:
+    try:
+        proved, reached = as_ends(found, formula)
+    except (Problem, Unverified):
+        return None
     return Range(proved, None, None, reached=reached, is_settled=found.is_settled)
 
 
@@ -99,6 +116,10 @@ class _Boxes:
         for scope in (*self._coordinates.rows, *((each,) for each in self._coordinates.unknowns)):
             for group in {model.beliefs.group_of[each] for each in scope}:
                 self._scopes.setdefault(group, []).append(scope)
+
+    def holds(self, other: Region) -> bool:
+        """Whether a region from `with_set` lies within the space's own."""
+        return bool((self._region.low <= other.low).all() and (other.high <= self._region.high).all())
 
     def with_set(self, input: Input, value: fmpq) -> Region | None:
         """None unless intervals say all about those groups, both before and after."""
