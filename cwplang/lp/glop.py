@@ -114,8 +114,8 @@ class Glop:
         )
         self._lower, self._upper, self._ceilings, self._cost = lower, upper, ceilings, cost
 
-        # GLOP can cycle. A solve that needs more than a few pivots for each row is doing that, above all a warm one.
-        most_pivots = 200 + (3 if self._most_pivots else 20) * (len(lower) + len(cost))
+        # GLOP can cycle. A solve that needs more than a few pivots for each row is doing that, above all a warm or a scaled one.
+        most_pivots = 200 + (3 if self._most_pivots or self._parameters == SCALED else 20) * (len(lower) + len(cost))
         if most_pivots != self._most_pivots:
             self._most_pivots = most_pivots
             self._solver.SetSolverSpecificParametersAsString(
