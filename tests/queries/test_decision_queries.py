@@ -394,3 +394,10 @@ def test_a_ranking_prices_only_as_many_decisions_as_its_bounds_allow(monkeypatch
     monkeypatch.setattr("cwplang.queries.expected._MOST_WORK", 4)
     text = "variable a, b; P(a and b) in [0.2, 0.3]; decision x = a and b; decision y = 0.1; rank"
     assert [each.expected is None for each in cwplang.run(text)[0].decisions] == [False, True]
+
+
+def test_asking_about_each_of_a_thousand_vague_rows_is_refused_with_the_way_out():
+    model = "variable row: 1..1000; uniform row within 20%; decision a = row; decision b = 500\n"
+    (found,) = diagnostics(model + "ask")
+    assert (found["code"], "`ask P(row = 1)`" in found["help"]) == ("limit", True)
+    assert len(result(model + "ask P(row = 1)")["questions"]) == 1

@@ -1,9 +1,10 @@
 """Where along a term each decision can be best."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from flint import fmpq
 
+from cwplang.diagnostics import Code, Problem
 from cwplang.engine.credal import CredalSet, CredalSets
 from cwplang.engine.distances import Distances
 from cwplang.engine.groups import Engine
@@ -11,38 +12,61 @@ from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.model import Model
+from cwplang.model.rational import ZERO
 from cwplang.model.table import ALWAYS
-from cwplang.solvers.interface import Parts, Range
+from cwplang.solvers.interface import Ends, Parts, Range
+
+_MOST_WORK = 300_000
+"""The terms that have a range, each times the bounds of its own groups."""
 
 
-def parts(engine: Engine, model: Model, terms: Iterable[Term], level: fmpq | None) -> Iterator[Parts]:
+def parts(engine: Engine, model: Model, terms: Sequence[Term], level: fmpq | None) -> Iterator[Parts]:
     sets, mentioned = CredalSets(engine, level), model.decision_variables
     fields: dict[object, _Field] = {}
+    wholes = []
     for term in terms:
         own_grounds = engine.at(level, model.beliefs, term.variables)
         own = sets.about(own_grounds.beliefs, term)
+        wholes.append(Range(_ends(own, term), own.level, own.least_level, None, bool(own_grounds.compromised)))
+    _require_little_work(engine, model, [term for term, whole in zip(terms, wholes) if _has_width(whole.ends)])
+    for term, whole in zip(terms, wholes):
         grounds = engine.at(level, model.beliefs, mentioned | term.variables)
-        found = Range(None, own.level, own.least_level, None, bool(own_grounds.compromised), grounds.contradictions)
-        if own.is_empty:
+        found = whole._replace(contradictions=grounds.contradictions)
+        if not whole.ends or not _has_width(whole.ends):
             yield Parts(found, {})
             continue
-        lower, upper = own.range(term)
-        if are_close(lower, upper):
-            lower, upper = own.range(term, exactly=True)
-        # A probability this narrow is a sharp one, widened after an irrational function.
-        if lower == upper or (lower > 0 and (upper - lower) * 10**10 < min(upper, 1 - lower)):
-            yield Parts(found._replace(ends=(lower, upper)), {})
-            continue
+        lower, upper = whole.ends
         used = grounds.beliefs.bounds, grounds.beliefs.pools
         key = used, term.given.key
         if key not in fields or not fields[key].credal.cone.layout.covers([term]):
             fields[key] = _Field(engine, model, grounds.beliefs, term, level, fields.get((used, ALWAYS.key)))
         if (field := fields[key]).credal.is_empty:
-            yield Parts(found._replace(least_level=field.credal.least_level), {})
+            yield Parts(found._replace(ends=None, least_level=field.credal.least_level), {})
             continue
         best_in = field.parts(term, exactly=are_close(upper - (upper - lower) / 10_000, upper))
         by_decision = {at: best_in[entrant] for at, entrant in enumerate(field.entrant) if entrant in best_in}
-        yield Parts(found._replace(ends=(lower, upper)), by_decision)
+        yield Parts(found, by_decision)
+
+
+def _ends(credal: CredalSet, term: Term) -> Ends | None:
+    if credal.is_empty:
+        return None
+    ends = credal.range(term)
+    return credal.range(term, exactly=True) if are_close(*ends) else ends
+
+
+def _has_width(ends: Ends | None) -> bool:
+    """A very narrow probability is a sharp one, widened after an irrational function."""
+    lower, upper = ends or (ZERO, ZERO)
+    return lower < upper and not (lower > 0 and (upper - lower) * 10**10 < min(upper, 1 - lower))
+
+
+def _require_little_work(engine: Engine, model: Model, terms: Sequence[Term]) -> None:
+    work = sum(len(group.bounds) for term in terms for group in model.beliefs.groups_about(term.variables))
+    if len(terms) > 1 and work > (most := int(_MOST_WORK * max(engine.control.effort, 1))):
+        message = f"{len(terms):,} terms times the bounds linked to each come to {work:,}, past the limit of {most:,}"
+        advice = f"name the ones to ask about, as in `ask {terms[0].text}`; or raise the limit with `--effort`"
+        raise Problem(Code.LIMIT, None, message, advice)
 
 
 class _Field:
