@@ -149,10 +149,11 @@ class Solver:
             from cwplang.solvers.linear import prices as linear
 
             return linear.prices(self._engine, model, request, uninformed)
-        if self._has_only_trees and not model.utility and not any(each.holds & PARAMETRIC for each in request.cases):
+        if self._has_only_trees:
             from cwplang.solvers.trees import prices as trees
 
-            return trees.prices(self._engine, model, request, uninformed, self._budget)
+            if trees.can_price(model, request, self._engine.control.effort):
+                return trees.prices(self._engine, model, request, uninformed, self._budget)
         from cwplang.solvers.settings import prices as settings
 
         return settings.prices(self._engine, model, request, uninformed, self._budget)

@@ -137,8 +137,12 @@ ONE_TEST = """chance ill; chance a given ill; P(ill) in [0.2, 0.3]; P(a | ill) =
 
 @pytest.mark.parametrize(
     "text",
-    [*(two_tests(each, "variable") for each in (1, 2, 4, 5)), ONE_TEST, ONE_TEST + "utility(x) = 1 - exp(-x / 200)\n"],
-    ids=range(6),
+    [
+        *(two_tests(each, "variable") for each in (1, 2, 3, 4, 5)),
+        ONE_TEST,
+        ONE_TEST + "utility(x) = 1 - exp(-x / 200)\n",
+    ],
+    ids=range(7),
 )
 def test_a_whole_tree_is_priced_and_explained_as_its_strategies_are(text, monkeypatch):
     text += "value; value of a; explain wait; explain start; rank"
@@ -226,7 +230,7 @@ def test_a_price_against_never_seeing_says_when_it_is_unproved(monkeypatch):
     short, (shown,) = result(text), cwplang.run(text)
     assert whole["gross_reached"] is None
     assert short["gross_reached"][1] <= whole["gross"][1] * (1 + 1e-9) < short["gross"][1]
-    assert "may be wide" in " ".join(repr(shown).split()).partition("Against never seeing it")[2]
+    assert "may be wide" in " ".join(repr(shown).split()).partition("The range against never seeing it")[2]
 
 
 @pytest.mark.parametrize(("chance", "is_settled"), [("[0.7, 0.8]", True), ("[0.2, 0.8]", False)])
@@ -236,3 +240,15 @@ def test_the_headline_spells_out_a_whole_tree_only_if_its_plan_is_settled(chance
         let go = if a then 10 else -5; decision plan = pick(no, go | b); decision none = -1; rank""")
     text = " ".join(repr(ranking).split())
     assert ("That is: if not b: go; if b: go." in text) == ("That is:" in text) == is_settled
+
+
+def test_a_whole_tree_whose_price_under_a_utility_is_cut_short_holds_the_true_range(monkeypatch):
+    text = two_tests(0, "variable") + "value of b"
+    listed = result(text)
+    monkeypatch.setattr("cwplang.semantics.trees.MOST_LISTED", 0)
+    whole = result(text)
+    monkeypatch.setattr("cwplang.search.budget._PER_QUERY", 0)
+    short = result(text)
+    assert [whole["lower"], whole["upper"]] == pytest.approx([listed["lower"], listed["upper"]], abs=1e-4)
+    assert short["lower"] <= listed["lower"] <= short["reached"][0] + 1e-6
+    assert short["reached"][1] - 1e-6 <= listed["upper"] < short["upper"] < 20

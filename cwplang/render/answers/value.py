@@ -20,21 +20,23 @@ def describe(result: ValueResult) -> Answer:
     worth = amount(result.unit, between(result.lower, result.upper)) if result.upper else f"nothing: {why}"
     headline = f"Seeing {listed(result.of) or 'the state'} before deciding is worth {worth}.{compromise(result)}"
     blocks: list[Block] = level_notice(result.level, result.at)
-    if result.reached:
-        blocks.append(_may_be_wide(result.reached))
-    elif result.upper:
+    if result.upper and not result.reached:
         blocks.append(Paragraph(_price(result.lower, result.upper, each_case(result), result.unit)))
-    if result.gross and result.gross != (result.lower, result.upper):
+    gross = None if result.gross == (result.lower, result.upper) else result.gross
+    doubts = [_may_be_wide(result, "The first range" if gross else "That range", result.reached)]
+    if gross:
         offered = "That is on top of the later choice that can already see it. " if result.upper else ""
-        gross = amount(result.unit, between(*result.gross))
-        blocks.append(Paragraph(f"{offered}Against never seeing it, it is worth {gross}."))
-        if result.gross_reached:
-            blocks.append(_may_be_wide(result.gross_reached))
+        blocks.append(
+            Paragraph(f"{offered}Against never seeing it, it is worth {amount(result.unit, between(*gross))}.")
+        )
+        doubts.append(_may_be_wide(result, "The range against never seeing it", result.gross_reached))
+    if any(doubts):
+        blocks.append(unproved(" ".join(filter(None, doubts))))
     return Answer(sentence(result.given, headline), blocks)
 
 
-def _may_be_wide(reached: Interval) -> Block:
-    return unproved(f"That range is sure, but may be wide: settings reach {between(*reached)}.")
+def _may_be_wide(result: ValueResult, what: str, reached: Interval | None) -> str:
+    return f"{what} is sure, but may be wide: {each_case(result)}s reach {between(*reached)}." if reached else ""
 
 
 def _price(lower: float, upper: float, case: str, unit: str | None) -> str:

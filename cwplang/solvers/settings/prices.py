@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import product
-from math import inf, isfinite
-
-from flint import fmpq
+from math import inf
 
 from cwplang.engine.groups import Engine
 from cwplang.graph import build
-from cwplang.graph.enclosure import enclosure
-from cwplang.graph.formula import written_out
 from cwplang.graph.stages import as_tree
 from cwplang.lp.constraints import Unverified
 from cwplang.model.model import Model
@@ -22,15 +18,13 @@ from cwplang.search import extremes, region
 from cwplang.search.budget import Budget
 from cwplang.search.threshold import threshold
 from cwplang.solvers.interface import Ends, Prices
+from cwplang.solvers.paying import PRECISION, after_paying, limits_of
 from cwplang.solvers.settings.demands import AtLeastZero, Contest
 from cwplang.solvers.settings.space import Space, impossible_condition, over_settings
 
 _MOST_SUBTRACTED = 8
 """Up to so many decisions, each is taken off every other before compiling. That is tighter, and grows as the square."""
 _MOST_STRATEGIES = 100
-_PENALTY = fmpq(10**7)
-_PRECISION = 1e-7
-"""With a utility, as a share of the payoffs' range."""
 
 _End = tuple[float, float, bool]
 """As proved, as reached, and whether they agree."""
@@ -58,9 +52,9 @@ class _Market:
         self._utilities, self._given, *_ = model.searched
         self._curve = model.utility if isinstance(model.utility, Curve) else None
         payoffs = [model.decisions[at].formula for at in contest.distinct]
-        lowest, highest = min(enclosure(each)[0] for each in payoffs), max(enclosure(each)[1] for each in payoffs)
+        lowest, highest = limits_of(payoffs)
         self._spread = highest - lowest
-        self._paid = _after_paying(self._curve, payoffs, lowest, highest) if self._curve else payoffs
+        self._paid = after_paying(self._curve, payoffs, AMOUNT) if self._curve else payoffs
         self._divisor = ONE if self._given is TRUE else self._within(ONE, TRUE)
 
     def prices(self, uninformed: Sequence[int], budget: Budget) -> tuple[Ends, Ends | None]:
@@ -139,31 +133,10 @@ class _Market:
             lambda at: self._space.region(self._level).fixing(region.AMOUNT, at),
             divisor=self._divisor,
         )
-        found = threshold(demand, hard, easy, _PRECISION * self._spread, budget)
+        found = threshold(demand, hard, easy, PRECISION * self._spread, budget)
         reached = easy if found.reached is None else found.reached
         return easy if found.proved is None else found.proved, reached, found.is_settled
 
 
 def _as_prices(ends: tuple[float, float]) -> Ends:
     return from_float(max(ends[0], 0.0)), from_float(max(ends[1], 0.0))
-
-
-def _after_paying(curve: Curve, payoffs: Sequence[Numeric], lowest: float, highest: float) -> list[Numeric]:
-    """The utility of each payoff less the price. What falls below the utility's lower end costs too much to be chosen."""
-    left = [build.minus(each, AMOUNT) for each in payoffs]
-    if not isfinite(highest - lowest):
-        raise Unverified("the payoffs have no plain limits, within which to look for a price")
-    top, spread = from_float(highest), from_float(highest - lowest)
-    best, edge, beyond = curve.at(top), top, top - 2 * spread
-
-    def holds(amount: fmpq) -> bool:
-        """Past a pole a formula has values again, but no longer falls."""
-        return (utility := curve.extended(amount)) is not None and best is not None and utility <= best
-
-    if holds(beyond):
-        return [written_out(curve, each)[0] for each in left]
-    for _ in range(40):
-        edge, beyond = (middle, beyond) if holds(middle := (edge + beyond) / 2) else (edge, middle)
-    slope = _PENALTY * ((best or ZERO) - (curve.at(edge + spread / 1000) or ZERO)) / spread
-    short = (build.times(slope, build.apply("max", build.minus(edge, each), ZERO)) for each in left)
-    return [build.minus(written_out(curve, build.apply("max", each, edge))[0], cost) for each, cost in zip(left, short)]

@@ -137,13 +137,20 @@ class Forest:
         self.cone.cap(self.program, level)
         self._is_capped = True
 
-    def greatest_lead(self, tree: Tree, rival: LinearForm, share: float = 1.0) -> Least:
-        """Of a tree, with its best choices, on the value of another or on 0. It is negated, and takes a share of the budget."""
+    def some_lead(self, tree: Tree, rival: LinearForm, taken: dict[int, int] | None = None) -> Least:
+        """As `greatest_lead`, with no proof: from a strategy, or from none, for as long as another does better."""
+        objective = rival - self.value(tree)
+        optimum = self._solve(objective, taken) if taken else None
+        return self._climbed(tree, objective, Least(None, optimum.value, taken, optimum) if optimum else Least(None))
+
+    def greatest_lead(self, tree: Tree, rival: LinearForm, budget: Budget, start: Least | None = None) -> Least:
+        """Of a tree, with its best choices, on the value of another or on 0, negated. `budget` is a part of the forest's."""
         forks = list(tree.every_fork())
-        spare = self._budget.left * (1 - share)
+        whole, self._budget = self._budget, budget
         options = {id(fork): self._bound_regrets(fork) for fork in reversed(forks)}
-        found = self._lowest(tree, options, rival - self.value(tree), None, spare)
+        found = self._lowest(tree, options, rival - self.value(tree), None, start)
         self.program.require([row for fork in forks for row in self._regrets[id(fork)]], Sense.OFF)
+        self._budget = whole
         return found
 
     def _bound_regrets(self, fork: Fork) -> list[int]:
@@ -169,19 +176,17 @@ class Forest:
         options: Mapping[int, Sequence[int]],
         objective: LinearForm,
         floor: fmpq | None,
-        spare: float = 0.0,
+        start: Least | None = None,
     ) -> Least:
-        """By branch and bound on which of its `options` each fork takes, until only `spare` is left of the budget."""
-        best, unfinished = Least(None), list[fmpq]()
-        while better := self._improved(tree, objective, best.point or self.least, best):
-            best = better
+        """By branch and bound on which of its `options` each fork takes, until the budget is spent."""
+        best, unfinished = self._climbed(tree, objective, start or Least(None)), list[fmpq]()
         if not tree.forks or (floor is not None and best.reached == floor):
             return best._replace(proved=best.reached)
         forced = {fork: own[0] for fork, own in options.items() if len(own) == 1}
         waiting: list[tuple[fmpq | None, dict[int, int]]] = [(floor, forced)]
         while waiting:
             above, taken = waiting.pop()
-            if taken is not forced and self._budget.left <= spare and above is not None:
+            if taken is not forced and self._budget.left <= 0 and above is not None:
                 unfinished.append(above)
             elif (optimum := self._solve(objective, taken)) and _is_below(optimum.value, best.reached):
                 best = self._improved(tree, objective, optimum, best) or best
@@ -191,6 +196,11 @@ class Forest:
         return best._replace(
             proved=min((each for each in unfinished if _is_below(each, best.reached)), default=best.reached)
         )
+
+    def _climbed(self, tree: Tree, objective: LinearForm, best: Least) -> Least:
+        while better := self._improved(tree, objective, best.point or self.least, best):
+            best = better
+        return best
 
     def _improved(self, tree: Tree, objective: LinearForm, point: Optimum, best: Least) -> Least | None:
         """The optimum under the strategy that is best at a point, if that beats the best so far."""

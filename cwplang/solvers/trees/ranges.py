@@ -27,7 +27,7 @@ def best_expectations(
     if level is not None and level < least:
         return found
     forest.confine(least if level is None else level)
-    low, high = forest.program.minimum(forest.value(tree)).value, forest.greatest_lead(tree, LinearForm())
+    low, high = forest.program.minimum(forest.value(tree)).value, forest.greatest_lead(tree, LinearForm(), budget)
     assert high.proved is not None and high.reached is not None
     low = min(low, -high.reached)
     return found._replace(ends=(low, -high.proved), reached=(low, -high.reached), is_settled=high.is_settled)
