@@ -169,12 +169,12 @@ def strategies(factor: int, rng: random.Random) -> Lines:
     yield from (f"decision plan = pick({', '.join(f'u{index}' for index in range(10))} | test) - 1", "rank")
 
 
-@model("bounds: independent over 12 variables", grows=False)
+@model("bounds: independent over 11 variables", grows=False)
 def independent(factor: int, rng: random.Random) -> Lines:
-    for index in range(12):
+    for index in range(11):
         chance = rng.uniform(0.05, 0.3)
         yield from (f"variable x{index}", f"P(x{index}) in [{chance:.3f}, {1.2 * chance:.3f}]")
-    names = [f"x{index}" for index in range(12)]
+    names = [f"x{index}" for index in range(11)]
     yield from (f"independent {', '.join(names)}", f"bounds P({' + '.join(names)} >= 3)")
 
 
