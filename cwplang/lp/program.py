@@ -16,7 +16,7 @@ from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import Guess
 from cwplang.lp.matrix import Product, spelled_out
 from cwplang.lp.relaxation import Basis, Relaxation
-from cwplang.lp.units import ScaledRelaxation, rescaled
+from cwplang.lp.units import ScaledRelaxation, normalised, rescaled
 from cwplang.model.rational import ZERO, Floats, from_float
 
 ALWAYS_EXACT = 400
@@ -84,7 +84,7 @@ class Program:
         """Once the set has been so thin that rounding emptied it: by how much GLOP may then miss each row."""
         before = start._relaxation if start else None
         self._relaxation: Relaxation = (
-            ScaledRelaxation(constraints, self._control, before, before.units)
+            ScaledRelaxation(constraints, self._control, before, normalised(constraints, before.units))
             if before and before.is_scaled and len(before.units) == constraints.matrix.width
             else relaxation_of(constraints, self._control, before)
         )

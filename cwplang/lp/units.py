@@ -42,6 +42,13 @@ def rescaled(
     return None if units is None else ScaledRelaxation(constraints, control, solver, units)
 
 
+def normalised(constraints: Constraints, units: Floats) -> Floats:
+    """Another program's units, for one that may hold a different event's mass at 1. If that is rare, all grow alike."""
+    is_norm = constraints.is_equality & (constraints.float_targets == 1)
+    size = constraints.matrix.times(units).size[is_norm].min(initial=1)
+    return units / _power_of_two(size) if 0 < size < _LEAST_CHANGE * _MOST_CHANGE else units
+
+
 def likely_units(constraints: Constraints) -> Floats | None:
     """Units for the masses of a distribution, from the most that the rows allow each. None if none is rare."""
     ones = np.ones(constraints.matrix.width)
