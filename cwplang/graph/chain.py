@@ -43,7 +43,7 @@ class ChainTabulator(Tabulator):
         result = Table.constant(ZERO)
         for table, down, up in zip(summands, reversed(list(least)), reversed(list(most))):
             floor, ceiling = None if low is None else low - up, None if high is None else high - down
-            result = self.folded(partial(_clipped_sum, floor, ceiling), [result, table])
+            result = self.folded(partial(clipped_sum, floor, ceiling), [result, table])
         return self.folded(add, [result, summands[-1]])
 
     def merged(self, connective: np.ufunc, events: Sequence[Event]) -> Event:
@@ -80,7 +80,7 @@ class ChainTabulator(Tabulator):
         return tuple(tables)
 
 
-def _clipped_sum(floor: Real | None, ceiling: Real | None, one: Real, other: Real) -> Real:
+def clipped_sum(floor: Real | None, ceiling: Real | None, one: Real, other: Real) -> Real:
     number = one + other
     if floor is not None and number < floor:
         return floor - ONE

@@ -1,9 +1,9 @@
 """A wide event as a binary decision diagram, by OxiDD. A variable of n values is n - 1 bits: the first that is set names it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
-from itertools import product
-from operator import and_, or_, xor
+from functools import partial, reduce
+from itertools import accumulate, product
+from operator import add, and_, or_, xor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
 
+from cwplang.graph.chain import clipped_sum
 from cwplang.graph.functions import SIGNS, on_numbers
 from cwplang.model import nodes, real
 from cwplang.model.nodes import TRUE, Node, bottom_up
@@ -87,14 +88,16 @@ class _Translation:
 
     def of(self, root: Node) -> BDDFunction:
         found: dict[Node, Any] = {}
-        for node in bottom_up(root):
+        order = list(bottom_up(root))
+        valued = {each for node in order if not isinstance(node, nodes.Compare) for each in node.operands}
+        for node in order:
             self._checkpoint()
-            found[node] = self._one(node, [found[each] for each in node.operands])
+            found[node] = self._one(node, [found[each] for each in node.operands], is_valued=node in valued)
         function: BDDFunction = found[root]
         return function
 
-    def _one(self, node: Node, operands: list[Any]) -> Any:
-        """The diagram of an event, or the partition of a quantity."""
+    def _one(self, node: Node, operands: list[Any], *, is_valued: bool) -> Any:
+        """The diagram of an event, or the partition of a quantity. Unless it `is_valued`, only its sign must be right."""
         anywhere = self._manager.true()
         match node:
             case nodes.Is():
@@ -114,11 +117,7 @@ class _Translation:
                 values = map(node.table.values.__getitem__, node.table.codes.ravel().tolist())
                 return _partition((value, reduce(and_, cell, anywhere)) for value, cell in zip(values, cells))
             case nodes.Sum():
-                total = _partition([(node.constant, anywhere)])
-                # The last operands are lowest in the diagram, and it is quickest to build from the bottom.
-                for factor, each in reversed(list(zip(node.coefficients, operands))):
-                    total = self._combined(lambda a, b, factor=factor: a + factor * b, total, each)
-                return total
+                return self._sum(node, operands, is_valued=is_valued)
             case nodes.Apply():
                 work_out = on_numbers(node.function)
                 if len(operands) == 1:
@@ -132,6 +131,20 @@ class _Translation:
                 return _partition(parts)
         lowest_first = sorted(operands, key=lambda each: -(each.node_level() or 0))
         return reduce(_CONNECTIVES[type(node)], lowest_first)
+
+    def _sum(self, node: nodes.Sum, operands: list[_Partition], *, is_valued: bool) -> _Partition:
+        """Where only the sign counts, partial sums so far out that the rest can't bring them back are one value."""
+        terms = [
+            _partition((factor * value, where) for value, where in each.values())
+            for factor, each in zip(node.coefficients, operands)
+        ]
+        least = accumulate((min(value for value, _ in each.values()) for each in terms[:-1]), initial=ZERO)
+        most = accumulate((max(value for value, _ in each.values()) for each in terms[:-1]), initial=ZERO)
+        total = _partition([(node.constant, self._manager.true())])
+        # The last operands are lowest in the diagram, and it is quickest to build from the bottom.
+        for each, down, up in reversed(list(zip(terms, least, most))):
+            total = self._combined(add if is_valued else partial(clipped_sum, -up, -down), total, each)
+        return total
 
     def _combined(self, operation: Callable[..., Real], one: _Partition, other: _Partition) -> _Partition:
         self._checkpoint()

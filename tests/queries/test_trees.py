@@ -252,3 +252,12 @@ def test_a_whole_tree_whose_price_under_a_utility_is_cut_short_holds_the_true_ra
     assert [whole["lower"], whole["upper"]] == pytest.approx([listed["lower"], listed["upper"]], abs=1e-4)
     assert short["lower"] <= listed["lower"] <= short["reached"][0] + 1e-6
     assert short["reached"][1] - 1e-6 <= listed["upper"] < short["upper"] < 20
+
+
+def test_a_tree_whose_search_is_cut_short_is_explained_by_the_distribution_that_was_found(monkeypatch):
+    monkeypatch.setattr("cwplang.semantics.trees.MOST_LISTED", 0)
+    monkeypatch.setattr("cwplang.search.budget._PER_QUERY", 0)
+    (found,) = cwplang.run(two_tests(7, "variable") + "explain start")
+    text = " ".join(repr(found).split())
+    assert found.range and found.witness
+    assert "start is best under the distribution below" in text and "the closest that was found" in text

@@ -1,5 +1,7 @@
 """`chance` and `unknown`: what they accept, and what they refuse."""
 
+from math import comb
+
 import pytest
 from support import diagnostics, ends, result, results
 
@@ -172,3 +174,20 @@ def test_a_formula_whose_chain_is_larger_than_its_table_takes_the_table(monkeypa
     monkeypatch.setattr("cwplang.limits.CHAIN_CELLS", 200)
     share = sum(a * b > c for a in range(1, 13) for b in range(1, 13) for c in range(1, 13)) / 12**3
     assert ends(result(text)) == pytest.approx([share * p + (1 - share) / 2 for p in (0.1, 0.2)])
+
+
+@pytest.mark.parametrize(
+    ("event", "holds"),
+    [
+        ("n >= 9", lambda n: n >= 9),
+        ("n = 9", lambda n: n == 9),
+        ("3 - 0.5 * n > 0", lambda n: n < 6),
+        ("n > 2 and n * n < 50", lambda n: 2 < n <= 7),
+    ],
+)
+def test_a_wide_count_is_compared_as_a_binomial_is(event, holds):
+    found = result(f"""for i in 1..24 {{ chance c[i]; P(c[i]) = 0.3 }}
+        let n = sum(c[i] for i in 1..24); bounds P({event})""")
+    assert ends(found) == pytest.approx(
+        [sum(comb(24, n) * 0.3**n * 0.7 ** (24 - n) for n in range(25) if holds(n))] * 2
+    )

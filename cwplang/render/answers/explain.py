@@ -20,9 +20,8 @@ def describe(result: ExplainResult) -> Answer:
     )
     blocks += table(["line", "you said", "which gives", "reconciled", "would be", "stake", "from"], rows)
     if result.witness:
-        blocks.append(
-            Paragraph(f"{name} is best under this distribution, which is as close to {basis(result)} as any:")
-        )
+        how_close = "the closest that was found" if result.range else f"as close to {basis(result)} as any"
+        blocks.append(Paragraph(f"{name} is best under this distribution, which is {how_close}:"))
         rows = ([name, value, number(p)] for name, values in result.witness.items() for value, p in values.items())
         blocks += table(["variable", "value", "probability"], rows)
     if result.inputs:
@@ -41,11 +40,9 @@ def describe(result: ExplainResult) -> Answer:
 def _headline(result: ExplainResult) -> str:
     name = result.decision
     if result.range:
-        return (
-            f"{name} is best under the setting below."
-            if result.inputs
-            else f"No setting was found where {name} is best."
-        )
+        if result.inputs or result.witness:
+            return f"{name} is best under the {each_case(result)} below."
+        return f"No {each_case(result)} was found where {name} is best."
     if result.distance is None:
         return never_best(name, result.mixture, over_settings=result.over_settings)
     if not result.distance:
