@@ -12,6 +12,7 @@ import numpy as np
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
 
+from cwplang import limits
 from cwplang.graph.chain import clipped_sum
 from cwplang.graph.functions import SIGNS, on_numbers
 from cwplang.model import nodes, real
@@ -140,10 +141,13 @@ class _Translation:
         ]
         least = accumulate((min(value for value, _ in each.values()) for each in terms[:-1]), initial=ZERO)
         most = accumulate((max(value for value, _ in each.values()) for each in terms[:-1]), initial=ZERO)
-        total = _partition([(node.constant, self._manager.true())])
+        total, steps = _partition([(node.constant, self._manager.true())]), 0
         # The last operands are lowest in the diagram, and it is quickest to build from the bottom.
         for each, down, up in reversed(list(zip(terms, least, most))):
             total = self._combined(add if is_valued else partial(clipped_sum, -up, -down), total, each)
+            # Each partial sum is a node, which becomes a step for each of its branches.
+            if (steps := steps + len(total) * len(each)) > limits.CIRCUIT_STEPS:
+                raise TooManySteps
         return total
 
     def _combined(self, operation: Callable[..., Real], one: _Partition, other: _Partition) -> _Partition:

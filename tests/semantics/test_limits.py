@@ -275,3 +275,11 @@ def test_a_loop_of_too_many_inputs_is_refused_before_it_runs(declaration, monkey
     assert (error["code"], error["where"]) == ("limit", None)
     (error,) = diagnostics(f"for i in 1..6 if i > 0 {{ {declaration} }}")
     assert (error["code"], error["where"]) == ("limit", "i = 6")
+
+
+def test_a_count_over_many_chances_is_refused_while_its_diagram_is_built(monkeypatch):
+    monkeypatch.setattr(limits, "CIRCUIT_STEPS", 2_000)
+    monkeypatch.setattr("cwplang.network.diagrams._exported", lambda *_: pytest.fail("the diagram was finished"))
+    model = "for i in 1..200 { chance c[i]; P(c[i]) in [0.4, 0.6] }\nbounds P(sum(c[i] for i in 1..200) >= 100)"
+    with pytest.raises(cwplang.ModelError, match="2,000 steps"):
+        cwplang.run(model)
