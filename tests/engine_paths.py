@@ -11,6 +11,12 @@ FLOATS = {"cwplang.lp.program.ALWAYS_EXACT": 0} | {
 WIDE = {f"cwplang.lp.layout.{name}": 0 for name in ("_WIDE_CELLS", "_WIDE_RATIO", "_LONGEST_WRITTEN")}
 RESCALED = {"cwplang.lp.program.COSTLY_EXACT": 0, "cwplang.lp.units._LEAST_CHANGE": 0.3}
 BUNDLED = {"cwplang.lp.twins._FEWEST": 4, "cwplang.lp.bundles._LEAST_SHRINKING": 0}
+PRESOLVED = {
+    "cwplang.lp.twins._FEWEST": 3,
+    "cwplang.lp.presolve._FEWEST_STATES": 0,
+    "cwplang.lp.presolve._STATES_PER_SOLVE": 1,
+    "cwplang.lp.bundles._LEAST_SHRINKING": 99,
+}
 SHARED = {
     "cwplang.engine.batches._FEWEST_SHARED": 2,
     "cwplang.engine.distances._COLUMNS_PER_TIE": 1,
@@ -34,6 +40,7 @@ PATHS = {
     "proved in floats, on several solvers": FLOATS | SHARED,
     "in other units, or enclosed": FLOATS | RESCALED,
     "twins in bundles": FLOATS | BUNDLED,
+    "presolved": FLOATS | PRESOLVED,
     "wide cliques": WIDE | FLOATS,
     "chains of hidden variables": {"cwplang.graph.lower._JOINT": _EagerChains(), "cwplang.graph.chain._LINK_CELLS": 4},
     "one table": {"cwplang.model.junction.WIDEST_SEPARATOR": 0},

@@ -100,6 +100,7 @@ class Distances:
             program, unjudged, found = self.program.fork(), cache(self._unjudged), {}
             program.needs_prices = False
             if not exactly and 1 < len(batch) <= self.cone.width // _COLUMNS_PER_TIE:
+                program.foresee_units()
                 # Where they all tie, each is a few pivots from being best.
                 with self.with_best(program, *batch):
                     program.warm_up(self.cone.loss)

@@ -22,6 +22,9 @@ _FINE = _ROUGH + (
     "primal_feasibility_tolerance:1e-14 dual_feasibility_tolerance:1e-14 drop_magnitude:1e-40 "
     "minimum_acceptable_pivot:1e-12 ratio_test_zero_threshold:1e-16 allow_simplex_algorithm_change:true "
 )
+PRESOLVED = _FINE.replace("use_preprocessing:false", "use_preprocessing:true") + (
+    "preprocessor_zero_tolerance:1e-30 solution_feasibility_tolerance:1e-14"
+)
 SCALED = _ROUGH + (
     "primal_feasibility_tolerance:1e-13 dual_feasibility_tolerance:1e-14 drop_magnitude:1e-17 "
     "allow_simplex_algorithm_change:true use_scaling:false"

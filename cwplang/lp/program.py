@@ -16,7 +16,7 @@ from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import Guess
 from cwplang.lp.matrix import Product, spelled_out
 from cwplang.lp.relaxation import Basis, Relaxation
-from cwplang.lp.units import ScaledRelaxation, normalised, rescaled
+from cwplang.lp.units import ScaledRelaxation, likely_units, normalised, rescaled
 from cwplang.model.rational import ZERO, Floats, from_float
 
 ALWAYS_EXACT = 400
@@ -98,6 +98,14 @@ class Program:
     def load(self, rows: list[int]) -> None:
         """Shows the solver these lazy rows next time, because without them the cost would have no floor."""
         self._relaxation.load(rows)
+
+    def foresee_units(self) -> None:
+        """If the bounds show that a large program has rare states, saves the cold solve that would find that out."""
+        solver = self._relaxation
+        if not (self._is_large and solver.can_be_scaled) or solver.is_scaled or self.constraints.matrix.has_wide_part:
+            return
+        if (units := likely_units(self.constraints)) is not None:
+            self._relaxation = ScaledRelaxation(self.constraints, self._control, solver, units)
 
     def warm_up(self, cost: LinearForm) -> None:
         """Takes the solver to this optimum, if there is one, as a start for the next solves. Nothing is proved."""

@@ -11,6 +11,7 @@ from cwplang.lp.clique import Indices
 from cwplang.lp.constraints import Constraints
 from cwplang.lp.glop import ATTEMPTS, Failure, Glop, Guess, settings
 from cwplang.lp.matrix import Line, Product
+from cwplang.lp.presolve import Presolver
 from cwplang.lp.verify import costs_nothing, tidied
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
@@ -70,6 +71,8 @@ class Relaxation:
         self._last_used = np.zeros(len(columns), np.int32)
         self._clock = self._round = self._first_round = 0
         self._glop: Glop | None = None
+        self._presolver = Presolver(constraints, control) if Presolver.suits(constraints) else None
+        """Answers until it first can't."""
         self.units: Floats = np.broadcast_to(1.0, len(columns))
         """What GLOP counts each column in."""
 
@@ -78,6 +81,8 @@ class Relaxation:
     ) -> Guess | None:
         """An optimum of the whole program in floats, which may miss each row by `allowance`. None if GLOP finds none."""
         aim = Aim.of(targets, allowance)
+        if guess := self._presolved(cost, aim):
+            return guess
         self._clock += 1
         self._first_round = self._round
         if self._clock % _TIDY_EVERY == 0:
@@ -114,16 +119,29 @@ class Relaxation:
 
     def basis(self) -> Basis:
         """The basis of the optimum just found."""
+        if self._presolver and self._presolver.glop:
+            columns, rows = self._presolver.glop.basis()
+            return Basis(columns.nonzero()[0].tolist(), (~rows).nonzero()[0].tolist())
         assert self._glop
         columns, rows = self._glop.basis()
         return Basis(self.columns[columns[: len(self.columns)]].tolist(), self.rows[~rows].tolist())
 
     def least_infeasible(self, targets: Floats) -> tuple[Floats, Basis]:
         """The point that misses the rows least. Its basis is where to start proving that there is no solution."""
+        self._presolver = None
         found = self._solve_elastic(Aim.of(targets))
         basis = self.basis() if found else Basis([], [])
         self._glop = None
         return found.point if found else np.zeros(self._constraints.matrix.width), basis
+
+    def _presolved(self, cost: Product, aim: Aim) -> Guess | None:
+        if self._presolver:
+            matrix = self._constraints.matrix
+            lower, upper, ceilings = aim.bounds(self._constraints, np.arange(matrix.height), np.arange(matrix.width))
+            if guess := self._presolver.solve(lower, upper, ceilings.clip(max=self._ceiling), tame(cost.value)):
+                return guess
+        self._presolver = None
+        return None
 
     def _load(self, attempt: int) -> None:
         lines = self._constraints.matrix.block(self.rows, self.columns)

@@ -84,3 +84,21 @@ def test_a_chain_of_rare_events_is_enclosed_in_floats(seed, rate, exact_bases):
         expected = [p * float(stay) + (1 - p) * float(start) for p, stay, start in zip(expected, stays, starts)]
     assert ends(result("\n".join([*lines, "bounds P(x[199])"]))) == pytest.approx(expected, rel=1e-8, abs=0)
     assert len(exact_bases) <= 1
+
+
+def test_a_bound_on_each_of_many_states_takes_no_pivot_of_its_own(monkeypatch):
+    rng, count, pivots, solve = random.Random(5), 1000, [], Glop.solve
+
+    def counted(glop, *given):
+        found = solve(glop, *given)
+        pivots.append(glop._solver.iterations())
+        return found
+
+    monkeypatch.setattr(Glop, "solve", counted)
+    limits = [(rng.randint(200, 900), rng.randint(1100, 1800)) for _ in range(count)]
+    lines = [f"P(s = {at}) in [{low}e-6, {high}e-6]" for at, (low, high) in enumerate(limits)]
+    text = "\n".join([f"variable s: 0..{count - 1}", *lines, "P(s < 2) <= 0.5", "bounds P(s = 0 | s < 2)"])
+    (first_low, first_high), (second_low, second_high) = limits[:2]
+    expected = first_low / (first_low + second_high), first_high / (first_high + second_low)
+    assert ends(result(text)) == pytest.approx(expected)
+    assert sum(pivots) < 3 * count
