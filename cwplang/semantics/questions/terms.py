@@ -91,7 +91,7 @@ def _linear(asking: Asking, node: tree.Expression, allowed: Sequence[About]) -> 
         return plan.Asked(term_of(form), asking.judged_utility().beliefs)
     term = term_of(continuous.finite(asking.context, rows.conditioned(form, asking.clauses.given, node.span)))
     asking.possible(term.condition, node.span)
-    if any(not part.function for part in form.parts) and linear.mentions_term(node):
+    if any(not part.function for part in form.parts):
         term = term._replace(wording=Wording.of("", asking.reader.written(node)))
     return plan.Asked(
         term, asking.model.beliefs, asking.context.draft.weighting if form.about is About.WEIGHT else None
