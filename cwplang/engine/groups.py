@@ -51,7 +51,7 @@ class Engine:
     def cone(self, beliefs: Beliefs, terms: Sequence[Term] = ()) -> Cone:
         key = _key(beliefs)
         for other, cone in self._cones:
-            if other == key and cone.layout.covers(terms) and cone.has_grids_of(beliefs):
+            if other == key and cone.suits(terms) and cone.has_grids_of(beliefs):
                 return cone
         cone = Cone(beliefs, terms, self.control)
         settlement = self._settlements.get((key, beliefs.settling))

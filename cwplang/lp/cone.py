@@ -36,6 +36,7 @@ Key = TypeVar("Key")
 
 _EAGER_BETS = 3
 """Up to so many bets for each column go to the solver from the start. A wider program takes more: each round costs it dear."""
+_FEW_UNRELATED = 8
 
 
 class Bet(NamedTuple):
@@ -109,6 +110,11 @@ class Cone:
         self.rows.append(Row(-self.loss, Sense.OFF, name="level"))
         self.height = len(self.rows)
         """The first row that is a query's own."""
+
+    def suits(self, terms: Sequence[Term]) -> bool:
+        """Whether it can serve some terms, without carrying many variables that neither they nor the bounds mention."""
+        mentioned = len(self.beliefs.bounds) + sum(len(term.variables) for term in terms)
+        return self.layout.tree.parents.count(None) <= mentioned + _FEW_UNRELATED and self.layout.covers(terms)
 
     def has_grids_of(self, beliefs: Beliefs) -> bool:
         """Whether its continuous variables have the same points. Unjudged ones can differ although the bounds don't."""

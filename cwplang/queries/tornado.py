@@ -1,14 +1,17 @@
 """`tornado`: how far each input moves a term, when it is set to one of its ends and then to the other."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from math import inf
+from math import ceil, inf
 from typing import NamedTuple
+
+from flint import fmpq
 
 from cwplang.control import Spent
 from cwplang.engine.groups import Engine
+from cwplang.engine.what_if import Input
 from cwplang.model.model import Model
 from cwplang.model.plan import Asked, Tornado
 from cwplang.model.rational import ZERO
@@ -26,9 +29,16 @@ from cwplang.queries.result import Interval, Result, interval
 from cwplang.queries.tails import open_shapes
 from cwplang.solvers import solver_for
 from cwplang.solvers.interface import Ends, Range
+from cwplang.solvers.linear.variants import summands_of
 
 _SEARCHES = 2
 """All the bars together may search as long as so many queries."""
+_MOST_ONE_BY_ONE = 200
+"""Among more inputs than this, the work allowed runs out before so many are tried. The rest then need no range."""
+_MOST_SUMMED = 2_000
+
+ShortCut = Callable[[Sequence[tuple[Input, fmpq]]], list[Range | None]]
+"""The term's range with each of some inputs set to a value; None where the whole model must be asked."""
 
 
 class Swing(NamedTuple):
@@ -66,12 +76,15 @@ def answer(engine: Engine, model: Model, request: Tornado) -> TornadoResult:
     variables = term.variables if asked.formula is None else [each.id for each in model.inputs_of([asked.formula])]
     (now,) = solver_for(engine, model).ranges([asked], None, None)
     dials = dials_about(engine, model, variables)
-    find_all_stated(engine, model, dials)
-    ends = dict(zip(dials, ends_of(dials)))
+    quickly, most = _short_cut(engine, model, request, now)
+    within_reach = dials[: ceil(most * max(engine.control.effort, 1))] if most else dials
+    find_all_stated(engine, model, within_reach)
+    ends = dict(zip(within_reach, ends_of(dials)))
     points = {dial: dial.limits for dial, (lower, upper) in ends.items() if lower == upper}
-    swings = _swings(engine, model, request, now, variables, ends)
+    swings_to = partial(_swings, engine, model, request, variables, quickly)
+    swings = swings_to(ends)
     bars = _widest_first(swings[dial] for dial in dials if dial in swings)
-    widened = _swings(engine, model, request, now, variables, {dial: points[dial] for dial in points if dial in swings})
+    widened = swings_to({dial: points[dial] for dial in points if dial in swings})
     singles = _widest_first(widened[dial] for dial in points if dial in widened)
     return TornadoResult(
         term=term.text,
@@ -90,29 +103,37 @@ def _widest_first(bars: Iterable[Swing]) -> tuple[Swing, ...]:
     return tuple(sorted(bars, key=lambda bar: inf if bar.gap is None else -float(f"{bar.gap:.7g}")))
 
 
+def _short_cut(engine: Engine, model: Model, request: Tornado, now: Range) -> tuple[ShortCut | None, int | None]:
+    """A way round asking the whole model about each input, if the term has one; and how many inputs are within reach."""
+    asked, origin = request.asked, request.origin
+    if (formula := asked.formula) is not None:
+        from cwplang.solvers.settings.variants import ranges_with_inputs_set
+
+        return lambda each: ranges_with_inputs_set(engine, model, formula, now.ends, each, origin, _SEARCHES), None
+    if not asked.over and (summands := summands_of(engine, asked.beliefs, asked.term)):
+        return lambda settings: [summands.with_set(*each, origin) for each in settings], _MOST_SUMMED
+    return None, _MOST_ONE_BY_ONE
+
+
 def _swings(
-    engine: Engine, model: Model, request: Tornado, now: Range, variables: Collection[int], ends: dict[Dial, Ends]
+    engine: Engine,
+    model: Model,
+    request: Tornado,
+    variables: Collection[int],
+    quickly: ShortCut | None,
+    ends: dict[Dial, Ends],
 ) -> dict[Dial, Swing]:
-    quick = _all_at_once(engine, model, request, now, ends) if ends else {}
+    quick = _all_at_once(quickly, ends) if quickly and ends else {}
     others = {dial: each for dial, each in ends.items() if dial not in quick}
     allowance = allowance_for(engine, model, variables, min(_SEARCHES / (2 * len(others) or 1), 1))
     supposer = Supposer(allowance, model, request.asked.term.condition, request.origin)
     return quick | _one_by_one(engine, supposer, request.asked, others)
 
 
-def _all_at_once(
-    engine: Engine, model: Model, request: Tornado, now: Range, ends: dict[Dial, Ends]
-) -> dict[Dial, Swing]:
-    """The bars of the inputs whose setting only moves some intervals of a recipe."""
-    if (formula := request.asked.formula) is None:
-        return {}
-    from cwplang.solvers.settings.variants import ranges_with_inputs_set
-
+def _all_at_once(quickly: ShortCut, ends: dict[Dial, Ends]) -> dict[Dial, Swing]:
+    """The bars that the short cut can give."""
     settings = [(dial, end) for dial, both in ends.items() for end in dict.fromkeys(both)]
-    inputs = [(dial.input, end) for dial, end in settings]
-    found = dict(
-        zip(settings, ranges_with_inputs_set(engine, model, formula, now.ends, inputs, request.origin, _SEARCHES))
-    )
+    found = dict(zip(settings, quickly([(dial.input, end) for dial, end in settings])))
     return {
         dial: _swing(dial.name, interval(lower, upper), found[dial, lower], found[dial, upper])
         for dial, (lower, upper) in ends.items()

@@ -9,6 +9,7 @@ from pytest import approx
 from support import diagnostics, result
 
 from cwplang.control import Control
+from cwplang.lp.glop import Glop
 from cwplang.queries import tornado
 from cwplang.search.extremes import extremes
 
@@ -38,6 +39,60 @@ def test_bars_found_together_are_those_found_one_by_one(monkeypatch, seed, vague
     for each in singly:
         for key in "ends", "low", "high":
             assert together[each["input"]][key] == approx(each[key], rel=1e-6, abs=1e-14), (each["input"], key)
+
+
+def budget(seed, settling):
+    """A sum of unrelated items: linked events, a contradiction, experts, an assumption and unknowns."""
+    rng = random.Random(seed)
+
+    def judged(term, low=0.1, high=0.5):
+        p = rng.uniform(low, high)
+        return f"{term} in [{p:.3f}, {p * rng.choice([1, 1.3]):.3f}] @ {rng.choice([0.3, 1])}"
+
+    lines = [f"settle {settling}", "variable a, b, c, d, e, f, g, h", "variable x: 1..3", "assume e implies f"]
+    lines += [judged(term) for term in ("P(a)", "P(b | a)", "P(b | not a)", "P(c)", "P(d)", "P(e)", "P(f)")]
+    lines += [judged(f"P(x = {value})", 0.3, 0.4) for value in (1, 2, 3)]
+    lines += [f"expert {name} {{ {judged('P(g)')} }}" for name in ("ann", "bo")]
+    lines += ["unknown u in [1, 4]", "unknown v in [0, 9] near 2", judged("P(h)"), "independent c, h"]
+    return "\n".join([*lines, "tornado E(7 + 3 * b - 5 * (c and d) + 2 * e - x + 4 * g) + u - v"])
+
+
+@pytest.mark.parametrize("settling", ["evenly", "least_loss"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bars_of_a_sum_are_those_found_one_by_one(monkeypatch, seed, settling):
+    with monkeypatch.context() as patch:
+        patch.setattr(tornado, "_one_by_one", lambda *_: {})
+        together = result(budget(seed, settling))
+    monkeypatch.setattr(tornado, "_all_at_once", lambda *_: {})
+    singly = result(budget(seed, settling))
+    assert len(together["bars"]) >= 12
+    for kind in "bars", "singles":
+        expected = {each["input"]: each for each in singly[kind]}
+        for each in together[kind]:
+            for key in "ends", "low", "high":
+                assert each[key] == approx(expected[each["input"]][key], rel=1e-7), (each["input"], key)
+
+
+def test_every_item_of_a_long_sum_is_ranked_with_next_to_no_work_allowed():
+    items = "for i in 1..250 { variable f[i]; P(f[i]) in [0.1, 0.3] }\n"
+    found = result(items + "tornado E(sum(i * f[i] for i in 1..250))", control=Control(effort=1e-4))
+    assert [each["gap"] for each in found["bars"]] == approx([0.2 * i for i in range(250, 0, -1)])
+
+
+def test_a_sum_of_many_unknowns_keeps_its_name_and_each_item_takes_a_small_program(monkeypatch):
+    widths, load = [], Glop.__init__
+    monkeypatch.setattr(Glop, "__init__", lambda *given: widths.append(given[2]) or load(*given))
+    found = result("for i in 1..40 { unknown u[i] in [1, 2] }\nlet cost = sum(i * u[i] for i in 1..40)\ntornado cost")
+    assert (found["term"], found["now"], len(found["bars"])) == ("cost", [820, 1640], 40)
+    assert sum(width > 10 for width in widths) <= 2
+
+
+def test_inputs_beyond_reach_are_named_and_get_no_range(monkeypatch):
+    asked, find = [], tornado.find_all_stated
+    monkeypatch.setattr(tornado, "_MOST_ONE_BY_ONE", 4)
+    monkeypatch.setattr(tornado, "find_all_stated", lambda *given: asked.extend(given[2]) or find(*given))
+    found = result("variable x: 1..30\nfor v in 1..30 { P(x = v) in [0.02, 0.05] }\ntornado E(x)")
+    assert (len(asked), len(found["bars"]), len(found["untried"])) == (4, 4, 26)
 
 
 def series(count, width):
