@@ -1,6 +1,7 @@
 """With how much confidence bets follow from those of a cone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from flint import fmpq
 
@@ -10,13 +11,17 @@ from cwplang.lp.form import LinearForm
 from cwplang.model.bound import Stakes, Term
 from cwplang.model.rational import ONE
 
+_FIRST_BATCH, _LARGEST_BATCH = 64, 512
 
-def least_confidence(cone: Cone, bets: Sequence[LinearForm]) -> fmpq:
-    """The confidence with which all the bets, each scaled for a confidence of 1, can be inferred."""
-    least = ONE
-    for confidence in _confidences(cone, [bet for bet in bets if bet.entries or bet.pieces]):
-        if not (least := min(least, confidence)):
-            break
+
+def least_confidence(cone: Cone, bets: Iterable[LinearForm]) -> fmpq:
+    """The confidence with which all the bets, each scaled for a confidence of 1, can be inferred. It stops at a 0."""
+    least, size, waiting = ONE, _FIRST_BATCH, (bet for bet in bets if bet.entries or bet.pieces)
+    while batch := list(islice(waiting, size)):
+        for confidence in _confidences(cone, batch):
+            if not (least := min(least, confidence)):
+                return least
+        size = min(2 * size, _LARGEST_BATCH)
     return least
 
 

@@ -1,6 +1,6 @@
 """What a model file asks: each query, checked, with the model that it sees."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -60,10 +60,16 @@ class LaterChoice(NamedTuple):
     """Each way to reach it: the position of an earlier choice and the option taken there, or None and a decision."""
 
 
+class LaterChoices(NamedTuple):
+    listed: Sequence[LaterChoice] = ()
+    """The outermost first."""
+    are_all: bool = True
+
+
 class Rank(NamedTuple):
     given: Condition = Condition()
     lists_all: bool = False
-    later: Callable[[], list[LaterChoice]] | None = None
+    later: Callable[[], LaterChoices] | None = None
     """If there are picks. It raises Problem."""
 
 

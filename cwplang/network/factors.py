@@ -33,6 +33,14 @@ class Factor(NamedTuple):
     def constant(value: object) -> "Factor":
         return Factor((), np.array(value, object))
 
+    def map(self, function: Callable[[Any], int]) -> "Factor":
+        """It is called once for each object, which may fill many cells."""
+        cells = self.cells.ravel().tolist()
+        identities = list(map(id, cells))
+        results = {identity: function(cell) for identity, cell in dict(zip(identities, cells)).items()}
+        found = np.array(list(map(results.__getitem__, identities)), object)
+        return Factor(self.scope, found.reshape(self.cells.shape))
+
     def over(self, scope: Scope, shape: Sequence[int]) -> NDArray[Any]:
         if scope == self.scope:
             return self.cells

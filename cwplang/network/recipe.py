@@ -36,7 +36,7 @@ class Recipe:
     def steps(self, node: Node) -> Factor:
         """The table of an event or a quantity."""
         if node not in self._steps:
-            self._steps[node] = cellwise(self._arithmetic.step, [self.tables.of(node)])
+            self._steps[node] = self.tables.of(node).map(self._arithmetic.step)
         return self._steps[node]
 
     def probabilities(self, variable: int) -> Factor:

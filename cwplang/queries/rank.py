@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cwplang.engine.groups import Engine
 from cwplang.graph.stages import Strategy
 from cwplang.model.model import Model
-from cwplang.model.plan import MOST_STRATEGIES, Rank
+from cwplang.model.plan import MOST_STRATEGIES, LaterChoices, Rank
 from cwplang.model.utility import Judged
 from cwplang.queries.choices import Choice, choices, closest_strategy
 from cwplang.queries.drawable import Drawable, simplex_of
@@ -63,6 +63,8 @@ class RankResult(Drawable):
     decisions: tuple[Ranked, ...]
     lists_all: bool = False
     choices: tuple[Choice, ...] = ()
+    all_choices: bool = True
+    """If not, the innermost were too many to rank."""
     is_joint: bool = False
     """Whether a judged utility was stretched along with the probabilities."""
     in_shares: bool = False
@@ -108,7 +110,8 @@ def answer(engine: Engine, model: Model, request: Rank, *, in_full: bool = True)
         leading = {name: max(own, key=lambda at: _merit(payoffs.get(at))) for name, own in closest.items()}
         rows = sorted(leading.values()) if len(rows) > MOST_STRATEGIES and not request.lists_all else rows
     placed = {rows[at]: place for at, place in places([found.decisions[each].order for each in rows]).items()}
-    later = choices(engine, request.later()) if request.later and in_full else ()
+    occasions = request.later() if request.later and in_full else LaterChoices()
+    later = choices(engine, occasions.listed) if occasions.listed else ()
     ranked = {}
     for at, place in placed.items():
         best = found.decisions[at].best_options if in_full else None
@@ -121,6 +124,7 @@ def answer(engine: Engine, model: Model, request: Rank, *, in_full: bool = True)
         decisions=tuple(ranked.values()),
         lists_all=request.lists_all,
         choices=later,
+        all_choices=occasions.are_all,
         is_joint=is_joint,
         in_shares=model.levels_are_shares,
         contradictions=found.contradictions,

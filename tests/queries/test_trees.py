@@ -1,6 +1,7 @@
 """Trees that are searched, against the same trees with every strategy listed."""
 
 import random
+import re
 
 import pytest
 from random_models import seeds
@@ -261,3 +262,25 @@ def test_a_tree_whose_search_is_cut_short_is_explained_by_the_distribution_that_
     text = " ".join(repr(found).split())
     assert found.range and found.witness
     assert "start is best under the distribution below" in text and "the closest that was found" in text
+
+
+@pytest.mark.parametrize("limit", ["_MOST_CHOICES", "_MOST_ROLLED_BACK"])
+def test_a_plan_that_stops_short_says_so_and_leaves_the_ranking_alone(limit, monkeypatch):
+    model = (ROOT / "examples" / "diagnosis_two_tests.cwp").read_text() + "\nrank"
+    whole = results(model)[-1]
+    monkeypatch.setattr(f"cwplang.semantics.questions.later.{limit}", 2)
+    short = results(model)[-1]
+    assert (whole["all_choices"], short["all_choices"]) == (True, False)
+    assert 0 < len(short["choices"]) < len(whole["choices"])
+    assert short["decisions"] == whole["decisions"]
+    assert "The plan stops short" in str(cwplang.run(model)[-1])
+
+
+def test_a_tree_over_too_many_combinations_is_refused_with_the_effort_that_allows_it(monkeypatch):
+    monkeypatch.setattr("cwplang.semantics.trees.MOST_LISTED", 0)
+    monkeypatch.setattr("cwplang.solvers.trees.forest._MOST_WORK", 100)
+    model = two_tests(2, "variable") + "\nrank"
+    with pytest.raises(cwplang.ModelError, match="occasions of choice") as refused:
+        cwplang.run(model)
+    (effort,) = set(re.findall(r"--effort (\d+)", str(refused.value)))
+    assert cwplang.run(model, effort=int(effort))[-1].best

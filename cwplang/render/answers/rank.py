@@ -10,7 +10,7 @@ from cwplang.queries.result import Interval
 from cwplang.render.answers.caveats import CONFIDENCE, basis, each_case, lookalikes, share_of_the_way, unproved
 from cwplang.render.answers.plans import is_open, plan, spelt_out, strategy
 from cwplang.render.numbers import apart, between, loss, number
-from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, sentence, table
+from cwplang.render.prose import Answer, Block, Paragraph, Rows, aside, caution, sentence, table
 from cwplang.render.units import counted_in
 
 _MEANINGS = {
@@ -22,6 +22,10 @@ _MEANINGS = {
     ),
 }
 
+_CUT_SHORT = (
+    "The plan stops short of its last choices, which are too many to rank one by one. The ranking above counts them all. "
+    "To see more, raise `--effort`; or model a later stage by itself, and rank it `given` what has been seen."
+)
 _IN_SHARES = (
     "qualified: best only if the inputs move in its favour. The distance is how far they must all go, as a share of the "
     "way to their limits; `explain` lists them."
@@ -64,6 +68,8 @@ def describe(result: RankResult) -> Answer:
 
     plans = [[] if result.lists_all else plan(whole.choices, each.decision) for each in placed[:MOST_SPELT_OUT]]
     blocks += [block for each, own in zip(placed, plans) for block in own or strategy(each.name, each.rules)]
+    if any(plans) and not whole.all_choices:
+        blocks.append(caution(_CUT_SHORT))
     blocks += [Paragraph(never_best(each.name, each.mixture, over_settings=result.over_settings)) for each in named]
     if folded := len(dominated) - len(named):
         noun = ("other strategy", "other strategies") if dominated[-1].rules else ("other decision", "")

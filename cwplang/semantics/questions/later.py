@@ -18,10 +18,12 @@ from cwplang.semantics.questions.comparing import comparing
 from cwplang.semantics.values import Given
 
 _MOST_CHOICES = 500
+_MOST_ROLLED_BACK = 4_000
+"""To rank a choice's options, every occasion behind them is rolled back. This counts those, over all the choices."""
 _MOST_LISTED = 16
 
 
-def later_choices(context: Context, model: Model, given: EventNode) -> Callable[[], list[plan.LaterChoice]] | None:
+def later_choices(context: Context, model: Model, given: EventNode) -> Callable[[], plan.LaterChoices] | None:
     """They are worked out only when asked for, since a `sweep` or an editor never needs them."""
     if not context.draft.trees:
         return None
@@ -29,8 +31,9 @@ def later_choices(context: Context, model: Model, given: EventNode) -> Callable[
     return lambda: _outermost_first(frozen.copy(), replace(model, utility=frozen.draft.utility, searched=None), given)
 
 
-def _outermost_first(context: Context, model: Model, given: EventNode) -> list[plan.LaterChoice]:
+def _outermost_first(context: Context, model: Model, given: EventNode) -> plan.LaterChoices:
     found: list[plan.LaterChoice] = []
+    work_left, are_all = _MOST_ROLLED_BACK * max(context.inputs.effort(), 1), True
     places: dict[object, int] = {}
     waiting: list[tuple[Tree | None, tuple[int | None, str], dict[str, str], Origin]]
     waiting = [(tree_of(each.payoff), (None, each.name), {}, each.origin) for each in context.draft.trees]
@@ -39,14 +42,17 @@ def _outermost_first(context: Context, model: Model, given: EventNode) -> list[p
         for fork in tree.first_forks if tree and not (model.utility and tree.forks[1:]) else ():
             if (at := places.get(key := fork.occasion[:2])) is not None:
                 found[at] = found[at]._replace(after=(*found[at].after, after))
-            elif len(found) < _MOST_CHOICES and (choice := _choice(context, model, given, fork, origin)):
+            elif len(found) == _MOST_CHOICES or work_left <= 0:
+                are_all = False
+            elif choice := _choice(context, model, given, fork, origin):
+                work_left -= sum(1 for option in fork.options for _ in option.every_fork())
                 places[key] = len(found)
                 known = seen | choice.seen
                 waiting += [
                     (each, (len(found), name), known, origin) for name, each in zip(choice.options, fork.options)
                 ]
                 found.append(choice._replace(seen=known, after=(after,)))
-    return found
+    return plan.LaterChoices(found, are_all)
 
 
 def _choice(context: Context, model: Model, given: EventNode, fork: Fork, origin: Origin) -> plan.LaterChoice | None:

@@ -1,12 +1,11 @@
 """Each decision's distance from being the best, and the confidence with which the best is preferred."""
 
-from collections.abc import Sequence
-
-from flint import fmpq
+from collections.abc import Iterator, Sequence
 
 from cwplang.engine.confidence import least_confidence
-from cwplang.engine.distances import Distance, Distances
+from cwplang.engine.distances import Distances
 from cwplang.engine.groups import Engine, Grounds
+from cwplang.lp.form import LinearForm
 from cwplang.model.bound import Condition
 from cwplang.model.model import Model
 from cwplang.model.quantity import Quantity
@@ -50,12 +49,15 @@ class _Field:
         """A decision of any other entrant has no order."""
         distances = self.distances
         found = distances.of(entrants)
+        # A near rival is the likeliest to show at once that a confidence is 0.
+        nearest_first = sorted(found, key=lambda k: (found[k].value is None, found[k].value or ZERO))
 
         def standing(entrant: int) -> Standing:
             if (distance := found[entrant].value) is None:
                 return Standing(mixture=found[entrant].mixture or {})
             may_be_preferred = with_confidence and not distance and not distances.beaten[entrant]
-            confidence = _confidence(distances, self._utilities, entrant, found) if may_be_preferred else None
+            bets = _advantages(distances, self._utilities, entrant, nearest_first)
+            confidence = least_confidence(distances.cone, bets) if may_be_preferred else None
             return Standing.at(distance)._replace(confidence=confidence)
 
         by_entrant = {entrant: standing(entrant) for entrant in sorted(found)}
@@ -65,14 +67,14 @@ class _Field:
         return Standings(decisions, incoherence, self._contradictions)
 
 
-def _confidence(distances: Distances, utilities: Sequence[Quantity], entrant: int, found: dict[int, Distance]) -> fmpq:
-    """The least confidence with which preferring the entrant to each other can be inferred."""
+def _advantages(
+    distances: Distances, utilities: Sequence[Quantity], entrant: int, rivals: Sequence[int]
+) -> Iterator[LinearForm]:
+    """The bet that the entrant does at least as well as each rival, unless that is certain."""
     contest, beliefs = distances.contest, distances.cone.beliefs
-    own, bets = utilities[contest.first[entrant]], []
-    # The nearest rivals first: one of them is the likeliest to end the search with a 0.
-    for rival in sorted(found, key=lambda k: (found[k].value is None, found[k].value or ZERO)):
+    own = utilities[contest.first[entrant]]
+    for rival in rivals:
         reach = beliefs.possibility.extremes(own - utilities[contest.first[rival]], contest.given)
         if reach and reach[0] < 0:
             advantage = contest.regrets[rival] - contest.regrets[entrant]
-            bets.append(advantage * (1 / (contest.scale * beliefs.stakes.scale(*reach))))
-    return least_confidence(distances.cone, bets)
+            yield advantage * (1 / (contest.scale * beliefs.stakes.scale(*reach)))

@@ -7,10 +7,12 @@ linear. That a tree does as well as its columns say is a search: a strategy make
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
+from math import ceil
 from typing import NamedTuple
 
 from flint import fmpq
 
+from cwplang.diagnostics import Code, Problem
 from cwplang.engine.groups import Engine
 from cwplang.graph import lower
 from cwplang.graph.stages import Fork, Tree
@@ -27,6 +29,8 @@ from cwplang.solvers.interface import BestOptions
 
 _CALLS = 2_700
 """The work of solving one program, as so many calls to NumPy."""
+_MOST_WORK = 10_000_000
+"""The forks, each of which takes some programs, times the entries in one."""
 _SETTLED = fmpq(1, 10**8)
 
 
@@ -95,6 +99,7 @@ class Forest:
             self._regrets[id(fork)] = add([Row(self.value(each) - column, Sense.OFF) for each in fork.options])
             add([Row(cone.expect(ceiling.quantity, ceiling.given, plainly=True) - column)])
         self.program = cone.program(rows, len(forks) + 1)
+        _require_small(len(forks), self.program.constraints.matrix.entries, engine.control.effort)
         self.least = self.program.minimum(cone.loss, exactly=True)
 
     def value(self, tree: Tree) -> LinearForm:
@@ -246,6 +251,16 @@ class Forest:
         shortfall = self.program.minimum(LinearForm.total([constraints.forms[row] for row in rows]))
         self.program.require(own, Sense.EQUAL)
         return shortfall.value > 0
+
+
+def _require_small(forks: int, entries: int, effort: float) -> None:
+    if (needed := forks * entries / _MOST_WORK) > max(effort, 1):
+        message = f"a tree with {forks:,} occasions of choice is past the limit for variables with so many combinations"
+        advice = (
+            "declare the variables by `chance`, if you can say what each depends on; "
+            f"`--effort {ceil(needed)}` allows it as it is"
+        )
+        raise Problem(Code.LIMIT, None, message, advice)
 
 
 def _first_of(options: Mapping[int, Sequence[int]], tree: Tree) -> Iterator[tuple[int, int]]:
