@@ -41,7 +41,7 @@ class Contest:
         """Each entrant's first decision."""
         alike: dict[int, list[int]] = {}
         for index, regret in enumerate(self._regrets(utilities)):
-            peers = alike.setdefault(hash(tuple(map(float, regret.entries.values()))), [])
+            peers = alike.setdefault(hash((*regret.entries, *map(float, regret.entries.values()))), [])
             twins = (k for k in peers if not regret.pieces and self.regrets[k].entries == regret.entries)
             entrant = next(twins, len(self.regrets))
             if entrant == len(self.regrets):
