@@ -43,7 +43,7 @@ def best_row(low: Floats, high: Floats, values: Floats) -> tuple[Floats, Floats]
     """The probabilities that reach it, and the marginal value: the one that takes what the others leave."""
     order = np.argsort(-values, axis=1, kind="stable")
     low, high = np.take_along_axis(low, order, 1), np.take_along_axis(high, order, 1)
-    left = 1 - (high.cumsum(axis=1) - high) - (low[:, ::-1].cumsum(axis=1)[:, ::-1] - low)
+    left = 1 - _sums_before(high) - _sums_before(low[:, ::-1])[:, ::-1]
     miss = np.maximum(low - left, left - high)
     # Of those that could take it, the likeliest does, and loses the fewest digits.
     marginal = np.where(miss <= 2 * values.shape[1] * ROUNDING, high, -miss).argmax(axis=1)[:, None]
@@ -52,6 +52,13 @@ def best_row(low: Floats, high: Floats, values: Floats) -> tuple[Floats, Floats]
     ordered = np.where(places < marginal, high, np.where(places > marginal, low, np.clip(left, low, high)))
     np.put_along_axis(row, order, ordered, 1)
     return row, np.take_along_axis(values, np.take_along_axis(order, marginal, 1), 1)
+
+
+def _sums_before(numbers: Floats) -> Floats:
+    """Of each place in a row. Taking its own number off a running total would round, and a tiny remainder would show that."""
+    sums = np.zeros(numbers.shape)
+    np.cumsum(numbers[:, :-1], axis=1, out=sums[:, 1:])
+    return sums
 
 
 def narrowed(low: Floats, high: Floats) -> tuple[Floats, Floats]:

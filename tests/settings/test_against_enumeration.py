@@ -11,6 +11,7 @@ from random_models import seeds
 from support import ends, result, results
 
 from cwplang.control import Control
+from cwplang.search.rows import best_row
 
 
 def conditional(joint, values, given):
@@ -134,6 +135,13 @@ def test_what_a_nearly_sure_value_leaves_is_not_overstated(rare):
     model = f"chance c: a, b, r; chance d; P(d) = 0.5; P(a) <= 1 - {rare}; P(b) <= 1 - {rare}; P(r) <= 2 * {rare}"
     lower, _ = ends(result(f"{model}; bounds E(3 * r + 9 * (b and d) | d or b)"))
     assert 3 * rare - Fraction(3, 10**15) <= lower <= 3 * rare
+
+
+def test_a_tiny_remainder_is_the_same_whichever_value_takes_it():
+    nearly_sure, rare = 1 - 7e-12 / 6, 7e-12 / 3
+    low, high = np.zeros((2, 3)), np.array([[nearly_sure, rare, nearly_sure]] * 2)
+    found, _ = best_row(low, high, np.array([[3.0, 2, 1], [3, 1, 2]]))
+    assert found.tolist() == [[nearly_sure, 1 - nearly_sure, 0], [nearly_sure, 0, 1 - nearly_sure]]
 
 
 def test_plain_limits_in_floats_do_not_cut_into_a_proof():
