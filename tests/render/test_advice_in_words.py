@@ -1,9 +1,11 @@
 """What `recommend` and `tornado` say where a right number alone would mislead."""
 
 import pytest
+from matplotlib.text import Text
 from pytest import approx
 from support import diagnostics, result
 
+import cwplang
 from cwplang.diagnostics import Source
 from cwplang.render.terminal import printed
 from cwplang.session import Session
@@ -133,3 +135,10 @@ def test_a_decision_with_later_choices_is_asked_for_by_a_strategy_of_its_own():
     model = f"variable a, sign\n{BET}decision look = pick(go, stay | sign)\nbounds P(look < 0)"
     assert "as in look[go, go];" in diagnostics(model)[0]["help"]
     assert result(model.replace("look <", "look[go, go] <"))["bounds"][0]["upper"] == 1
+
+
+@pytest.mark.parametrize(("now", "is_logarithmic"), [("[0.75, 0.9]", False), ("[0.002, 0.003]", True)])
+def test_a_strip_is_logarithmic_only_where_that_shows_the_present_range(now, is_logarithmic):
+    model = f"variable a\nP(a) in {now}\ndecision go = 1000 * a - 1\ndecision stay = 0\nrecommend"
+    figure = cwplang.run(model).plot()
+    assert any("logarithmic" in text.get_text() for text in figure.findobj(Text)) == is_logarithmic

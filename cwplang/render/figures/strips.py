@@ -83,7 +83,8 @@ def _scale(input: WhatIf) -> tuple[Callable[[float], float], str]:
     """Where each value lies, from 0 to 1, and words to follow the present range if that is not in proportion."""
     low, high = input.parts[0].from_, input.parts[-1].to
     least = min(each for each in (input.stated.upper, *(part.to for part in input.parts)) if each > low)
-    if low >= 0 and _WIDEST_RATIO * least < high:
+    # It would squeeze a present range in the upper half, which is what the reader looks for.
+    if low >= 0 and _WIDEST_RATIO * least < high and 2 * input.stated.lower < low + high:
         return lambda x: log1p((x - low) / least) / log1p((high - low) / least), " (logarithmic scale)"
     return lambda x: (x - low) / (high - low), ""
 
