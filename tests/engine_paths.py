@@ -12,10 +12,8 @@ WIDE = {f"cwplang.lp.layout.{name}": 0 for name in ("_WIDE_CELLS", "_WIDE_RATIO"
 RESCALED = {"cwplang.lp.program.COSTLY_EXACT": 0, "cwplang.lp.units._LEAST_CHANGE": 0.3}
 BUNDLED = {"cwplang.lp.twins._FEWEST": 4, "cwplang.lp.bundles._LEAST_SHRINKING": 0}
 PRESOLVED = {
-    "cwplang.lp.twins._FEWEST": 3,
-    "cwplang.lp.presolve._FEWEST_STATES": 0,
-    "cwplang.lp.presolve._STATES_PER_SOLVE": 1,
-    "cwplang.lp.bundles._LEAST_SHRINKING": 99,
+    "cwplang.lp.presolve.Presolver.suits": lambda constraints: not constraints.matrix.has_wide_part,
+    "cwplang.lp.presolve._STATES_PER_SOLVE": 0.1,
 }
 SHARED = {
     "cwplang.engine.batches._FEWEST_SHARED": 2,
