@@ -106,6 +106,9 @@ class Cone:
             if bound.confidence is not None:
                 form = LinearForm(form.entries | {self.loss_columns.get(bound.expert, common): ONE}, form.pieces)
             self.rows.append(Row(form, is_lazy=is_lazy))
+        # Work is counted in checkpoints, and a sum of unknowns has cliques but no bets.
+        for _ in layout.cliques[len(live) :]:
+            control.checkpoint()
         self._level_row = len(self.rows)
         self.rows.append(Row(-self.loss, Sense.OFF, name="level"))
         self.height = len(self.rows)

@@ -77,7 +77,7 @@ def answer(engine: Engine, model: Model, request: Tornado) -> TornadoResult:
     (now,) = solver_for(engine, model).ranges([asked], None, None)
     dials = dials_about(engine, model, variables)
     quickly, most = _short_cut(engine, model, request, now)
-    within_reach = dials[: ceil(most * max(engine.control.effort, 1))] if most else dials
+    within_reach = dials[:most]
     find_all_stated(engine, model, within_reach)
     ends = dict(zip(within_reach, ends_of(dials)))
     points = {dial: dial.limits for dial, (lower, upper) in ends.items() if lower == upper}
@@ -110,9 +110,10 @@ def _short_cut(engine: Engine, model: Model, request: Tornado, now: Range) -> tu
         from cwplang.solvers.settings.variants import ranges_with_inputs_set
 
         return lambda each: ranges_with_inputs_set(engine, model, formula, now.ends, each, origin, _SEARCHES), None
-    if not asked.over and (summands := summands_of(engine, asked.beliefs, asked.term)):
-        return lambda settings: [summands.with_set(*each, origin) for each in settings], _MOST_SUMMED
-    return None, _MOST_ONE_BY_ONE
+    summed, singly = (ceil(each * max(engine.control.effort, 1)) for each in (_MOST_SUMMED, _MOST_ONE_BY_ONE))
+    if not asked.over and (summands := summands_of(engine, asked.beliefs, asked.term, summed)):
+        return lambda settings: [summands.with_set(*each, origin) for each in settings], summed
+    return None, singly
 
 
 def _swings(

@@ -52,15 +52,15 @@ class Summands:
         return ends and Range((self._low - part.ends[0] + ends[0], self._high - part.ends[1] + ends[1]), ZERO, ZERO)
 
 
-def summands_of(engine: Engine, beliefs: Beliefs, term: Term) -> Summands | None:
-    """None unless the term has no condition, and several parts that are all small."""
+def summands_of(engine: Engine, beliefs: Beliefs, term: Term, most: int) -> Summands | None:
+    """None unless the term has no condition, and from two to so many parts, which are all small."""
     if term.given is not ALWAYS:
         return None
     groups = {table: {beliefs.group_of[each] for each in declared(table.scope)} for table in term.quantity.tables}
     leader, tables = connected(groups.values()), dict[int, list[Table]]()
     for table, own in groups.items():
         tables.setdefault(leader[min(own)], []).append(table)
-    if len(tables) < 2:
+    if not 2 <= len(tables) <= most:
         return None
     parts = []
     for together in tables.values():
