@@ -13,7 +13,7 @@ Ends = tuple[float, float]
 
 _ANYTHING = -math.inf, math.inf
 _ROUNDING = 2.0**-50
-_RISING: dict[object, Callable[[float], float]] = {"exp": math.exp, "log": math.log, "sqrt": math.sqrt}
+_RISING: dict[object, Callable[[float], float]] = {"exp": math.exp, "log": math.log}
 
 _known: WeakKeyDictionary[Node, Ends] = WeakKeyDictionary()
 
@@ -62,6 +62,8 @@ def _applied(function: object, first: Ends, *others: Ends) -> Ends:
             return (min(lows), min(highs)) if function == "min" else (max(lows), max(highs))
         case "abs":
             return max(low, -high, 0.0), max(-low, high)
+        case "sqrt":
+            return math.sqrt(max(low, 0.0)), math.sqrt(high)
         case "inverse" if low > 0 or high < 0:
             return 1 / high, 1 / low
         case "^" if low > 0 or (others[0][0] == others[0][1] > 0):

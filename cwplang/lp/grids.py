@@ -13,7 +13,7 @@ from flint import fmpq
 
 from cwplang.diagnostics import Code, Problem
 from cwplang.lp.clique import Clique
-from cwplang.lp.constraints import Constraints
+from cwplang.lp.constraints import Constraints, Unverified
 from cwplang.lp.form import LinearForm
 from cwplang.lp.layout import Layout
 from cwplang.lp.matrix import spelled_out
@@ -27,6 +27,8 @@ from cwplang.model.pool import Pool
 from cwplang.model.rational import ZERO, Floats
 from cwplang.model.table import Event, Hidden, Scope, Table, declared, spread
 from cwplang.model.variable import Variable
+
+_LARGEST_PRICE = 10**300
 
 
 def layout_for(beliefs: Beliefs, terms: Sequence[Term], pools: Sequence[tuple[Pool, Variable]]) -> Layout:
@@ -123,6 +125,8 @@ class GridLayout(Layout):
         if not self._curved:
             return
         matrix, prices = constraints.matrix, np.zeros(constraints.matrix.height)
+        if any(abs(price) > _LARGEST_PRICE for price in optimum.prices.values()):
+            raise Unverified("its numbers are too far apart in size to tell where a curve needs more points")
         prices[list(optimum.prices)] = list(map(float, optimum.prices.values()))
         costs, charges = spelled_out(cost, matrix.width), matrix.transposed_times(prices)
         reduced = np.where(constraints.allowed, costs.value - charges.value, np.nan)

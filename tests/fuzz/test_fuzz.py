@@ -11,7 +11,9 @@ import pytest
 from fuzz_seeds import IMPORTS
 from fuzz_targets import reached, try_import, try_model, try_table
 from hypothesis import HealthCheck, given, settings
-from support import diagnostics
+from support import diagnostics, result
+
+from cwplang.control import Control
 
 LONG_RUN = int(os.environ.get("CWP_FUZZ_EXAMPLES", "0"))
 
@@ -67,3 +69,25 @@ def test_tables(tmp_path):
 def test_a_count_that_no_float_can_hold(count, shown):
     (warning,) = diagnostics(f"states a, b\nobserve a: {count}")
     assert shown in warning["message"]
+
+
+VANISHING = """variable rain, strike; unknown u in [0.1, 0.6]; chance test
+decision go = if strike then 50 * u else -20
+decision stay = if rain then 10 else 5
+"""
+
+
+@pytest.mark.parametrize("more", ["", "decision third = sqrt(u - 0.1); utility [-100: -3, 0: 0, 100: 1]"])
+def test_an_unfinished_price_has_a_ceiling_though_its_condition_can_vanish(more):
+    found = result(f"{VANISHING}{more}\nvalue of strike given not test and rain", control=Control(effort=0.01))
+    assert 10 < found["upper"] <= 50.001
+
+
+def test_an_unfinished_regret_has_a_ceiling_though_its_condition_can_vanish():
+    found = result(VANISHING + "choose regret given not test and rain", control=Control(effort=0.001))
+    assert 20 <= found["worst_regret"] <= 30.001
+
+
+def test_a_curve_is_withheld_where_no_float_holds_the_prices():
+    model = "continuous x in [1, 1000]; variable a; prefer 100 * a to x @ 1e-400; P(a) <= 0.001; bounds E(x ^ 2)"
+    assert [each["code"] for each in diagnostics(model)] == ["unverified"]

@@ -133,7 +133,10 @@ class Comparisons:
                     found = extremes.greatest(goal, region, start, np.inf, part.part(0.5), floor=ceiling)
                     self._see(self._contest.values(found.best.point, part))
                     self.is_proved &= found.is_settled
-                    floor, ceiling = max(floor, found.best.value), max(ceiling, found.ceiling)
+                    # Where the condition can have probability 0, an unfinished search may have no ceiling.
+                    widest = max(float(self.ends[rival][1] - self.ends[decision][0]), found.best.value)
+                    floor = max(floor, found.best.value)
+                    ceiling = max(ceiling, found.ceiling if found.ceiling < np.inf else widest)
                     if extremes.is_met(found.best, strictly=True):
                         reached[decision] = max(reached.get(decision, 0.0), found.best.value)
             else:

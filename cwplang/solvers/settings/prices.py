@@ -113,7 +113,8 @@ class _Market:
             found = extremes.greatest(goal, settings, start, inf, part, floor=proved)
             proved, is_settled = max(proved, found.ceiling), is_settled and found.is_settled
             reached = max(reached, found.best.value) if extremes.is_met(found.best, strictly=True) else reached
-        return proved, reached, is_settled
+        # Where the condition can have probability 0, an unfinished search may have no ceiling.
+        return min(proved, max(self._spread, reached)), reached, is_settled
 
     def _lowest(self, gain: Numeric, at_most: float, budget: Budget) -> _End:
         if self._curve:
