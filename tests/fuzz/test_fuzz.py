@@ -91,3 +91,9 @@ def test_an_unfinished_regret_has_a_ceiling_though_its_condition_can_vanish():
 def test_a_curve_is_withheld_where_no_float_holds_the_prices():
     model = "continuous x in [1, 1000]; variable a; prefer 100 * a to x @ 1e-400; P(a) <= 0.001; bounds E(x ^ 2)"
     assert [each["code"] for each in diagnostics(model)] == ["unverified"]
+
+
+@pytest.mark.parametrize("base", ["(-3)", "(if a then -3 else 5)", "(u - 0.3)"])
+def test_a_negative_number_to_an_unknown_power_is_undefined(base):
+    (error,) = diagnostics(f"variable a; unknown u in [0.1, 0.6]; decision d = {base} ^ u; rank")
+    assert error["code"] == "undefined-value"

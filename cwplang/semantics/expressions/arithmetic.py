@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cwplang.diagnostics import Code, Span
 from cwplang.graph import build
 from cwplang.graph.shapes import bent_variable, varying_with
-from cwplang.model.nodes import FALSE, EventNode, Numeric
+from cwplang.model.nodes import FALSE, TRUE, UNKNOWNS, EventNode, Numeric, held_by
 from cwplang.model.rational import ONE, read_decimal
 from cwplang.semantics.context import Context
 from cwplang.semantics.expressions import linear
@@ -80,5 +80,9 @@ def _undefined(name: str, first: Numeric, *others: Numeric) -> tuple[EventNode, 
         return FALSE, ""
     (exponent,) = others
     pole = build.all_of((build.compare(first, "="), build.compare(exponent, "<")))
-    root = build.all_of((build.compare(first, "<"), build.compare(exponent, "!=", build.apply("floor", exponent))))
+    # Between its limits an unknown takes fractions too.
+    is_fraction = (
+        TRUE if held_by(exponent) & UNKNOWNS else build.compare(exponent, "!=", build.apply("floor", exponent))
+    )
+    root = build.all_of((build.compare(first, "<"), is_fraction))
     return build.any_of((pole, root)), "this raises 0 to a negative power, or a negative number to a fraction"
