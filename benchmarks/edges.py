@@ -15,6 +15,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from command import CWP
+
 MEMORY = 2 * 2**30
 
 
@@ -209,7 +211,7 @@ def imported_attributes(count: int) -> str:
 
 def outcome(path: Path, seconds: float) -> str:
     """How `cwp` ends on the file, and after how long."""
-    command = [sys.executable, "-m", "cwplang", "run" if path.suffix == ".cwp" else "import", str(path)]
+    command = [*CWP, "run" if path.suffix == ".cwp" else "import", str(path)]
     start = time.perf_counter()
     try:
         run = subprocess.run(

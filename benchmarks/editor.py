@@ -15,10 +15,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from command import CWP
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-CWP = [sys.executable, "-m", "cwplang"]
 TARGET = 0.5
 VALUES = 8
 HUGE = "variable n: 1..2000\nuniform n within 50%\nfor i in 1..60 { bounds at i / 1000 }\n"

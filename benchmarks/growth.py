@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import models
+from command import CWP
 
 
 def measure(command: list[str], seconds: float) -> tuple[float, float] | None:
@@ -44,7 +45,7 @@ def main() -> None:
                 path = Path(folder, f"{name}.cwp")
                 path.write_text(models.text(name, factor, options.seed))
                 arguments = ["lint", str(path)] if description.startswith("lint") else ["run", str(path), "--json"]
-                runs.append(measure([sys.executable, "-m", "cwplang", *arguments], options.seconds))
+                runs.append(measure([*CWP, *arguments], options.seconds))
             cells = [f"{run[0]:.2f} s, {run[1]:.0f} MB" if run else f"over {options.seconds:g} s" for run in runs]
             ratio = f"{runs[1][0] / runs[0][0]:.1f}x" if grows and runs[0] and runs[1] else ""
             print(f"| {description} | {' | '.join([*cells, ''][:2])} | {ratio} |", flush=True)

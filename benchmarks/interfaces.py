@@ -7,13 +7,13 @@ The REPL and the editor have benchmarks of their own beside this one.
 
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import models
+from command import CWP
 
 import cwplang
 
@@ -32,7 +32,7 @@ def row(name: str, text: str, folder: str) -> str:
     path.write_text(text)
 
     def command(*arguments: object) -> Callable[[], object]:
-        words = [sys.executable, "-m", "cwplang", *map(str, arguments)]
+        words = [*CWP, *map(str, arguments)]
         return lambda: subprocess.run(words, capture_output=True, check=True)
 
     ways = (

@@ -8,15 +8,14 @@ import argparse
 import os
 import random
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
 import pexpect
+from command import CWP
 
-CWP = [sys.executable, "-m", "cwplang"]
 STATES, JUDGMENTS = 100, 150
 
 

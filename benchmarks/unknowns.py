@@ -7,9 +7,10 @@ unknown, and the query bounds what it gains. Some payoffs are losses, so the gai
 import json
 import random
 import subprocess
-import sys
 from argparse import ArgumentParser
 from time import perf_counter
+
+from command import CWP
 
 
 def model(count: int, seed: int) -> str:
@@ -35,7 +36,7 @@ def main() -> None:
     for count in (5, 15, 50):
         for seed in range(first, first + 3):
             start = perf_counter()
-            command = [sys.executable, "-m", "cwplang", "run", "--json", "-"]
+            command = [*CWP, "run", "--json", "-"]
             done = subprocess.run(command, input=model(count, seed), capture_output=True, text=True, check=True)
             seconds = perf_counter() - start
             (found,) = json.loads(done.stdout)["results"][0]["bounds"]

@@ -17,6 +17,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from command import CWP
 
 SAMPLE_SECONDS = 8
 
@@ -111,9 +112,9 @@ def our_answer(result: dict, k: int) -> object:
     return next(each["distance"] for each in result["decisions"] if each["name"] == f"d{k}")
 
 
-def timed(*arguments: object) -> tuple[float, dict]:
+def timed(*words: object) -> tuple[float, dict]:
     start = time.perf_counter()
-    output = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=True).stdout
+    output = subprocess.run(list(map(str, words)), capture_output=True, check=True).stdout
     return time.perf_counter() - start, json.loads(output)
 
 
@@ -134,8 +135,8 @@ def main() -> None:
             np.savez(Path(folder, "model.npz"), **arrays)
             times = []
             for _ in range(runs):
-                ours, document = timed("-m", "cwplang", "run", Path(folder, "model.cwp"), "--json")
-                theirs, sample = timed(__file__, "--script", query, Path(folder, "model.npz"))
+                ours, document = timed(*CWP, "run", Path(folder, "model.cwp"), "--json")
+                theirs, sample = timed(sys.executable, __file__, "--script", query, Path(folder, "model.npz"))
                 times.append((ours, theirs + sample["rest"]))
             pairs = [
                 np.array([our_answer(document["results"][0], int(k)), value], float)
