@@ -27,11 +27,13 @@ from cwplang.search.relaxation import Relaxation
 
 _WIDEST_BLOCK = 40
 _BLOCKS_TRIED = 3
-_KEPT, _ADDED = 32, 8
+_KEPT, _ADDED = 40, 20
 """How many points a piece's blend is chosen against, and how many of those each round replaces."""
 _MOST_ROUNDS = 30
 _ROUNDING = 1e-13
-_BLOCK_FIRST = 6
+_CLOSE_ENOUGH = 0.5
+"""A piece that must be cut is cut once an average of its points has this share of the least excess of any blend."""
+_BLOCK_FIRST = 3
 """The rest is cut only where its points are spread so many times more widely than the block's."""
 
 
@@ -195,7 +197,7 @@ class _Search:
                 np.zeros(len(weights)), scores, np.zeros(_KEPT), np.zeros(_KEPT), np.ones(_KEPT)
             )
             weights, shares = blend.weights, np.full(_KEPT, 1 / _KEPT) if blend.point is None else blend.point
-            if (scores @ shares).min() > least / 10:
+            if (scores @ shares).min() > _CLOSE_ENOUGH * least:
                 break
         return least, best, shares, piece.block.corners[corners], rests
 
