@@ -8,6 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from flint import fmpq
 
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Clique, Indices
@@ -77,7 +78,8 @@ class Matrix:
     def is_ill_conditioned(self) -> Mask:
         """The rows whose numbers are long, or far apart in size."""
         ill_conditioned = self.is_uneven.copy()
-        bits = np.fromiter((value.height_bits() for form in self._forms for value in form.entries.values()), int)
+        entries = chain.from_iterable(form.entries.values() for form in self._forms)
+        bits = np.fromiter(map(fmpq.height_bits, entries), int, len(self._rows))
         ill_conditioned[self._rows[bits > tolerances.SHORT_BITS]] = True
         for row, form in enumerate(self._forms):
             if form.pieces:

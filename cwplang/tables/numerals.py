@@ -49,11 +49,6 @@ class Numeral(NamedTuple):
     def readings(self) -> list[fmpq]:
         return [each for each in (self.with_point, self.with_comma) if each is not None]
 
-    @property
-    def mark(self) -> str | None:
-        """The decimal mark that this cell proves to be in use."""
-        return POINT if self.with_comma is None else COMMA if self.with_point is None else None
-
     def with_mark(self, mark: str) -> fmpq | None:
         return self.with_point if mark == POINT else self.with_comma
 
@@ -70,6 +65,15 @@ def readings(cell: Cell) -> list[fmpq]:
     except OverflowError:
         return []
     return found.readings if found else []
+
+
+def proved_mark(cell: Cell) -> str | None:
+    """The decimal mark that a cell proves to be in use."""
+    try:
+        found = isinstance(cell, str) and not _MAY_BE_GROUPED.fullmatch(cell) and _read(cell)
+    except OverflowError:  # A code such as 12e99999, in a column that nobody reads.
+        return None
+    return None if not found else POINT if found.with_comma is None else COMMA if found.with_point is None else None
 
 
 def is_numeral(cell: Cell) -> bool:

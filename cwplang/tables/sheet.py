@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from itertools import chain
 
@@ -15,7 +14,7 @@ from cwplang.model.rational import ZERO, write_exactly
 from cwplang.tables.cells import Cell, folded, is_error, is_missing, shown, text_of, tidy
 from cwplang.tables.grid import Grid, Remark, Row
 from cwplang.tables.layout import Layout
-from cwplang.tables.numerals import COMMA, POINT, Numeral, is_numeral, numeral
+from cwplang.tables.numerals import COMMA, POINT, Numeral, is_numeral, numeral, proved_mark
 
 _SUMMARY = re.compile(r"(grand |sub-?)?totals?( general| général)?|sum|summe|gesamt|totaal|totale|average|mean", re.I)
 _DASH = re.compile(r"\W*[-–—]\W*")
@@ -54,6 +53,7 @@ class Sheet(Layout):
                 raise Problem(Code.LIMIT, None, message, "delete the columns that are empty")
         if not self.rows:
             raise self.no_rows()
+        self._is_numeric: dict[int, bool] = {}
         self._marks_in = cache(self._marks)
         self._spellings_in = cache(self._commonest_spellings)
         self.remarks += [*self._drop_notes(), *self._settle_totals()]
@@ -68,8 +68,11 @@ class Sheet(Layout):
 
     def is_numeric(self, column: int) -> bool:
         """By a majority, so that one slip is reported as such, and doesn't turn a column into text."""
-        kinds = Counter(is_numeral(cell) for cell in self.cells(column) if not is_missing(cell) and not is_error(cell))
-        return kinds[True] >= max(kinds[False], 1)
+        if column not in self._is_numeric:
+            words = [cell for cell in self.cells(column) if not is_numeral(cell)]
+            slips = sum(not is_missing(cell) and not is_error(cell) for cell in words)
+            self._is_numeric[column] = len(self.rows) - len(words) >= max(slips, 1)
+        return self._is_numeric[column]
 
     def value(self, row: Row, column: int) -> fmpq | str:
         """A number, or a name as its column most often spells it."""
@@ -150,12 +153,7 @@ class Sheet(Layout):
     def _marks(self, column: int | None) -> set[str]:
         if column is None:
             return set().union(*map(self._marks_in, range(len(self.headings))))
-        marks = set()
-        for cell in (self.header.cells[column], *self.cells(column)):
-            with suppress(OverflowError):  # A code such as 12e99999, in a column that nobody reads.
-                if (found := numeral(cell)) and found.mark:
-                    marks.add(found.mark)
-        return marks
+        return set(filter(None, map(proved_mark, (self.header.cells[column], *self.cells(column)))))
 
     def _customary(self, cell: str, found: Numeral) -> set[str]:
         """Where commas part the cells, a point is decimal. With money, the file's custom settles the other sign too."""
