@@ -101,7 +101,8 @@ def _attempt(arguments: Sequence[str]) -> int | Diagnostic:
 def main() -> NoReturn:
     # The arrays here are small. Starting a pool of BLAS threads for them would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000, 20, 20)
+    # A large model is millions of objects and hardly any cycles, so looking for those often would only cost time.
+    gc.set_threshold(1_000_000, 4, 20)
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         # A stream that the caller closed is None.
         stream = getattr(sys, name) or open(os.devnull, mode)  # noqa: SIM115
