@@ -204,7 +204,7 @@ class _Search:
     def _responses(self, piece: _Piece, values: Floats, slopes: Floats) -> tuple[Floats, Floats]:
         """For a linear function of the rest at each corner: an upper bound, and where it is greatest, or NaN."""
         rest, middle = self._rest, self._middle
-        self._budget.spend(300, 100 * slopes.size)
+        self._budget.spend(100, 20 * slopes.size)
         low, high = (np.broadcast_to(each[:, None], slopes.shape) for each in (piece.low, piece.high))
         found, net = rest.best_corner(slopes, low, high)
         rounding = _ROUNDING * (np.abs(values) + np.abs(middle) @ np.abs(slopes))
