@@ -97,3 +97,11 @@ def test_a_curve_is_withheld_where_no_float_holds_the_prices():
 def test_a_negative_number_to_an_unknown_power_is_undefined(base):
     (error,) = diagnostics(f"variable a; unknown u in [0.1, 0.6]; decision d = {base} ^ u; rank")
     assert error["code"] == "undefined-value"
+
+
+@pytest.mark.parametrize("level", ["1e4999", "1e-4999"])
+@pytest.mark.parametrize("query", ["bounds P(a)", "choose", "value of a", "ask P(a)"])
+def test_a_level_that_no_float_can_hold(query, level):
+    model = "chance a; P(a) <= 0.3; decision x = if a then 5 else -2; decision y = 0"
+    (error,) = diagnostics(f"{model}; {query} at {level}")
+    assert error["code"] == "limit" and "a level" in error["message"]

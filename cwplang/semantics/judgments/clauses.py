@@ -9,6 +9,8 @@ from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.syntax import tree
 
+_HIGHEST_LEVEL = fmpq(10**300)
+
 
 class Clauses:
     def __init__(self, reader: Reader, clauses: Sequence[tree.Clause], allowed: Sequence[str], owner: str) -> None:
@@ -42,5 +44,8 @@ class Clauses:
         for node in self.arguments("at"):
             if (number := self._reader.rational(node)) < 0:
                 raise Problem(Code.OUT_OF_RANGE, node.span, "a level is a loss, and can't be negative", "use 0 or more")
+            if number and not 1 / _HIGHEST_LEVEL <= number <= _HIGHEST_LEVEL:
+                message = "a level other than 0 must lie between 1e-300 and 1e300"
+                raise Problem(Code.LIMIT, node.span, message, "most are between 0 and 1, as in `at 0.1`")
             return number
         return None
