@@ -11,6 +11,8 @@ XML_ELEMENTS = 500_000
 XML_DECLARED_ATTRIBUTES = 200
 NESTING = 100
 DIGITS = 5_000
+LEVEL = 10**300
+"""Also for its inverse, since a search holds a level as a float."""
 LOOP_ROUNDS = 1_000_000
 DECISIONS = 100_000
 BOUNDS = 1_000_000

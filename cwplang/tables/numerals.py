@@ -69,11 +69,15 @@ def readings(cell: Cell) -> list[fmpq]:
 
 def proved_mark(cell: Cell) -> str | None:
     """The decimal mark that a cell proves to be in use."""
+    if not isinstance(cell, str) or _MAY_BE_GROUPED.fullmatch(cell):
+        return None
     try:
-        found = isinstance(cell, str) and not _MAY_BE_GROUPED.fullmatch(cell) and _read(cell)
+        found = _read(cell)
     except OverflowError:  # A code such as 12e99999, in a column that nobody reads.
         return None
-    return None if not found else POINT if found.with_comma is None else COMMA if found.with_point is None else None
+    if not found or len(found.readings) > 1:
+        return None
+    return POINT if found.with_comma is None else COMMA
 
 
 def is_numeral(cell: Cell) -> bool:

@@ -53,7 +53,7 @@ class Sheet(Layout):
                 raise Problem(Code.LIMIT, None, message, "delete the columns that are empty")
         if not self.rows:
             raise self.no_rows()
-        self._is_numeric: dict[int, bool] = {}
+        self.is_numeric = cache(self._is_numeric)
         self._marks_in = cache(self._marks)
         self._spellings_in = cache(self._commonest_spellings)
         self.remarks += [*self._drop_notes(), *self._settle_totals()]
@@ -66,13 +66,11 @@ class Sheet(Layout):
     def cells(self, column: int) -> Iterator[Cell]:
         return (row.cells[column] for row in self.rows)
 
-    def is_numeric(self, column: int) -> bool:
+    def _is_numeric(self, column: int) -> bool:
         """By a majority, so that one slip is reported as such, and doesn't turn a column into text."""
-        if column not in self._is_numeric:
-            words = [cell for cell in self.cells(column) if not is_numeral(cell)]
-            slips = sum(not is_missing(cell) and not is_error(cell) for cell in words)
-            self._is_numeric[column] = len(self.rows) - len(words) >= max(slips, 1)
-        return self._is_numeric[column]
+        words = [cell for cell in self.cells(column) if not is_numeral(cell)]
+        slips = sum(not is_missing(cell) and not is_error(cell) for cell in words)
+        return len(self.rows) - len(words) >= max(slips, 1)
 
     def value(self, row: Row, column: int) -> fmpq | str:
         """A number, or a name as its column most often spells it."""

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
+from cwplang import limits
 from cwplang.diagnostics import Code, Note, Problem, listed
 from cwplang.semantics.expressions.reader import Reader
 from cwplang.semantics.judgments.claims import out_of_unit_range
 from cwplang.syntax import tree
-
-_HIGHEST_LEVEL = fmpq(10**300)
 
 
 class Clauses:
@@ -44,7 +43,7 @@ class Clauses:
         for node in self.arguments("at"):
             if (number := self._reader.rational(node)) < 0:
                 raise Problem(Code.OUT_OF_RANGE, node.span, "a level is a loss, and can't be negative", "use 0 or more")
-            if number and not 1 / _HIGHEST_LEVEL <= number <= _HIGHEST_LEVEL:
+            if number and max(number, 1 / number) > limits.LEVEL:
                 message = "a level other than 0 must lie between 1e-300 and 1e300"
                 raise Problem(Code.LIMIT, node.span, message, "most are between 0 and 1, as in `at 0.1`")
             return number
