@@ -63,6 +63,11 @@ class Sheet(Layout):
         """Those with a heading or a cell."""
         return [at for at, heading in enumerate(self.headings) if heading or any(cell != "" for cell in self.cells(at))]
 
+    def keep(self, rows: list[Row]) -> None:
+        """Leaves only these rows, by which alone a column is now numeric or not."""
+        self.rows = rows
+        self.is_numeric.cache_clear()
+
     def cells(self, column: int) -> Iterator[Cell]:
         return (row.cells[column] for row in self.rows)
 

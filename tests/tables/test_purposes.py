@@ -58,6 +58,11 @@ def test_what_stands_around_the_payoffs_is_no_payoff(table, warnings):
     assert payoffs(table) == (*CLEAN, warnings)
 
 
+def test_the_names_of_summary_rows_do_not_make_numbered_decisions_text():
+    _, decisions, warnings = payoffs("Order,10,20 / 100,5,1 / 200,2,7 / Probability,0.4,0.6 / Max,5,7 / Min,2,1")
+    assert (decisions, warnings) == ({"100": [5, 1], "200": [2, 7]}, 2)
+
+
 @pytest.mark.parametrize(
     ("table", "way_out"),
     [

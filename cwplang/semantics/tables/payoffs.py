@@ -64,7 +64,8 @@ def declare(context: Context, node: tree.FromTable) -> None:
         may_sum_up = [at for at in columns if not (context.names.declared_variables and headings.is_event(at))]
         margins = Margins(sheet, named_in, columns, may_sum_up, partial(_can_hold, context, file))
         warn(context, file, margins.remarks)
-        columns, sheet.rows = margins.columns, margins.rows
+        sheet.keep(margins.rows)
+        columns = margins.columns
         names, payoffs = sheet.names(named_in, "decision"), list(sheet.numbers(columns))
         if context.names.declared_variables:
             events = list(map(headings.event, columns))
