@@ -12,8 +12,13 @@ WIDE = {f"cwplang.lp.layout.{name}": 0 for name in ("_WIDE_CELLS", "_WIDE_RATIO"
 RESCALED = {"cwplang.lp.program.COSTLY_EXACT": 0, "cwplang.lp.units._LEAST_CHANGE": 0.3}
 BUNDLED = {"cwplang.lp.twins._FEWEST": 4, "cwplang.lp.bundles._LEAST_SHRINKING": 0}
 PRESOLVED = {
-    "cwplang.lp.presolve.Presolver.suits": lambda constraints: not constraints.matrix.has_wide_part,
+    "cwplang.lp.presolve.PresolvedGlop.suits": lambda constraints, _: not constraints.matrix.has_wide_part,
     "cwplang.lp.presolve._STATES_PER_SOLVE": 0.1,
+}
+FOLDED = {
+    "cwplang.lp.folding._FEWEST_LIMITS": 0,
+    "cwplang.lp.folding._STATES_PER_LIMIT": 1000,
+    "cwplang.engine.distances._FEWEST_SCREENED": 2,
 }
 SHARED = {
     "cwplang.engine.batches._FEWEST_SHARED": 2,
@@ -39,6 +44,7 @@ PATHS = {
     "in other units, or enclosed": FLOATS | RESCALED,
     "twins in bundles": FLOATS | BUNDLED,
     "presolved": FLOATS | PRESOLVED,
+    "rows folded into limits": FLOATS | FOLDED,
     "wide cliques": WIDE | FLOATS,
     "chains of hidden variables": {"cwplang.graph.lower._JOINT": _EagerChains(), "cwplang.graph.chain._LINK_CELLS": 4},
     "one table": {"cwplang.model.junction.WIDEST_SEPARATOR": 0},

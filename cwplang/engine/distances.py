@@ -19,10 +19,14 @@ from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.model import Decision
+from cwplang.model.rational import ZERO
 from cwplang.model.table import Event, Mask
 
 _COLUMNS_PER_TIE = 8
 """With so many columns for each decision, there is room for them all to tie."""
+_FEWEST_SCREENED = 48
+_MOST_CREDIT = 8
+"""So many failures in a row end the search for entrants at distance 0."""
 
 
 class Distance(NamedTuple):
@@ -75,7 +79,8 @@ class Distances:
 
     def of(self, entrants: Sequence[int]) -> dict[int, Distance]:
         """Any two of these distances that are equal as given are equal exactly."""
-        found = self._in_batches(entrants, exactly=False)
+        found = dict.fromkeys(self._some_at_zero(entrants), Distance(ZERO))
+        found |= self._in_batches([entrant for entrant in entrants if entrant not in found], exactly=False)
         ordered = sorted((each.value, entrant) for entrant, each in found.items() if each.value)
         pairs = [(a, b) for a, b in zip(ordered, ordered[1:]) if are_close(a[0], b[0])]
         doubtful = sorted({entrant for pair in pairs for _, entrant in pair if not found[entrant].is_exact})
@@ -99,7 +104,7 @@ class Distances:
         def run(batch: Sequence[int]) -> dict[int, Distance]:
             program, unjudged, found = self.program.fork(), cache(self._unjudged), {}
             program.needs_prices = False
-            if not exactly and 1 < len(batch) <= self.cone.width // _COLUMNS_PER_TIE:
+            if not exactly and self._can_all_tie(batch):
                 program.foresee_units()
                 # Where they all tie, each is a few pivots from being best.
                 with self.with_best(program, *batch):
@@ -112,6 +117,35 @@ class Distances:
         control.expect(len(entrants))
         found = control.map(run, batches(entrants, self.contest.regrets, self.cone.width))
         return dict(sorted(item for batch in found for item in batch.items()))
+
+    def _can_all_tie(self, entrants: Sequence[int]) -> bool:
+        return 1 < len(entrants) <= self.cone.width // _COLUMNS_PER_TIE
+
+    def _some_at_zero(self, entrants: Sequence[int]) -> list[int]:
+        """Where the rows fold, finding that an entrant is best without loss takes half as long as finding its distance."""
+        control, halves = self._engine.control, [entrants[::2], entrants[1::2]]
+        if len(entrants) < _FEWEST_SCREENED or self._can_all_tie(halves[0]):
+            return []
+        lossless = self.program.fork()
+        self.cone.cap(lossless, ZERO)
+
+        def screen(half: Sequence[int]) -> list[int]:
+            """Always the one that has done best so far, until more fail than succeed."""
+            program, waiting, found, credit = lossless.fork(), list(half), [], _MOST_CREDIT
+            regrets = np.zeros(len(self.beaten))
+            while waiting and credit:
+                with self.with_best(program, entrant := waiting.pop(int(regrets[waiting].argmin()))):
+                    point = program.inner_point(self.contest.regrets[entrant])
+                credit = credit - 1 if point is None else min(credit + 1, _MOST_CREDIT)
+                if point is not None:
+                    regrets += self.contest.regrets_at(point)[0]
+                    self.beaten[self.contest.beaten_at(point)] = True
+                    found.append(entrant)
+                    control.advance()
+            return found
+
+        control.expect(len(entrants))
+        return [entrant for found in control.map(screen, halves) for entrant in found] if lossless.folds else []
 
     def _distance(self, entrant: int, program: Program, unjudged: Callable[[], Program], exactly: bool) -> Distance:
         with self.with_best(program, entrant):

@@ -37,8 +37,8 @@ class LinearForm:
         if not factor:
             return self
         entries = self.entries
-        if not entries and factor == ONE:
-            entries.update(other.entries)
+        if not entries:
+            entries.update(other.entries if factor == ONE else {c: factor * v for c, v in other.entries.items() if v})
         else:
             for column, value in other.entries.items():
                 if total := (entries[column] + factor * value if column in entries else factor * value):

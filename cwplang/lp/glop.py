@@ -1,7 +1,7 @@
 """GLOP, through pywraplp. Nothing that comes back from here is believed until it has been checked."""
 
 from collections import deque
-from enum import Enum
+from enum import Enum, IntEnum
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from ortools.linear_solver import _pywraplp, linear_solver_pb2, pywraplp
 
 from cwplang.control import Control
+from cwplang.lp.clique import Indices
 from cwplang.lp.matrix import Line
 from cwplang.lp.quiet import quiet
 from cwplang.model.rational import Floats
@@ -20,9 +21,12 @@ SECONDS = 120
 _ROUGH = "use_preprocessing:false change_status_to_imprecise:false "
 _FINE = _ROUGH + (
     "primal_feasibility_tolerance:1e-14 dual_feasibility_tolerance:1e-14 drop_magnitude:1e-40 "
-    "minimum_acceptable_pivot:1e-12 ratio_test_zero_threshold:1e-16 allow_simplex_algorithm_change:true "
+    "minimum_acceptable_pivot:1e-12 ratio_test_zero_threshold:1e-16 "
 )
-PRESOLVED = _FINE.replace("use_preprocessing:false", "use_preprocessing:true") + (
+_EITHER_SIMPLEX = _FINE + "allow_simplex_algorithm_change:true "
+FOLDED = _FINE + "use_dual_simplex:true use_scaling:false markowitz_zlatev_parameter:1"
+"""For a program in which most columns and rows have two limits."""
+PRESOLVED = _EITHER_SIMPLEX.replace("use_preprocessing:false", "use_preprocessing:true") + (
     "preprocessor_zero_tolerance:1e-30 solution_feasibility_tolerance:1e-14"
 )
 SCALED = _ROUGH + (
@@ -40,7 +44,7 @@ def settings(attempt: int, *, is_tall: bool = False, is_uneven: bool = False) ->
     is several times quicker with rare events, and can be far slower without.
     """
     suited = f"use_dual_simplex:{is_tall} use_scaling:{is_uneven}".lower()
-    return (_FINE + suited, _FINE + f"use_scaling:{not is_uneven}".lower(), _ROUGH)[attempt]
+    return (_EITHER_SIMPLEX + suited, _EITHER_SIMPLEX + f"use_scaling:{not is_uneven}".lower(), _ROUGH)[attempt]
 
 
 _LARGEST = 1e29
@@ -57,6 +61,15 @@ _drain = deque[None](maxlen=0).extend
 class Failure(Enum):
     INFEASIBLE = 1
     OTHER = 2
+
+
+class Standing(IntEnum):
+    """In a basis, of a column or a row."""
+
+    LOWER = pywraplp.Solver.AT_LOWER_BOUND
+    UPPER = pywraplp.Solver.AT_UPPER_BOUND
+    FIXED = pywraplp.Solver.FIXED_VALUE
+    BASIC = pywraplp.Solver.BASIC
 
 
 class Guess(NamedTuple):
@@ -81,7 +94,8 @@ class Glop:
         self._rows: list[Any] = self._solver.constraints()
         self._objective = self._solver.Objective()
         self._control, self._parameters, self._most_pivots = control, parameters, 0
-        self._lower = self._upper = self._ceilings = self._cost = np.empty(0)
+        self._lower = self._upper = self._floors = self._ceilings = self._cost = np.empty(0)
+        self._response = linear_solver_pb2.MPSolutionResponse()
 
     def set_row(self, slot: int, line: Line) -> None:
         """Overwrites a row, or adds one if `slot` is the next."""
@@ -103,18 +117,20 @@ class Glop:
             map(_set_coefficient, map(self._rows.__getitem__, entries), repeat(self._columns[slot]), entries.values())
         )
 
-    def solve(self, lower: Floats, upper: Floats, ceilings: Floats, cost: Floats) -> Guess | Failure:
-        """Minimises with each row between `lower` and `upper`, and each column between 0 and its ceiling."""
-        rows = (_changed(self._lower, lower, 0) | _changed(self._upper, upper, np.inf)).nonzero()[0]
-        _drain(map(_set_bounds, map(self._rows.__getitem__, rows.tolist()), lower[rows].tolist(), upper[rows].tolist()))
-        for slot in _changed(self._ceilings, ceilings, np.inf).nonzero()[0].tolist():
-            self._columns[slot].SetUb(float(ceilings[slot]))
-        slots = _changed(self._cost, cost, 0).nonzero()[0]
-        _drain(
-            map(
-                _set_cost, repeat(self._objective), map(self._columns.__getitem__, slots.tolist()), cost[slots].tolist()
-            )
-        )
+    def solve(
+        self, lower: Floats, upper: Floats, ceilings: Floats, cost: Floats, floors: Floats | None = None
+    ) -> Guess | Failure:
+        """Minimises with each row between `lower` and `upper`, and each column between its floor, or 0, and its ceiling."""
+        if slots := sorted({*_changed(self._lower, lower, 0), *_changed(self._upper, upper, np.inf)}):
+            _drain(map(_set_bounds, map(self._rows.__getitem__, slots), lower[slots].tolist(), upper[slots].tolist()))
+        for slot in _changed(self._ceilings, ceilings, np.inf):
+            self._columns[slot].SetUb(ceilings.item(slot))
+        if floors is not None:
+            for slot in _changed(self._floors, floors, 0):
+                self._columns[slot].SetLb(floors.item(slot))
+            self._floors = floors
+        if slots := _changed(self._cost, cost, 0):
+            _drain(map(_set_cost, repeat(self._objective), map(self._columns.__getitem__, slots), cost[slots].tolist()))
         self._lower, self._upper, self._ceilings, self._cost = lower, upper, ceilings, cost
 
         # GLOP can cycle. A solve that needs more than a few pivots for each row is doing that, above all a warm or a scaled one.
@@ -128,17 +144,25 @@ class Glop:
             status = self._solver.Solve()
         if status != pywraplp.Solver.OPTIMAL:
             return Failure.INFEASIBLE if status == pywraplp.Solver.INFEASIBLE else Failure.OTHER
-        response = linear_solver_pb2.MPSolutionResponse()
+        self._response = response = linear_solver_pb2.MPSolutionResponse()
         self._solver.FillSolutionResponseProto(response)
         return Guess(np.array(response.variable_value[:]), np.array(response.dual_value[:]))
 
-    def basis(self) -> tuple[Mask, Mask]:
-        """Which columns and which rows' slacks are basic. Asking after a failed solve makes the library print."""
+    def reduced_costs(self) -> Floats:
+        """At the optimum just found."""
+        return np.array(self._response.reduced_cost[:])
+
+    def standings(self) -> tuple[Indices, Indices]:
+        """The `Standing` of each column and each row. Asking after a failed solve makes the library print."""
         columns, rows = (
-            np.array([each.basis_status() == pywraplp.Solver.BASIC for each in items], bool)
-            for items in (self._columns, self._rows)
+            np.array([each.basis_status() for each in items], int) for items in (self._columns, self._rows)
         )
         return columns, rows
+
+    def basis(self) -> tuple[Mask, Mask]:
+        """Which columns and which rows' slacks are basic."""
+        columns, rows = self.standings()
+        return columns == Standing.BASIC, rows == Standing.BASIC
 
 
 def _clipped(values: list[float]) -> list[float]:
@@ -147,7 +171,10 @@ def _clipped(values: list[float]) -> list[float]:
     return values
 
 
-def _changed(old: Floats, new: Floats, initial: float) -> Mask:
+def _changed(old: Floats, new: Floats, initial: float) -> list[int]:
+    """The positions at which two arrays differ, where the old one may be shorter."""
+    if old is new:
+        return []
     if len(old) < len(new):
         old = np.concatenate([old, np.full(len(new) - len(old), initial)])
-    return np.not_equal(old, new)
+    return list((old != new).nonzero()[0].tolist())

@@ -1,56 +1,51 @@
-"""A short cut for a program with a bound of its own on each of thousands of states.
+"""A short cut for a program with a bound of its own on each of thousands of states, when its rows don't fold.
 
-With no loss, such a bound needs no row: GLOP's presolve makes it a limit on the column, and the solve is then many times
+Given a condition, the total mass is not fixed, and stands in each such row. GLOP's presolve still makes the solve many times
 quicker than a cold one. But it leaves no basis to start the next from, so a long run of solves is better off without it.
 """
 
 import numpy as np
 
 from cwplang.control import Control
+from cwplang.lp.clique import Indices
 from cwplang.lp.constraints import Constraints
-from cwplang.lp.glop import PRESOLVED, Glop, Guess
+from cwplang.lp.glop import PRESOLVED, Failure, Glop, Guess
 from cwplang.lp.twins import OwnRows
 from cwplang.model.rational import Floats
+from cwplang.model.table import Mask
 
 _FEWEST_STATES = 800
 _STATES_PER_SOLVE = 50
 """A cold solve costs about as much as one presolved solve for every so many states."""
 
 
-class Presolver:
-    """It holds every row and column of the program."""
+class PresolvedGlop(Glop):
+    """It holds some columns at 0."""
 
-    def __init__(self, constraints: Constraints, control: Control) -> None:
-        self._constraints, self._control = constraints, control
-        self.glop: Glop | None = None
-        self._solves_left = constraints.masses / _STATES_PER_SOLVE
+    def __init__(self, constraints: Constraints, rows: Indices, is_zero: Mask, control: Control) -> None:
+        width = constraints.matrix.width
+        super().__init__(constraints.matrix.block(rows, np.arange(width)), width, PRESOLVED, control)
+        self._is_zero, self._solves_left = is_zero, constraints.masses / _STATES_PER_SOLVE
 
     @staticmethod
-    def suits(constraints: Constraints) -> bool:
+    def suits(constraints: Constraints, is_zero: Mask) -> bool:
         matrix = constraints.matrix
         return (
             constraints.masses >= _FEWEST_STATES
+            and bool(is_zero[constraints.masses :].all())
             and not constraints.lazy_rows.any()
             and OwnRows.are_worth_finding(matrix)
             and int(OwnRows(matrix).mask.sum()) >= matrix.width
         )
 
-    def solve(self, lower: Floats, upper: Floats, ceilings: Floats, cost: Floats) -> Guess | None:
-        """An optimum, if one has nothing in the columns after the masses. None proves nothing.
+    def still_suits(self, is_zero: Mask) -> bool:
+        return bool((is_zero == self._is_zero).all())
 
-        Those columns are the losses and a query's own. If they may be positive, they must be all that the cost counts.
-        """
+    def solve(
+        self, lower: Floats, upper: Floats, ceilings: Floats, cost: Floats, floors: Floats | None = None
+    ) -> Guess | Failure:
         if self._solves_left <= 0:
-            return None
+            return Failure.OTHER
         self._solves_left -= 1
-        matrix, masses = self._constraints.matrix, self._constraints.masses
-        is_open = ceilings[masses:] > 0
-        if is_open.any():
-            if cost[:masses].any() or (cost[masses:][is_open] <= 0).any():
-                return None
-            ceilings, cost = np.where(np.arange(matrix.width) < masses, ceilings, 0.0), np.zeros(matrix.width)
-        if not self.glop:
-            lines = matrix.block(np.arange(matrix.height), np.arange(matrix.width))
-            self.glop = Glop(lines, matrix.width, PRESOLVED, self._control)
-        outcome = self.glop.solve(lower, upper, ceilings, cost)
-        return outcome if isinstance(outcome, Guess) else None
+        outcome = super().solve(lower, upper, np.where(self._is_zero, 0.0, ceilings), cost, floors)
+        return outcome if isinstance(outcome, Guess) else Failure.OTHER

@@ -12,6 +12,7 @@ from cwplang.lp.bundles import relaxation_of
 from cwplang.lp.constraints import Constraints, Unverified
 from cwplang.lp.estimate import Slacks, in_floats
 from cwplang.lp.factors import Vector
+from cwplang.lp.folding import Fixed
 from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import Guess
 from cwplang.lp.matrix import Product, spelled_out
@@ -78,7 +79,7 @@ class Program:
     def _take(self, constraints: Constraints, start: "Program | None") -> None:
         self.constraints, self._slacks = constraints, Slacks(constraints)
         self.require, self.allow = constraints.require, constraints.allow
-        self._zeros, self._margins = 0, np.zeros(0)
+        self._zeros, self._margins = 0, np.zeros(constraints.matrix.height)
         self._last_exact: Optimum | None = None
         self._allowance: Floats | None = None
         """Once the set has been so thin that rounding emptied it: by how much GLOP may then miss each row."""
@@ -111,6 +112,10 @@ class Program:
         """Takes the solver to this optimum, if there is one, as a start for the next solves. Nothing is proved."""
         self._relaxation.warm_up(spelled_out(cost, self.constraints.matrix.width))
 
+    def inner_point(self, toward: LinearForm) -> Floats | None:
+        """A point that is beyond doubt feasible, near where a cost is least. None proves nothing."""
+        return self._inside(spelled_out(toward, self.constraints.matrix.width), self._margins, lambda _: True)
+
     def minimum(self, cost: LinearForm, *, exactly: bool = False) -> Optimum:
         """The optimum of a program that is known to have one."""
         if optimum := self.solve(cost, exactly=exactly):
@@ -141,6 +146,11 @@ class Program:
         if found and self.inspect:
             self.inspect(self.constraints, cost, found)
         return found
+
+    @property
+    def folds(self) -> bool:
+        """Whether many of its rows, as they now stand, are mere limits. See `folding`."""
+        return Fixed.if_worth_folding(self.constraints, ~self.constraints.allowed) is not None
 
     @property
     def _is_large(self) -> bool:
@@ -231,14 +241,21 @@ class Program:
 
     def _well_inside(self, cost: Product, margins: Floats) -> Optimum | None:
         """Proves an optimum of 0 with a point that costs nothing and meets the inequalities with room to spare."""
+        if (point := self._inside(cost, margins, partial(verify.costs_nothing, cost))) is None:
+            return None
+        self._zeros += 1
+        return Optimum(ZERO, Guess(point, np.zeros(len(self._margins))), len(point))
+
+    def _inside(self, cost: Product, margins: Floats, is_wanted: Callable[[Floats], bool]) -> Floats | None:
+        """The optimum with each inequality met by a margin, if that leaves no doubt of it."""
         constraints = self.constraints
         for _ in range(3):
             guess = self._relaxation.solve(cost, constraints.targets_with(margins), attempts=1)
-            if not guess or not verify.costs_nothing(cost, point := verify.tidied(constraints, guess).point):
+            if not guess or not is_wanted(point := verify.tidied(constraints, guess).point):
                 break
             if verify.is_well_inside(constraints, point):
-                self._zeros, self._margins = self._zeros + 1, margins
-                return Optimum(ZERO, Guess(point, np.zeros_like(guess.prices)), len(point))
+                self._margins = margins
+                return point
             margins = np.maximum(margins, tolerances.MARGIN * verify.row_sizes(constraints, point))
         return None
 

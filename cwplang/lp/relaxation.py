@@ -9,9 +9,10 @@ from cwplang.control import Control
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
 from cwplang.lp.constraints import Constraints
-from cwplang.lp.glop import ATTEMPTS, Failure, Glop, Guess, settings
+from cwplang.lp.folding import Fixed, FoldedGlop
+from cwplang.lp.glop import ATTEMPTS, FOLDED, Failure, Glop, Guess, settings
 from cwplang.lp.matrix import Line, Product
-from cwplang.lp.presolve import Presolver
+from cwplang.lp.presolve import PresolvedGlop
 from cwplang.lp.verify import costs_nothing, tidied
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
@@ -57,6 +58,7 @@ class Relaxation:
     can_be_scaled = True
     _ceiling = np.inf
     """The most that GLOP may make any column."""
+    _folded_settings = FOLDED
 
     def __init__(self, constraints: Constraints, control: Control, start: "Relaxation | None" = None) -> None:
         """Begins with the rows and columns that `start`, a program that begins with the same ones, found useful."""
@@ -70,9 +72,9 @@ class Relaxation:
         self._last_bound = np.zeros(len(rows), np.int64)
         self._last_used = np.zeros(len(columns), np.int32)
         self._clock = self._round = self._first_round = 0
-        self._glop: Glop | None = None
-        self._presolver = Presolver(constraints, control) if Presolver.suits(constraints) else None
-        """Answers until it first can't."""
+        self._glop: Glop | FoldedGlop | None = None
+        self._has_short_cut = True
+        """Until there proves to be none, or it first can't answer."""
         self.units: Floats = np.broadcast_to(1.0, len(columns))
         """What GLOP counts each column in."""
 
@@ -81,12 +83,16 @@ class Relaxation:
     ) -> Guess | None:
         """An optimum of the whole program in floats, which may miss each row by `allowance`. None if GLOP finds none."""
         aim = Aim.of(targets, allowance)
-        if guess := self._presolved(cost, aim):
-            return guess
         self._clock += 1
         self._first_round = self._round
         if self._clock % _TIDY_EVERY == 0:
             self._drop_idle_rows()
+        if self._has_short_cut:
+            if isinstance(outcome := self._without_loss(cost, aim), Guess):
+                return outcome
+            if outcome is Failure.INFEASIBLE:
+                return None
+            self._has_short_cut, self._glop = False, None
         for attempt in range(attempts):
             if attempt or not self._glop:
                 self._load(attempt)
@@ -119,29 +125,34 @@ class Relaxation:
 
     def basis(self) -> Basis:
         """The basis of the optimum just found."""
-        if self._presolver and self._presolver.glop:
-            columns, rows = self._presolver.glop.basis()
-            return Basis(columns.nonzero()[0].tolist(), (~rows).nonzero()[0].tolist())
         assert self._glop
         columns, rows = self._glop.basis()
         return Basis(self.columns[columns[: len(self.columns)]].tolist(), self.rows[~rows].tolist())
 
     def least_infeasible(self, targets: Floats) -> tuple[Floats, Basis]:
         """The point that misses the rows least. Its basis is where to start proving that there is no solution."""
-        self._presolver = None
+        self._has_short_cut = False
         found = self._solve_elastic(Aim.of(targets))
         basis = self.basis() if found else Basis([], [])
         self._glop = None
         return found.point if found else np.zeros(self._constraints.matrix.width), basis
 
-    def _presolved(self, cost: Product, aim: Aim) -> Guess | None:
-        if self._presolver:
-            matrix = self._constraints.matrix
-            lower, upper, ceilings = aim.bounds(self._constraints, np.arange(matrix.height), np.arange(matrix.width))
-            if guess := self._presolver.solve(lower, upper, ceilings.clip(max=self._ceiling), tame(cost.value)):
-                return guess
-        self._presolver = None
-        return None
+    def _without_loss(self, cost: Product, aim: Aim) -> Guess | Failure:
+        """Solves by a short cut, which needs the losses at 0. If nothing else has a cost, any such point is optimal."""
+        constraints, glop = self._constraints, self._glop
+        is_loss = not cost.size[: constraints.masses].any() and (cost.value == cost.size).all()
+        is_zero = ~constraints.allowed | (is_loss & (cost.size > 0))
+        if not (isinstance(glop, FoldedGlop | PresolvedGlop) and glop.still_suits(is_zero)):
+            self.rows = np.sort(self.rows)
+            if fixed := Fixed.if_worth_folding(constraints, is_zero):
+                self._glop = FoldedGlop(constraints, self.rows, fixed, self._folded_settings, self._control)
+            elif PresolvedGlop.suits(constraints, is_zero):
+                self._glop = PresolvedGlop(constraints, self.rows, is_zero, self._control)
+            else:
+                return Failure.OTHER
+        outcome = self._extend_until_optimal(Product.zeros(len(is_zero)) if is_loss else cost, aim)
+        is_narrowed = (is_zero & constraints.allowed).any()
+        return Failure.OTHER if is_narrowed and isinstance(outcome, Failure) else outcome
 
     def _load(self, attempt: int) -> None:
         lines = self._constraints.matrix.block(self.rows, self.columns)
@@ -241,7 +252,7 @@ class Relaxation:
             self._glop.set_row(slot, line)
 
     def _add_columns(self, columns: Indices) -> None:
-        assert self._glop
+        assert isinstance(self._glop, Glop)
         matrix, loaded = self._constraints.matrix, self.columns
         idle = self._round - self._last_used[loaded]
         # Patience grows with the rounds of one solve, so that in the end nothing is dropped and it can't cycle.

@@ -111,6 +111,7 @@ class ScaledRelaxation(Relaxation):
     is_scaled = True
     # A tiny column is lost in the total mass, so until its lazy rows are loaded nothing else would stop it.
     _ceiling = 2.0**16
+    _folded_settings = SCALED
 
     def __init__(self, constraints: Constraints, control: Control, start: Relaxation, units: Floats) -> None:
         self._row_units = _power_of_two(constraints.matrix.times(units).size)
