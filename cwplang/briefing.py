@@ -1,11 +1,12 @@
 """All that a report says: a file's answers, and the recommendation of its final, whole model, whatever it asks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from cwplang.diagnostics import Diagnostic, Source
-from cwplang.model.plan import Rank, Recommend, Show, Step
+from cwplang.model.plan import Check, Rank, Recommend, Show, Step, editions
+from cwplang.queries.check import CheckResult
 from cwplang.queries.result import Result
 from cwplang.semantics.elaborate import Elaboration
 from cwplang.session import Session, has_errors
@@ -38,7 +39,7 @@ def brief(session: Session, source: Source, queries: Sequence[Source] = ()) -> B
         recommendation, steps, results = _concluded(session, elaboration, "recommend", steps, results)
     if isinstance(recommendation, Diagnostic):
         ranking, steps, results = _concluded(session, elaboration, "rank", steps, results)
-    shown = list(session.with_checks(steps, results))
+    shown = list(_with_checks(session, steps, results))
     if model.has_recipe and not any(isinstance(step.request, Show) for step in steps):
         shown += session.answer([Step(Show(), model, None)]).results
     if isinstance(recommendation, Result):
@@ -46,6 +47,21 @@ def brief(session: Session, source: Source, queries: Sequence[Source] = ()) -> B
     return Briefing(
         shown, diagnostics, recommendation, model.captions.title, ranking if isinstance(ranking, Result) else None
     )
+
+
+def _with_checks(session: Session, steps: Sequence[Step], results: Sequence[Result]) -> Iterator[Result]:
+    """The results, with a `check` after the first to rest on each contradictory model that has none."""
+    models = list(zip(editions(step.change for step in steps), (step.by for step in steps)))
+    checked = {
+        model for model, step in zip(models, steps) if isinstance(step.request, Check) and not step.request.utility
+    }
+    for model, step, result in zip(models, steps, results):
+        yield result
+        if model not in checked and any(not each.averaged and not each.rounding for each in result.contradictions):
+            checked.add(model)
+            checks = session.answer([Step(Check(), step.model, None, by=step.by)]).results
+            # A sweep may meet a contradiction only at values that the model doesn't have.
+            yield from (each for each in checks if isinstance(each, CheckResult) and each.conflicts)
 
 
 def _concluded(

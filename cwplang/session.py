@@ -18,12 +18,11 @@ from cwplang.files import FileLoader
 from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.model import Model
-from cwplang.model.plan import Check, Rank, Step, Sweep, editions
+from cwplang.model.plan import Check, Rank, Step, Sweep
 from cwplang.model.quantity import Quantity
 from cwplang.model.rational import NumberTooLong
 from cwplang.model.table import TooManyCells, TooManyDigits
 from cwplang.queries.answer import answer
-from cwplang.queries.check import CheckResult
 from cwplang.queries.result import Result
 from cwplang.semantics.elaborate import Elaboration, Plan
 from cwplang.semantics.inputs import Inputs, Loader
@@ -174,20 +173,6 @@ class Session:
             return
         found = problem.diagnostic
         into.append(replace(found, span=found.span or span, where=found.where or where))
-
-    def with_checks(self, steps: Sequence[Step], results: Sequence[Result]) -> Iterator[Result]:
-        """The results, with a `check` after the first to rest on each contradictory model that has none."""
-        models = list(zip(editions(step.change for step in steps), (step.by for step in steps)))
-        checked = {
-            model for model, step in zip(models, steps) if isinstance(step.request, Check) and not step.request.utility
-        }
-        for model, step, result in zip(models, steps, results):
-            yield result
-            if model not in checked and any(not each.averaged and not each.rounding for each in result.contradictions):
-                checked.add(model)
-                checks = self.answer([Step(Check(), step.model, None, by=step.by)]).results
-                # A sweep may meet a contradiction only at values that the model doesn't have.
-                yield from (each for each in checks if isinstance(each, CheckResult) and each.conflicts)
 
     def _with_checked_reruns(self, step: Step) -> Step:
         """A `sweep` makes further models, whose assumptions need checking too."""

@@ -101,6 +101,9 @@ def _attempt(arguments: Sequence[str]) -> int | Diagnostic:
 def main() -> NoReturn:
     # The arrays here are small. Starting a pool of BLAS threads for them would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Few of OR-Tools' functions are ever called, and looking them all up as it loads is a twentieth of a small run.
+    if sys.platform != "win32":
+        sys.setdlopenflags(os.RTLD_LAZY)
     # A large model is millions of objects and hardly any cycles, so looking for those often would only cost time.
     gc.set_threshold(1_000_000, 4, 20)
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
