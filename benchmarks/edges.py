@@ -6,6 +6,7 @@ It fails unless each input under a limit is answered, and each one over it is re
 """
 
 import argparse
+import random
 import resource
 import subprocess
 import sys
@@ -13,8 +14,10 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
+import models
 from command import CWP
 
 MEMORY = 2 * 2**30
@@ -155,6 +158,25 @@ def independent(count: int) -> str:
     return judged + f"independent {', '.join(names)}\nbounds P({' or '.join(names)})"
 
 
+@edge(12_000, 20_000)
+def decisions_ranked(count: int) -> str:
+    rng = random.Random(0)
+    lines = [models.states(50), *models.judgments(models.distribution(50, rng), 100, rng)]
+    lines += [f"decision d{index} = {[round(rng.gauss(0, 1), 2) for _ in range(50)]}" for index in range(count)]
+    return "\n".join([*lines, "rank"])
+
+
+@edge(14, 15)
+def grid_of_chances(side: int) -> str:
+    lines = []
+    for row, column in product(range(side), repeat=2):
+        parents = ", ".join([f"c[{row - 1}, {column}]"] * bool(row) + [f"c[{row}, {column - 1}]"] * bool(column))
+        own = f"c[{row}, {column}]"
+        lines.append(f"chance {own}" + (f" given {parents}" if parents else ""))
+        lines.append(f"P({own}) in [0.4, 0.6]" + (f" regardless of {parents}" if parents else ""))
+    return "\n".join([*lines, f"bounds P({own})"])
+
+
 def bif(variables: dict[str, int], tables: str) -> str:
     declared = "".join(
         f"variable {name} {{ type discrete [{count}] {{ {', '.join(f'v{k}' for k in range(count))} }}; }}\n"
@@ -188,6 +210,11 @@ def imported_probabilities(values: int) -> str:
 
     tables = f"probability (a) {{ table {certain(1000)}; }}\nprobability (c | a) {{ default {certain(values)}; }}"
     return bif({"a": 1000, "c": values}, tables)
+
+
+@edge(8 * 2**20, 8 * 2**20 + 1, "bif")
+def imported_bytes(size: int) -> str:
+    return bif({"c": 2}, "probability (c) { table 0.5, 0.5; }").ljust(size)
 
 
 @edge(40_000, 110_000, "xml")

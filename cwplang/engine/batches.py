@@ -1,15 +1,31 @@
 """Sharing many solves out among warm programs. The threads play no part, so the last digits don't depend on them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from math import ceil
 
 import numpy as np
 
+from cwplang.control import Control
+from cwplang.diagnostics import Code, Problem
 from cwplang.lp.form import LinearForm
 from cwplang.lp.matrix import spelled_out
 
+MOST_UNSAMPLED = 50_000_000
+"""Up to so many decisions times entries of their program, the work is too little to be worth estimating."""
 _FEWEST_SHARED = 24
 _LONGEST_TOUR = 1024
 _MOST_CELLS = 1_000_000
+_MOST_WORK = 2_000_000_000
+"""About two minutes on two cores. See `Program.work`."""
+_SAMPLED = 10
+
+
+def require_affordable(chosen: Sequence[int], work_on: Callable[[int], int], control: Control) -> None:
+    """Refuses to solve for all of some decisions if a sample shows that it would take minutes. The first only warms up."""
+    _, *sample = [work_on(each) for each in chosen[:: max(len(chosen) // _SAMPLED, 1)][:_SAMPLED]]
+    if (effort := sum(sample) / max(len(sample), 1) * len(chosen) / _MOST_WORK) > max(control.effort, 1):
+        message = f"comparing {len(chosen):,} decisions in a model of this size would pass the limit on work"
+        raise Problem(Code.LIMIT, None, message, f"offer fewer, or allow it with `--effort {ceil(effort)}`")
 
 
 def batches(chosen: Sequence[int], forms: Sequence[LinearForm], width: int) -> list[Sequence[int]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from cwplang.engine.batches import batches
+from cwplang.engine.batches import MOST_UNSAMPLED, batches, require_affordable
 from cwplang.engine.contest import Contest, terms_of
 from cwplang.engine.groups import Engine
 from cwplang.engine.rivals import Rivals
@@ -19,11 +19,12 @@ from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
 from cwplang.model.model import Decision
-from cwplang.model.rational import ZERO
+from cwplang.model.rational import ZERO, Floats
 from cwplang.model.table import Event, Mask
 
 _COLUMNS_PER_TIE = 8
 """With so many columns for each decision, there is room for them all to tie."""
+_MANY = 4000
 _FEWEST_SCREENED = 48
 _MOST_CREDIT = 8
 """So many failures in a row end the search for entrants at distance 0."""
@@ -79,6 +80,7 @@ class Distances:
 
     def of(self, entrants: Sequence[int]) -> dict[int, Distance]:
         """Any two of these distances that are equal as given are equal exactly."""
+        self._require_affordable(entrants)
         found = dict.fromkeys(self._some_at_zero(entrants), Distance(ZERO))
         found |= self._in_batches([entrant for entrant in entrants if entrant not in found], exactly=False)
         ordered = sorted((each.value, entrant) for entrant, each in found.items() if each.value)
@@ -104,6 +106,8 @@ class Distances:
         def run(batch: Sequence[int]) -> dict[int, Distance]:
             program, unjudged, found = self.program.fork(), cache(self._unjudged), {}
             program.needs_prices = False
+            if len(entrants) > _MANY:
+                program.always_exact = 0
             if not exactly and self._can_all_tie(batch):
                 program.foresee_units()
                 # Where they all tie, each is a few pivots from being best.
@@ -120,6 +124,21 @@ class Distances:
 
     def _can_all_tie(self, entrants: Sequence[int]) -> bool:
         return 1 < len(entrants) <= self.cone.width // _COLUMNS_PER_TIE
+
+    def _require_affordable(self, entrants: Sequence[int]) -> None:
+        if len(entrants) * self.program.constraints.matrix.entries <= MOST_UNSAMPLED or self._can_all_tie(
+            entrants[::2]
+        ):
+            return
+        program = self.program.fork()
+
+        def work_on(entrant: int) -> int:
+            before = program.work
+            with self.with_best(program, entrant):
+                program.warm_up(self.cone.loss)
+            return program.work - before
+
+        require_affordable(entrants, work_on, self._engine.control)
 
     def _some_at_zero(self, entrants: Sequence[int]) -> list[int]:
         """Where the rows fold, finding that an entrant is best without loss takes half as long as finding its distance."""
@@ -139,7 +158,7 @@ class Distances:
                 credit = credit - 1 if point is None else min(credit + 1, _MOST_CREDIT)
                 if point is not None:
                     regrets += self.contest.regrets_at(point)[0]
-                    self.beaten[self.contest.beaten_at(point)] = True
+                    self._learn(entrant, point)
                     found.append(entrant)
                     control.advance()
             return found
@@ -156,9 +175,14 @@ class Distances:
         optimum = optimum or self.closest(entrant, program)
         if not optimum:
             raise Unverified("a decision is neither best anywhere nor beaten everywhere")
-        if not optimum.value and not self.beaten.all():
-            self.beaten[self.contest.beaten_at(optimum.floats)] = True
+        if not optimum.value:
+            self._learn(entrant, optimum.floats)
         return Distance(optimum.value, optimum.is_exact)
+
+    def _learn(self, entrant: int, lossless: Floats) -> None:
+        """From where an entrant is best. Among very many only some count, or the work would be their square."""
+        if entrant % (len(self.beaten) // _MANY + 1) == 0 and not self.beaten.all():
+            self.beaten[self.contest.beaten_at(lossless)] = True
 
     def _unjudged(self) -> Program:
         """Without the judgments: only the assumptions limit the distributions."""

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
-from cwplang.engine.batches import batches
+from cwplang.engine.batches import MOST_UNSAMPLED, batches, require_affordable
 from cwplang.engine.credal import CredalSet
 from cwplang.lp.form import LinearForm
+from cwplang.lp.relaxation import ENTRIES_PER_UNIT
 from cwplang.lp.tolerances import are_close
 from cwplang.model.rational import ONE, ZERO, Floats
 
@@ -33,6 +34,8 @@ class Ranges:
         self.ends: dict[int, tuple[fmpq, fmpq]] = dict.fromkeys(range(len(payoffs)), (ZERO, ZERO))
         self.extremes: dict[int, Extremes] = {}
         """For as many entrants as there is room for."""
+        if len(payoffs) * (entries := sum(len(each.entries) for each in payoffs)) > MOST_UNSAMPLED:
+            self._require_affordable(entries, control)
         control.expect(len(payoffs))
 
         def solve(entrants: Sequence[int]) -> None:
@@ -65,6 +68,17 @@ class Ranges:
         if near := [k for k, (_, upper) in self.ends.items() if k != leader and are_close(upper, self.ends[leader][0])]:
             self._refine([leader, *near])
         return [entrant for entrant, (_, upper) in self.ends.items() if upper >= self.ends[leader][0]]
+
+    def _require_affordable(self, entries: int, control: Control) -> None:
+        """An entrant takes a program for each end, and a look at all the payoffs' entries."""
+        program = self._credal.program()
+
+        def work_on(entrant: int) -> int:
+            before = program.work
+            program.warm_up(self._payoffs[entrant])
+            return 2 * (program.work - before) + entries // ENTRIES_PER_UNIT
+
+        require_affordable(range(len(self._payoffs)), work_on, control)
 
     def _refine(self, entrants: Sequence[int]) -> None:
         for entrant in sorted(set(entrants) - self._exact):

@@ -108,6 +108,10 @@ class FoldedGlop:
         self._pulls = np.zeros(0)
         """Each host's reduced cost or price: above 0 at its lower limit, and below at its upper."""
 
+    @property
+    def work(self) -> int:
+        return self._glop.work if self._limits else 0
+
     def still_suits(self, is_zero: Mask) -> bool:
         return bool((is_zero == self._fixed.is_zero).all() and self._constraints.is_equality[self._fixed.rows].all())
 

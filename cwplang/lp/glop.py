@@ -47,6 +47,8 @@ def settings(attempt: int, *, is_tall: bool = False, is_uneven: bool = False) ->
     return (_EITHER_SIMPLEX + suited, _EITHER_SIMPLEX + f"use_scaling:{not is_uneven}".lower(), _ROUGH)[attempt]
 
 
+_PIVOTS_TO_START = 45
+"""Passing GLOP a model takes about as long as so many pivots."""
 _LARGEST = 1e29
 """GLOP refuses a model with a number over 1e30."""
 
@@ -147,6 +149,11 @@ class Glop:
         self._response = response = linear_solver_pb2.MPSolutionResponse()
         self._solver.FillSolutionResponseProto(response)
         return Guess(np.array(response.variable_value[:]), np.array(response.dual_value[:]))
+
+    @property
+    def work(self) -> int:
+        """Of the last solve. A pivot takes about one unit for each row and column."""
+        return (int(self._solver.iterations()) + _PIVOTS_TO_START) * (len(self._rows) + len(self._columns))
 
     def reduced_costs(self) -> Floats:
         """At the optimum just found."""

@@ -21,6 +21,9 @@ _DENSE = 8
 """A dense product is quicker than a sparse one until there are about so many cells for each entry."""
 _FEW_ROWS = 3
 """Picking out some rows is quicker than using them all, if they hold so many times fewer entries."""
+_MANY_ENTRIES = 20_000
+_FAR = 10 * tolerances.MARGIN
+"""A row that is met by this share of its size passes every test of feasibility."""
 
 
 class Product(NamedTuple):
@@ -114,6 +117,23 @@ class Matrix:
             value += np.bincount(block.rows, cells @ x[columns], self.height)
             size += np.bincount(block.rows, np.abs(cells) @ np.abs(x[columns]), self.height)
         return Product(value, size)
+
+    def times_near(self, x: Floats, targets: Floats) -> Product:
+        """As `times`, but a row that is far above its target may get a ceiling on its size, which is half the work."""
+        if not self._dense or self._wide or self.entries < _MANY_ENTRIES:
+            return self.times(x)
+        value, size = self._dense.value @ x, self._largest * np.abs(x).sum()
+        near = (~(value - targets > _FAR * (size + np.abs(targets)))).nonzero()[0]
+        if _FEW_ROWS * len(near) > self.height:
+            return Product(value, self._dense.size @ np.abs(x))
+        size[near] = self._dense.size[near] @ np.abs(x)
+        return Product(value, size)
+
+    @cached_property
+    def _largest(self) -> Floats:
+        """The size of each row's largest entry."""
+        assert self._dense
+        return np.asarray(self._dense.size.max(axis=1))
 
     def transposed_times(self, y: Floats) -> Product:
         if self._dense:

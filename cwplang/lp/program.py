@@ -21,7 +21,7 @@ from cwplang.lp.units import ScaledRelaxation, likely_units, normalised, rescale
 from cwplang.model.rational import ZERO, Floats, from_float
 
 ALWAYS_EXACT = 400
-"""A program of so few entries is finished exactly every time, which takes about as long as checking it in floats."""
+"""A program of so few entries is finished exactly every time, which takes a millisecond or two."""
 COSTLY_EXACT = 2000
 """With more, it pays to try harder in floats first."""
 _MOST_RESCALINGS = 3
@@ -74,6 +74,8 @@ class Program:
         """Is shown each optimum, with its cost."""
         self.needs_prices = True
         """Whether its optima's prices may be cited. If not, a large program's need only prove the value."""
+        self.always_exact = ALWAYS_EXACT
+        """With no more entries than this, floats are not tried."""
         self._take(constraints, start)
 
     def _take(self, constraints: Constraints, start: "Program | None") -> None:
@@ -139,13 +141,18 @@ class Program:
     def attempt(self, cost: LinearForm, *, exactly: bool = False) -> Optimum | None:
         """The optimum, or None if GLOP finds none, which proves nothing. For callers with a quicker proof of their own."""
         floats = spelled_out(cost, self.constraints.matrix.width)
-        is_exact = exactly or self.constraints.matrix.entries <= ALWAYS_EXACT
+        is_exact = exactly or self.constraints.matrix.entries <= self.always_exact
         found = self._in_suitable_units(floats, exactly=True) if is_exact else self._floats_first(floats)
         if isinstance(found, Guess):
             return self._finish(cost, self._relaxation.basis())
         if found and self.inspect:
             self.inspect(self.constraints, cost, found)
         return found
+
+    @property
+    def work(self) -> int:
+        """A count that grows with the time spent in solving it, and is the same on any machine."""
+        return self._relaxation.work
 
     @property
     def folds(self) -> bool:

@@ -17,6 +17,8 @@ from cwplang.lp.verify import costs_nothing, tidied
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
 
+ENTRIES_PER_UNIT = 50
+"""A product with so many entries of a matrix is one unit of work."""
 _PATIENCE = 2
 """A lazy row gives up its place after so many solves in which it did not bind."""
 _COLUMN_PATIENCE = 3
@@ -73,6 +75,8 @@ class Relaxation:
         self._last_used = np.zeros(len(columns), np.int32)
         self._clock = self._round = self._first_round = 0
         self._glop: Glop | FoldedGlop | None = None
+        self.work: int = start.work if start else 0
+        """Of its solves that found an optimum, and of those before it. See `Glop.work`."""
         self._has_short_cut = True
         """Until there proves to be none, or it first can't answer."""
         self.units: Floats = np.broadcast_to(1.0, len(columns))
@@ -173,6 +177,7 @@ class Relaxation:
             outcome = self._glop.solve(lower, upper, ceilings.clip(max=self._ceiling), tame(cost.value[self.columns]))
             if isinstance(outcome, Failure):
                 return outcome
+            self.work += self._glop.work + constraints.matrix.entries // ENTRIES_PER_UNIT
             guess = self._widened(outcome)
             self._last_bound[guess.prices != 0] = self._clock
             if len(broken := self._broken_rows(guess.point, aim, rounds)):
@@ -198,7 +203,7 @@ class Relaxation:
         targets, allowance = aim
         if len(self.rows) == len(targets):
             return self.rows[:0]
-        value, size = self._constraints.matrix.times(point)
+        value, size = self._constraints.matrix.times_near(point, targets)
         shortfall = targets - value - allowance
         broken = self._outside((shortfall > tolerances.RESIDUAL * size) & self._constraints.is_active)
         # A few at a time is quickest once the solver is warm; a long solve takes more each round.

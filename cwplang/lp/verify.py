@@ -78,11 +78,11 @@ def is_well_inside(constraints: Constraints, point: Floats, margin: float = tole
 
 def row_sizes(constraints: Constraints, point: Floats) -> Floats:
     """What each row's tolerance is relative to, at points of about this one's size."""
-    return _slack(constraints, point).size
+    return constraints.matrix.times(point).size + np.abs(constraints.float_targets)
 
 
 def _slack(constraints: Constraints, point: Floats) -> Product:
-    value, size = constraints.matrix.times(point)
+    value, size = constraints.matrix.times_near(point, constraints.float_targets)
     return Product(value - constraints.float_targets, size + np.abs(constraints.float_targets))
 
 

@@ -1,15 +1,21 @@
 """Many variables, and many threads: neither may change an answer."""
 
 import random
+import re
 
+import numpy as np
 import pytest
+from flint import fmpq
 from random_models import seeds
 from support import diagnostics, result, results
 
 from cwplang.control import Control
 from cwplang.diagnostics import Source
 from cwplang.lp import exact
+from cwplang.lp.form import LinearForm
+from cwplang.lp.glop import Glop
 from cwplang.lp.layout import Layout
+from cwplang.lp.matrix import Matrix
 from cwplang.session import Session
 
 # Keys whose values are one optimum or one proof out of several.
@@ -161,3 +167,32 @@ def test_the_number_of_threads_changes_no_digit():
     lines += [f"decision d{k} = {[rng.randint(-99, 99) for _ in range(20)]}" for k in range(60)]
     text = "\n".join([*lines, "rank", "choose", "mbr E(d0)"])
     assert results(text, control=Control(1)) == results(text, control=Control(3))
+
+
+@pytest.mark.parametrize("query", ["rank", "choose maximin"])
+def test_too_many_decisions_are_refused_after_a_sample_with_the_effort_that_would_do(monkeypatch, query):
+    rng = random.Random(1)
+    lines = [f"decision d{at} = {[rng.randint(0, 99) for _ in range(6)]}" for at in range(40)]
+    text = "\n".join(["variable s: 1..6", "uniform s within 30%", *lines, query])
+    expected, solves, solve = results(text), [], Glop.solve
+    monkeypatch.setattr(Glop, "solve", lambda *given: solves.append(1) or solve(*given))
+    monkeypatch.setattr("cwplang.engine.batches._MOST_WORK", 5_000)
+    for module in "distances", "ranges":
+        monkeypatch.setattr(f"cwplang.engine.{module}.MOST_UNSAMPLED", 0)
+    (refusal,) = Session().run(Source("model", text)).diagnostics
+    assert refusal.code == "limit" and "40 decisions" in refusal.message
+    assert len(solves) < 40
+    effort = int(re.search(r"--effort (\d+)", refusal.help)[1])
+    assert Session(control=Control(effort=effort - 1)).run(Source("model", text)).diagnostics
+    assert results(text, control=Control(effort=effort)) == expected
+
+
+def test_a_row_near_its_target_has_its_own_size_and_no_row_has_less():
+    rng = np.random.default_rng(0)
+    cells, point = rng.integers(-99, 99, (700, 40)), rng.random(40) ** 9
+    matrix = Matrix([LinearForm({at: fmpq(v) for at, v in enumerate(row) if v}) for row in cells.tolist()], 40)
+    targets = cells @ point - np.where(np.arange(700) < 50, rng.normal(0, 1e-6, 700), 1)
+    (value, size), true = matrix.times_near(point, targets), abs(cells) @ point
+    assert value == pytest.approx(cells @ point)
+    assert size[:50] == pytest.approx(true[:50])
+    assert (size[50:] > true[50:]).all()
