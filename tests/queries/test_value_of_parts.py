@@ -81,6 +81,16 @@ def test_many_bands_of_vague_rows_are_settled_with_few_programs(monkeypatch):
     assert result(_draws(1, "within 20%", 600, 20))["reached"] is None
 
 
+def test_a_search_that_has_tried_its_most_programs_gives_what_it_has_proved(monkeypatch):
+    text = f"""variable s: 1..16; for i in 1..8 {{ P(s = 2 * i - 1 or s = 2 * i) = 1 / 8 }}
+        decision up = {[10, -10] * 8}; decision down = -up; E(up) = -0.6; value of bands(s, 8)"""
+    whole = result(text)
+    monkeypatch.setattr("cwplang.solvers.linear.prices._MOST_TRIED", 20)
+    short = result(text)
+    assert whole["reached"] is None
+    assert short["reached"][1] <= whole["upper"] < short["upper"]
+
+
 @pytest.mark.parametrize(
     "utility", ["log(w + 300)", "1 - exp(-w / 400)", "if w > 500 then (w - 500) ^ 0.8 else -2 * abs(w - 500) ^ 0.8"]
 )

@@ -150,7 +150,8 @@ class _Trials:
         self._program = credal.program([Row(-form - self._shortfall) for form in uninformed], columns=1)
         self._rows = range(credal.first_row, credal.first_row + len(uninformed))
         self._count, self.has_best, entries = 0, False, self._program.constraints.matrix.entries
-        self._most = credal.cone.control.effort * _WORK * (1 if entries > _LARGE else _PATIENCE) / max(entries, 1)
+        affordable = _WORK * (1 if entries > _LARGE else _PATIENCE) / max(entries, 1)
+        self._most = credal.cone.control.effort * min(affordable, _MOST_TRIED)
 
     @property
     def are_spent(self) -> bool:
@@ -159,9 +160,6 @@ class _Trials:
     def bound(self, parts: Sequence[LinearForm]) -> Optimum:
         """With a form for each signal."""
         self._count += 1
-        if self._count > _MOST_TRIED:
-            message = f"the highest price would take more than the limit of {_MOST_TRIED:,} programs to find"
-            raise Problem(Code.LIMIT, None, message, "see fewer things, or fewer bands")
         return self._program.minimum(-LinearForm.total([self._shortfall, *parts]), exactly=self._credal.is_thin)
 
     def attempt(self, menu: Menu, picks: Sequence[int]) -> list[fmpq]:
