@@ -86,3 +86,8 @@ def test_a_bad_row_is_named_and_can_be_skipped(tmp_path):
     assert "both 7" in equal["message"] and "row 3" in equal["where"]
     assert "300" in outside["message"] and "row 4" in outside["where"]
     assert result(loop.format("if row.low < row.mid and row.mid < 100"), name=name)["bounds"][0]["lower"] == 10
+
+
+def test_a_percentile_written_as_a_function_is_pointed_to_quantile():
+    (error,) = diagnostics("continuous x in [0, 9]; P90(x) = 4")
+    assert "`quantile(x, 90%)`" in error["help"]

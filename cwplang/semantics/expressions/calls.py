@@ -1,5 +1,6 @@
 """Everything written `name(...)`: terms, functions, sums over a range, and picks."""
 
+import re
 from collections.abc import Sequence
 from contextlib import closing
 from itertools import accumulate
@@ -178,4 +179,6 @@ def _term(reader: Reader, node: tree.Call) -> Operand[Value]:
 def _unknown_function(name: tree.Name, known: Sequence[str]) -> Problem:
     meant = {"ln": "log", "Pr": "P", "prob": "P", "mean": "E"}.get(name.text) or closest(name.text, known)
     advice = f"the functions here are {listed(known, most=20)}; to multiply, write `*`"
+    if "quantile" in known and (level := re.fullmatch(r"[Pp]([0-9][0-9]?)", name.text)):
+        meant, advice = None, f"write `quantile(x, {int(level[1])}%)` for the value that x stays below with that chance"
     return unknown_name(name.span, f"{name.text} is not a function here", meant if meant in known else None, advice)
