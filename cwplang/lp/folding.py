@@ -37,6 +37,8 @@ class Fixed(NamedTuple):
         fewest = max(_FEWEST_LIMITS, constraints.masses // _STATES_PER_LIMIT)
         if matrix.height < fewest or matrix.has_wide_part or constraints.lazy_columns.any():
             return None
+        if matrix.is_uneven.any():
+            return None  # The limits of a rare state would be lost in GLOP's tolerance.
         rows = (constraints.is_equality & (matrix.lengths == 1) & is_eager).nonzero()[0]
         _, columns, values = matrix.entries_in(rows)
         usable = (~is_zero[columns] & (np.abs(values) > 0)).nonzero()[0]
