@@ -32,6 +32,10 @@ class CuttingProgram(Program):
             pass
         return optimum
 
+    @property
+    def _is_whole(self) -> bool:
+        return False
+
     def _cuts_off(self, optimum: Optimum) -> bool:
         if optimum is not self._accepted and (rows := self._separate(optimum)):
             self._take(self.constraints.extended(rows), self)

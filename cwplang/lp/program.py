@@ -43,6 +43,11 @@ class Optimum:
     def vertex(self) -> exact.Vertex | None:
         return self._proof if isinstance(self._proof, exact.Vertex) else None
 
+    @property
+    def guess(self) -> Guess | None:
+        """The point and prices, if they were proved in floats."""
+        return self._proof if isinstance(self._proof, Guess) else None
+
     @cached_property
     def floats(self) -> Floats:
         return self._proof.point if isinstance(self._proof, Guess) else in_floats(self._proof.point, self._width)
@@ -116,7 +121,14 @@ class Program:
 
     def inner_point(self, toward: LinearForm) -> Floats | None:
         """A point that is beyond doubt feasible, near where a cost is least. None proves nothing."""
+        if not self._is_whole:
+            return None
         return self._inside(spelled_out(toward, self.constraints.matrix.width), self._margins, lambda _: True)
+
+    def confirms(self, cost: LinearForm, guess: Guess) -> bool:
+        """Whether a point and prices that were had without the solver prove an optimum, with a digit to spare."""
+        floats, tidy = spelled_out(cost, len(guess.point)), verify.tidied(self.constraints, guess)
+        return self._is_whole and verify.is_optimal(self.constraints, floats, tidy, accuracy=tolerances.ACCURACY / 10)
 
     def minimum(self, cost: LinearForm, *, exactly: bool = False) -> Optimum:
         """The optimum of a program that is known to have one."""
@@ -158,6 +170,11 @@ class Program:
     def folds(self) -> bool:
         """Whether many of its rows, as they now stand, are mere limits. See `folding`."""
         return Fixed.if_worth_folding(self.constraints, ~self.constraints.allowed) is not None
+
+    @property
+    def _is_whole(self) -> bool:
+        """Whether its constraints are all that an optimum is tested against."""
+        return not self.inspect
 
     @property
     def _is_large(self) -> bool:

@@ -16,7 +16,8 @@ from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
 from cwplang.lp.constraints import Row, Sense
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Program
+from cwplang.lp.glop import Guess
+from cwplang.lp.program import Optimum, Program
 from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
@@ -33,6 +34,23 @@ class _Point(NamedTuple):
     loss: fmpq
     found_along: fmpq | None = None
     """For a point known only in floats, a slope along which it is the optimum."""
+
+
+class _Proof(NamedTuple):
+    """In floats, of the optimum along a slope."""
+
+    slope: fmpq
+    guess: Guess
+
+    def turned(self, other: "_Proof", slope: fmpq) -> "_Proof | None":
+        """What it would be along a new slope, if its point is also the optimum along that and along the other's."""
+        if (
+            are_close(self.slope, other.slope)
+            or abs(share := (slope - self.slope) / (other.slope - self.slope)) > 10**6
+        ):
+            return None
+        point, prices = self.guess
+        return _Proof(slope, Guess(point, prices + float(share) * (other.guess.prices - prices)))
 
 
 def risk_curve(engine: Engine, beliefs: Beliefs, term: Term) -> tuple[list[Corner], Contradictions]:
@@ -70,7 +88,7 @@ class _Tracer:
         points = self._ends[: 1 if self._ends[0] == self._ends[1] else 2]
         # A few rounds here, and then a thread for each half of the stretches.
         for _ in range(_SHARED_ROUNDS):
-            between = [self._below_chord(self._program, *pair) for pair in pairwise(points)]
+            between = [self._below_chord(self._program, *pair)[0] for pair in pairwise(points)]
             points = [point for pair in zip(points, [*between, None]) for point in pair if point]
         stretches = list(pairwise(points))
         halves = self._control.map(
@@ -81,14 +99,14 @@ class _Tracer:
         kept = _without_straight_runs(points)
         places = set(map(id, kept))
         slopes = [point.found_along for point in points if point.found_along and id(point) not in places]
-        points = _without_straight_runs(kept + [self._lowest(self._program, slope, exactly=True) for slope in slopes])
+        points = _without_straight_runs(kept + [self._lowest(slope) for slope in slopes])
         # Floats give a corner's place, but not a difference between two corners that is nearly nothing.
         while doubtful := {
             at + side for at, pair in enumerate(pairwise(points)) if _is_doubtful(*pair) for side in (0, 1)
         }:
             for at in doubtful:
                 if slope := points[at].found_along:
-                    points[at] = self._lowest(self._program, slope, exactly=True)
+                    points[at] = self._lowest(slope)
             # Along a tie, the exact optimum may be the stretch's other end, which leaves a corner to find again.
             ordered = sorted(points, key=lambda point: point.x)
             moved = {id(points[at]) for at in doubtful}
@@ -97,25 +115,55 @@ class _Tracer:
         return points
 
     def _trace(self, stretches: list[tuple[_Point, _Point]], *, exactly: bool = False) -> list[_Point]:
-        """All the corners inside the stretches, each stretch's from the left so that the basis moves little."""
+        """All the corners inside the stretches, each stretch's from the left so that the basis moves little.
+
+        At a corner the prices change in step with the slope. So those that found it, and those of the straight stretch
+        that ends there, often prove the next stretch straight without a solve.
+        """
         program, found, waiting = self._program.fork(), [], stretches[::-1]
+        finders: dict[int, _Proof] = {}
+        straight: _Proof | None = None
         while waiting:
             left, right = waiting.pop()
-            if point := self._below_chord(program, left, right, exactly=exactly):
+            slope, finder = _slope(left, right), finders.get(id(left))
+            proof = finder and straight and finder.turned(straight, slope)
+            if proof and program.confirms(self._cost(slope), proof.guess):
+                straight = proof
+                del finders[id(left)]
+                continue
+            point, proof = self._below_chord(program, left, right, exactly=exactly)
+            if point:
                 found.append(point)
+                finders |= {id(point): proof} if proof else {}
                 waiting += [(point, right), (left, point)]
+            else:
+                straight = proof
+                finders.pop(id(left), None)
         return found
 
-    def _below_chord(self, program: Program, left: _Point, right: _Point, *, exactly: bool = False) -> _Point | None:
+    def _below_chord(
+        self, program: Program, left: _Point, right: _Point, *, exactly: bool = False
+    ) -> tuple[_Point | None, _Proof | None]:
         if not left.loss and not right.loss:
-            return None
-        slope = (right.loss - left.loss) / (right.x - left.x)
-        point = self._lowest(program, slope, exactly=exactly or not slope or self._is_ill_conditioned)
-        return point if left.x < point.x < right.x and _is_below(point, left, right) else None
+            return None, None
+        slope = _slope(left, right)
+        optimum = program.minimum(self._cost(slope), exactly=exactly or not slope or self._is_ill_conditioned)
+        point, proof = self._point(optimum, slope), optimum.guess and _Proof(slope, optimum.guess)
+        return point if left.x < point.x < right.x and _is_below(point, left, right) else None, proof
 
-    def _lowest(self, program: Program, slope: fmpq, *, exactly: bool) -> _Point:
-        optimum = program.minimum(self._loss - self._x * slope, exactly=exactly)
+    def _lowest(self, slope: fmpq) -> _Point:
+        """Exactly."""
+        return self._point(self._program.minimum(self._cost(slope), exactly=True), slope)
+
+    def _cost(self, slope: fmpq) -> LinearForm:
+        return self._loss - self._x * slope
+
+    def _point(self, optimum: Optimum, slope: fmpq) -> _Point:
         return _Point(optimum.of(self._x), optimum.of(self._loss), None if optimum.vertex else slope)
+
+
+def _slope(left: _Point, right: _Point) -> fmpq:
+    return (right.loss - left.loss) / (right.x - left.x)
 
 
 def _without_straight_runs(points: list[_Point]) -> list[_Point]:
@@ -131,7 +179,7 @@ def _without_straight_runs(points: list[_Point]) -> list[_Point]:
 
 
 def _is_below(point: _Point, left: _Point, right: _Point) -> bool:
-    slope = (right.loss - left.loss) / (right.x - left.x)
+    slope = _slope(left, right)
     chord = left.loss + slope * (point.x - left.x)
     is_rough = point.found_along or left.found_along or right.found_along
     noise = from_float(tolerances.RESIDUAL) * (chord + abs(slope * point.x)) if is_rough else ZERO
