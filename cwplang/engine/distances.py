@@ -25,6 +25,7 @@ from cwplang.model.table import Event, Mask
 _COLUMNS_PER_TIE = 8
 """With so many columns for each decision, there is room for them all to tie."""
 _MANY = 4000
+"""With more entrants, there is no time for an exact finish of each, or for a look at all of them after each."""
 _FEWEST_SCREENED = 48
 _MOST_CREDIT = 8
 """So many failures in a row end the search for entrants at distance 0."""
@@ -126,9 +127,8 @@ class Distances:
         return 1 < len(entrants) <= self.cone.width // _COLUMNS_PER_TIE
 
     def _require_affordable(self, entrants: Sequence[int]) -> None:
-        if len(entrants) * self.program.constraints.matrix.entries <= MOST_UNSAMPLED or self._can_all_tie(
-            entrants[::2]
-        ):
+        size = len(entrants) * self.program.constraints.matrix.entries
+        if size <= MOST_UNSAMPLED or self._can_all_tie(entrants[::2]):
             return
         program = self.program.fork()
 
@@ -143,7 +143,7 @@ class Distances:
     def _some_at_zero(self, entrants: Sequence[int]) -> list[int]:
         """Where the rows fold, finding that an entrant is best without loss takes half as long as finding its distance."""
         control, halves = self._engine.control, [entrants[::2], entrants[1::2]]
-        if len(entrants) < _FEWEST_SCREENED or self._can_all_tie(halves[0]):
+        if not _FEWEST_SCREENED <= len(entrants) <= _MANY or self._can_all_tie(halves[0]):
             return []
         lossless = self.program.fork()
         self.cone.cap(lossless, ZERO)

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from engine_paths import FOLDED
 from scipy.optimize import linprog
 from support import result
 
@@ -68,3 +69,16 @@ def test_the_decisions_that_are_best_without_loss_are_mostly_found_without_their
     assert found == {f"d{at}" for at in np.flatnonzero(can_be_best)}
     assert 0 < len(found) < 60
     assert len(measured) < 60 - len(found) / 2
+
+
+def test_a_pool_whose_rows_are_added_as_needed_still_limits_which_decisions_can_be_best(monkeypatch):
+    text = """variable s: a, b, c
+        expert x { P(a) in [0.1, 0.2]; P(b) in [0.3, 0.4] }
+        expert y { P(a) in [0.2, 0.3]; P(b) in [0.4, 0.5] }
+        for i in 0..9 { decision d[i] = [i, -i ^ 2 / 9, 0] }
+        rank"""
+    expected = [each["distance"] for each in result(text)["decisions"]]
+    for target, value in (FOLDED | {"cwplang.lp.averages._FEWEST_VIEWS": 2}).items():
+        monkeypatch.setattr(target, value)
+    assert [each["distance"] for each in result(text)["decisions"]] == pytest.approx(expected)
+    assert 0 < expected.count(0) < 10
