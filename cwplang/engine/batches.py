@@ -28,6 +28,11 @@ def require_affordable(chosen: Sequence[int], work_on: Callable[[int], int], con
         raise Problem(Code.LIMIT, None, message, f"offer fewer, or allow it with `--effort {ceil(effort)}`")
 
 
+def batch_count(solves: int) -> int:
+    """More batches keep the threads busy to the end, but each starts cold."""
+    return 2 if solves < 100 else 4 if solves < 240 else 8
+
+
 def batches(chosen: Sequence[int], forms: Sequence[LinearForm], width: int) -> list[Sequence[int]]:
     """Runs of the chosen forms' positions. Like forms follow one another, since their optima are fewer pivots apart."""
     if len(chosen) < _FEWEST_SHARED:
@@ -35,7 +40,7 @@ def batches(chosen: Sequence[int], forms: Sequence[LinearForm], width: int) -> l
     if min(len(chosen), _LONGEST_TOUR) * width <= _MOST_CELLS:
         parts = [chosen[first : first + _LONGEST_TOUR] for first in range(0, len(chosen), _LONGEST_TOUR)]
         chosen = [part[at] for part in parts for at in _tour([forms[each] for each in part], width)]
-    count = 2 if len(chosen) < 400 else 8
+    count = batch_count(len(chosen))
     return [chosen[len(chosen) * at // count : len(chosen) * (at + 1) // count] for at in range(count)]
 
 

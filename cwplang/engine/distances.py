@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from cwplang.engine.batches import MOST_UNSAMPLED, batches, require_affordable
+from cwplang.engine.batches import MOST_UNSAMPLED, batch_count, batches, require_affordable
 from cwplang.engine.contest import Contest, terms_of
 from cwplang.engine.groups import Engine
 from cwplang.engine.rivals import Rivals
@@ -27,7 +27,7 @@ _COLUMNS_PER_TIE = 8
 _MANY = 4000
 """With more entrants, there is no time for an exact finish of each, or for a look at all of them after each."""
 _FEWEST_SCREENED = 48
-_MOST_CREDIT = 8
+_MOST_CREDIT = 3
 """So many failures in a row end the search for entrants at distance 0."""
 
 
@@ -142,15 +142,15 @@ class Distances:
 
     def _some_at_zero(self, entrants: Sequence[int]) -> list[int]:
         """Where the rows fold, finding that an entrant is best without loss takes half as long as finding its distance."""
-        control, halves = self._engine.control, [entrants[::2], entrants[1::2]]
-        if not _FEWEST_SCREENED <= len(entrants) <= _MANY or self._can_all_tie(halves[0]):
+        control, count = self._engine.control, batch_count(len(entrants))
+        if not _FEWEST_SCREENED <= len(entrants) <= _MANY or self._can_all_tie(entrants[::count]):
             return []
         lossless = self.program.fork()
         self.cone.cap(lossless, ZERO)
 
-        def screen(half: Sequence[int]) -> list[int]:
+        def screen(part: Sequence[int]) -> list[int]:
             """Always the one that has done best so far, until more fail than succeed."""
-            program, waiting, found, credit = lossless.fork(), list(half), [], _MOST_CREDIT
+            program, waiting, found, credit = lossless.fork(), list(part), [], _MOST_CREDIT
             regrets = np.zeros(len(self.beaten))
             while waiting and credit:
                 with self.with_best(program, entrant := waiting.pop(int(regrets[waiting].argmin()))):
@@ -164,7 +164,8 @@ class Distances:
             return found
 
         control.expect(len(entrants))
-        return [entrant for found in control.map(screen, halves) for entrant in found] if lossless.folds else []
+        parts = [entrants[first::count] for first in range(count)] if lossless.folds else []
+        return [entrant for found in control.map(screen, parts) for entrant in found]
 
     def _distance(self, entrant: int, program: Program, unjudged: Callable[[], Program], exactly: bool) -> Distance:
         with self.with_best(program, entrant):

@@ -155,8 +155,13 @@ class Relaxation:
             else:
                 return Failure.OTHER
         outcome = self._extend_until_optimal(Product.zeros(len(is_zero)) if is_loss else cost, aim)
-        is_narrowed = (is_zero & constraints.allowed).any()
-        return Failure.OTHER if is_narrowed and isinstance(outcome, Failure) else outcome
+        if isinstance(outcome, Failure) and (is_zero & constraints.allowed).any():
+            return Failure.OTHER
+        if outcome is Failure.OTHER and glop is self._glop and isinstance(glop, FoldedGlop):
+            # It may be only the last basis that is at fault.
+            self._glop = None
+            return self._without_loss(cost, aim)
+        return outcome
 
     def _load(self, attempt: int) -> None:
         lines = self._constraints.matrix.block(self.rows, self.columns)
