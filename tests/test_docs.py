@@ -149,7 +149,8 @@ def test_the_limits_stated_are_those_enforced():
     page = read("limits.md")
     sizes = {name: value for name, value in vars(limits).items() if name.isupper()}
     for name, value in sizes.items():
-        assert (f"| {value >> 20} MB |" if name.endswith("BYTES") else f"| {value:,} |") in page, name
+        number = f"| {value:,} |" if value < 10**15 else f"| {value:g},".replace("+", "")
+        assert (f"| {value >> 20} MB |" if name.endswith("BYTES") else number) in page, name
 
 
 @pytest.mark.parametrize(
