@@ -112,7 +112,7 @@ class FoldedGlop:
 
     @property
     def work(self) -> int:
-        return self._glop.work if self._limits else 0
+        return self._glop.work
 
     def still_suits(self, is_zero: Mask) -> bool:
         return bool((is_zero == self._fixed.is_zero).all() and self._constraints.is_equality[self._fixed.rows].all())

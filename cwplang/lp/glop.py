@@ -68,7 +68,6 @@ class Failure(Enum):
 class Standing(IntEnum):
     """In a basis, of a column or a row."""
 
-    LOWER = pywraplp.Solver.AT_LOWER_BOUND
     UPPER = pywraplp.Solver.AT_UPPER_BOUND
     FIXED = pywraplp.Solver.FIXED_VALUE
     BASIC = pywraplp.Solver.BASIC
