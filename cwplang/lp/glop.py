@@ -3,7 +3,7 @@
 from collections import deque
 from enum import Enum, IntEnum
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from ortools.linear_solver import _pywraplp, linear_solver_pb2, pywraplp
@@ -24,8 +24,8 @@ _FINE = _ROUGH + (
     "minimum_acceptable_pivot:1e-12 ratio_test_zero_threshold:1e-16 "
 )
 _EITHER_SIMPLEX = _FINE + "allow_simplex_algorithm_change:true "
-FOLDED = _FINE + "use_dual_simplex:true use_scaling:false markowitz_zlatev_parameter:1"
-"""For a program in which most columns and rows have two limits."""
+DUAL = _FINE + "use_dual_simplex:true use_scaling:false markowitz_zlatev_parameter:1"
+"""The dual simplex alone, for a program that has been folded or transposed."""
 PRESOLVED = _EITHER_SIMPLEX.replace("use_preprocessing:false", "use_preprocessing:true") + (
     "preprocessor_zero_tolerance:1e-30 solution_feasibility_tolerance:1e-14"
 )
@@ -53,16 +53,21 @@ _LARGEST = 1e29
 """GLOP refuses a model with a number over 1e30."""
 
 
-# Entries go in one call each, so these skip the Python wrapper and the loop, which take most of the time.
-_set_coefficient = _pywraplp.Constraint_SetCoefficient
-_set_bounds = _pywraplp.Constraint_SetBounds
-_set_cost = _pywraplp.Objective_SetCoefficient
+# Numbers go in one call each. The library's bare functions, on the pointers that its objects wrap, take a tenth of the time.
+_set_coefficient, _clear_row = _pywraplp.Constraint_SetCoefficient, _pywraplp.Constraint_Clear
+_set_bounds, _set_cost = _pywraplp.Constraint_SetBounds, _pywraplp.Objective_SetCoefficient
+_set_floor, _set_ceiling = _pywraplp.Variable_SetLb, _pywraplp.Variable_SetUb
+_column_standing, _row_standing = _pywraplp.Variable_basis_status, _pywraplp.Constraint_basis_status
 _drain = deque[None](maxlen=0).extend
 
 
 class Failure(Enum):
     INFEASIBLE = 1
-    OTHER = 2
+    UNBOUNDED = 2
+    OTHER = 3
+
+
+_FAILURES = {pywraplp.Solver.INFEASIBLE: Failure.INFEASIBLE, pywraplp.Solver.UNBOUNDED: Failure.UNBOUNDED}
 
 
 class Standing(IntEnum):
@@ -91,9 +96,9 @@ class Glop:
         self._solver = pywraplp.Solver.CreateSolver("GLOP")
         self._solver.LoadModelFromProto(model)
         self._solver.SetTimeLimit(SECONDS * 1000)
-        self._columns: list[Any] = self._solver.variables()
-        self._rows: list[Any] = self._solver.constraints()
-        self._objective = self._solver.Objective()
+        self._columns = [column.this for column in self._solver.variables()]
+        self._rows = [row.this for row in self._solver.constraints()]
+        self._objective = self._solver.Objective().this
         self._control, self._parameters, self._most_pivots = control, parameters, 0
         self._lower = self._upper = self._floors = self._ceilings = self._cost = np.empty(0)
         self._response = linear_solver_pb2.MPSolutionResponse()
@@ -101,15 +106,14 @@ class Glop:
     def set_row(self, slot: int, line: Line) -> None:
         """Overwrites a row, or adds one if `slot` is the next."""
         if slot == len(self._rows):
-            self._rows.append(self._solver.Constraint(0, np.inf))
-        row = self._rows[slot]
-        row.Clear()
+            self._rows.append(self._solver.Constraint(0, np.inf).this)
+        _clear_row(row := self._rows[slot])
         _drain(map(_set_coefficient, repeat(row), map(self._columns.__getitem__, line[0]), _clipped(line[1])))
 
     def set_column(self, slot: int, line: Line, before: Line | None) -> None:
         """Overwrites a column that was `before`, or adds one if `slot` is the next."""
         if slot == len(self._columns):
-            self._columns.append(self._solver.NumVar(0, np.inf, ""))
+            self._columns.append(self._solver.NumVar(0, np.inf, "").this)
         entries = dict(zip(line[0], _clipped(line[1])))
         if before:
             same = entries.items() & set(zip(*before))
@@ -125,10 +129,10 @@ class Glop:
         if slots := sorted({*_changed(self._lower, lower, 0), *_changed(self._upper, upper, np.inf)}):
             _drain(map(_set_bounds, map(self._rows.__getitem__, slots), lower[slots].tolist(), upper[slots].tolist()))
         for slot in _changed(self._ceilings, ceilings, np.inf):
-            self._columns[slot].SetUb(ceilings.item(slot))
+            _set_ceiling(self._columns[slot], ceilings.item(slot))
         if floors is not None:
             for slot in _changed(self._floors, floors, 0):
-                self._columns[slot].SetLb(floors.item(slot))
+                _set_floor(self._columns[slot], floors.item(slot))
             self._floors = floors
         if slots := _changed(self._cost, cost, 0):
             _drain(map(_set_cost, repeat(self._objective), map(self._columns.__getitem__, slots), cost[slots].tolist()))
@@ -144,7 +148,7 @@ class Glop:
         with self._control.interruptible(self._solver.InterruptSolve), quiet:
             status = self._solver.Solve()
         if status != pywraplp.Solver.OPTIMAL:
-            return Failure.INFEASIBLE if status == pywraplp.Solver.INFEASIBLE else Failure.OTHER
+            return _FAILURES.get(status, Failure.OTHER)
         self._response = response = linear_solver_pb2.MPSolutionResponse()
         self._solver.FillSolutionResponseProto(response)
         return Guess(np.array(response.variable_value[:]), np.array(response.dual_value[:]))
@@ -160,10 +164,8 @@ class Glop:
 
     def standings(self) -> tuple[Indices, Indices]:
         """The `Standing` of each column and each row. Asking after a failed solve makes the library print."""
-        columns, rows = (
-            np.array([each.basis_status() for each in items], int) for items in (self._columns, self._rows)
-        )
-        return columns, rows
+        columns, rows = map(_column_standing, self._columns), map(_row_standing, self._rows)
+        return np.fromiter(columns, int), np.fromiter(rows, int)
 
     def basis(self) -> tuple[Mask, Mask]:
         """Which columns and which rows' slacks are basic."""

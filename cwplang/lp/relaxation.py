@@ -10,9 +10,10 @@ from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
 from cwplang.lp.constraints import Constraints
 from cwplang.lp.folding import Fixed, FoldedGlop
-from cwplang.lp.glop import ATTEMPTS, FOLDED, Failure, Glop, Guess, settings
+from cwplang.lp.glop import ATTEMPTS, DUAL, Failure, Glop, Guess, settings
 from cwplang.lp.matrix import Line, Product
 from cwplang.lp.presolve import PresolvedGlop
+from cwplang.lp.transposed import TransposedGlop
 from cwplang.lp.verify import costs_nothing, tidied
 from cwplang.model.rational import Floats
 from cwplang.model.table import Mask
@@ -60,7 +61,7 @@ class Relaxation:
     can_be_scaled = True
     _ceiling = np.inf
     """The most that GLOP may make any column."""
-    _folded_settings = FOLDED
+    _folded_settings = DUAL
 
     def __init__(self, constraints: Constraints, control: Control, start: "Relaxation | None" = None) -> None:
         """Begins with the rows and columns that `start`, a program that begins with the same ones, found useful."""
@@ -74,11 +75,13 @@ class Relaxation:
         self._last_bound = np.zeros(len(rows), np.int64)
         self._last_used = np.zeros(len(columns), np.int32)
         self._clock = self._round = self._first_round = 0
-        self._glop: Glop | FoldedGlop | None = None
+        self._glop: Glop | FoldedGlop | TransposedGlop | None = None
         self.work: int = start.work if start else 0
         """Of its solves that found an optimum, and of those before it. See `Glop.work`."""
         self._has_short_cut = True
         """Until there proves to be none, or it first can't answer."""
+        self._may_transpose = not self.is_scaled
+        """Until the dual first can't answer."""
         self.units: Floats = np.broadcast_to(1.0, len(columns))
         """What GLOP counts each column in."""
 
@@ -101,6 +104,10 @@ class Relaxation:
             if attempt or not self._glop:
                 self._load(attempt)
             outcome = self._extend_until_optimal(cost, aim)
+            if outcome is Failure.OTHER and isinstance(self._glop, TransposedGlop):
+                self._may_transpose = False
+                self._load(attempt)
+                outcome = self._extend_until_optimal(cost, aim)
             if outcome is Failure.INFEASIBLE and self._bring_in_feasible_columns(aim):
                 self._load(attempt)
                 outcome = self._extend_until_optimal(cost, aim)
@@ -164,8 +171,12 @@ class Relaxation:
         return outcome
 
     def _load(self, attempt: int) -> None:
-        lines = self._constraints.matrix.block(self.rows, self.columns)
-        self._glop = Glop(lines, len(self.columns), self._settings(attempt), self._control)
+        matrix = self._constraints.matrix
+        if self._may_transpose and TransposedGlop.suits(self._constraints, self.rows):
+            self._glop = TransposedGlop(matrix, self.rows, self._control)
+        else:
+            lines = matrix.block(self.rows, self.columns)
+            self._glop = Glop(lines, len(self.columns), self._settings(attempt), self._control)
 
     def _settings(self, attempt: int) -> str:
         matrix = self._constraints.matrix
