@@ -20,6 +20,7 @@ FOLDED = {
     "cwplang.lp.folding._STATES_PER_LIMIT": 1000,
     "cwplang.engine.distances._FEWEST_SCREENED": 2,
 }
+TRANSPOSED = {"cwplang.lp.transposed._FEWEST_ROWS": 0, "cwplang.lp.transposed._ROWS_PER_COLUMN": 0}
 SHARED = {
     "cwplang.engine.batches._FEWEST_SHARED": 2,
     "cwplang.engine.distances._COLUMNS_PER_TIE": 1,
@@ -45,6 +46,7 @@ PATHS = {
     "twins in bundles": FLOATS | BUNDLED,
     "presolved": FLOATS | PRESOLVED,
     "rows folded into limits": FLOATS | FOLDED,
+    "solved as its dual": FLOATS | TRANSPOSED,
     "wide cliques": WIDE | FLOATS,
     "chains of hidden variables": {"cwplang.graph.lower._JOINT": _EagerChains(), "cwplang.graph.chain._LINK_CELLS": 4},
     "one table": {"cwplang.model.junction.WIDEST_SEPARATOR": 0},

@@ -48,3 +48,10 @@ def cwp(*arguments, **options):
 def text(model):
     """What `cwp run` prints, on one line."""
     return " ".join(cwp("run", "-", input=model).stdout.split())
+
+
+def calls_of(monkeypatch, owner, name):
+    """A list that gains the positional arguments of each call from now on."""
+    calls, real = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given, **named: calls.append(given) or real(*given, **named))
+    return calls

@@ -12,7 +12,8 @@ from cwplang.engine.groups import Engine
 from cwplang.lp.cone import Cone
 from cwplang.lp.constraints import Row, Sense
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Optimum, Program
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.program import Program
 from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term

@@ -14,7 +14,8 @@ from cwplang.engine.groups import Engine
 from cwplang.engine.rivals import Rivals
 from cwplang.lp.constraints import Sense, Unverified
 from cwplang.lp.face import Face
-from cwplang.lp.program import Optimum, Program
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.program import Program
 from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
@@ -128,15 +129,13 @@ class Distances:
 
     def _require_affordable(self, entrants: Sequence[int]) -> None:
         size = len(entrants) * self.program.constraints.matrix.entries
-        if size <= MOST_UNSAMPLED or self._can_all_tie(entrants[::2]):
+        if size <= MOST_UNSAMPLED or self._can_all_tie(entrants[:: batch_count(len(entrants))]):
             return
         program = self.program.fork()
 
         def work_on(entrant: int) -> int:
-            before = program.work
             with self.with_best(program, entrant):
-                program.warm_up(self.cone.loss)
-            return program.work - before
+                return program.warm_up(self.cone.loss)
 
         require_affordable(entrants, work_on, self._engine.control)
 
@@ -157,8 +156,9 @@ class Distances:
                     point = program.inner_point(self.contest.regrets[entrant])
                 credit = credit - 1 if point is None else min(credit + 1, _MOST_CREDIT)
                 if point is not None:
-                    regrets += self.contest.regrets_at(point)[0]
-                    self._learn(entrant, point)
+                    low, high = self.contest.regrets_at(point)
+                    regrets += low
+                    self.beaten[low > high.min()] = True
                     found.append(entrant)
                     control.advance()
             return found

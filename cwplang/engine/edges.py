@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from cwplang.engine.groups import Engine
 from cwplang.lp import evidence
 from cwplang.lp.cone import Cone
-from cwplang.lp.program import Optimum, Program
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.program import Program
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Term
 from cwplang.model.quantity import Quantity

@@ -11,7 +11,8 @@ from cwplang.lp import evidence
 from cwplang.lp.cone import Cone
 from cwplang.lp.constraints import Row, Sense
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Optimum, Program
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.program import Program
 from cwplang.model.bound import Bound
 from cwplang.model.rational import ONE
 from cwplang.model.table import ALWAYS, Event

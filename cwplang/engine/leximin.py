@@ -15,7 +15,7 @@ from cwplang.lp.estimate import row_values
 from cwplang.lp.face import Face
 from cwplang.lp.factors import Vector
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Optimum
+from cwplang.lp.optimum import Optimum
 from cwplang.model.bound import Bound
 from cwplang.model.rational import ZERO
 

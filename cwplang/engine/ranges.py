@@ -74,9 +74,7 @@ class Ranges:
         program = self._credal.program()
 
         def work_on(entrant: int) -> int:
-            before = program.work
-            program.warm_up(self._payoffs[entrant])
-            return 2 * (program.work - before) + entries // ENTRIES_PER_UNIT
+            return 2 * program.warm_up(self._payoffs[entrant]) + entries // ENTRIES_PER_UNIT
 
         require_affordable(range(len(self._payoffs)), work_on, control)
 

@@ -16,7 +16,7 @@ from cwplang.lp import tolerances
 from cwplang.lp.constraints import Row
 from cwplang.lp.factors import common_denominator
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Optimum
+from cwplang.lp.optimum import Optimum
 from cwplang.model.intervals import Limit
 from cwplang.model.pool import Pool
 from cwplang.model.rational import ONE

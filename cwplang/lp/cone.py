@@ -24,7 +24,8 @@ from cwplang.lp.constraints import Constraints, Row, Sense
 from cwplang.lp.cutting import CuttingProgram
 from cwplang.lp.form import LinearForm
 from cwplang.lp.grids import GridLayout, layout_for
-from cwplang.lp.program import Optimum, Program
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.program import Program
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Condition, Side, Term
 from cwplang.model.pool import Pool

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from cwplang.control import Control
 from cwplang.lp.constraints import Constraints, Row
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Optimum, Program
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.program import Program
 
 Separator = Callable[[Optimum], list[Row]]
 """Gives rows that an exact solution breaks, and none only if it breaks none."""

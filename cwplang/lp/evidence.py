@@ -7,7 +7,8 @@ from cwplang import limits
 from cwplang.lp import exact, tolerances
 from cwplang.lp.constraints import Sense
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Optimum, Program
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.program import Program
 from cwplang.model.rational import ZERO, from_float
 
 Key = TypeVar("Key")

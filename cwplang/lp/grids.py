@@ -17,7 +17,7 @@ from cwplang.lp.constraints import Constraints, Unverified
 from cwplang.lp.form import LinearForm
 from cwplang.lp.layout import Layout
 from cwplang.lp.matrix import spelled_out
-from cwplang.lp.program import Optimum
+from cwplang.lp.optimum import Optimum
 from cwplang.lp.tolerances import CURVE_ACCURACY, CURVE_NOISE
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound, Term

@@ -156,6 +156,13 @@ class Matrix:
         entries = np.arange(lengths.sum()) + (self._starts[rows] - lengths.cumsum() + lengths).repeat(lengths)
         return np.arange(len(rows)).repeat(lengths), self._columns[entries], self._values[entries]
 
+    def dense(self, rows: Indices) -> Floats:
+        """Every entry of some rows, as `block` gives them."""
+        dense = np.zeros((len(rows), self.width))
+        for row, (positions, values) in zip(dense, self.block(rows, np.arange(self.width))):
+            row[positions] = values
+        return dense
+
     def block(self, rows: Indices, columns: Indices, *, by_column: bool = False) -> list[Line]:
         """Part of the matrix for the solver, with 0 for a number that no float holds."""
         position = np.full(self.width, -1)

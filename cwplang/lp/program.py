@@ -1,21 +1,21 @@
 """A linear program whose every answer is proved: in floats where they suffice, and otherwise in rationals."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
-from flint import fmpq
 
 from cwplang.control import Control
 from cwplang.lp import enclosure, exact, tolerances, verify
 from cwplang.lp.bundles import relaxation_of
 from cwplang.lp.constraints import Constraints, Unverified
-from cwplang.lp.estimate import Slacks, in_floats
-from cwplang.lp.factors import Vector
+from cwplang.lp.estimate import Slacks
 from cwplang.lp.folding import Fixed
 from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import Guess
 from cwplang.lp.matrix import Product, spelled_out
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.parametric import Walk
 from cwplang.lp.relaxation import Basis, Relaxation
 from cwplang.lp.units import ScaledRelaxation, likely_units, normalised, rescaled
 from cwplang.model.rational import ZERO, Floats, from_float
@@ -25,50 +25,6 @@ ALWAYS_EXACT = 400
 COSTLY_EXACT = 2000
 """With more, it pays to try harder in floats first."""
 _MOST_RESCALINGS = 3
-
-
-class Optimum:
-    """`value` is right to `tolerances.ACCURACY` of itself. In particular its sign is right, and 0 means exactly 0."""
-
-    def __init__(self, value: fmpq, proof: Guess | exact.Vertex, width: int) -> None:
-        self.value = value
-        self._proof = proof
-        self._width = width
-
-    @property
-    def is_exact(self) -> bool:
-        return not self.value or isinstance(self._proof, exact.Vertex)
-
-    @property
-    def vertex(self) -> exact.Vertex | None:
-        return self._proof if isinstance(self._proof, exact.Vertex) else None
-
-    @property
-    def guess(self) -> Guess | None:
-        """The point and prices, if they were proved in floats."""
-        return self._proof if isinstance(self._proof, Guess) else None
-
-    @cached_property
-    def floats(self) -> Floats:
-        return self._proof.point if isinstance(self._proof, Guess) else in_floats(self._proof.point, self._width)
-
-    @cached_property
-    def prices(self) -> Vector:
-        """The rows with a price other than 0."""
-        if isinstance(self._proof, exact.Vertex):
-            return self._proof.prices
-        return {row: from_float(self._proof.prices[row]) for row in self._proof.prices.nonzero()[0].tolist()}
-
-    def of(self, form: LinearForm) -> fmpq:
-        """A form's value at the optimal point."""
-        if isinstance(self._proof, exact.Vertex):
-            return form.dot(self._proof.point)
-        if len(form.entries) <= 4 and not form.pieces:
-            return form.dot({column: from_float(self._proof.point[column]) for column in form.entries})
-        value = spelled_out(form, self._width).value @ self._proof.point
-        if np.isnan(value):
-            return form.dot({column: from_float(self.floats[column]) for column in self.floats.nonzero()[0].tolist()})
-        return from_float(value)
 
 
 class Program:
@@ -115,20 +71,26 @@ class Program:
         if (units := likely_units(self.constraints)) is not None:
             self._relaxation = ScaledRelaxation(self.constraints, self._control, solver, units)
 
-    def warm_up(self, cost: LinearForm) -> None:
-        """Takes the solver to this optimum, if there is one, as a start for the next solves. Nothing is proved."""
+    def warm_up(self, cost: LinearForm) -> int:
+        """Takes the solver to this optimum, if there is one, and returns the `work` that it took. Nothing is proved."""
+        before = self.work
         self._relaxation.warm_up(spelled_out(cost, self.constraints.matrix.width))
+        return self.work - before
 
     def inner_point(self, toward: LinearForm) -> Floats | None:
-        """A point that is beyond doubt feasible, near where a cost is least. None proves nothing."""
-        if not self._is_whole:
-            return None
+        """Of a program that `folds`: a point beyond doubt feasible, near where a cost is least. None proves nothing."""
         return self._inside(spelled_out(toward, self.constraints.matrix.width), self._margins, lambda _: True)
 
-    def confirms(self, cost: LinearForm, guess: Guess) -> bool:
-        """Whether a point and prices that were had without the solver prove an optimum, with a digit to spare."""
-        floats, tidy = spelled_out(cost, len(guess.point)), verify.tidied(self.constraints, guess)
-        return self._is_whole and verify.is_optimal(self.constraints, floats, tidy, accuracy=tolerances.ACCURACY / 10)
+    @property
+    def can_walk(self) -> bool:
+        return self._is_whole and self.constraints.matrix.entries > self.always_exact and Walk.suits(self.constraints)
+
+    def walk_from(self, cost: LinearForm) -> Walk | None:
+        """Starts at the optimum of this cost, if floats find one."""
+        floats = spelled_out(cost, self.constraints.matrix.width)
+        if not (self.can_walk and self._relaxation.solve(floats, self.constraints.float_targets, attempts=1)):
+            return None
+        return Walk.at(self.constraints, self._relaxation.basis(), floats.value, self._control)
 
     def minimum(self, cost: LinearForm, *, exactly: bool = False) -> Optimum:
         """The optimum of a program that is known to have one."""
@@ -169,7 +131,7 @@ class Program:
     @property
     def folds(self) -> bool:
         """Whether many of its rows, as they now stand, are mere limits. See `folding`."""
-        return Fixed.if_worth_folding(self.constraints, ~self.constraints.allowed) is not None
+        return self._is_whole and Fixed.if_worth_folding(self.constraints, ~self.constraints.allowed) is not None
 
     @property
     def _is_whole(self) -> bool:

@@ -76,12 +76,12 @@ class SlidingProgram:
     def equations(self) -> Floats:
         """Those that make the columns a distribution, whatever its mass."""
         return np.concatenate(
-            [_dense(self._structure, np.arange(self._structure.height)), np.eye(self.width)[~self.allowed]]
+            [self._structure.dense(np.arange(self._structure.height)), np.eye(self.width)[~self.allowed]]
         )
 
     def rows(self, bets: Indices) -> Floats:
         """These bets' coefficients as they have slid."""
-        return _dense(self._bets, bets) + self._slides[bets, None] * _dense(self._exposures, self._kinds[bets])
+        return self._bets.dense(bets) + self._slides[bets, None] * self._exposures.dense(self._kinds[bets])
 
     def gains(self, point: Floats) -> Product:
         """Each bet's gain before any sliding."""
@@ -158,10 +158,3 @@ class SlidingProgram:
         ceilings[: self.width][~self.allowed], ceilings[self._s], cost[column] = 0, ceiling, 1
         found = self._glop.solve(lower, upper, ceilings, cost)
         return found if isinstance(found, Guess) else None
-
-
-def _dense(matrix: Matrix, rows: Indices) -> Floats:
-    dense = np.zeros((len(rows), matrix.width))
-    for row, (positions, values) in zip(dense, matrix.block(rows, np.arange(matrix.width))):
-        row[positions] = values
-    return dense

@@ -17,15 +17,8 @@ def tidied(constraints: Constraints, guess: Guess, noise: float = 0.0) -> Guess:
     return Guess(point, np.where(size > noise * size.max(), prices, 0.0))
 
 
-def is_optimal(
-    constraints: Constraints,
-    cost: Product,
-    guess: Guess,
-    *,
-    is_rounded: bool = False,
-    accuracy: float = tolerances.ACCURACY,
-) -> bool:
-    """Whether the point and prices are feasible, and pin the optimum down to `accuracy` of itself.
+def is_optimal(constraints: Constraints, cost: Product, guess: Guess, *, is_rounded: bool = False) -> bool:
+    """Whether the point and prices are feasible, and pin the optimum down to ACCURACY of itself.
 
     `is_rounded` promises that the point is within rounding of one that is exactly feasible.
     """
@@ -59,7 +52,7 @@ def is_optimal(
     ceilings[: free.start] = point[0]
     ceilings = ceilings[constraints.allowed]
     error += ceilings @ shortfall + (ceilings * doubt).max(initial=0)
-    return bool(error < accuracy * abs(cost.value @ point))
+    return bool(error < tolerances.ACCURACY * abs(cost.value @ point))
 
 
 def costs_nothing(cost: Product, point: Floats) -> bool:

@@ -5,7 +5,7 @@ import re
 from random import Random
 
 import pytest
-from support import ROOT, diagnostics, ends, result, results, text
+from support import ROOT, calls_of, diagnostics, ends, result, results, text
 
 from cwplang import limits
 from cwplang.control import Control
@@ -166,9 +166,7 @@ def test_a_rare_event_that_a_large_conflict_pins_down_keeps_its_digits():
 @pytest.fixture
 def exact_rounds(monkeypatch):
     """Grows by one for each round of a repair that floats did not make."""
-    rounds, find = [], Trials.threshold
-    monkeypatch.setattr(Trials, "threshold", lambda *arguments: rounds.append(1) or find(*arguments))
-    return rounds
+    return calls_of(monkeypatch, Trials, "threshold")
 
 
 @pytest.mark.parametrize("size", [1e-7, 1e-11])

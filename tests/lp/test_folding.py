@@ -6,19 +6,13 @@ import numpy as np
 import pytest
 from engine_paths import FOLDED
 from scipy.optimize import linprog
-from support import result
+from support import calls_of, result
 
 from cwplang.engine.distances import Distances
 from cwplang.lp import exact
 from cwplang.lp.glop import Glop
 
 STATES = 40
-
-
-def calls_of(monkeypatch, owner, name):
-    calls, real = [], getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *given: calls.append(given) or real(*given))
-    return calls
 
 
 class Sample:

@@ -4,12 +4,11 @@ import random
 from fractions import Fraction
 from math import prod
 
-import numpy as np
 import pytest
 from agreement import QUESTIONS, assert_agreement, check
 from oracle import Oracle
 from random_models import Sample, seeds
-from support import ends, result, results
+from support import calls_of, ends, result, results
 
 from cwplang.lp import exact
 from cwplang.lp.glop import Glop
@@ -18,9 +17,7 @@ from cwplang.lp.glop import Glop
 @pytest.fixture
 def exact_bases(monkeypatch):
     """Each basis that is factorised in rationals."""
-    bases, factorise = [], exact.factorise
-    monkeypatch.setattr(exact, "factorise", lambda *basis: bases.append(basis) or factorise(*basis))
-    return bases
+    return calls_of(monkeypatch, exact, "factorise")
 
 
 @pytest.fixture
@@ -103,15 +100,3 @@ def test_a_bound_on_each_of_many_states_takes_no_pivot_of_its_own(monkeypatch):
     expected = first_low / (first_low + second_high), first_high / (first_high + second_low)
     assert ends(result(text)) == pytest.approx(expected)
     assert sum(pivots) < 3 * count
-
-
-def test_most_straight_stretches_of_a_risk_curve_are_proved_without_a_solve(monkeypatch):
-    rng, solves, solve = random.Random(2), [], Glop.solve
-    lines = [f"P(s = {at}) >= {rng.uniform(0.002, 0.005):.5f} @ {rng.uniform(0.2, 1):.3f}" for at in range(200)]
-    lines += [f"P(s = {at}) <= {rng.uniform(0.006, 0.009):.5f} @ {rng.uniform(0.001, 0.01):.5f}" for at in range(200)]
-    text = "\n".join(["variable s: 0..199", *lines, "mbr P(s < 100)"])
-    monkeypatch.setattr(Glop, "solve", lambda *given: solves.append(1) or solve(*given))
-    quick, count = result(text)["points"], len(solves)
-    monkeypatch.setattr("cwplang.lp.program.Program.confirms", lambda *_: False)
-    assert np.array(quick) == pytest.approx(np.array(result(text)["points"]), rel=1e-9)
-    assert len(solves) - 2 * count > len(quick) / 3

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from flint import fmpq
 from random_models import seeds
-from support import diagnostics, result, results
+from support import calls_of, diagnostics, result, results
 
 from cwplang.control import Control
 from cwplang.diagnostics import Source
@@ -116,8 +116,7 @@ def test_gains_below_rounding_are_taken_together(monkeypatch):
     for i in 1..150 { P(x[i] | x[i - 1]) in [0.4, 0.5]; P(x[i] | not x[i - 1]) in [1e-9, 2e-9] }
     bounds P(x[150])"""
     monkeypatch.setattr("cwplang.lp.program.COSTLY_EXACT", 10**9)
-    bases, factorise = [], exact.factorise
-    monkeypatch.setattr(exact, "factorise", lambda *basis: bases.append(basis) or factorise(*basis))
+    bases = calls_of(monkeypatch, exact, "factorise")
     (found,) = result(text)["bounds"]
     assert (found["lower"], found["upper"]) == pytest.approx((1e-9 / 0.6, 2e-9 / 0.5), rel=1e-7, abs=0)
     assert 0 < len(bases) < 30
@@ -174,8 +173,7 @@ def test_too_many_decisions_are_refused_after_a_sample_with_the_effort_that_woul
     rng = random.Random(1)
     lines = [f"decision d{at} = {[rng.randint(0, 99) for _ in range(6)]}" for at in range(40)]
     text = "\n".join(["variable s: 1..6", "uniform s within 30%", *lines, query])
-    expected, solves, solve = results(text), [], Glop.solve
-    monkeypatch.setattr(Glop, "solve", lambda *given: solves.append(1) or solve(*given))
+    expected, solves = results(text), calls_of(monkeypatch, Glop, "solve")
     monkeypatch.setattr("cwplang.engine.batches._MOST_WORK", 5_000)
     for module in "distances", "ranges":
         monkeypatch.setattr(f"cwplang.engine.{module}.MOST_UNSAMPLED", 0)

@@ -10,7 +10,7 @@ from cwplang.diagnostics import Code, Problem
 from cwplang.graph.formula import Formula
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Optimum
+from cwplang.lp.optimum import Optimum
 from cwplang.model.model import Model
 from cwplang.model.plan import Signal
 from cwplang.model.quantity import Quantity

@@ -20,7 +20,7 @@ from cwplang.engine.groups import Engine
 from cwplang.engine.screening import Screen
 from cwplang.lp.constraints import Row, Unverified
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Optimum
+from cwplang.lp.optimum import Optimum
 from cwplang.model.model import Decision, Model
 from cwplang.model.plan import Value
 from cwplang.model.quantity import Quantity

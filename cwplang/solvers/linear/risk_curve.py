@@ -1,7 +1,8 @@
 """The least loss at each value of a term, corner by corner.
 
 The least loss at each value x of the term is convex and piecewise linear. Between two points of it, minimising along the
-chord's slope either finds a point below the chord, or proves that there is none.
+chord's slope either finds a point below the chord, or proves that there is none. Where corners crowd together, a `Walk`
+from that point finds its neighbours sooner.
 """
 
 from itertools import pairwise
@@ -16,8 +17,8 @@ from cwplang.lp import tolerances
 from cwplang.lp.cone import Cone
 from cwplang.lp.constraints import Row, Sense
 from cwplang.lp.form import LinearForm
-from cwplang.lp.glop import Guess
-from cwplang.lp.program import Optimum, Program
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.program import Program
 from cwplang.lp.tolerances import are_close
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Term
@@ -27,6 +28,7 @@ from cwplang.solvers.interface import Contradictions, Corner
 _MOST_CORNERS = 3_000
 _SHARED_ROUNDS = 5
 _STEEPEST = 100_000
+_NOISE = from_float(tolerances.RESIDUAL)
 
 
 class _Point(NamedTuple):
@@ -34,23 +36,6 @@ class _Point(NamedTuple):
     loss: fmpq
     found_along: fmpq | None = None
     """For a point known only in floats, a slope along which it is the optimum."""
-
-
-class _Proof(NamedTuple):
-    """In floats, of the optimum along a slope."""
-
-    slope: fmpq
-    guess: Guess
-
-    def turned(self, other: "_Proof", slope: fmpq) -> "_Proof | None":
-        """What it would be along a new slope, if its point is also the optimum along that and along the other's."""
-        if (
-            are_close(self.slope, other.slope)
-            or abs(share := (slope - self.slope) / (other.slope - self.slope)) > 10**6
-        ):
-            return None
-        point, prices = self.guess
-        return _Proof(slope, Guess(point, prices + float(share) * (other.guess.prices - prices)))
 
 
 def risk_curve(engine: Engine, beliefs: Beliefs, term: Term) -> tuple[list[Corner], Contradictions]:
@@ -86,9 +71,9 @@ class _Tracer:
 
     def corners(self) -> list[_Point]:
         points = self._ends[: 1 if self._ends[0] == self._ends[1] else 2]
-        # A few rounds here, and then a thread for each half of the stretches.
-        for _ in range(_SHARED_ROUNDS):
-            between = [self._below_chord(self._program, *pair)[0] for pair in pairwise(points)]
+        # A few rounds here, and then a thread for each half of the stretches. Walks would gain nothing from threads.
+        for _ in range(0 if self._program.can_walk and not self._is_ill_conditioned else _SHARED_ROUNDS):
+            between = [self._below_chord(self._program, *pair) for pair in pairwise(points)]
             points = [point for pair in zip(points, [*between, None]) for point in pair if point]
         stretches = list(pairwise(points))
         halves = self._control.map(
@@ -115,41 +100,45 @@ class _Tracer:
         return points
 
     def _trace(self, stretches: list[tuple[_Point, _Point]], *, exactly: bool = False) -> list[_Point]:
-        """All the corners inside the stretches, each stretch's from the left so that the basis moves little.
-
-        At a corner the prices change in step with the slope. So those that found it, and those of the straight stretch
-        that ends there, often prove the next stretch straight without a solve.
-        """
+        """All the corners inside the stretches, each stretch's from the left so that the basis moves little."""
         program, found, waiting = self._program.fork(), [], stretches[::-1]
-        finders: dict[int, _Proof] = {}
-        straight: _Proof | None = None
+        failures = 0
+        """Corners in a row with no neighbour walked to. A walk is tried less and less often as they mount."""
         while waiting:
             left, right = waiting.pop()
-            slope, finder = _slope(left, right), finders.get(id(left))
-            proof = finder and straight and finder.turned(straight, slope)
-            if proof and program.confirms(self._cost(slope), proof.guess):
-                straight = proof
-                del finders[id(left)]
-                continue
-            point, proof = self._below_chord(program, left, right, exactly=exactly)
-            if point:
-                found.append(point)
-                finders |= {id(point): proof} if proof else {}
-                waiting += [(point, right), (left, point)]
-            else:
-                straight = proof
-                finders.pop(id(left), None)
+            if point := self._below_chord(program, left, right, exactly=exactly):
+                is_due = failures.bit_count() <= 1
+                run = self._run_through(program, point, left, right) if is_due else [point]
+                failures = 0 if len(run) > 1 else failures + 1
+                found += run
+                waiting += [(run[-1], right), (left, run[0])]
         return found
 
-    def _below_chord(
-        self, program: Program, left: _Point, right: _Point, *, exactly: bool = False
-    ) -> tuple[_Point | None, _Proof | None]:
+    def _run_through(self, program: Program, start: _Point, left: _Point, right: _Point) -> list[_Point]:
+        """A corner, and those between `left` and `right` that can be walked to from it. None is missing from among them."""
+        slope = start.found_along
+        if not (slope and (walk := program.walk_from(self._cost(slope)))):
+            return [start]
+        runs = {-1: [start], 1: [start]}
+        for side, run in runs.items():
+            for since, until, optimum in walk.stays(self._x * fmpq(-side)):
+                arriving, leaving = (slope + side * from_float(turn) for turn in (since, until))
+                point, last = self._point(optimum, (arriving + leaving) / 2), run[-1]
+                if not (left.x < point.x < right.x and point.loss and point.found_along):
+                    break
+                if not _are_level(last, point, arriving):
+                    break
+                if side * (point.x - last.x) > _NOISE * abs(last.x):
+                    run.append(point)
+        return _without_straight_runs(runs[-1] + runs[1])
+
+    def _below_chord(self, program: Program, left: _Point, right: _Point, *, exactly: bool = False) -> _Point | None:
         if not left.loss and not right.loss:
-            return None, None
+            return None
         slope = _slope(left, right)
         optimum = program.minimum(self._cost(slope), exactly=exactly or not slope or self._is_ill_conditioned)
-        point, proof = self._point(optimum, slope), optimum.guess and _Proof(slope, optimum.guess)
-        return point if left.x < point.x < right.x and _is_below(point, left, right) else None, proof
+        point = self._point(optimum, slope)
+        return point if left.x < point.x < right.x and _is_below(point, left, right) else None
 
     def _lowest(self, slope: fmpq) -> _Point:
         """Exactly."""
@@ -164,6 +153,12 @@ class _Tracer:
 
 def _slope(left: _Point, right: _Point) -> fmpq:
     return (right.loss - left.loss) / (right.x - left.x)
+
+
+def _are_level(one: _Point, other: _Point, slope: fmpq) -> bool:
+    """Whether two points are equally low along a slope, but for rounding."""
+    rise = other.loss - one.loss - slope * (other.x - one.x)
+    return abs(rise) <= _NOISE * (one.loss + abs(slope * one.x))
 
 
 def _without_straight_runs(points: list[_Point]) -> list[_Point]:
@@ -182,7 +177,7 @@ def _is_below(point: _Point, left: _Point, right: _Point) -> bool:
     slope = _slope(left, right)
     chord = left.loss + slope * (point.x - left.x)
     is_rough = point.found_along or left.found_along or right.found_along
-    noise = from_float(tolerances.RESIDUAL) * (chord + abs(slope * point.x)) if is_rough else ZERO
+    noise = _NOISE * (chord + abs(slope * point.x)) if is_rough else ZERO
     return chord - point.loss > noise
 
 

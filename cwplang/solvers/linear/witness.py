@@ -8,7 +8,8 @@ from cwplang.engine.distances import Distances
 from cwplang.engine.groups import Engine
 from cwplang.lp import evidence
 from cwplang.lp.cone import Cone
-from cwplang.lp.program import Optimum, Program
+from cwplang.lp.optimum import Optimum
+from cwplang.lp.program import Program
 from cwplang.model.bound import Bound, Condition
 from cwplang.model.model import Model
 from cwplang.model.variable import Variable

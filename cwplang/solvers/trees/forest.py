@@ -18,7 +18,7 @@ from cwplang.graph import lower
 from cwplang.graph.stages import Fork, Tree
 from cwplang.lp.constraints import Row, Sense
 from cwplang.lp.form import LinearForm
-from cwplang.lp.program import Optimum
+from cwplang.lp.optimum import Optimum
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Condition, Term
 from cwplang.model.nodes import EventNode, Numeric
