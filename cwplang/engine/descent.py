@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from cwplang.engine.clash import Clash, exposure
+from cwplang.engine.drift import Drift
 from cwplang.engine.threshold import Trials
 from cwplang.lp import tolerances
 from cwplang.lp.clique import Indices
@@ -19,7 +20,7 @@ from cwplang.lp.sliding import Book, SlidingProgram
 from cwplang.lp.span import Span
 from cwplang.model.easing import Easings
 from cwplang.model.rational import ZERO, Floats, approximate, from_float
-from cwplang.model.table import ALWAYS
+from cwplang.model.table import ALWAYS, Mask
 
 _ACCURACY = 1e-9
 """Of each threshold, relative to it."""
@@ -54,8 +55,7 @@ class Descent:
         self._amounts = np.zeros(len(bounds))
         self._rounds = np.zeros(len(bounds))
         """The threshold of the round that fixed each bet. Its amount is as accurate as that, however small it is."""
-        self._errors = np.zeros(len(bounds))
-        """In each fixed bet's slide."""
+        self._drift = Drift(len(bounds))
 
         exposures: dict[object, LinearForm] = {ALWAYS.key: cone.mass(ALWAYS)}
         keys = [ALWAYS.key if b not in easings else b if b.comparison else b.given.key for b in bounds]
@@ -92,11 +92,14 @@ class Descent:
         staked = (shares > _NOISE).nonzero()[0]
         giving = staked[self._slopes(t)[staked] > 0]
         is_clear = shares[staked].min() >= _CLEAR and not self._program.is_uneven[staked].any()
-        if not is_clear or error > _ACCURACY * t / 10 or not all(map(self._always_exposed, giving)):
+        if not is_clear or np.abs(error).sum() > _ACCURACY * t / 10 or not all(map(self._always_exposed, giving)):
             return False
-        self._errors[giving], self._t = self._slopes(t)[giving] * error, t
+        self._drift.add_round(error, giving, self._slopes(t)[giving])
+        self._t = t
         self._fix(giving, t)
         sizes = self._program.gains(np.ones(self._program.width)).size
+        # A book may stake hundreds of bets that earlier rounds have made equations.
+        staked = staked[~self._is_pinned(self._slides(t))[staked]]
         for equation, size in zip(self._program.rows(staked), sizes[staked]):
             self._span.add(equation, size / self._program.width)
         for column in book.barred.tolist():
@@ -112,8 +115,8 @@ class Descent:
     def _slides(self, t: float) -> Floats:
         return self._factors * self._easings.reliefs(np.where(self._is_free, t, self._amounts))
 
-    def _threshold(self) -> tuple[Book, float, float] | None:
-        """A book that breaks even where it is the worst, with that t and its error. Each book says where to look next."""
+    def _threshold(self) -> tuple[Book, float, Floats] | None:
+        """A book that breaks even where it is the worst, with that t and its `Drift`. Each book says where to look next."""
         t, program = self._t, self._program
         for _ in range(_MOST_STEPS):
             program.slide(self._slides(t))
@@ -126,11 +129,11 @@ class Descent:
             loss = -float(stakes @ gains.value[staked] + pulls @ slides)
             root = self._easings.among(staked[free]).root((pulls * self._factors[staked])[free], loss, t)
             slope = pulls @ self._slopes(root)[staked]
-            doubt = _ROUNDING * (stakes @ gains.size[staked]) + pulls @ self._errors[staked]
+            doubts = np.append(-self._drift.weighted(staked, pulls), _ROUNDING * (stakes @ gains.size[staked]))
             if root == math.inf or not (root or t) or (root and not slope):
                 return None
-            if root and abs(root - t) <= 10 * doubt / slope + tolerances.RESIDUAL * t:
-                return book, root, float(doubt / slope)
+            if root and abs(root - t) <= 10 * np.abs(doubts).sum() / slope + tolerances.RESIDUAL * t:
+                return book, root, doubts / slope
             t = root
         return None
 
@@ -144,15 +147,18 @@ class Descent:
         self._program.harden(bets)
         self._program.slide(self._slides(self._t))
 
+    def _is_pinned(self, slides: Floats, sizes: Floats | float = 0.0) -> Mask:
+        """Which bets, slid so far, follow from the equations. `sizes` are of any further terms that went into the slides."""
+        value, size = self._program.gains(probe := self._span.probe)
+        return np.asarray(np.abs(value + slides * self._program.exposed(probe)) <= 100 * _NOISE * (size + sizes))
+
     def _settle_pinned(self, point: Floats) -> None:
         """Takes out the free bets whose terms the face pins down, and revises those that it breaks."""
-        program, probe = self._program, self._span.probe
+        program = self._program
         gains, exposed = program.gains(point), program.exposed(point)
         is_open = self._is_free & program.is_on & ~program.is_uneven & (exposed > _CLEAR)
         needed = -gains.value / np.where(is_open, exposed, 1)
-        along = program.gains(probe)
-        drift = np.abs(along.value + needed * program.exposed(probe))
-        pinned = (is_open & (drift <= 100 * _NOISE * (along.size + gains.size))).nonzero()[0]
+        pinned = (is_open & self._is_pinned(needed, gains.size)).nonzero()[0]
         pinned = pinned[
             [self._is_exposed.get(int(self._kinds[bet])) is not False and self._always_exposed(bet) for bet in pinned]
         ]

@@ -122,6 +122,10 @@ class Glop:
             map(_set_coefficient, map(self._rows.__getitem__, entries), repeat(self._columns[slot]), entries.values())
         )
 
+    def set_entries(self, rows: Indices, columns: Indices, values: Floats) -> None:
+        places = map(self._rows.__getitem__, rows.tolist()), map(self._columns.__getitem__, columns.tolist())
+        _drain(map(_set_coefficient, *places, _clipped(values.tolist())))
+
     def solve(
         self, lower: Floats, upper: Floats, ceilings: Floats, cost: Floats, floors: Floats | None = None
     ) -> Guess | Failure:

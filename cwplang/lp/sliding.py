@@ -14,7 +14,7 @@ from cwplang.lp.clique import Indices
 from cwplang.lp.cone import Cone
 from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import ATTEMPTS, Glop, Guess, settings
-from cwplang.lp.matrix import Matrix, Product
+from cwplang.lp.matrix import Line, Matrix, Product
 from cwplang.lp.units import in_units, likely_units
 from cwplang.model.rational import ZERO, Floats
 from cwplang.model.table import ALWAYS, Mask
@@ -50,14 +50,15 @@ class SlidingProgram:
         self.is_on: Mask = np.ones(len(kinds), bool)
         self._slides = np.zeros(len(kinds))
 
-        # After the layout's columns come one for each exposure, and then s. After the bets come the equations.
+        self._shown = np.array([at for at, bet in enumerate(cone.bets) if not cone.rows[bet.row].is_lazy], int)
+        """The bets that GLOP has. Each of the others joins them when a solution breaks it."""
+
+        # After the layout's columns come one for each exposure, and then s. After the equations come the bets.
         columns, self._s = np.arange(self.width), self.width + len(exposures)
-        lines = self._bets.block(np.arange(len(kinds)), columns)
         equations = self._structure.block(np.arange(self._structure.height), columns)
         for kind, (positions, values) in enumerate(self._exposures.block(np.arange(len(exposures)), columns)):
             equations.append(([*positions, self.width + kind], [*values, -1.0]))
-        self._equations = len(equations) + 1
-        self._lines, self._control = [*lines, *equations, ([0], [1.0])], cone.control
+        self._equations, self._control = [*equations, ([0], [1.0])], cone.control
         self._load(0)
 
     def _take_units(self, cone: Cone) -> Floats:
@@ -92,16 +93,15 @@ class SlidingProgram:
         return np.asarray(self._exposures.times(point).value[self._kinds])
 
     def slide(self, slides: Floats) -> None:
-        moved = ((slides != self._slides) & (self._kinds > 0)).nonzero()[0]
-        for kind in np.unique(self._kinds[moved]).tolist():
-            bets = moved[self._kinds[moved] == kind]
-            self._glop.set_column(self.width + kind, (bets.tolist(), slides[bets].tolist()), None)
-        self._slides = slides
+        places = ((slides != self._slides) & (self._kinds > 0))[self._shown].nonzero()[0]
+        moved, self._slides = self._shown[places], slides
+        self._glop.set_entries(len(self._equations) + places, self.width + self._kinds[moved], slides[moved])
 
     def harden(self, bets: Indices) -> None:
         """From now on these bets must be met, whatever s is."""
         self._weights[bets] = 0
-        self._glop.set_column(self._s, (bets.tolist(), [0.0] * len(bets)), None)
+        rows = len(self._equations) + np.isin(self._shown, bets).nonzero()[0]
+        self._glop.set_entries(rows, np.full(len(rows), self._s), np.zeros(len(rows)))
 
     def book(self) -> Book | None:
         """The optimum, or None if GLOP finds none that passes the checks."""
@@ -112,26 +112,37 @@ class SlidingProgram:
         return None
 
     def _load(self, attempt: int) -> None:
-        self._glop = Glop(self._lines, self._s + 1, settings(attempt, is_tall=True), self._control)
-        self._glop.set_column(self._s, (list(range(len(self._kinds))), self._weights.tolist()), None)
-        slides, self._slides = self._slides, np.zeros(len(self._kinds))
-        self.slide(slides)
+        lines = [*self._equations, *self._lines(self._shown)]
+        self._glop = Glop(lines, self._s + 1, settings(attempt, is_tall=True), self._control)
+
+    def _lines(self, bets: Indices) -> list[Line]:
+        """These bets' rows for GLOP. A slide of the total mass is left to the row's target."""
+        lines = self._bets.block(bets, np.arange(self.width))
+        for bet, (positions, values) in zip(bets.tolist(), lines):
+            positions += self.width + self._kinds.item(bet), self._s
+            values += self._slides.item(bet) if self._kinds[bet] else 0.0, self._weights.item(bet)
+        return lines
+
+    def _margins(self, point: Floats) -> Product:
+        """By how much a point of GLOP's meets each bet."""
+        masses = np.maximum(point[: self.width], 0) * self.allowed
+        value, size = self.gains(masses)
+        return Product(value + self._slides * self.exposed(masses) + self._weights * (point[self._s] + _LEAST_S), size)
 
     def _checked_book(self) -> Book | None:
         if not (guess := self._solve(self._s, np.inf)):
             return None
-        point, count = np.maximum(guess.point[: self.width], 0) * self.allowed, len(self._kinds)
-        stakes = np.maximum(guess.prices[:count], 0) * self.is_on
+        point, stakes = np.maximum(guess.point[: self.width], 0) * self.allowed, np.zeros(len(self._kinds))
+        stakes[self._shown] = np.maximum(guess.prices[len(self._equations) :], 0) * self.is_on[self._shown]
         # GLOP's tolerance is absolute, and so may hide that an uneven bet is lost.
-        value, size = self.gains(point)
-        margins = value + self._slides * self.exposed(point) + self._weights * (guess.point[self._s] + _LEAST_S)
+        margins, size = self._margins(guess.point)
         if not (margins >= -tolerances.ACCURACY * size)[self.is_uneven & self.is_on].all():
             return None
         by_kind = np.asarray(np.bincount(self._kinds, stakes * self._slides, self._exposures.height), float)
         parts = [
             self._bets.transposed_times(stakes),
             self._exposures.transposed_times(by_kind),
-            self._structure.transposed_times(guess.prices[count : count + self._structure.height]),
+            self._structure.transposed_times(guess.prices[: self._structure.height]),
         ]
         gains, sizes = sum(part.value for part in parts), sum(part.size for part in parts)
         # The book must gain the same, its value at the point, in every state that the point uses, and no more in any other.
@@ -150,11 +161,24 @@ class SlidingProgram:
         """Minimises one column. The column for s holds how far s is above its least."""
         targets = -self._weights * _LEAST_S - np.where(self._kinds == 0, self._slides, 0)
         targets -= np.where(self._weights == 0, tolerances.RESIDUAL, 0)
-        equal = np.zeros(self._equations)
-        equal[-1] = 1
-        lower = np.concatenate([np.where(self.is_on, targets, -np.inf), equal])
-        upper = np.concatenate([np.full(len(targets), np.inf), equal])
+        equal = np.eye(1, len(self._equations), len(self._equations) - 1)[0]
         ceilings, cost = np.full(self._s + 1, np.inf), np.zeros(self._s + 1)
         ceilings[: self.width][~self.allowed], ceilings[self._s], cost[column] = 0, ceiling, 1
-        found = self._glop.solve(lower, upper, ceilings, cost)
-        return found if isinstance(found, Guess) else None
+        while True:
+            lower = np.concatenate([equal, np.where(self.is_on, targets, -np.inf)[self._shown]])
+            upper = np.concatenate([equal, np.full(len(self._shown), np.inf)])
+            if not isinstance(found := self._glop.solve(lower, upper, ceilings, cost), Guess):
+                return None
+            if not len(broken := self._worst_unseen(found.point)):
+                return found
+            for slot, line in enumerate(self._lines(broken), len(lower)):
+                self._glop.set_row(slot, line)
+            self._shown = np.concatenate([self._shown, broken])
+
+    def _worst_unseen(self, point: Floats) -> Indices:
+        """Some of the bets that GLOP has not been shown, and that its point breaks."""
+        if len(self._shown) == len(self._kinds):
+            return self._shown[:0]
+        margins, size = self._margins(point)
+        broken = np.setdiff1d((self.is_on & (margins < 0)).nonzero()[0], self._shown)
+        return np.asarray(broken[np.argsort(margins[broken] / (size[broken] - margins[broken]))[: self.width // 2 + 1]])
