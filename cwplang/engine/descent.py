@@ -23,14 +23,16 @@ from cwplang.model.rational import ZERO, Floats, approximate, from_float
 from cwplang.model.table import ALWAYS, Mask
 
 _ACCURACY = 1e-9
-"""Of each threshold, relative to it."""
+"""Of each threshold, relative to it. A bound is tested with so much to spare, or ten times its round's error."""
 _FEWEST_BOUNDS, _FEWEST_INTERVALS = 16, 60
 """A smaller group is as quick without floats."""
-_WIDEST = 3000
-"""In columns."""
+_MOST_CELLS = 3000
+"""Of a model whose columns GLOP is otherwise shown a few at a time."""
 _MOST_STEPS = 30
-_ROUNDS_FOR_A_TEST = 4
-"""So many rounds take about as long as one exact test of the group."""
+_WORK_PER_BOUND = 2500
+"""So much of `Glop.work` takes about as long as each bound does in an exact test."""
+_BROKEN_PER_ROUND = 2
+"""One round settles between one and five of the bets that must be broken."""
 _ROUNDING = 4 * tolerances.ROUNDING
 _NOISE, _CLEAR = 1e-13, 1e-6
 """A share of a book, or of a bet's size, is nothing below the first and beyond doubt above the second."""
@@ -44,7 +46,8 @@ class Descent:
         if len(group.bounds) < (_FEWEST_INTERVALS if group.intervals else _FEWEST_BOUNDS):
             return None
         cone = clash.layer.cone if clash.layer and clash.layer.is_first else Cone(group, (), trials.control)
-        return None if cone.width > _WIDEST else Descent(trials, cone)
+        is_too_wide = cone.width > _MOST_CELLS and any(clique.is_wide for clique in cone.layout.cliques)
+        return None if is_too_wide else Descent(trials, cone)
 
     def __init__(self, trials: Trials, cone: Cone) -> None:
         self._trials, easings = trials, trials.easings
@@ -53,8 +56,8 @@ class Descent:
         self._factors = approximate([bet.factor for bet in cone.bets])
         self._is_free = np.array([bound in easings for bound in bounds])
         self._amounts = np.zeros(len(bounds))
-        self._rounds = np.zeros(len(bounds))
-        """The threshold of the round that fixed each bet. Its amount is as accurate as that, however small it is."""
+        self._hairs = np.zeros(len(bounds))
+        """What each fixed bet is given to spare. Its amount is only as accurate as the threshold of its round."""
         self._drift = Drift(len(bounds))
 
         exposures: dict[object, LinearForm] = {ALWAYS.key: cone.mass(ALWAYS)}
@@ -65,10 +68,11 @@ class Descent:
         self._is_exposed = {0: True}
         self._program = SlidingProgram(cone, list(exposures.values()), self._kinds, self._slopes(0.0))
         self._factors /= self._program.slide_units
-        self._span = Span(self._program.width)
-        for equation in self._program.equations():
-            self._span.add(equation)
-        self._t = 0.0
+        self._span = Span(self._program.width) if self._program.width <= Span.WIDEST else None
+        if self._span:
+            for equation in self._program.equations():
+                self._span.add(equation)
+        self._t = self._hair = 0.0
 
     def descend(self) -> None:
         """Takes in the rounds that the trials have made, and makes as many more as it can."""
@@ -76,11 +80,18 @@ class Descent:
         fixed = (self._is_free & (amounts > 0)).nonzero()[0]
         with np.errstate(all="ignore"):
             self._fix(fixed, amounts[fixed])
+            work = self._program.work
             while self._advance():
-                self._trials.charge(len(self._bounds) // _ROUNDS_FOR_A_TEST)
-        for bound, t, threshold in zip(self._bounds, self._amounts.tolist(), self._rounds.tolist()):
+                self._trials.budget.charge((self._program.work - work) / _WORK_PER_BOUND)
+                self._trials.budget.end_round(self.rounds_left)
+                work = self._program.work
+        for bound, t, hair in zip(self._bounds, self._amounts.tolist(), self._hairs.tolist()):
             if t and bound in self._trials.easings:
-                self._trials.fix(bound, from_float(t), from_float(_ACCURACY * threshold))
+                self._trials.fix(bound, from_float(t), from_float(hair))
+
+    def rounds_left(self) -> float:
+        """A rough estimate, which takes as long as a cold solve."""
+        return self._program.fewest_broken(self._slides(0.0)) / _BROKEN_PER_ROUND
 
     def _advance(self) -> bool:
         """Makes one more round. False if there is none, or floats can't be trusted with it."""
@@ -92,21 +103,26 @@ class Descent:
         staked = (shares > _NOISE).nonzero()[0]
         giving = staked[self._slopes(t)[staked] > 0]
         is_clear = shares[staked].min() >= _CLEAR and not self._program.is_uneven[staked].any()
-        if not is_clear or np.abs(error).sum() > _ACCURACY * t / 10 or not all(map(self._always_exposed, giving)):
+        if not is_clear or np.abs(error).sum() > _ACCURACY * t or not all(map(self._always_exposed, giving)):
             return False
         self._drift.add_round(error, giving, self._slopes(t)[giving])
-        self._t = t
+        self._t, self._hair = t, max(_ACCURACY * t, 10 * np.abs(error).sum())
         self._fix(giving, t)
-        sizes = self._program.gains(np.ones(self._program.width)).size
-        # A book may stake hundreds of bets that earlier rounds have made equations.
-        staked = staked[~self._is_pinned(self._slides(t))[staked]]
-        for equation, size in zip(self._program.rows(staked), sizes[staked]):
-            self._span.add(equation, size / self._program.width)
-        for column in book.barred.tolist():
-            self._span.add(np.eye(1, self._program.width, column)[0])
         self._program.allowed[book.barred] = False
-        self._settle_pinned(self._span.projected(book.point))
+        if self._span:
+            self._add_equations(self._span, staked, book.barred)
+            self._settle_pinned(self._span, book.point)
         return True
+
+    def _add_equations(self, span: Span, staked: Indices, barred: Indices) -> None:
+        program = self._program
+        sizes = program.gains(np.ones(program.width)).size
+        # A book may stake hundreds of bets that earlier rounds have made equations.
+        staked = staked[~self._is_pinned(span, self._slides(self._t))[staked]]
+        for equation, size in zip(program.rows(staked), sizes[staked]):
+            span.add(equation, size / program.width)
+        for column in barred.tolist():
+            span.add(np.eye(1, program.width, column)[0])
 
     def _slopes(self, t: float) -> Floats:
         """How fast each free bet slides."""
@@ -143,22 +159,22 @@ class Descent:
         return self._is_exposed[kind]
 
     def _fix(self, bets: Indices, amounts: float | Floats) -> None:
-        self._amounts[bets], self._rounds[bets], self._is_free[bets] = amounts, self._t, False
+        self._amounts[bets], self._hairs[bets], self._is_free[bets] = amounts, self._hair, False
         self._program.harden(bets)
         self._program.slide(self._slides(self._t))
 
-    def _is_pinned(self, slides: Floats, sizes: Floats | float = 0.0) -> Mask:
+    def _is_pinned(self, span: Span, slides: Floats, sizes: Floats | float = 0.0) -> Mask:
         """Which bets, slid so far, follow from the equations. `sizes` are of any further terms that went into the slides."""
-        value, size = self._program.gains(probe := self._span.probe)
+        value, size = self._program.gains(probe := span.probe)
         return np.asarray(np.abs(value + slides * self._program.exposed(probe)) <= 100 * _NOISE * (size + sizes))
 
-    def _settle_pinned(self, point: Floats) -> None:
+    def _settle_pinned(self, span: Span, near: Floats) -> None:
         """Takes out the free bets whose terms the face pins down, and revises those that it breaks."""
-        program = self._program
+        program, point = self._program, span.projected(near)
         gains, exposed = program.gains(point), program.exposed(point)
         is_open = self._is_free & program.is_on & ~program.is_uneven & (exposed > _CLEAR)
         needed = -gains.value / np.where(is_open, exposed, 1)
-        pinned = (is_open & self._is_pinned(needed, gains.size)).nonzero()[0]
+        pinned = (is_open & self._is_pinned(span, needed, gains.size)).nonzero()[0]
         pinned = pinned[
             [self._is_exposed.get(int(self._kinds[bet])) is not False and self._always_exposed(bet) for bet in pinned]
         ]

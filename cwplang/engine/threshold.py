@@ -9,8 +9,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from cwplang.control import Control
-from cwplang.diagnostics import Code, Problem
 from cwplang.engine.clash import Clash, find_clash
+from cwplang.engine.repair_budget import RepairBudget
 from cwplang.lp.constraints import Unverified
 from cwplang.model.beliefs import Beliefs
 from cwplang.model.bound import Bound
@@ -25,8 +25,6 @@ _ALL_SURPLUS = 7
 _SPARE_DIGITS = 4
 """A bound on trial has so many more than the threshold."""
 _FLOAT_ERROR = fmpq(1, 10**12)
-_MOST_WORK, _MOST_WHOLE_TESTS = 1_000_000, 20
-"""A repair may test so many bounds in all, or its whole group so many times."""
 _MOST_TRIALS = 400
 _PATIENCE = 12
 """After so many trials the predictions are not closing in, and every other trial halves the bracket or seeks its end."""
@@ -62,7 +60,7 @@ class Trials:
         self.fixed: dict[Bound, Bound] = {}
         """and what it has become."""
         self._hairs: dict[Bound, tuple[Easing, fmpq]] = {}
-        self._work = 0
+        self.budget = RepairBudget(len(group.bounds), control)
 
     def fix(self, bound: Bound, t: fmpq, hair: fmpq | None = None) -> None:
         """From now on eases a bound by a hair more than t, which is its threshold to within that hair."""
@@ -113,19 +111,8 @@ class Trials:
             for easing in [self.easings.get(bound)]
         }
 
-    def charge(self, bounds: int) -> None:
-        """Counts the work of testing so many bounds. How many rounds a repair will take can't be told at its start."""
-        self.control.checkpoint()
-        self._work += bounds
-        if self._work > max(_MOST_WORK, _MOST_WHOLE_TESTS * len(self.group.bounds)) * max(self.control.effort, 1):
-            message = (
-                f"settling the many conflicts among {len(self.group.bounds):,} linked bounds passes the limit on work"
-            )
-            advice = "mend the conflicts that `check` lists, or raise `--effort`"
-            raise Problem(Code.LIMIT, None, message, advice)
-
     def test(self, eased: Mapping[Bound, Bound]) -> Clash | None:
-        self.charge(len(eased))
+        self.budget.charge(len(eased))
         if not (clash := find_clash(self.group.holding(eased.values()), self.control)):
             return None
         stated = {new: old for old, new in eased.items()}

@@ -15,6 +15,7 @@ from cwplang.lp.cone import Cone
 from cwplang.lp.form import LinearForm
 from cwplang.lp.glop import ATTEMPTS, Glop, Guess, settings
 from cwplang.lp.matrix import Line, Matrix, Product
+from cwplang.lp.relaxation import ENTRIES_PER_UNIT
 from cwplang.lp.units import in_units, likely_units
 from cwplang.model.rational import ZERO, Floats
 from cwplang.model.table import ALWAYS, Mask
@@ -59,6 +60,8 @@ class SlidingProgram:
         for kind, (positions, values) in enumerate(self._exposures.block(np.arange(len(exposures)), columns)):
             equations.append(([*positions, self.width + kind], [*values, -1.0]))
         self._equations, self._control = [*equations, ([0], [1.0])], cone.control
+        self.work = 0
+        """Of its solves so far. See `Glop.work`."""
         self._load(0)
 
     def _take_units(self, cone: Cone) -> Floats:
@@ -113,7 +116,9 @@ class SlidingProgram:
 
     def _load(self, attempt: int) -> None:
         lines = [*self._equations, *self._lines(self._shown)]
-        self._glop = Glop(lines, self._s + 1, settings(attempt, is_tall=True), self._control)
+        self._glop = Glop(
+            lines, self._s + 1, settings(attempt, is_tall=len(self._kinds) > 2.5 * self.width), self._control
+        )
 
     def _lines(self, bets: Indices) -> list[Line]:
         """These bets' rows for GLOP. A slide of the total mass is left to the row's target."""
@@ -157,21 +162,41 @@ class SlidingProgram:
         guess = self._solve(self.width + kind, tolerances.ACCURACY - _LEAST_S)
         return guess is not None and guess.point[self.width + kind] > 100 * tolerances.MARGIN
 
-    def _solve(self, column: int, ceiling: float) -> Guess | None:
-        """Minimises one column. The column for s holds how far s is above its least."""
+    def fewest_broken(self, slides: Floats) -> int:
+        """Roughly how few of the bets that still slide must be broken, if they go back to these slides. Nothing is checked."""
+        before, self._slides = self._slides, slides
+        lines, (lower, upper, ceilings) = self._lines(self._shown), self._limits(np.inf)
+        self._slides, width = before, self._s + 1
+        # In place of s, each bet has a column of its own, at which it is just met.
+        for column, (positions, _) in enumerate(lines, width):
+            positions[-1] = column
+        floors = np.concatenate([np.zeros(width), np.full(len(lines), -_LEAST_S)])
+        ceilings = np.concatenate([ceilings, np.full(len(lines), np.inf)])
+        for attempt in range(ATTEMPTS):
+            glop = Glop([*self._equations, *lines], len(floors), settings(attempt, is_tall=True), self._control)
+            if isinstance(found := glop.solve(lower, upper, ceilings, np.sign(floors), floors), Guess):
+                return int(np.count_nonzero((found.point - floors)[width:] > tolerances.MARGIN))
+        return 0
+
+    def _limits(self, ceiling: float) -> tuple[Floats, Floats, Floats]:
+        """For GLOP: each row's least and greatest value, and each column's greatest. That of s is `ceiling`."""
         targets = -self._weights * _LEAST_S - np.where(self._kinds == 0, self._slides, 0)
         targets -= np.where(self._weights == 0, tolerances.RESIDUAL, 0)
-        equal = np.eye(1, len(self._equations), len(self._equations) - 1)[0]
-        ceilings, cost = np.full(self._s + 1, np.inf), np.zeros(self._s + 1)
-        ceilings[: self.width][~self.allowed], ceilings[self._s], cost[column] = 0, ceiling, 1
+        equal, ceilings = np.zeros(len(self._equations)), np.full(self._s + 1, np.inf)
+        equal[-1], ceilings[: self.width][~self.allowed], ceilings[self._s] = 1, 0, ceiling
+        lower = np.concatenate([equal, np.where(self.is_on, targets, -np.inf)[self._shown]])
+        return lower, np.concatenate([equal, np.full(len(self._shown), np.inf)]), ceilings
+
+    def _solve(self, column: int, ceiling: float) -> Guess | None:
+        """Minimises one column. The column for s holds how far s is above its least."""
         while True:
-            lower = np.concatenate([equal, np.where(self.is_on, targets, -np.inf)[self._shown]])
-            upper = np.concatenate([equal, np.full(len(self._shown), np.inf)])
-            if not isinstance(found := self._glop.solve(lower, upper, ceilings, cost), Guess):
+            found = self._glop.solve(*self._limits(ceiling), np.eye(1, self._s + 1, column)[0])
+            if not isinstance(found, Guess):
                 return None
+            self.work += self._glop.work + self._bets.entries // ENTRIES_PER_UNIT
             if not len(broken := self._worst_unseen(found.point)):
                 return found
-            for slot, line in enumerate(self._lines(broken), len(lower)):
+            for slot, line in enumerate(self._lines(broken), len(found.prices)):
                 self._glop.set_row(slot, line)
             self._shown = np.concatenate([self._shown, broken])
 

@@ -9,6 +9,9 @@ _INDEPENDENT = 1e-6
 
 
 class Span:
+    WIDEST = 3000
+    """It holds up to a square of the columns, and each new equation is compared with all of it."""
+
     def __init__(self, width: int) -> None:
         self._basis, self._rank = np.zeros((min(width, 64), width)), 0
         self.probe: Floats = np.random.default_rng(0).normal(size=width)

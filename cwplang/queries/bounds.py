@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from math import isclose
 from typing import NamedTuple
 
 from flint import fmpq
@@ -101,7 +102,10 @@ def _bounds(asked: Asked, found: Range, silent: tuple[str, ...]) -> TermBounds:
         found.is_filled,
         reached,
         found.is_settled,
-        says_nothing=(lower, upper) == (0, 1) and found.level == 0 and _could_multiply(asked),
+        says_nothing=lower == 0
+        and isclose(upper or 0, 1, rel_tol=1e-13)
+        and found.level == 0
+        and _could_multiply(asked),
     )
 
 

@@ -197,7 +197,7 @@ def test_the_bounds_that_a_fact_leaves_no_room_give_way_together(exact_rounds, g
 
 
 def test_a_repair_that_would_take_too_long_is_refused_and_more_effort_makes_it(monkeypatch):
-    monkeypatch.setattr("cwplang.engine.threshold._MOST_WORK", 0)
+    monkeypatch.setattr("cwplang.engine.repair_budget._MOST_WORK", 0)
     model = "variable s: 1..20; for i in 1..15 { P(s = i) >= 0.02 + i / 1000; P(s = i) <= 0.01 }; bounds P(s = 1)"
     (found,) = diagnostics(model)
     assert (found["code"], "`check`" in found["help"]) == ("limit", True)
