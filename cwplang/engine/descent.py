@@ -31,8 +31,6 @@ _MOST_CELLS = 3000
 _MOST_STEPS = 30
 _WORK_PER_BOUND = 2500
 """So much of `Glop.work` takes about as long as each bound does in an exact test."""
-_BROKEN_PER_ROUND = 2
-"""One round settles between one and five of the bets that must be broken."""
 _ROUNDING = 4 * tolerances.ROUNDING
 _NOISE, _CLEAR = 1e-13, 1e-6
 """A share of a book, or of a bet's size, is nothing below the first and beyond doubt above the second."""
@@ -83,15 +81,15 @@ class Descent:
             work = self._program.work
             while self._advance():
                 self._trials.budget.charge((self._program.work - work) / _WORK_PER_BOUND)
-                self._trials.budget.end_round(self.rounds_left)
+                self._trials.budget.end_round(self.fewest_broken, is_exact=False)
                 work = self._program.work
         for bound, t, hair in zip(self._bounds, self._amounts.tolist(), self._hairs.tolist()):
             if t and bound in self._trials.easings:
                 self._trials.fix(bound, from_float(t), from_float(hair))
 
-    def rounds_left(self) -> float:
-        """A rough estimate, which takes as long as a cold solve."""
-        return self._program.fewest_broken(self._slides(0.0)) / _BROKEN_PER_ROUND
+    def fewest_broken(self) -> int:
+        """Roughly how few of the free bounds would have to give. It takes as long as a cold solve."""
+        return self._program.fewest_broken(self._slides(0.0))
 
     def _advance(self) -> bool:
         """Makes one more round. False if there is none, or floats can't be trusted with it."""

@@ -29,7 +29,7 @@ _DIGITS_OF_CHANGE = 7
 _LESS = 1 - fmpq(1, 10**6)
 """A bound can do with less if it can do with this share of the easing."""
 _FAR_APART, _MOST_FINE = 10**5, 100
-_SOLVES_PER_TEST = 4
+_SOLVES_PER_TEST = 20
 """So many warm solves take about as long as one exact test."""
 _FARTHER = 1000
 """A bound's share of a book is compared with itself at so many times the distance from the threshold."""
@@ -114,7 +114,7 @@ def _repair(trials: Trials, first: Clash, descent: Descent | None) -> None:
             # A stated 0 that has only just stopped holding out gives by less than floats can tell from nothing.
             trials.fix(bound, t if trials.moves(bound, t) else threshold.above)
         if descent:
-            trials.budget.end_round(descent.rounds_left)
+            trials.budget.end_round(descent.fewest_broken, is_exact=True)
 
 
 def _without_room(trials: Trials, bounds: Iterable[Bound]) -> list[Bound]:
@@ -185,12 +185,11 @@ def _avoidable(
         Cone(trials.group.holding(eased().values()), [bound.term for bound in bounds], trials.control), is_first
     )
     layer.cone.cap(layer.program, layer.least.value)
-    layer.program.needs_prices = False
     alike = {bound: bound if bound.comparison else bound.given.key for bound in bounds}
     exposures = {key: exposure(layer.cone, bound) for bound, key in alike.items()}
     trials.budget.charge(len(layer.cone.bets) * (1 + len(exposures) / _SOLVES_PER_TEST))
-    least = {key: layer.program.minimum(form).value for key, form in exposures.items()}
-    return [bound for bound in bounds if not least[alike[bound]]]
+    is_exposed = {key: layer.program.stays_positive(form) for key, form in exposures.items()}
+    return [bound for bound in bounds if not is_exposed[alike[bound]]]
 
 
 def _minimal(trials: Trials, threshold: Threshold) -> list[Bound]:

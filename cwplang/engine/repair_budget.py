@@ -8,10 +8,12 @@ from cwplang.diagnostics import Code, Problem
 
 _MOST_WORK, _MOST_WHOLE_TESTS = 1_000_000, 20
 """A repair may test so many bounds in all, which takes about two minutes, or its whole group so many times."""
+_SHARE_BEFORE_FORESEEING = 0.04
+"""Of the budget. Any sooner, an estimate of the rest would not be worth its cost."""
 _FEWEST_ROUNDS = 5
-"""Of those from which the rest are foreseen. The first is cold, and can be far slower."""
-_EARLIEST, _LATEST = 0.04, 0.15
-"""The shares of the budget between which the rest is foreseen. Any sooner, the estimate would not be worth its cost."""
+"""Of those in floats from which the rest are foreseen. The first is cold, and can be far slower."""
+_BROKEN_PER_ROUND = 2
+"""A round in floats settles between one and five of the bounds that must give."""
 
 
 class RepairBudget:
@@ -27,14 +29,18 @@ class RepairBudget:
         self._spent += work
         self._refuse_past(self._spent, "passes", "raise `--effort`")
 
-    def end_round(self, rounds_left: Callable[[], float]) -> None:
-        """Once some rounds have taken a while, refuses the repair if the rest would take too long at their rate."""
+    def end_round(self, fewest_broken: Callable[[], int], *, is_exact: bool) -> None:
+        """Once some rounds have taken a while, refuses the repair if the rest would take too long at their rate.
+
+        How many are left is judged by `fewest_broken`: how few of the bounds that are not yet settled would have to give.
+        """
         if (rounds := self._rounds) is None:
             return
         rounds.append(self._spent - self._at_last_round)
         self._at_last_round = self._spent
-        if self._spent > self._usual * (_EARLIEST if len(rounds) >= _FEWEST_ROUNDS else _LATEST):
-            self._rounds, total = None, self._spent + sorted(rounds)[(len(rounds) - 1) // 2] * rounds_left()
+        if self._spent > self._usual * _SHARE_BEFORE_FORESEEING and (is_exact or len(rounds) >= _FEWEST_ROUNDS):
+            left = fewest_broken() / (1 if is_exact else _BROKEN_PER_ROUND)
+            self._rounds, total = None, self._spent + left * sorted(rounds)[len(rounds) // 2]
             self._refuse_past(total, "would pass", f"allow it with `--effort {ceil(2 * total / self._usual)}`")
 
     def _refuse_past(self, total: float, verb: str, way_out: str) -> None:

@@ -92,6 +92,15 @@ class Program:
             return None
         return Walk.at(self.constraints, self._relaxation.basis(), floats.value, self._control)
 
+    def stays_positive(self, form: LinearForm) -> bool:
+        """Of a program that has solutions. Prices alone often show it, where finding the least would take fractions."""
+        constraints, floats = self.constraints, spelled_out(form, self.constraints.matrix.width)
+        if self._is_whole and self._is_large:
+            guess = self._relaxation.solve(floats, constraints.float_targets, self._allowance, attempts=1)
+            if guess and verify.floor(constraints, floats, verify.tidied(constraints, guess).prices) > 0:
+                return True
+        return self.minimum(form).value > 0
+
     def minimum(self, cost: LinearForm, *, exactly: bool = False) -> Optimum:
         """The optimum of a program that is known to have one."""
         if optimum := self.solve(cost, exactly=exactly):

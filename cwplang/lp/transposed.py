@@ -16,6 +16,7 @@ from cwplang.model.table import Mask
 
 _FEWEST_ROWS = 100
 _ROWS_PER_COLUMN = 1.5
+_FEW_EQUATIONS, _COLUMNS_PER_EQUATION = 16, 20
 
 
 class TransposedGlop:
@@ -28,10 +29,11 @@ class TransposedGlop:
 
     @staticmethod
     def suits(constraints: Constraints, rows: Indices) -> bool:
-        """Not with rare events: a price is less accurate than a column's value when it is tiny."""
+        """Not with rare events, whose masses would be tiny prices; nor with the many equations of a chain, which are slower."""
         matrix = constraints.matrix
-        return (
+        return bool(
             len(rows) >= max(_ROWS_PER_COLUMN * matrix.width, _FEWEST_ROWS)
+            and np.count_nonzero(constraints.is_equality) <= _FEW_EQUATIONS + matrix.width // _COLUMNS_PER_EQUATION
             and not constraints.lazy_columns.any()
             and not matrix.is_uneven.any()
         )

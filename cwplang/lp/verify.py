@@ -55,6 +55,20 @@ def is_optimal(constraints: Constraints, cost: Product, guess: Guess, *, is_roun
     return bool(error < tolerances.ACCURACY * abs(cost.value @ point))
 
 
+def floor(constraints: Constraints, cost: Product, prices: Floats) -> float:
+    """A number that no solution's cost is below, by prices of the right signs. It is not finite if they show none."""
+    priced, targets = constraints.matrix.transposed_times(prices), constraints.float_targets
+    shortfall = np.maximum(priced.value - cost.value + tolerances.RESIDUAL * (cost.size + priced.size), 0)
+    shortfall[~constraints.allowed] = 0
+    # No mass is above the total, where a row fixes that. Nothing limits the other columns.
+    totals = [row for row in constraints.is_equality.nonzero()[0] if constraints.forms[row].entries == {0: 1}]
+    if not totals or constraints.forms[totals[0]].pieces or shortfall[constraints.masses :].any():
+        return -np.inf
+    return float(
+        prices @ targets - tolerances.RESIDUAL * np.abs(prices) @ np.abs(targets) - shortfall.sum() * targets[totals[0]]
+    )
+
+
 def costs_nothing(cost: Product, point: Floats) -> bool:
     """Whether no cost is negative and the point has none. If it is feasible too, the optimum is exactly 0."""
     return bool((cost.value == cost.size).all() and cost.size @ point == 0)

@@ -1,6 +1,7 @@
 """The defaults that a client can act on: contradictions settled evenly, panels averaged, and nothing blamed in vain."""
 
 import math
+import random
 import re
 from random import Random
 
@@ -10,7 +11,9 @@ from support import ROOT, calls_of, diagnostics, ends, result, results, text
 from cwplang import limits
 from cwplang.control import Control
 from cwplang.diagnostics import Source
+from cwplang.engine.descent import Descent
 from cwplang.engine.threshold import Trials
+from cwplang.lp import verify
 from cwplang.render.terminal import printed
 from cwplang.session import Session
 
@@ -202,6 +205,48 @@ def test_a_repair_that_would_take_too_long_is_refused_and_more_effort_makes_it(m
     (found,) = diagnostics(model)
     assert (found["code"], "`check`" in found["help"]) == ("limit", True)
     assert ends(result(model, control=Control(effort=100))) == pytest.approx([0.01, 0.021])
+
+
+def separate_conflicts(count):
+    lines = [
+        f"P(s = {at}) >= {(2 + at / count) / (4 * count):.6f}; P(s = {at}) <= {1 / (4 * count):.6f}"
+        for at in range(count)
+    ]
+    return "\n".join([f"variable s: 0..{count}", *lines, "P(s < 2 | s < 4) <= 0.9", "bounds P(s = 0)"])
+
+
+def test_a_repair_that_is_foreseen_to_take_too_long_is_refused_after_a_few_rounds(monkeypatch):
+    monkeypatch.setattr("cwplang.engine.repair_budget._MOST_WORK", 0)
+    monkeypatch.setattr("cwplang.engine.descent._WORK_PER_BOUND", 20)
+    rounds, expected = calls_of(monkeypatch, Descent, "_advance"), [1 / 320, 2 / 320]
+    (found,) = diagnostics(separate_conflicts(80))
+    assert (found["code"], "would pass" in found["message"]) == ("limit", True)
+    assert len(rounds) < 8
+    effort = int(found["help"].split("--effort ")[1].rstrip("`."))
+    assert ends(result(separate_conflicts(80), control=Control(effort=2 * effort))) == pytest.approx(expected)
+
+
+def test_the_rounding_of_many_linked_rounds_does_not_drive_a_repair_to_fractions(exact_rounds):
+    rng = random.Random(4)
+    lines = [
+        f"P(s = {at}) in [{rng.uniform(0.85, 0.95) / 150:.6f}, {rng.uniform(1.05, 1.2) / 150:.6f}]" for at in range(150)
+    ]
+    lines += [f"P(s = {at}) >= {rng.uniform(1.5, 2) / 150:.6f} @ {rng.uniform(0.2, 1):.2f}" for at in range(100)]
+    found = result("\n".join(["variable s: 0..149", *lines, "P(s < 2 | s < 4) <= 0.9", "reconcile"]))
+    assert len(found["revisions"]) > 200
+    assert not exact_rounds
+
+
+def test_a_condition_that_is_never_impossible_is_shown_so_without_fractions(monkeypatch):
+    links = "for i in 1..60 { P(x[i] | x[i - 1]) in [0.8, 0.85]; P(x[i] | not x[i - 1]) in [0.1, 0.15] }"
+    text = f"for i in 0..60 {{ variable x[i] }}; {links}; P(x[10]) = 0.3; P(x[45]) = 0.9; reconcile"
+    monkeypatch.setattr("cwplang.lp.program.COSTLY_EXACT", 0)
+    floors, revised = calls_of(monkeypatch, verify, "floor"), result(text)["revisions"]
+    assert len(floors) > 20
+    monkeypatch.setattr(verify, "floor", lambda *_: 0.0)
+    assert [each["revised"] for each in result(text)["revisions"]] == pytest.approx(
+        [each["revised"] for each in revised]
+    )
 
 
 # Panels
