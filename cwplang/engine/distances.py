@@ -28,7 +28,7 @@ _COLUMNS_PER_TIE = 8
 _MANY = 4000
 """With more entrants, there is no time for an exact finish of each, or for a look at all of them after each."""
 _FEWEST_SCREENED = 48
-_MOST_CREDIT = 3
+_MOST_CREDIT = 5
 """So many failures in a row end the search for entrants at distance 0."""
 
 
