@@ -222,9 +222,8 @@ class Relaxation:
         value, size = self._constraints.matrix.times_near(point, targets)
         shortfall = targets - value - allowance
         broken = self._outside((shortfall > tolerances.RESIDUAL * size) & self._constraints.is_active)
-        # A few at a time is quickest once the solver is warm; a long solve takes more each round, up to what can bind.
+        # A few at a time is quickest once the solver is warm; a long solve takes more each round.
         count = max(_ROWS_ADDED, len(self.columns) // 16) << min(max(rounds - 2, 0), 10)
-        count = min(count, _ROWS_ADDED + len(self.columns) // 2)
         badness = shortfall[broken] / (size[broken] + np.abs(targets[broken]))
         return broken if len(broken) <= count else broken[np.argpartition(-badness, count)[:count]]
 

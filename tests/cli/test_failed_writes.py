@@ -57,7 +57,7 @@ def earlier(written, tmp_path):
 
 def complaint(done):
     """Standard error, without the lines of progress that a slow start brings."""
-    return re.sub(r"(?m)^writing the report.*\n", "", done.stderr)
+    return re.sub(r"(?m)^(writing the report|drawing).*\n", "", done.stderr)
 
 
 def assert_refused(done, reason):

@@ -217,7 +217,7 @@ def separate_conflicts(count):
 
 def test_a_repair_that_is_foreseen_to_take_too_long_is_refused_after_a_few_rounds(monkeypatch):
     monkeypatch.setattr("cwplang.engine.repair_budget._MOST_WORK", 0)
-    monkeypatch.setattr("cwplang.engine.descent._WORK_PER_BOUND", 20)
+    monkeypatch.setattr("cwplang.engine.descent._WORK_PER_BOUND", 100)
     rounds, expected = calls_of(monkeypatch, Descent, "_advance"), [1 / 320, 2 / 320]
     (found,) = diagnostics(separate_conflicts(80))
     assert (found["code"], "would pass" in found["message"]) == ("limit", True)

@@ -136,8 +136,8 @@ class _Tracer:
         if not left.loss and not right.loss:
             return None
         slope = _slope(left, right)
-        optimum = program.minimum(self._cost(slope), exactly=exactly or not slope or self._is_ill_conditioned)
-        point = self._point(optimum, slope)
+        exactly = exactly or not slope or self._is_ill_conditioned or _is_steep(left, right)
+        point = self._point(program.minimum(self._cost(slope), exactly=exactly), slope)
         return point if left.x < point.x < right.x and _is_below(point, left, right) else None
 
     def _lowest(self, slope: fmpq) -> _Point:
@@ -181,6 +181,11 @@ def _is_below(point: _Point, left: _Point, right: _Point) -> bool:
     return chord - point.loss > noise
 
 
+def _is_steep(left: _Point, right: _Point) -> bool:
+    """Whether the last digits of x are the first of the loss."""
+    return abs((right.loss - left.loss) * left.x) > _STEEPEST * (right.x - left.x) * max(left.loss, right.loss)
+
+
 def _is_doubtful(left: _Point, right: _Point) -> bool:
     """Whether rounding could show in the stretch's slope, or in the bound at which its line reaches 0."""
     if not (left.found_along or right.found_along):
@@ -194,8 +199,7 @@ def _is_doubtful(left: _Point, right: _Point) -> bool:
             return True
     if not left.loss and not right.loss:
         return are_close(left.x, right.x)
-    # On a very steep stretch, the last digits of x are the first of the loss.
-    if abs((right.loss - left.loss) * left.x) > _STEEPEST * (right.x - left.x) * max(left.loss, right.loss):
+    if _is_steep(left, right):
         return True
     pairs = (left.x, right.x), (left.loss, right.loss), (left.x * right.loss, right.x * left.loss)
     return any(are_close(*pair) for pair in pairs)
